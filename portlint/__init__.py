@@ -1,0 +1,1 @@
+"""Hold a service's assumptions about its machine against its runtime contract."""

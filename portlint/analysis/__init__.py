@@ -1,0 +1,1 @@
+"""Evaluates the IR on demand and hands resolved events to the rules."""

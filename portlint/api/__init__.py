@@ -1,0 +1,1 @@
+"""Everything that a rule module may import."""

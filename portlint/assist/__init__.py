@@ -1,0 +1,1 @@
+"""Model triage and the gates around it."""

@@ -1,0 +1,1 @@
+"""Reads, matches and edits runtime.contract.json."""

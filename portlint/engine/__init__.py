@@ -1,0 +1,1 @@
+"""Runs the analysis over a project's files, with workers and caches."""

@@ -1,0 +1,44 @@
+"""What the engine is asked to analyse, and how."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
+
+
+class Sources(NamedTuple):
+    """A project's files, wherever they are stored. A file that is not JavaScript is Python."""
+
+    paths: Sequence[str]
+    reserve: Sequence[str]
+    """Files left out only by a default name: scanned if scanned code imports them."""
+    read: Callable[[str], bytes]
+    """The bytes of any path in the project (tsconfig.json too). Raises OSError with the cause."""
+    folder_name: str
+    """The project folder's own name, which is its import name when it is itself a package."""
+
+
+class Knowledge(NamedTuple):
+    """What to look for."""
+
+    modules: Sequence[ModuleType]
+    """Built-in and plug-in rule modules; the hooks are found among their attributes."""
+    rows: Sequence[Mapping[str, object]]
+    """The project's own catalogue rows, as written in its settings."""
+    rows_file: str
+    """Where those rows stand, for error messages."""
+    fingerprint: str
+    """Changes whenever a plug-in's code does."""
+
+
+class Options(NamedTuple):
+    """Choices that change the cost of an analysis and never its result."""
+
+    exhaustive: bool = False
+    jobs: int | None = None
+    cache: bool = True
+    cache_dir: Path | None = None
+    progress: Callable[[str, int, int], None] | None = None
+    """Called with a stage's name, the work done and the work known so far."""

@@ -1,0 +1,1 @@
+"""Turns a contract into deployment configuration."""

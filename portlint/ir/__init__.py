@@ -1,0 +1,1 @@
+"""The data-flow graph that every language is lowered to."""

@@ -1,0 +1,1 @@
+"""Finds a project's contract, settings and first-party files."""

@@ -1,0 +1,66 @@
+"""What the analysis learns about a project. Paths are POSIX, relative to the project's folder."""
+
+from typing import Literal, NamedTuple
+
+KINDS = ("env", "hosts", "writes", "clock", "random")
+
+
+class Site(NamedTuple):
+    """A stretch of a file. Lines and columns (code points) count from 1; the end is exclusive."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Step(NamedTuple):
+    """One stop on a value's way to the place where it is used."""
+
+    site: Site
+    note: str
+
+
+class Finding(NamedTuple):
+    """A fact about the code: this line reads `PORT`. Unknown parts of `value` are `*`."""
+
+    site: Site
+    kind: str
+    rule: str
+    value: str
+    trace: tuple[Step, ...] = ()
+    required: bool = False
+    """env: the read fails when the variable is unset."""
+    default: str | None = None
+    """env: the fallback, if there is one; `*` when it is unknown or the name looks secret."""
+    injected: bool = False
+    """clock, random: an injection point rather than a direct call."""
+    shape: Literal["file", "folder", "database"] = "file"
+    """writes: what the path names. A database also writes journals beside itself."""
+
+
+class Comment(NamedTuple):
+    """A `portlint:` comment, not yet parsed, and the lines of the statement it speaks for."""
+
+    site: Site
+    text: str
+    """What follows `portlint:`."""
+    first_line: int
+    last_line: int
+
+
+class Unreadable(NamedTuple):
+    """A file that was not analysed, and why."""
+
+    site: Site
+    reason: str
+
+
+class Inventory(NamedTuple):
+    """Everything that one analysis found, sorted. It knows no contract and no severity."""
+
+    files: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    comments: tuple[Comment, ...]
+    unreadable: tuple[Unreadable, ...]

@@ -1,0 +1,1 @@
+"""Holds a running program to its contract."""

@@ -1,0 +1,1 @@
+"""The built-in rules. They use `portlint.api` alone, as any plug-in does."""
