@@ -1,0 +1,67 @@
+"""The output options, and the delivery of a report to stdout or a file."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from portlint.errors import PortlintError
+from portlint.report import View, render
+from portlint.results import Report
+
+
+def add_output_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
+    """Add `--format` (default: the first), `--output` and, where SARIF is a format, `--sarif`."""
+    group = parser.add_argument_group("output")
+    group.add_argument(
+        "--format",
+        choices=formats,
+        default=formats[0],
+        metavar="FORMAT",
+        help=f"one of {', '.join(formats)} (default: %(default)s)",
+    )
+    group.add_argument("-o", "--output", metavar="FILE", help="write the report here, not stdout")
+    if "sarif" in formats:
+        group.add_argument("--sarif", metavar="FILE", help="also write SARIF to this file")
+
+
+def emit(report: Report, args: argparse.Namespace, view: View) -> None:
+    """Deliver the report as the options of `add_output_arguments` ask."""
+    if args.output not in (None, "-"):
+        _write_file(args.output, render(report, args.format, view))
+    elif args.format == "text":
+        from portlint.report import terminal
+
+        write_stdout(terminal.render(report, view, sys.stdout))
+    else:
+        write_stdout(render(report, args.format, view))
+
+    if sarif := getattr(args, "sarif", None):
+        _write_file(sarif, render(report, "sarif"))
+    if args.format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+        _write_file(summary, render(report, "markdown"), append=True)
+
+
+def write_stdout(text: str) -> None:
+    """Print `text` in any locale. A reader that has left is no error; a full disk is."""
+    if sys.stdout is None:
+        return
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        sys.stdout.flush()
+    except OSError as error:
+        # Python flushes stdout again as it exits, and that failure would change the status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise PortlintError(f"cannot write to stdout: {error.strerror}") from error
+
+
+def _write_file(path: str, text: str, *, append: bool = False) -> None:
+    try:
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        # portlint: allow fs.dynamic -- the user names the report file
+        with open(path, "ab" if append else "wb") as file:
+            file.write(text.encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        raise PortlintError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,15 @@
+"""One line a diagnostic, in the shape that compilers use and editors parse."""
+
+from portlint.report.paths import position
+from portlint.report.safe import printable, without_ci_commands
+from portlint.results import Report
+
+
+def render(report: Report) -> str:
+    return without_ci_commands(
+        "".join(
+            f"{position(project, item.site)}: {item.severity}[{item.rule}]: {printable(item.why)}\n"
+            for project in report.projects
+            for item in project.diagnostics
+        )
+    )

@@ -1,0 +1,71 @@
+"""The report for scripts. Keys may be added, but never changed: see docs/output.md."""
+
+import json
+
+from portlint.records import Finding
+from portlint.report import View
+from portlint.report.paths import from_cwd
+from portlint.results import Diagnostic, ProjectReport, Report
+from portlint.secrecy import redact_default, redact_urls
+
+_Object = dict[str, object]
+
+
+def render(report: Report, view: View) -> str:
+    findings = [(project, item) for project in report.projects for item in project.findings]
+    document: _Object = {
+        "version": 1,
+        "status": report.status,
+        "scanned": sum(len(project.files) for project in report.projects),
+        "findings": len(findings) if view == "check" else [_finding(*pair) for pair in findings],
+    }
+    for severity in ("error", "warning", "note"):
+        document[f"{severity}s"] = [
+            _diagnostic(project, item)
+            for project in report.projects
+            for item in project.diagnostics
+            if item.severity == severity
+        ]
+    document["projects"] = [_project(project) for project in report.projects]
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _finding(project: ProjectReport, finding: Finding) -> _Object:
+    item = _common_keys(project, finding)
+    if finding.kind == "env":
+        item["required"] = finding.required
+        item["default"] = redact_default(finding.value, finding.default)
+    elif finding.kind in ("clock", "random"):
+        item["injected"] = finding.injected
+    return item
+
+
+def _diagnostic(project: ProjectReport, diagnostic: Diagnostic) -> _Object:
+    return _common_keys(project, diagnostic) | {
+        "why": redact_urls(diagnostic.why),
+        "help": redact_urls(diagnostic.help),
+    }
+
+
+def _common_keys(project: ProjectReport, item: Finding | Diagnostic) -> _Object:
+    return item.site._asdict() | {
+        "file": from_cwd(project, item.site.file),
+        "kind": item.kind,
+        "rule": item.rule,
+        "value": redact_urls(item.value),
+        "trace": [
+            {"file": from_cwd(project, site.file), "line": site.line, "note": redact_urls(note)}
+            for site, note in item.trace
+        ],
+        "project": from_cwd(project),
+    }
+
+
+def _project(project: ProjectReport) -> _Object:
+    return {
+        "folder": from_cwd(project),
+        "contract": project.contract and from_cwd(project, project.contract),
+        "scanned": len(project.files),
+        "sizes": {kind: size._asdict() for kind, size in project.sizes.items()},
+        "remarks": [redact_urls(remark) for remark in project.remarks],
+    }

@@ -1,0 +1,48 @@
+"""Lines of styled text: the text reports are laid out once, then painted or left plain."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from portlint.report.safe import without_ci_commands
+
+_NARROWEST_PARAGRAPH = 20
+
+
+class Span(NamedTuple):
+    """Text that is already fit to print, and its style in rich's notation."""
+
+    text: str
+    style: str = ""
+
+
+Line = Sequence[Span]
+BLANK: Line = ()
+
+
+def paragraph(label: Span, body: Span, width: int | None) -> Iterator[Line]:
+    """`label`, then `body` wrapped beside it. Paths and names are never broken."""
+    if width is None or len(label.text) + len(body.text) <= width:
+        yield label, body
+        return
+    indent = len(label.text)
+    if width - indent < 2 * _NARROWEST_PARAGRAPH:
+        indent = min(indent, len(label.text) - len(label.text.lstrip()) + 4)
+    first, *rest = textwrap.wrap(
+        body.text,
+        max(width, _NARROWEST_PARAGRAPH),
+        initial_indent=" " * len(label.text),
+        subsequent_indent=" " * indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    ) or [""]
+    yield label, Span(first.lstrip(), body.style)
+    for text in rest:
+        yield (Span(text, body.style),)
+
+
+def plain(lines: Iterable[Line]) -> str:
+    """The lines with no styles."""
+    return without_ci_commands(
+        "".join("".join(span.text for span in line).rstrip() + "\n" for line in lines)
+    )
