@@ -2,7 +2,9 @@
 
 from collections import Counter
 
-from portlint.results import Report
+from portlint.results import ProjectReport, Report
+
+SIZE_HEADINGS = ("", "declared", "found", "sites", "unused", "comments")
 
 
 def count(number: int, noun: str) -> str:
@@ -29,3 +31,35 @@ def scope(report: Report) -> str:
     """`12 files`, or `40 files of 3 projects`."""
     files = count(sum(len(project.files) for project in report.projects), "file")
     return f"{files} of {len(report.projects)} projects" if len(report.projects) > 1 else files
+
+
+def next_steps(report: Report) -> list[str]:
+    """What to do about a check that did not pass. Commands are in backticks."""
+    if report.status == 0:
+        return []
+    diagnostics = [item for project in report.projects for item in project.diagnostics]
+    # Warnings fail a check only under `fail-on`; beside an error, they are not the reason.
+    failing = [item for item in diagnostics if item.severity == "error"] or diagnostics
+    steps = []
+    if any(item.rule == "source.unreadable" for item in failing):
+        steps.append("Repair each file that could not be read, or list it in `extend-exclude`.")
+    if fixable := [item for item in failing if item.fix is not None]:
+        stale = any(item.rule.startswith("contract.") for item in fixable)
+        steps.append(
+            f"If the code is right, run `portlint update{' --prune' if stale else ''}` "
+            "and commit the contract with it."
+        )
+    if others := [item for item in failing if item.rule != "source.unreadable"]:
+        steps.append(
+            f"{'Otherwise follow' if fixable else 'Follow'} the help for each problem; "
+            f"`portlint rules {others[0].rule}` explains that rule."
+        )
+    return steps
+
+
+def size_rows(project: ProjectReport) -> list[tuple[str, ...]]:
+    """The contract's size against the code's, under `SIZE_HEADINGS`."""
+    return [
+        (kind, *map(str, (size.entries, size.values, size.sites, size.unused, size.suppressions)))
+        for kind, size in project.sizes.items()
+    ]

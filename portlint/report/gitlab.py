@@ -1,0 +1,28 @@
+"""GitLab's Code Quality report."""
+
+import json
+
+from portlint.report.fingerprints import fingerprinted
+from portlint.report.paths import from_repository
+from portlint.report.safe import printable
+from portlint.results import Report
+
+_SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}
+
+
+def render(report: Report) -> str:
+    issues = [
+        {
+            "description": printable(item.why),
+            "check_name": item.rule,
+            "fingerprint": fingerprint,
+            "severity": _SEVERITIES[item.severity],
+            "location": {
+                "path": from_repository(report, project, item.site.file),
+                "lines": {"begin": item.site.line, "end": item.site.end_line},
+            },
+        }
+        for project in report.projects
+        for item, fingerprint in fingerprinted(report, project)
+    ]
+    return json.dumps(issues, indent=2) + "\n"
