@@ -1,0 +1,1 @@
+"""Turns free-text notes into structured records."""
