@@ -39,7 +39,7 @@ def emit(report: Report, args: argparse.Namespace, view: View) -> None:
     if sarif := getattr(args, "sarif", None):
         _write_file(sarif, render(report, "sarif"))
     if args.format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
-        _write_file(summary, render(report, "markdown"), append=True)
+        _write_file(summary, "\n" + render(report, "markdown"), append=True)
 
 
 def write_stdout(text: str) -> None:

@@ -1,10 +1,8 @@
 """GitLab's Code Quality report."""
 
-import json
-
 from portlint.report.fingerprints import fingerprinted
 from portlint.report.paths import from_repository
-from portlint.report.safe import printable
+from portlint.report.safe import dump_json, printable
 from portlint.results import Report
 
 _SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}
@@ -25,4 +23,4 @@ def render(report: Report) -> str:
         for project in report.projects
         for item, fingerprint in fingerprinted(report, project)
     ]
-    return json.dumps(issues, indent=2) + "\n"
+    return dump_json(issues)

@@ -1,10 +1,9 @@
 """The report for scripts. Keys may be added, but never changed: see docs/output.md."""
 
-import json
-
 from portlint.records import Finding
 from portlint.report import View
 from portlint.report.paths import from_cwd
+from portlint.report.safe import dump_json
 from portlint.results import Diagnostic, ProjectReport, Report
 from portlint.secrecy import redact_default, redact_urls
 
@@ -27,7 +26,7 @@ def render(report: Report, view: View) -> str:
             if item.severity == severity
         ]
     document["projects"] = [_project(project) for project in report.projects]
-    return json.dumps(document, indent=2) + "\n"
+    return dump_json(document)
 
 
 def _finding(project: ProjectReport, finding: Finding) -> _Object:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from portlint.report.safe import without_ci_commands
 
-_NARROWEST_PARAGRAPH = 20
+_ROOM_FOR_A_HANGING_INDENT = 40
 
 
 class Span(NamedTuple):
@@ -26,17 +26,18 @@ def paragraph(label: Span, body: Span, width: int | None) -> Iterator[Line]:
         yield label, body
         return
     indent = len(label.text)
-    if width - indent < 2 * _NARROWEST_PARAGRAPH:
+    if width - indent < _ROOM_FOR_A_HANGING_INDENT:
         indent = min(indent, len(label.text) - len(label.text.lstrip()) + 4)
+    # A stand-in for the label is wrapped with the body, so a first word too long to fit moves down.
+    stand_in = "x" * (len(label.text) - 1) + " " if label.text else ""
     first, *rest = textwrap.wrap(
-        body.text,
-        max(width, _NARROWEST_PARAGRAPH),
-        initial_indent=" " * len(label.text),
+        stand_in + body.text,
+        max(width, 1),
         subsequent_indent=" " * indent,
         break_long_words=False,
         break_on_hyphens=False,
     ) or [""]
-    yield label, Span(first.lstrip(), body.style)
+    yield label, Span(first[len(stand_in) :], body.style)
     for text in rest:
         yield (Span(text, body.style),)
 

@@ -1,5 +1,6 @@
 """Keeps text from the analysed project from acting on whatever displays it."""
 
+import json
 import re
 
 from portlint.secrecy import redact_urls
@@ -24,3 +25,8 @@ def without_ci_commands(text: str) -> str:
     if "##" in text:
         text = _LEGACY_COMMAND.sub(r"\1\\[", text)
     return text
+
+
+def dump_json(document: object) -> str:
+    """`document` as ASCII JSON that reads back exactly, and that a CI log can safely hold."""
+    return _LEGACY_COMMAND.sub(r"\1\\u005b", json.dumps(document, indent=2)) + "\n"

@@ -3,7 +3,6 @@
 It quotes no source, and leaves `primaryLocationLineHash` to GitHub's upload action.
 """
 
-import json
 import os
 import re
 from urllib.parse import quote
@@ -11,7 +10,7 @@ from urllib.parse import quote
 from portlint.records import Site
 from portlint.report.fingerprints import fingerprinted
 from portlint.report.paths import from_repository
-from portlint.report.safe import printable
+from portlint.report.safe import dump_json, printable
 from portlint.report.sources import Sources
 from portlint.results import Diagnostic, Fix, ProjectReport, Report, RuleInfo
 from portlint.secrecy import redact_urls
@@ -27,7 +26,7 @@ _Object = dict[str, object]
 
 def render(report: Report) -> str:
     runs = [_Run(report, project).build() for project in report.projects]
-    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs}, indent=2) + "\n"
+    return dump_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs})
 
 
 class _Run:

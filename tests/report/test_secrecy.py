@@ -1,0 +1,147 @@
+"""Credentials are masked, and little else is."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from report.samples import report_of, site_of, undeclared
+
+from portlint.records import Finding, Site, Step
+from portlint.report import CHECK_FORMATS, render
+from portlint.secrecy import redact_default, redact_source, redact_urls
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("postgres://ana:hunter2@db.example.org/x", "postgres://***********@db.example.org/x"),
+        ("redis://:p@ss/w#rd@cache:6379", "redis://**********@cache:6379"),
+        ("https://ghp_abc@example.org/a@b", "https://*******@example.org/a@b"),
+        ("https://example.org/?a=1&api_key=abc&b=2", "https://example.org/?a=1&api_key=***&b=2"),
+        ("https://example.org/?next=/x?token=abc", "https://example.org/?next=/x?token=***"),
+        ("https://example.org/hook/aB3dE5gH7jK9mN1pQ3sT", "https://example.org/hook/" + "*" * 20),
+        ("see `amqp://a:b@mq` and `x@y`", "see `amqp://***@mq` and `x@y`"),
+    ],
+)
+def test_a_url_loses_its_credentials(url, shown):
+    assert redact_urls(url) == shown
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://example.org:8443/@scope/package",
+        "http://[::1]:8000/users/ana@example.org",
+        "https://example.org/docs/getting-started-with-the-api-v2?page=3",
+        "https://a-host-name-that-is-very-long1x.example.org/",
+    ],
+)
+def test_a_url_with_no_credentials_is_untouched(url):
+    assert redact_urls(url) == url
+
+
+def test_defaults():
+    assert redact_default("API_KEY", "abc") == "*"
+    assert redact_default("API_KEY", None) is None
+    assert redact_default("DATABASE", "host=db password=abc") == "host=db password=***"
+    assert redact_default("PORT", "8000") == "8000"
+
+
+PYTHON = [
+    'os.getenv("API_KEY", "hunter2")',
+    "os.getenv(default='hunter2', key='API_KEY')",
+    'os.getenv("API_KEY") or "hunter2"',
+    'str(os.getenv("API_KEY")).strip() or "hunter2"',
+    'os.getenv("API_KEY") or \\\r\n    "hunter2"',
+    '"hunter2" if "API_KEY" not in os.environ else os.environ["API_KEY"]',
+    'os.getenv(\n    "API_KEY",  # it\'s (not) set\n    "hunter2",\n)',
+    'os.getenv("API_KEY", """\nhunter2\n""")',
+    'os.getenv("API_KEY", "a" "hunter2")',
+    'os.getenv("API_KEY", rb"\\"hunter2")',
+    'os.getenv("API_KEY", "hunter2_SECRET")',
+    'os.getenv(KEY_NAME, "hunter2")',
+    "f\"x {os.getenv('API_KEY', 'hunter2')}\"",
+    'f"x {os.getenv("API_KEY", "hunter2")}"',
+    'class Settings:\n    api_key: SecretStr = SecretStr("hunter2")',
+    'class Settings:\n    x: str = Field("hunter2", validation_alias=AliasChoices("API_KEY"))',
+    '@click.option("-x", default="hunter2", envvar="API_KEY")',
+    'DEFAULTS = {"API_KEY": "hunter2"}',
+    'VARIABLES = [{"name": "API_KEY", "default": "hunter2"}]',
+    'URL = ("postgres://ana:"\n       "hunter2"\n       "@db.example.org/x")',
+    'URL = "https://example.org/" + "?token=hunter2"',
+    'connect("host=db password=hunter2")',
+    'get(url, headers={"Authorization": "Bearer hunter2"})',
+    "x = 1  # was https://ana:hunter2@example.org",
+    'os.getenv("API_KEY", "hunter2"',
+]
+JAVASCRIPT = [
+    'const a = process.env.API_KEY ?? "hunter2";',
+    "const a = process.env.API_KEY ||\n  'hunter2'",
+    "function f() {\n  return process.env.API_KEY // it's optional\n    ?? `hunter2`\n}",
+    "const a = process.env.API_KEY\n  ? process.env.API_KEY\n  : 'hunter2'",
+    'const { PORT, API_KEY = "hunter2" } = process.env',
+    'const a = `x ${process.env["API_KEY"] ?? "hunter2"}`',
+    "const a = s.replace(/['(]/g, '') + (process.env.API_KEY ?? 'hunter2')",
+    'const schema = { API_KEY: z.string().default("hunter2") }',
+]
+
+
+@pytest.mark.parametrize(
+    ("file", "source"), [("a.py", s) for s in PYTHON] + [("a.ts", s) for s in JAVASCRIPT]
+)
+def test_source_loses_its_credentials(file, source):
+    assert "hunter2" not in redact_source(file, source)
+
+
+def test_the_findings_know_a_secret_that_the_line_does_not_name():
+    source = 'a = setting("smtp", "hunter2") or 1234\nb = setting("port", "25")\n'
+    site = site_of({"a.py": source}, "a.py", 'setting("smtp", "hunter2")')
+    findings = [Finding(site, "env", "env.static", "SMTP_PASSWORD")]
+    assert redact_source("a.py", source, findings) == (
+        'a = setting("****", "*******") or ****\nb = setting("port", "25")\n'
+    )
+
+
+def test_names_hosts_and_neighbours_stay_readable():
+    source = (
+        'connect(user=env("USER", "ana"), password=env("DB_PASSWORD", "abc"), timeout=5)\n'
+        'token = post("https://login.example.org/v1")\n'
+        'open(f"out/{key}.json", "w")\n'
+    )
+    somewhere = Site("a.py", 1, 43, 1, 44)
+    findings = [
+        Finding(somewhere, "env", "env.static", "APP_DB_PASSWORD"),
+        Finding(somewhere, "hosts", "net.literal", "login.example.org"),
+    ]
+    expected = source.replace("abc", "***").replace("/v1", "***")
+    assert redact_source("a.py", source, findings) == expected
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(st.sampled_from([*"\"'`()[]{}\\/#$,:=@f \r\n", "API_KEY", "://", '"""'])).map("".join),
+    st.sampled_from(["a.py", "a.js"]),
+)
+def test_any_text_keeps_its_shape(source, file):
+    redacted = redact_source(file, source)
+    for old, new in zip(source, redacted, strict=True):
+        assert new == old or (new == "*" and old not in "\r\n")
+
+
+@pytest.mark.parametrize(
+    ("format", "view"),
+    [(format, "check") for format in CHECK_FORMATS]
+    + [("text", "scan"), ("json", "scan"), ("text", "why")],
+)
+def test_no_format_shows_a_credential(format, view):
+    url = "https://ana:hunter2@example.org"
+    sources = {"a.py": f'env("API_KEY", "hunter2"); env("URL", "{url}")\n'}
+    site = site_of(sources, "a.py", 'env("API_KEY", "hunter2")')
+    trace = (Step(site, f"is `{url}`"),)
+    findings = [
+        Finding(site, "env", "env.static", "API_KEY", trace, default="hunter2"),
+        Finding(site, "env", "env.static", "URL", default=url),
+    ]
+    report = report_of(sources, [undeclared(site, url, trace=trace)], findings, remarks=(url,))
+    output = render(report, format, view)
+    assert "example.org" in output
+    assert "hunter2" not in output
