@@ -1,0 +1,401 @@
+"""Builds a graph while a front end walks a unit in execution order.
+
+The builder keeps, for each name, the node that it holds at the current point. Branches take
+snapshots and merge them; a read that the function has not bound waits until the function ends,
+when it is known to be a local, a captured variable or a global.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Literal, NamedTuple
+
+from portlint.ir import indexing
+from portlint.ir import nodes as ir
+from portlint.ir.graph import TOP, Graph, Role, Scope
+from portlint.ir.nodes import Node, NodeId
+from portlint.ir.operands import alternatives
+from portlint.ir.spans import NOWHERE, Span
+
+_FIELD = "."
+"""Marks the variables that stand for the receiver's attributes."""
+
+
+class Flow(NamedTuple):
+    """The state of one path through the code."""
+
+    values: dict[str, NodeId]
+    guard: NodeId | None
+    alive: bool
+
+
+class _Unresolved(NamedTuple):
+    node: NodeId
+    name: str
+    in_loop: bool
+    captured: bool = False
+    """Read by a nested function."""
+    at_capture: NodeId | None = None
+
+
+class _Loop(NamedTuple):
+    before: dict[str, NodeId]
+    headers: dict[str, NodeId]
+    exits: list[Flow]
+
+
+class Body:
+    """A unit's top level, a function or a class, while it is being built."""
+
+    def __init__(self, kind: Literal["top", "function", "class"], scope: int, outer: "Body | None"):
+        self.kind = kind
+        self.scope = scope
+        self.outer = outer
+        self.values: dict[str, NodeId] = {}
+        self.guard: NodeId | None = None
+        self.alive = True
+        self.loops: list[_Loop] = []
+        self.bound: set[str] = set()
+        self.foreign: set[str] = set()
+        self.history: dict[str, list[NodeId]] = defaultdict(list)
+        self.unresolved: list[_Unresolved] = []
+        self.parameters: list[NodeId] = []
+        self.receiver: NodeId | None = None
+        self.returns: list[NodeId] = []
+        self.yields: list[NodeId] = []
+        self.exits: list[Flow] = []
+        self.fields: list[NodeId] = []
+        self.methods: list[int] = []
+        self.node: NodeId = 0
+        """The finished function or class."""
+
+
+class Builder:
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self._scope_of: list[int] = []
+        self._scopes = [Scope("", TOP, "function", None, None, (), None, {})]
+        self._rebinds: dict[str, list[NodeId]] = defaultdict(list)
+        self._shadows: dict[str, NodeId] = {}
+        self.body = Body("top", TOP, None)
+
+    def add(self, node: Node) -> NodeId:
+        self.nodes.append(node)
+        self._scope_of.append(self.body.scope)
+        return len(self.nodes) - 1
+
+    def finish(self) -> Graph:
+        top = self.body
+        exports = dict(top.values)
+        for read in top.unresolved:
+            self._resolve_global(read, top)
+        return Graph(
+            self.nodes,
+            self._scope_of,
+            indexing.users_of(self.nodes),
+            self._scopes,
+            exports,
+            dict(self._rebinds),
+            indexing.mentions_in(self.nodes),
+            indexing.landmarks_in(self.nodes),
+        )
+
+    # Names
+
+    def read(self, name: str, span: Span) -> NodeId:
+        target = self._shadows.get(name)
+        if target is None:
+            target = self._lookup(name, self.body)
+        if target is None:
+            return self._postpone(name, span)
+        return self.add(ir.Local(name, target, span))
+
+    def name_read_by(self, node_id: NodeId) -> str | None:
+        """The name, if this node is a plain read of one."""
+        node = self.nodes[node_id]
+        if isinstance(node, ir.Local):
+            return node.name
+        reads = reversed(self._enclosing(self.body).unresolved)
+        return next((read.name for read in reads if read.node == node_id), None)
+
+    def assign(
+        self, name: str, value: NodeId | None, span: Span, annotation: NodeId | None = None
+    ) -> NodeId:
+        """Binds a name; with no value, only declares it."""
+        binding = self.add(ir.Binding(name, value, annotation, span))
+        if value is not None:
+            self.body.bound.add(name)
+            self.mutate(name, binding)
+        is_definition = value is not None and type(self.nodes[value]) in (ir.Function, ir.Class)
+        if not is_definition:
+            self.body.fields.append(binding)
+        return binding
+
+    def mutate(self, name: str, value: NodeId) -> None:
+        """Changes what a name holds without making it a local."""
+        self._shadows.pop(name, None)
+        self.body.values[name] = value
+        self.body.history[name].append(value)
+
+    def declare_foreign(self, name: str) -> None:
+        """Assignments to this name go to an enclosing function or to the module."""
+        self.body.foreign.add(name)
+
+    @contextmanager
+    def shadowing(self) -> Iterator[dict[str, NodeId]]:
+        """Names put in the dictionary hide all others until the block ends."""
+        before, self._shadows = self._shadows, dict(self._shadows)
+        yield self._shadows
+        self._shadows = before
+
+    # The receiver's attributes are variables too, so that a method sees its own assignments.
+
+    def is_receiver(self, node_id: NodeId) -> bool:
+        node = self.nodes[node_id]
+        if not isinstance(node, ir.Local):
+            return False
+        target = node.target
+        while isinstance(loop := self.nodes[target], ir.Loop):
+            target = loop.entry
+        return target == self.body.receiver
+
+    def attribute(self, base: NodeId, name: str, span: Span) -> NodeId:
+        if self.is_receiver(base) and (field := self._lookup(_FIELD + name, self.body)) is not None:
+            return self.add(ir.Local(name, field, span))
+        return self.add(ir.Attribute(base, name, span))
+
+    def store(self, name: str, value: NodeId) -> None:
+        self.mutate(_FIELD + name, value)
+
+    # Branches
+
+    def snapshot(self) -> Flow:
+        return Flow(dict(self.body.values), self.body.guard, self.body.alive)
+
+    def restore(self, flow: Flow) -> None:
+        self.body.values, self.body.guard, self.body.alive = dict(flow.values), *flow[1:]
+
+    def assume(self, test: NodeId, truth: bool) -> None:
+        """From here on `test` has this truth. Only what a caller can decide is remembered."""
+        if self._asks_parameter(test):
+            self.body.guard = self.add(ir.Guard(test, truth, self.body.guard))
+
+    def guarded(self, value: NodeId) -> NodeId:
+        guard = self.body.guard
+        return value if guard is None else self.add(ir.Guarded(guard, value))
+
+    def merge(self, start: Flow, ends: Sequence[Flow]) -> None:
+        """Continues after branches that began at `start`."""
+        live = [flow for flow in ends if flow.alive]
+        if len(live) == 1:
+            self.restore(live[0])
+        else:
+            self.restore(Flow(self._merged(live or ends, start.guard), start.guard, bool(live)))
+
+    def leave(self) -> None:
+        """This path goes no further."""
+        self.body.alive = False
+
+    def leave_pass(self) -> None:
+        """`break` or `continue`."""
+        if self.body.loops:
+            self.body.loops[-1].exits.append(self.snapshot())
+        self.leave()
+
+    def give(self, value: NodeId) -> None:
+        """`return`."""
+        self.body.returns.append(self.guarded(value))
+        if self.body.receiver is not None and not self.body.loops:
+            self.body.exits.append(self.snapshot())
+        self.leave()
+
+    @contextmanager
+    def loop(self) -> Iterator[None]:
+        body, start = self.body, self.snapshot()
+        loop = _Loop(body.values, {}, [])
+        body.loops.append(loop)
+        body.values = {}
+        yield
+        ends = [self.snapshot(), *loop.exits]
+        body.loops.pop()
+        self.restore(start)
+        for name in dict.fromkeys(name for end in ends for name in end.values):
+            left = dict.fromkeys(end.values[name] for end in ends if name in end.values)
+            if (header := loop.headers.get(name)) is not None:
+                self._close_loop(header, list(left))
+            before = self._incoming(name, body.values)
+            body.values[name] = self.either([*([] if before is None else [before]), *left])
+
+    def either(self, options: Sequence[NodeId]) -> NodeId:
+        return options[0] if len(options) == 1 else self.add(ir.Either(tuple(options)))
+
+    # Definitions
+
+    def parameter(self, parameter: ir.Parameter) -> NodeId:
+        node = self.add(parameter)
+        self.body.parameters.append(node)
+        self.body.bound.add(parameter.name)
+        self.mutate(parameter.name, node)
+        if parameter.style == "receiver":
+            self.body.receiver = node
+        return node
+
+    @contextmanager
+    def function(self, name: str, role: Role, span: Span) -> Iterator[Body]:
+        outer, scope = self.body, len(self._scopes)
+        self._scopes.append(self._scopes[TOP])
+        body = self.body = Body("function", scope, outer)
+        with self.shadowing():
+            yield body
+        result, stores = self._result(body, span), self._stores(body)
+        self.body = outer
+        body.node = self.add(ir.Function(scope, span))
+        self._scopes[scope] = Scope(
+            name, outer.scope, role, body.node, None, body.parameters, result, stores
+        )
+        outer.methods.append(scope)
+        self._resolve_function(body)
+
+    @contextmanager
+    def class_body(self, header: ir.Class) -> Iterator[Body]:
+        outer = self.body
+        body = self.body = Body("class", outer.scope, outer)
+        yield body
+        self.body = outer
+        members, fields = tuple(body.values.items()), tuple(body.fields)
+        body.node = self.add(header._replace(members=members, fields=fields))
+        for scope in body.methods:
+            self._scopes[scope] = self._scopes[scope]._replace(owner=body.node)
+
+    def _result(self, body: Body, span: Span) -> NodeId:
+        if body.yields:
+            return self.add(ir.Sequence(tuple(body.yields), False, span))
+        if body.alive and body.returns:
+            body.returns.append(self.guarded(self.add(ir.Constant(None))))
+        # A function that returns nothing is usually a stub for something that does.
+        return self.either(body.returns) if body.returns else self.add(ir.Opaque())
+
+    def _stores(self, body: Body) -> dict[str, NodeId]:
+        if not any(name.startswith(_FIELD) for name in body.history):
+            return {}
+        ends = [*body.exits, self.snapshot()] if body.alive or not body.exits else body.exits
+        fields = [
+            end._replace(values={k: v for k, v in end.values.items() if k.startswith(_FIELD)})
+            for end in ends
+        ]
+        final = self._merged(fields, None)
+        return {
+            name[1:]: final[name] if name in final else self.either(values)
+            for name, values in body.history.items()
+            if name.startswith(_FIELD)
+        }
+
+    # Resolution
+
+    def _lookup(self, name: str, body: Body) -> NodeId | None:
+        found = body.values.get(name)
+        return self._from_outside(name, body, len(body.loops)) if found is None else found
+
+    def _from_outside(self, name: str, body: Body, depth: int) -> NodeId | None:
+        """What a name held when the innermost of `depth` loops, or the class body, began."""
+        if depth == 0:
+            return self._lookup(name, body.outer) if body.kind == "class" and body.outer else None
+        loop = body.loops[depth - 1]
+        if name not in loop.headers:
+            entry = loop.before.get(name)
+            if entry is None and (entry := self._from_outside(name, body, depth - 1)) is None:
+                return None
+            loop.headers[name] = self.add(ir.Loop(entry, ()))
+            self._scope_of[-1] = body.scope
+        return loop.headers[name]
+
+    def _incoming(self, name: str, values: dict[str, NodeId]) -> NodeId | None:
+        """What a name holds on a path that may not have assigned it."""
+        body = self.body
+        found = values.get(name)
+        if found is None:
+            found = self._from_outside(name, body, len(body.loops))
+        if found is not None:
+            return found
+        if name.startswith(_FIELD) and body.receiver is not None:
+            return self.add(ir.Attribute(body.receiver, name[1:], NOWHERE))
+        is_local = body.kind != "top" and name in body.bound and name not in body.foreign
+        return None if is_local else self._postpone(name, NOWHERE)
+
+    def _merged(self, flows: Sequence[Flow], guard: NodeId | None) -> dict[str, NodeId]:
+        merged = {}
+        for name in dict.fromkeys(name for flow in flows for name in flow.values):
+            distinct = {flow.values.get(name) for flow in flows}
+            if len(distinct) == 1:
+                merged[name] = flows[0].values[name]
+                continue
+            options = []
+            for flow in flows:
+                if (value := self._incoming(name, flow.values)) is not None:
+                    if flow.guard is not None and flow.guard != guard:
+                        value = self.add(ir.Guarded(flow.guard, value))
+                    options.append(value)
+            merged[name] = self.either(list(dict.fromkeys(options)))
+        return merged
+
+    def _close_loop(self, header: NodeId, left: Sequence[NodeId]) -> None:
+        carried = (option for value in left for option in alternatives(self.nodes, value))
+        loop = self.nodes[header]
+        assert isinstance(loop, ir.Loop)
+        others = tuple(option for option in dict.fromkeys(carried) if option != header)
+        self.nodes[header] = loop._replace(carried=others)
+
+    def _asks_parameter(self, test: NodeId) -> bool:
+        node = self.nodes[test]
+        if isinstance(node, ir.Operation):
+            return any(map(self._asks_parameter, node.operands))
+        if isinstance(node, ir.Attribute):
+            return self.is_receiver(node.base)
+        return isinstance(node, ir.Local) and any(
+            isinstance(self.nodes[source], ir.Parameter)
+            for source in alternatives(self.nodes, test, to_origin=True)
+        )
+
+    def _enclosing(self, body: Body) -> Body:
+        while body.kind == "class" and body.outer:
+            body = body.outer
+        return body
+
+    def _postpone(self, name: str, span: Span) -> NodeId:
+        node = self.add(ir.Opaque(span))
+        body = self._enclosing(self.body)
+        body.unresolved.append(_Unresolved(node, name, bool(body.loops)))
+        return node
+
+    def _resolve_function(self, body: Body) -> None:
+        assert body.outer is not None
+        outer = self._enclosing(body.outer)
+        local = body.bound - body.foreign
+        for read in body.unresolved:
+            if read.name in local:
+                self._resolve_local(read, body)
+            else:
+                held = None if outer.kind == "top" else self._lookup(read.name, outer)
+                outer.unresolved.append(read._replace(captured=True, at_capture=held))
+        for name, values in body.history.items():
+            if name not in local and not name.startswith(_FIELD):
+                (self._rebinds if outer.kind == "top" else outer.history)[name].extend(values)
+
+    def _resolve_local(self, read: _Unresolved, body: Body) -> None:
+        values = body.history[read.name]
+        if read.at_capture is not None:
+            values = [read.at_capture, *(value for value in values if value > read.node)]
+        target = values[0] if len(values) == 1 else self._add_beside(read, ir.Either(tuple(values)))
+        self.nodes[read.node] = ir.Local(read.name, target, self.nodes[read.node].span)
+
+    def _resolve_global(self, read: _Unresolved, top: Body) -> None:
+        span = self.nodes[read.node].span
+        node: Node = ir.Global(read.name, read.captured, span)
+        if read.in_loop and not read.captured and read.name in top.history:
+            node = ir.Loop(self._add_beside(read, node), tuple(top.history[read.name]), span)
+        self.nodes[read.node] = node
+
+    def _add_beside(self, read: _Unresolved, node: Node) -> NodeId:
+        added = self.add(node)
+        self._scope_of[added] = self._scope_of[read.node]
+        return added

@@ -1,0 +1,64 @@
+"""Which nodes each node consumes."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from portlint.ir import nodes as ir
+from portlint.ir.nodes import Node, NodeId
+
+_OPERANDS: dict[type, Callable[[Any], Iterable[NodeId | None]]] = {
+    ir.Template: lambda node: node.parts,
+    ir.Local: lambda node: (node.target,),
+    ir.Binding: lambda node: (node.value, node.annotation),
+    ir.Annotation: lambda node: node.types + node.extras,
+    ir.Parameter: lambda node: (node.default, node.annotation),
+    ir.Super: lambda node: (node.receiver,),
+    ir.Attribute: lambda node: (node.base,),
+    ir.Item: lambda node: (node.base, node.key),
+    ir.Call: lambda node: (node.callee, *node.arguments, *(value for _, value in node.keywords)),
+    ir.Operation: lambda node: node.operands,
+    ir.Sequence: lambda node: node.items,
+    ir.Mapping: lambda node: (part for entry in node.entries for part in entry),
+    ir.Spread: lambda node: (node.value,),
+    ir.Element: lambda node: (node.iterable,),
+    ir.Entered: lambda node: (node.manager,),
+    ir.Changed: lambda node: (node.base, node.key, node.value),
+    ir.Either: lambda node: node.options,
+    ir.Fallback: lambda node: (node.first, node.second),
+    ir.Guarded: lambda node: (node.value,),
+    ir.Loop: lambda node: (node.entry, *node.carried),
+    ir.Class: lambda node: node.bases,
+}
+
+
+def operands(node: Node) -> list[NodeId]:
+    """The nodes whose values flow into this one."""
+    read = _OPERANDS.get(type(node))
+    return [operand for operand in read(node) if operand is not None] if read else []
+
+
+def alternatives(nodes: list[Node], start: NodeId, *, to_origin: bool = False) -> list[NodeId]:
+    """What a node may stand for, looking through names and branches.
+
+    `to_origin` also looks back through loops and mutations, to where the variable began.
+    """
+    found: list[NodeId] = []
+    seen: set[NodeId] = set()
+    stack = [start]
+    while stack:
+        current = stack.pop()
+        if current in seen:
+            continue
+        seen.add(current)
+        node = nodes[current]
+        if isinstance(node, ir.Binding) and node.value is not None:
+            stack.append(node.value)
+        elif isinstance(node, ir.Local | ir.Either | ir.Guarded):
+            stack.extend(reversed(operands(node)))
+        elif to_origin and isinstance(node, ir.Loop):
+            stack.append(node.entry)
+        elif to_origin and isinstance(node, ir.Changed):
+            stack.append(node.base)
+        else:
+            found.append(current)
+    return found

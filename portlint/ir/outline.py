@@ -1,0 +1,69 @@
+"""A file's table of contents: enough to decide what to lower without lowering it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from portlint.ir.spans import Span
+
+EVERYTHING = "*"
+
+
+class Imported(NamedTuple):
+    local: str
+    """The name it is bound to, or `EVERYTHING`."""
+    module: str
+    member: str | None
+    loads: str
+    """The module that the statement loads, which may be deeper than the one it binds."""
+
+
+class Unit(NamedTuple):
+    """A part of a file that is lowered on its own: a top-level statement, or a method."""
+
+    first_line: int
+    last_line: int
+    binds: Sequence[str] = ()
+    """The module's names that it assigns or mutates as it runs."""
+    rebinds: Sequence[str] = ()
+    """The module's names that its functions may assign or mutate later."""
+    imports: Sequence[Imported] = ()
+    only_imports: bool = False
+    """There is nothing to lower."""
+    owner: int | None = None
+    """For a method, its class's unit."""
+    stores: Sequence[str] = ()
+    """For a method, the receiver's attributes that it assigns or mutates."""
+    methods: Mapping[str, int] = {}
+    """For a class, the unit of each method."""
+    fields: Sequence[str] = ()
+    """For a class, the other names that its body binds."""
+
+
+class Note(NamedTuple):
+    """A `portlint:` comment, and the lines of the statement that it speaks for."""
+
+    span: Span
+    text: str
+    first_line: int
+    last_line: int
+
+
+class Outline(NamedTuple):
+    units: Sequence[Unit]
+    mentions: Mapping[str, Sequence[int]]
+    """The units that hold each word (see `words`)."""
+    imported_names: Mapping[str, Sequence[int]]
+    """The units that reach each dotted name through an import: `os.path.join`."""
+    notes: Sequence[Note]
+    eager: bool = False
+    """Every unit is examined, whatever it mentions."""
+
+
+class SourceError(Exception):
+    """A file cannot be analysed."""
+
+    def __init__(self, reason: str, line: int = 1, column: int = 1) -> None:
+        super().__init__(reason, line, column)
+        self.reason = reason
+        self.line = line
+        self.column = column

@@ -1,0 +1,38 @@
+"""The words by which an outline and a graph say what a unit mentions.
+
+A plain name stands for itself. Words only choose where evaluation starts, so an outline may list
+too many, and must never list too few.
+"""
+
+
+def attribute(name: str) -> str:
+    """`anything.name`"""
+    return "." + name
+
+
+def own_attribute(name: str) -> str:
+    """`self.name`, `cls.name`, `super().name`"""
+    return "&" + name
+
+
+def global_attribute(name: str) -> str:
+    """`module.name`, or any other chain of attributes that starts at a global or an import."""
+    return "@" + name
+
+
+def key(name: str) -> str:
+    """`{"name": …}`, `call(name=…)`, `table["name"] = …`"""
+    return "[" + name
+
+
+def base(name: str) -> str:
+    """A class that extends something called `name`."""
+    return "^" + name
+
+
+def text(needle: str) -> str:
+    """A string that holds `needle`."""
+    return '"' + needle
+
+
+LONGEST_KEY = 64

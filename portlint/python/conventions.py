@@ -1,0 +1,17 @@
+"""What the outliner and the lowering must agree on."""
+
+import re
+
+from portlint.ir.outline import Imported
+
+MUTATORS = frozenset({"add", "append", "extend", "insert", "setdefault", "update"})
+"""Methods that put something into the container they are called on."""
+
+DOTTED_NAME = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
+"""The names inside a quoted annotation."""
+
+
+def plain_import(module: str, alias: str | None) -> Imported:
+    """`import a.b` binds `a`; `import a.b as c` binds `a.b`."""
+    top = module.partition(".")[0]
+    return Imported(alias or top, module if alias else top, None, module)

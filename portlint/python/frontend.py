@@ -1,0 +1,56 @@
+"""Reads Python: `ast` cuts a file into units, and libcst lowers the ones that matter."""
+
+import ast
+import warnings
+from collections.abc import Sequence
+
+from portlint.ir.frontend import Extent, Parsed, already_lowered
+from portlint.ir.graph import Graph
+from portlint.ir.nodes import Import
+from portlint.ir.outline import Imported, SourceError, Unit
+from portlint.python import limits
+from portlint.python.comments import notes_in
+from portlint.python.outliner import outline_module
+from portlint.python.source import conflict_line, decode, excerpt
+
+
+def outline(path: str, data: bytes, needles: Sequence[str]) -> Parsed:
+    text = decode(data)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text)
+    except (RecursionError, MemoryError):
+        raise SourceError(limits.TOO_DEEP) from None
+    except SyntaxError as error:
+        if line := conflict_line(text):
+            raise SourceError("the file holds an unresolved merge conflict", line) from None
+        return _lower_whole(text, SourceError(error.msg, error.lineno or 1, error.offset or 1))
+    return Parsed(outline_module(tree, text.split("\n"), needles, notes_in(text)))
+
+
+def lower(path: str, data: bytes, extents: Sequence[Extent]) -> list[Graph]:
+    from portlint.python.lowering import lower_excerpt
+
+    lines = decode(data).split("\n")
+    return [lower_excerpt(excerpt(lines, extent)) for extent in extents]
+
+
+def _lower_whole(text: str, refusal: SourceError) -> Parsed:
+    """libcst knows newer syntax than this interpreter may, but `ast` knows the faulty line."""
+    from portlint.python.lowering import lower_excerpt
+
+    if not limits.tokens_within_limits(text):
+        raise refusal
+    lines = text.split("\n")
+    star_imports: list[Imported] = []
+    try:
+        graph = lower_excerpt(excerpt(lines, Extent(1, len(lines), (), False)), star_imports)
+    except SourceError:
+        raise refusal from None
+    imports = [
+        Imported("", node.module, node.member, node.module)
+        for node in graph.nodes
+        if isinstance(node, Import)
+    ]
+    unit = Unit(1, len(lines), imports=[*star_imports, *imports])
+    return already_lowered([unit], [graph], notes_in(text))

@@ -1,0 +1,38 @@
+"""Parses one excerpt with libcst and lowers it."""
+
+import libcst as cst
+
+from portlint.ir.graph import Graph
+from portlint.ir.outline import Imported, SourceError
+from portlint.python import limits
+from portlint.python.positions import Positions
+from portlint.python.repairs import repaired
+from portlint.python.source import Excerpt
+from portlint.python.statements import Statements
+
+_REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError, UnicodeError)
+
+
+def lower_excerpt(excerpt: Excerpt, star_imports: list[Imported] | None = None) -> Graph:
+    """Star imports bind no name that the graph could hold, so they are added to the list given."""
+    line = excerpt.numbers[0]
+    try:
+        try:
+            module = _parse(excerpt)
+        except _REFUSALS:
+            excerpt = repaired(excerpt)
+            module = _parse(excerpt)
+        lowering = Statements(Positions(module, excerpt.lines, excerpt.numbers), excerpt.is_method)
+        lowering.block(module.body)
+    except _REFUSALS as error:
+        reason = str(getattr(error, "message", error)).splitlines()[0]
+        raise SourceError(f"libcst cannot parse this statement: {reason}", line) from None
+    except RecursionError:
+        raise SourceError(limits.TOO_DEEP, line) from None
+    if star_imports is not None:
+        star_imports += lowering.star_imports
+    return lowering.graph.finish()
+
+
+def _parse(excerpt: Excerpt) -> cst.Module:
+    return cst.parse_module("\n".join(excerpt.lines) + "\n")

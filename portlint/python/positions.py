@@ -1,0 +1,76 @@
+"""Where libcst's nodes stand, at a sixth of `PositionProvider`'s cost.
+
+This regenerates the code through libcst's private `CodegenState`, noting the token at which each
+node starts and ends. A test holds the result against `PositionProvider`.
+"""
+
+from bisect import bisect_right
+from itertools import accumulate
+from typing import Any
+
+import libcst as cst
+from libcst._nodes.internal import CodegenState
+
+from portlint.ir.spans import NOWHERE, Span, span
+
+
+class _Recorder(CodegenState):
+    """Also serves as its own context manager, which is far cheaper than a generator."""
+
+    def __init__(self, module: cst.Module) -> None:
+        super().__init__(module.default_indent, module.default_newline)
+        self.extents: dict[int, tuple[int, int]] = {}
+        self._open: list[tuple[int, int]] = []
+
+    def record_syntactic_position(self, node: cst.CSTNode, **_: Any) -> Any:
+        self._open.append((id(node), len(self.tokens)))
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        node, start = self._open.pop()
+        self.extents[node] = (start, len(self.tokens))
+
+
+class Positions:
+    def __init__(self, module: cst.Module, lines: list[str], numbers: list[int]) -> None:
+        recorder = _Recorder(module)
+        module._codegen(recorder)
+        self._extents = recorder.extents
+        self._numbers = numbers
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in lines)][: len(lines)]
+        tokens, text = recorder.tokens, "\n".join(lines) + "\n"
+        if "".join(tokens) == text:
+            self._starts = [0, *accumulate(map(len, tokens))]
+            self._ends = self._starts
+        else:
+            self._starts, self._ends = _realigned(tokens, text)
+
+    def of(self, node: cst.CSTNode) -> Span:
+        """The node without its parentheses."""
+        extent = self._extents.get(id(node))
+        if extent is None:
+            return NOWHERE
+        start, end = self._starts[extent[0]], self._ends[extent[1]]
+        line_starts = self._line_starts
+        first = bisect_right(line_starts, start) - 1
+        last = bisect_right(line_starts, end, first) - 1
+        return span(
+            self._numbers[first],
+            start - line_starts[first] + 1,
+            self._numbers[last],
+            end - line_starts[last] + 1,
+        )
+
+
+def _realigned(tokens: list[str], text: str) -> tuple[list[int], list[int]]:
+    """libcst drops some blanks (`except E :`), so look for each token in the real text."""
+    starts, ends = [], [0]
+    for token in tokens:
+        core = token.strip(" \t\f\n\\")
+        found = text.find(core, ends[-1]) if core else -1
+        starts.append(ends[-1] if found < 0 else found)
+        ends.append(ends[-1] if found < 0 else found + len(core))
+    return [*starts, ends[-1]], ends

@@ -1,0 +1,59 @@
+"""From a file's bytes to the text of one unit."""
+
+import io
+import re
+import tokenize
+from typing import NamedTuple
+
+from portlint.ir.frontend import Extent
+from portlint.ir.outline import SourceError
+
+_CONFLICT_MARKER = re.compile(r"^<{7} .*\n(?:.*\n)*?={7}\n(?:.*\n)*?>{7} ", re.MULTILINE)
+
+
+class Excerpt(NamedTuple):
+    """Text that parses on its own."""
+
+    lines: list[str]
+    numbers: list[int]
+    """The number that each line has in the file."""
+    is_method: bool
+
+
+def decode(data: bytes) -> str:
+    """The text as Python reads it, with `\\n` line ends."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise SourceError("the file is UTF-16, which Python cannot run; save it as UTF-8")
+    if b"\0" in data:
+        raise SourceError("the file holds a null byte", data.count(b"\n", 0, data.index(0)) + 1)
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    try:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        reason = f"byte 0x{error.object[error.start]:02x} is not valid {error.encoding}"
+        raise SourceError(reason, data.count(b"\n", 0, error.start) + 1) from None
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        raise SourceError(str(error)) from None
+
+
+def conflict_line(text: str) -> int | None:
+    """Where an unresolved merge conflict begins."""
+    match = _CONFLICT_MARKER.search(text) if "\n=======\n" in text else None
+    return text.count("\n", 0, match.start()) + 1 if match else None
+
+
+def excerpt(lines: list[str], extent: Extent) -> Excerpt:
+    kept: list[str] = ["if 1:"] if extent.is_method else []
+    numbers = [extent.first_line] * len(kept)
+    start = extent.first_line
+    for first, last in [*extent.gaps, (extent.last_line + 1, 0)]:
+        kept += lines[start - 1 : first - 1]
+        numbers += range(start, first)
+        if last and start == extent.first_line:
+            # The class may have no other member.
+            method = lines[first - 1]
+            kept.append(method[: len(method) - len(method.lstrip())] + "pass")
+            numbers.append(first)
+        start = last + 1
+    return Excerpt(kept, numbers, extent.is_method)
