@@ -99,9 +99,6 @@ def _describe(error: Exception) -> str:
 
 
 def _complain(message: str) -> None:
-    from contextlib import suppress
+    from portlint.cli.messages import log
 
-    from portlint.report.safe import printable
-
-    with suppress(OSError):  # with stderr closed or full, the status still tells
-        print("portlint:", "\n  ".join(map(printable, message.split("\n"))), file=sys.stderr)
+    log(message)

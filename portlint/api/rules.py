@@ -1,0 +1,103 @@
+"""Declares rules: functions that say what a contract makes of the findings."""
+
+from collections.abc import Callable, Iterable
+from textwrap import dedent
+from typing import NamedTuple
+
+from portlint.contract import Change, Contract, Entry, entry_for
+from portlint.contract.edit import quote
+from portlint.engine.request import JAVASCRIPT_SUFFIXES
+from portlint.records import Finding, Site, Unreadable
+from portlint.results import RuleInfo, Severity
+
+
+class Problem(NamedTuple):
+    """A rule's objection. The site, kind and value default to those of the finding judged."""
+
+    why: str
+    """One line that stands alone, with values in backticks and no advice."""
+    help: str
+    change: Change | None = None
+    """The edit to the contract that settles it, which `init` and `update` make."""
+    site: Site | None = None
+    kind: str | None = None
+    value: str | None = None
+    doubtful: bool = False
+    """The rule cannot be sure, so this is reported as a note at most."""
+
+
+class Directive(NamedTuple):
+    """A `portlint:` comment, and what came of it."""
+
+    site: Site
+    text: str
+    """Its verb and subject, without the reason."""
+    fault: str | None
+    """Why it could not be understood."""
+    used: bool
+
+
+class Survey(NamedTuple):
+    """A whole project, for the rules that need more than one finding."""
+
+    contract: Contract
+    findings: tuple[Finding, ...]
+    directives: tuple[Directive, ...]
+    unreadable: tuple[Unreadable, ...]
+    uncovered: tuple[tuple[str, tuple[str, ...]], ...]
+    """In a monorepo, each folder that no contract covers, with its source files."""
+
+
+FindingCheck = Callable[[Finding, Contract], Iterable[Problem]]
+ProjectCheck = Callable[[Survey], Iterable[Problem]]
+
+
+class FindingRule(NamedTuple):
+    info: RuleInfo
+    check: FindingCheck
+    judges: tuple[str, ...]
+
+
+class ProjectRule(NamedTuple):
+    info: RuleInfo
+    check: ProjectCheck
+
+
+def rule(
+    id: str, *, severity: Severity, judges: Iterable[str] = ()
+) -> Callable[[FindingCheck], FindingRule]:
+    """Declare a rule over the findings that carry its id, or else those named in `judges`.
+
+    The function's docstring is the rule's documentation: a summary line, then the explanation.
+    """
+    judged = (judges,) if isinstance(judges, str) else tuple(judges)
+    return lambda check: FindingRule(_info(id, severity, check.__doc__), check, judged or (id,))
+
+
+def project_rule(id: str, *, severity: Severity) -> Callable[[ProjectCheck], ProjectRule]:
+    """Declare a rule that sees the whole project once. Its problems must name their site."""
+    return lambda check: ProjectRule(_info(id, severity, check.__doc__), check)
+
+
+def undeclared(finding: Finding, why: str, otherwise: str = "") -> Problem:
+    """A problem that one more entry settles. `otherwise` is the advice that avoids the entry."""
+    entry = entry_for(finding)
+    advice = f'add {quote(entry)} to "{finding.kind}"' + (f", or {otherwise}" if otherwise else "")
+    return Problem(why, advice, Change("add", finding.kind, entry))
+
+
+def about_entry(kind: str, entry: Entry, why: str, help: str, *, remove: bool = False) -> Problem:
+    """A problem on the contract's own line."""
+    change = Change("remove", kind, entry.label, entry.site) if remove else None
+    return Problem(why, help, change, entry.site, kind, entry.label)
+
+
+def comment_for(finding: Finding, directive: str) -> str:
+    """The directive as the finding's language writes it, for advice."""
+    marker = "//" if finding.site.file.endswith(JAVASCRIPT_SUFFIXES) else "#"
+    return f"`{marker} portlint: {directive} -- reason`"
+
+
+def _info(id: str, severity: Severity, docstring: str | None) -> RuleInfo:
+    summary, _, explanation = (docstring or id).strip().partition("\n")
+    return RuleInfo(id, severity, summary, dedent(explanation).strip())

@@ -1,0 +1,24 @@
+"""What `init` and `update` both say about a draft."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from portlint.library.upkeep import Draft
+from portlint.project import relative
+from portlint.spelling import counted
+
+
+def unread(draft: Draft) -> list[str]:
+    """A line for each file whose needs the draft may lack."""
+    return [
+        f"{relative(draft.folder / item.site.file, '.')}:{item.site.line}: {item.why}"
+        for item in draft.verdict.diagnostics
+        if (item.rule, item.severity) == ("source.unreadable", "error")
+    ]
+
+
+def what_is_left(draft: Draft) -> Iterator[str]:
+    yield from (f"note: {remark}" for remark in draft.remarks)
+    levels = Counter(str(item.severity) for item in draft.verdict.diagnostics)
+    if left := [counted(levels[level], level) for level in ("error", "warning") if levels[level]]:
+        yield f"No entry settles {' and '.join(left)}: see `portlint check`."

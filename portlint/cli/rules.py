@@ -1,0 +1,43 @@
+"""`portlint rules`."""
+
+import argparse
+from pathlib import Path
+
+from portlint.cli.messages import say
+from portlint.errors import PortlintError
+from portlint.judge import Severities
+from portlint.project import DiskTree, Settings, find_project_folder
+from portlint.project.settings import find_settings
+from portlint.rulebook import load_rulebook
+from portlint.spelling import did_you_mean
+
+_EXAMPLES = """\
+examples:
+  portlint rules            every rule, with its severity in this project
+  portlint rules fs.write   what one rule reports, and what to do about it
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    parser.add_argument("id", nargs="?", metavar="ID", help="the rule to explain")
+    parser.add_argument("--isolated", action="store_true", help="ignore settings and plug-ins")
+
+
+def run(args: argparse.Namespace) -> int:
+    here = Path.cwd()
+    tree = DiskTree(here)
+    folder = find_project_folder(tree, here) or here
+    settings = Settings() if args.isolated else find_settings(tree, folder)
+    rules = load_rulebook(settings.plugins, installed=not args.isolated).infos
+    levels = Severities(rules, settings).general
+    if args.id is None:
+        width = max(map(len, rules))
+        say(f"{id:{width}}  {levels[id]:7}  {info.summary}" for id, info in rules.items())
+    elif info := rules.get(args.id):
+        default = "" if levels[info.id] == info.severity else f"; {info.severity} by default"
+        heading = f"{info.id} ({levels[info.id]}{default})"
+        say([heading, "", *f"{info.summary}\n\n{info.explanation}".strip().split("\n")])
+    else:
+        raise PortlintError(f"unknown rule `{args.id}`{did_you_mean(args.id, rules)}")
+    return 0

@@ -1,0 +1,59 @@
+"""`portlint update`."""
+
+import argparse
+from collections.abc import Iterator
+from difflib import unified_diff
+
+from portlint.cli import options
+from portlint.cli.drafts import unread, what_is_left
+from portlint.cli.messages import log, say
+from portlint.library.upkeep import Draft, draft_updates, save_update
+from portlint.project import relative
+
+_EXAMPLES = """\
+examples:
+  portlint update                     declare what the code has come to need
+  portlint update --prune             also drop what it no longer needs
+  portlint update --prune --dry-run   show the changes, and exit 1 if there are any
+
+exit status: 0 done, 1 --dry-run found changes, 2 the update could not be completed
+"""
+_SIGNS = {"add": "+", "remove": "-", "set": "="}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    options.add_paths_argument(parser, "the projects to update (default: those here)")
+    parser.add_argument("--prune", action="store_true", help="also drop entries that nothing uses")
+    parser.add_argument("--dry-run", action="store_true", help="print a diff and change nothing")
+    options.add_contract_argument(parser)
+    options.add_analysis_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with options.request_from(args) as request:
+        drafts = draft_updates(request, prune=args.prune)
+    for draft in drafts:
+        if args.dry_run:
+            say(_diff(draft))
+        else:
+            if draft.changes:
+                save_update(draft)
+            say([*_changes(draft), *what_is_left(draft)])
+    if files := [line for draft in drafts for line in unread(draft)]:
+        log("\n".join(["error: entries may be missing, and none was pruned there", *files]))
+        return 2
+    return int(args.dry_run and any(draft.changes for draft in drafts))
+
+
+def _changes(draft: Draft) -> Iterator[str]:
+    name = relative(draft.path, ".")
+    yield f"Updated {name}:" if draft.changes else f"Nothing to change in {name}."
+    for change in draft.changes:
+        yield f"  {_SIGNS[change.action]} {change.kind} {change.value}"
+
+
+def _diff(draft: Draft) -> Iterator[str]:
+    name = relative(draft.path, ".")
+    before, after = (each.document.text.splitlines() for each in (draft.before, draft.after))
+    return unified_diff(before, after, f"a/{name}", f"b/{name}", lineterm="")

@@ -1,0 +1,165 @@
+"""A contract, once read."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from portlint.contract.grammar import Grammar
+from portlint.contract.hosts import HostGrammar
+from portlint.contract.paths import DYNAMIC, PathGrammar
+from portlint.contract.syntax import Document
+from portlint.records import Site
+
+GRAMMARS: Mapping[str, Grammar] = {
+    "env": Grammar(),
+    "hosts": HostGrammar(),
+    "writes": PathGrammar(),
+}
+POLICY_KINDS = ("clock", "random")
+
+Mode = Literal["none", "injected", "system"]
+
+
+class Entry(NamedTuple):
+    """One item of `env`, `hosts`, `writes` or a list of providers."""
+
+    value: str
+    """In its clean spelling; a path has no trailing slash."""
+    site: Site
+    external: bool = False
+    reason: str | None = None
+    required: bool | None = None
+    secret: bool | None = None
+    is_folder: bool = False
+    """A path written with a trailing slash."""
+
+    @property
+    def label(self) -> str:
+        """The value as messages show it."""
+        return self.value.rstrip("/") + "/" if self.is_folder else self.value
+
+    @property
+    def is_annotated(self) -> bool:
+        return self.external or (self.reason, self.required, self.secret) != (None, None, None)
+
+
+class Entries:
+    """One list of the contract. Values may be given in any spelling."""
+
+    def __init__(self, grammar: Grammar, entries: Iterable[Entry] = ()) -> None:
+        self.grammar = grammar
+        self._entries = tuple(entries)
+        self._exact: dict[str, list[Entry]] = {}
+        self._patterns: list[Entry] = []
+        self._answers: dict[str, tuple[Entry, ...]] = {}
+        for entry in self._entries:
+            if entry.value == DYNAMIC or grammar.is_vague(entry.value):
+                continue  # neither permits anything
+            if "*" in entry.value:
+                self._patterns.append(entry)
+            else:
+                self._exact.setdefault(entry.value, []).append(entry)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def covers(self, value: str) -> bool:
+        """Whether an entry allows everything that a finding's value, or another entry, could be."""
+        return bool(self.covering(value))
+
+    def covering(self, value: str) -> tuple[Entry, ...]:
+        """The entries that cover a value."""
+        if value not in self._answers:
+            grammar, clean = self.grammar, self.grammar.clean(value)
+            exact = sorted(grammar.exact_entries(clean))
+            self._answers[value] = (
+                *(entry for key in exact for entry in self._exact.get(key, ())),
+                *(entry for entry in self._patterns if grammar.covers(entry.value, clean)),
+            )
+        return self._answers[value]
+
+    def is_vague(self, value: str) -> bool:
+        """Whether a value is too wide to be an entry."""
+        return self.grammar.is_vague(self.grammar.clean(value))
+
+    def unused(self, values: Iterable[str]) -> list[Entry]:
+        """The entries that none of these values needs, or could need if it were fully known."""
+        grammar = self.grammar
+        distinct = {grammar.clean(value) for value in set(values)}
+        used = {entry.value for value in distinct for entry in self.covering(value)}
+        if any(map(grammar.is_vague, distinct)):
+            used.add(DYNAMIC)
+        partial = [
+            value
+            for value in distinct
+            if "*" in value and any(map(str.isalnum, value)) and self._is_evidence(value)
+        ]
+        return [
+            entry
+            for entry in self._entries
+            if entry.value not in used
+            and not any(grammar.could_cover(entry.value, value) for value in partial)
+        ]
+
+    def _is_evidence(self, value: str) -> bool:
+        """`*.com` counts as unknown, but `*/index.json` still names a file."""
+        is_path = isinstance(self.grammar, PathGrammar)
+        return not self.grammar.is_vague(value) or (is_path and not value.endswith("*"))
+
+
+class Policy(NamedTuple):
+    """What `clock` or `random` allows."""
+
+    mode: Mode = "none"
+    providers: Entries | None = None
+    """The only files that may make direct calls, if the contract lists them."""
+    site: Site | None = None
+
+
+class Contract(NamedTuple):
+    """What a project declares."""
+
+    env: Entries
+    hosts: Entries
+    writes: Entries
+    clock: Policy
+    random: Policy
+    ambient_env: Entries
+    """The variables that need no entry, from the settings."""
+    document: Document
+
+    def entries(self, kind: str) -> Entries:
+        """The list for `env`, `hosts` or `writes`."""
+        return {"env": self.env, "hosts": self.hosts, "writes": self.writes}[kind]
+
+    def policy(self, kind: str) -> Policy:
+        """The policy for `clock` or `random`."""
+        return {"clock": self.clock, "random": self.random}[kind]
+
+    def allows_variable(self, name: str) -> bool:
+        return self.env.covers(name) or self.ambient_env.covers(name)
+
+    def without_external(self) -> "Contract":
+        """The contract as if no entry were marked `external`."""
+
+        def plain(entries: Entries) -> Entries:
+            return Entries(entries.grammar, (each._replace(external=False) for each in entries))
+
+        clock, random = (
+            policy._replace(providers=policy.providers and plain(policy.providers))
+            for policy in (self.clock, self.random)
+        )
+        lists = plain(self.env), plain(self.hosts), plain(self.writes)
+        return Contract(*lists, clock, random, self.ambient_env, self.document)
+
+
+class Change(NamedTuple):
+    """One edit to a contract: `add` or `remove` a list's entry or a provider, or `set` a mode."""
+
+    action: Literal["add", "remove", "set"]
+    kind: str
+    value: str
+    site: Site | None = None
+    """For `remove`, the entry's site, since its value may be repeated."""

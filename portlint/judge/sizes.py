@@ -1,0 +1,32 @@
+"""Measures a contract against the code."""
+
+from portlint.contract import POLICY_KINDS, Contract, uses
+from portlint.judge.verdict import Verdict
+from portlint.records import KINDS
+from portlint.results import Size
+
+
+def measure(verdict: Verdict, contract: Contract) -> dict[str, Size]:
+    return {kind: _size(kind, verdict, contract) for kind in KINDS}
+
+
+def _size(kind: str, verdict: Verdict, contract: Contract) -> Size:
+    if kind in POLICY_KINDS:
+        policy = contract.policy(kind)
+        entries = list(policy.providers or ())
+        declared = len(entries) or int(policy.mode != "none")
+    else:
+        entries = list(contract.entries(kind))
+        declared = len(entries)
+    findings = uses(verdict.findings, kind)
+    rules = {each.rule for each in verdict.silenced if each.kind == kind}
+    return Size(
+        entries=declared,
+        values=len({each.value for each in findings}),
+        sites=len({each.site for each in findings}),
+        unused=sum(
+            (each.rule, each.kind) == ("contract.unused", kind) for each in verdict.diagnostics
+        ),
+        suppressions=sum(each.subject in (kind, *rules) for each in verdict.directives)
+        + sum(entry.external for entry in entries),
+    )

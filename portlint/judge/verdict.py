@@ -1,0 +1,134 @@
+"""Applies directives, rules and severities to an inventory."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from portlint.api.rules import Directive, FindingRule, Problem, ProjectRule, Survey
+from portlint.contract import Change, Contract
+from portlint.errors import PortlintError
+from portlint.judge.directives import Instruction, parse_directive
+from portlint.judge.settle import apply_assumptions, demote_vague
+from portlint.judge.severities import Severities
+from portlint.records import Finding, Inventory, Site
+from portlint.results import Diagnostic
+from portlint.rulebook import Rulebook
+
+
+class Verdict(NamedTuple):
+    """What a contract makes of an inventory. Everything is sorted by site."""
+
+    findings: tuple[Finding, ...]
+    """With assumed values in place. Those whose rule is off are still here."""
+    diagnostics: tuple[Diagnostic, ...]
+    """With no fixes yet: see `with_fixes`."""
+    changes: Mapping[Diagnostic, Change]
+    directives: tuple[Instruction, ...]
+    """Those that took effect."""
+    silenced: tuple[Diagnostic, ...]
+    """What `allow` comments hid."""
+
+
+def judge(
+    inventory: Inventory,
+    contract: Contract,
+    rulebook: Rulebook,
+    severities: Severities,
+    uncovered: Iterable[tuple[str, tuple[str, ...]]] = (),
+) -> Verdict:
+    """Judge findings from anywhere: the engine's, or those observed in a running program."""
+    instructions = [parse_directive(comment, rulebook.rules) for comment in inventory.comments]
+    settled, used = apply_assumptions(
+        [demote_vague(finding) for finding in inventory.findings],
+        (each for each in instructions if each.verb == "assume"),
+    )
+    findings = tuple(sorted(dict.fromkeys(settled), key=_order))
+    allows: defaultdict[tuple[str, str], list[Instruction]] = defaultdict(list)
+    for each in instructions:
+        if each.verb == "allow":
+            allows[each.comment.site.file, each.subject].append(each)
+
+    raised: dict[Diagnostic, Change | None] = {}
+    silenced = []
+    for rule_id, finding, problem in _finding_problems(findings, contract, rulebook):
+        diagnostic = _diagnose(rule_id, problem, finding, severities)
+        allowing = [
+            a for a in allows.get((finding.site.file, rule_id), ()) if a.speaks_for(finding)
+        ]
+        used.update(allowing)
+        if allowing:
+            silenced.append(diagnostic)
+        else:
+            raised[diagnostic] = problem.change
+
+    directives = (Directive(i.comment.site, i.text, i.fault, i in used) for i in instructions)
+    survey = Survey(contract, findings, tuple(directives), inventory.unreadable, tuple(uncovered))
+    top_of_contract = contract.document.site(0, 0)
+    for rule_id, rule in rulebook.rules.items():
+        if isinstance(rule, ProjectRule):
+            subject = Finding(top_of_contract, rule_id.partition(".")[0], rule_id, "")
+            for problem in _run(rule_id, partial(rule.check, survey)):
+                raised[_diagnose(rule_id, problem, subject, severities)] = problem.change
+
+    # One read can be two findings, as when two callers give it different defaults.
+    distinct = {
+        (_order(each), each.why): each for each in reversed(raised) if each.severity != "off"
+    }
+    return Verdict(
+        findings,
+        diagnostics=tuple(distinct[key] for key in sorted(distinct)),
+        changes={each: change for each in distinct.values() if (change := raised[each])},
+        directives=tuple(each for each in instructions if each in used),
+        silenced=tuple(silenced),
+    )
+
+
+def _order(item: Finding | Diagnostic) -> tuple[Site, str, str]:
+    return item.site, item.rule, item.value
+
+
+def _finding_problems(
+    findings: Sequence[Finding], contract: Contract, rulebook: Rulebook
+) -> Iterator[tuple[str, Finding, Problem]]:
+    judges: dict[str, list[FindingRule]] = {rule_id: [] for rule_id in rulebook.rules}
+    for rule in (each for each in rulebook.rules.values() if isinstance(each, FindingRule)):
+        for judged in rule.judges:
+            if judged not in judges:
+                raise PortlintError(
+                    f"the rule `{rule.info.id}` judges `{judged}`, which is no rule"
+                )
+            judges[judged].append(rule)
+    for finding in findings:
+        if finding.rule not in judges:
+            place = f"{finding.site.file}:{finding.site.line}"
+            raise PortlintError(f"{place}: no module declares the rule `{finding.rule}` found here")
+        for rule in judges[finding.rule]:
+            for problem in _run(rule.info.id, partial(rule.check, finding, contract)):
+                yield rule.info.id, finding, problem
+
+
+def _run(rule_id: str, check: Callable[[], Iterable[Problem]]) -> list[Problem]:
+    try:
+        problems = list(check() or ())
+        if not all(isinstance(problem, Problem) for problem in problems):
+            raise TypeError("it yielded something that is not a Problem")
+    except (Exception, SystemExit) as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise PortlintError(f"the rule `{rule_id}` failed: {cause}") from error
+    return problems
+
+
+def _diagnose(rule: str, problem: Problem, finding: Finding, severities: Severities) -> Diagnostic:
+    site = problem.site or finding.site
+    severity = severities.of(rule, site.file)
+    return Diagnostic(
+        site,
+        rule,
+        severity="note" if problem.doubtful and severity != "off" else severity,
+        kind=problem.kind or finding.kind,
+        value=problem.value or finding.value,
+        why=problem.why,
+        help=problem.help,
+        trace=finding.trace,
+    )

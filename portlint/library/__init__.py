@@ -1,0 +1,1 @@
+"""Portlint's jobs as functions: the stages joined up, with no output."""

@@ -1,0 +1,188 @@
+"""`check` and `scan`, over one project or a monorepo's many."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+
+from portlint.contract import Contract
+from portlint.errors import PortlintError
+from portlint.judge import Verdict, at_least, measure, require_known, with_fixes
+from portlint.library.examine import (
+    Examiner,
+    empty_contract,
+    examiner_for,
+    read_contract,
+    require_contract,
+    require_source,
+)
+from portlint.library.remarks import remarks
+from portlint.library.request import Request
+from portlint.library.targets import Failure, Target, find_targets
+from portlint.library.uncovered import find_uncovered
+from portlint.project import CONTRACT_NAME, Tree
+from portlint.records import Finding, Inventory, Site
+from portlint.results import Diagnostic, ProjectReport, Report, RuleInfo, Severity
+
+_UNREADABLE = "source.unreadable"
+
+
+def run_check(request: Request) -> Report:
+    """Hold each project against its contract."""
+    return _Run(request).report(_Run.check)
+
+
+def run_scan(request: Request) -> Report:
+    """List each project's findings. The only diagnostics are of files that were not read."""
+    return _Run(request).report(_Run.scan)
+
+
+def exit_status(diagnostics: Iterable[Diagnostic], fail_on: Severity) -> int:
+    def status(item: Diagnostic) -> int:
+        incomplete = (item.rule, item.severity) == (_UNREADABLE, "error")
+        return 2 if incomplete else int(at_least(item.severity, fail_on))
+
+    return max(map(status, diagnostics), default=0)
+
+
+class _Run:
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._targets = find_targets(request)
+        self._projects = [each.project for each in self._targets if isinstance(each, Target)]
+        self._base_of = cache(self._base)
+
+    def report(self, job: "Callable[[_Run, Target, Examiner], ProjectReport]") -> Report:
+        reports: list[ProjectReport] = []
+        rules: dict[str, RuleInfo] = {}
+        status = 0
+        for project in self._projects:  # a bad --since is nobody's failure but the caller's
+            self._base_of(project.tree)
+        for target in self._targets:
+            try:
+                if isinstance(target, Failure):
+                    raise target.error
+                examiner = examiner_for(target.project, self._request.severity)
+                rules |= examiner.rulebook.infos
+                self._require_something_to_report(target)
+                report = job(self, target, examiner)
+                fail_on = self._request.fail_on or target.project.settings.fail_on
+            except PortlintError as error:
+                if len(self._targets) == 1:
+                    raise
+                report, fail_on = _failure_report(target, error), "error"
+            reports.append(report)
+            status = max(status, exit_status(report.diagnostics, fail_on))
+        if not rules:
+            raise PortlintError(reports[0].diagnostics[0].why)
+        require_known(self._request.severity, rules)
+        return Report(tuple(reports), rules, status, self._projects[0].tree.repository)
+
+    def check(self, target: Target, examiner: Examiner) -> ProjectReport:
+        project = target.project
+        if project.contract is None and project.files.nested and not project.isolated:
+            return self._check_between_projects(target, examiner)
+        require_contract(project)
+        contract = read_contract(project)
+        inventory = self._inventory(examiner)
+        verdict = examiner.judge(inventory, contract)
+        diagnostics: Sequence[Diagnostic] = verdict.diagnostics
+        notes = list(remarks(target, inventory, contract, verdict))
+        if inventory.unreadable:
+            notes.append("unused entries were not looked for, since not every file could be read")
+        if base := self._base_of(project.tree):
+            from portlint.library.since import new_since
+
+            diagnostics = new_since(base, diagnostics, examiner, contract, self._request.options)
+            old = len(verdict.diagnostics) - len(diagnostics)
+            notes.append(f"{old} not shown, since `{self._request.since}` already had them")
+        shown = [each for each in diagnostics if _concerns(target, each)]
+        return _report(target, examiner, inventory, verdict, contract)._replace(
+            diagnostics=tuple(with_fixes(shown, verdict, contract)), remarks=tuple(notes)
+        )
+
+    def scan(self, target: Target, examiner: Examiner) -> ProjectReport:
+        contract = empty_contract(target.project)
+        inventory = self._inventory(examiner)
+        verdict = examiner.judge(inventory, contract)
+        return _report(target, examiner, inventory, verdict, contract)._replace(
+            diagnostics=tuple(each for each in verdict.diagnostics if each.rule == _UNREADABLE),
+            sizes={},
+            remarks=tuple(remarks(target, inventory, contract, verdict)),
+        )
+
+    def _check_between_projects(self, target: Target, examiner: Examiner) -> ProjectReport:
+        """The root of a monorepo that has no contract of its own."""
+        project = target.project
+        uncovered = find_uncovered(project, self._projects)
+        if base := self._base_of(project.tree):
+            old = dict(find_uncovered(project.seen_in(base), self._projects))
+            uncovered = [each for each in uncovered if each[0] not in old]
+        unread = Inventory((), (), (), project.files.unlistable)
+        verdict = examiner.judge(unread, empty_contract(project), uncovered)
+        shown = tuple(each for each in verdict.diagnostics if _concerns(target, each))
+        return ProjectReport(project.folder, None, (), (), shown, {}, (), project.text)
+
+    def _inventory(self, examiner: Examiner) -> Inventory:
+        if examiner.project.isolated or not examiner.project.files.nested:
+            require_source(examiner.project)
+        return examiner.inventory(self._request.options)
+
+    def _base(self, tree: Tree) -> Tree | None:
+        if self._request.since is None:
+            return None
+        from portlint.library.since import base_tree
+
+        return base_tree(tree, self._request.since)
+
+    def _require_something_to_report(self, target: Target) -> None:
+        """A folder that was named but holds nothing scanned would pass unread."""
+        project, files = target.project, target.project.files
+        known = [
+            *files.paths,
+            *files.reserve,
+            *files.nested,
+            *(u.site.file for u in files.unlistable),
+        ]
+        for name in sorted(target.only or ()):
+            is_folder = (project.folder / name).is_dir()
+            if is_folder and not any(_within(name, path) or _within(path, name) for path in known):
+                raise PortlintError(f"no scanned source in {project.folder / name}")
+
+
+def _within(folder: str, path: str) -> bool:
+    return f"{path}/".startswith(f"{folder}/")
+
+
+def _concerns(target: Target, item: Finding | Diagnostic) -> bool:
+    """An unread file concerns everyone: a value in any other may have come from it."""
+    sites = (item.site, *(step.site for step in item.trace))
+    return item.rule == _UNREADABLE or any(target.includes(site.file) for site in sites)
+
+
+def _report(
+    target: Target, examiner: Examiner, inventory: Inventory, verdict: Verdict, contract: Contract
+) -> ProjectReport:
+    project = target.project
+    findings = tuple(
+        each
+        for each in verdict.findings
+        if examiner.severities.of(each.rule, each.site.file) != "off" and _concerns(target, each)
+    )
+    sizes = measure(verdict, contract)
+    return ProjectReport(
+        project.folder, project.contract, inventory.files, findings, (), sizes, (), project.text
+    )
+
+
+def _failure_report(target: Target | Failure, error: PortlintError) -> ProjectReport:
+    folder = target.folder if isinstance(target, Failure) else target.project.folder
+    cause, _, advice = str(error).partition("\n")
+    diagnostic = Diagnostic(
+        Site(CONTRACT_NAME, 1, 1, 1, 1),
+        _UNREADABLE,
+        "error",
+        kind="source",
+        value=CONTRACT_NAME,
+        why=f"this project was not checked: {cause}",
+        help=advice.replace("\n", "; ") or "repair it; the other projects were still checked",
+    )
+    return ProjectReport(folder, CONTRACT_NAME, (), (), (diagnostic,), {}, (), lambda file: None)

@@ -1,0 +1,33 @@
+"""Finds the sites that need a value."""
+
+from portlint.contract import DYNAMIC, GRAMMARS, POLICY_KINDS
+from portlint.records import Finding
+from portlint.results import Report
+
+
+def needing(value: str, scanned: Report) -> Report:
+    """A scan's findings that `value` names or would cover as an entry. With none, status 1."""
+    projects = tuple(
+        project._replace(findings=tuple(each for each in project.findings if _needs(each, value)))
+        for project in scanned.projects
+    )
+    found = any(project.findings for project in projects)
+    return scanned._replace(projects=projects, status=scanned.status or int(not found))
+
+
+def _needs(finding: Finding, value: str) -> bool:
+    if value == finding.value or (finding.kind in POLICY_KINDS and value == finding.kind):
+        return True
+    if finding.kind not in GRAMMARS:
+        return False
+    if finding.rule == "fs.dynamic" and value == DYNAMIC:
+        return True
+    grammar = GRAMMARS[finding.kind]
+    entry, found = grammar.clean(value), grammar.clean(finding.value)
+    if finding.rule == "net.dynamic":
+        return finding.value == f"${{{value}}}"
+    if grammar.is_vague(entry) or grammar.is_vague(found):
+        return False
+    # Any word is also a relative path, and `./*` could be that path; only a path asks about it.
+    could_be = "*" in found and (finding.kind != "writes" or "/" in value)
+    return grammar.covers(entry, found) or (could_be and grammar.could_cover(entry, found))

@@ -1,0 +1,129 @@
+"""Decides which of a project's files are first-party source."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from portlint.errors import PortlintError
+from portlint.project import names
+from portlint.project.settings import Settings
+from portlint.project.tree import Tree, join, relative
+from portlint.project.walk import Candidate, Walk
+from portlint.records import Unreadable
+from portlint.spelling import counted
+
+
+class Files(NamedTuple):
+    """Sorted paths, relative to the project's folder."""
+
+    paths: tuple[str, ...]
+    reserve: tuple[str, ...]
+    """Left out only by a default name."""
+    nested: tuple[str, ...]
+    """Folders with a contract of their own."""
+    unlistable: tuple[Unreadable, ...]
+    remarks: tuple[str, ...]
+    """What was left out that the user might expect to be scanned."""
+
+
+def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool = True) -> Files:
+    """Unless `split_nested`, the files under nested contracts count as this project's."""
+    walk = Walk(tree, settings, split_nested)
+    for root in _roots(folder, settings):
+        if tree.exists(root.as_posix()):
+            walk.add_root(root.as_posix(), relative(root, folder))
+    base = folder.as_posix()
+    sources = _once_each(tree, base, _with_scripts(tree, base, walk.candidates))
+    languages = settings.languages or _languages(tree, base, sources)
+    left_out = sum(not each.reserve and each.language not in languages for each in sources)
+    chosen = [each for each in sources if each.language in languages]
+    return Files(
+        paths=tuple(sorted(each.path for each in chosen if not each.reserve)),
+        reserve=tuple(sorted(each.path for each in chosen if each.reserve)),
+        nested=tuple(sorted(walk.nested)),
+        unlistable=tuple(sorted(walk.unlistable)),
+        remarks=tuple(_remarks(tree, walk, settings, left_out)),
+    )
+
+
+def require_roots(tree: Tree, folder: Path, settings: Settings) -> None:
+    """A mistyped root must not pass for code with nothing to declare."""
+    for name in settings.roots:
+        if not tree.exists(_absolute(folder, name).as_posix()):
+            file = relative(settings.file or folder, ".")
+            raise PortlintError(f"{file}: `roots` names `{name}`, which does not exist")
+
+
+def _absolute(folder: Path, name: str) -> Path:
+    return Path(os.path.normpath(folder / name.replace("\\", "/")))
+
+
+def _roots(folder: Path, settings: Settings) -> list[Path]:
+    """Roots inside the folder narrow it; roots outside only add to it."""
+    roots = [_absolute(folder, name) for name in settings.roots]
+    return roots if any(root.is_relative_to(folder) for root in roots) else [folder, *roots]
+
+
+def _with_scripts(tree: Tree, base: str, candidates: list[Candidate]) -> Iterator[Candidate]:
+    tree.preload(join(base, each.path) for each in candidates if each.language is None)
+    for each in candidates:
+        if each.language:
+            yield each
+            continue
+        try:
+            is_script = names.is_python_script(tree.head(join(base, each.path)))
+        except OSError:
+            continue  # sockets, FIFOs and private keys have no extension either
+        if is_script:
+            yield each._replace(language="python")
+
+
+def _once_each(tree: Tree, base: str, candidates: Iterator[Candidate]) -> list[Candidate]:
+    """One name for each file: scanned before reserve, and the file itself before a link."""
+    real_base = tree.resolve(base)
+    by_identity: dict[str, Candidate] = {}
+    for each in sorted(candidates, key=lambda each: (each.reserve, each.is_link, each.path)):
+        path = join(real_base, each.path)
+        may_alias = each.is_link or each.path.startswith("../")
+        by_identity.setdefault(tree.resolve(path) if may_alias else path, each)
+    return list(by_identity.values())
+
+
+def _languages(tree: Tree, base: str, sources: list[Candidate]) -> frozenset[names.Language]:
+    has_python = any(each.language == "python" and not each.reserve for each in sources)
+    if has_python and not _is_node_program(tree, base):
+        return frozenset({"python"})
+    return frozenset({"python", "javascript"})
+
+
+def _is_node_program(tree: Tree, base: str) -> bool:
+    manifest = join(base, "package.json")
+    if not tree.exists(manifest):
+        return False
+    try:
+        package = json.loads(tree.read(manifest))
+        return "main" in package or "bin" in package or "start" in package.get("scripts", ())
+    except (OSError, ValueError, TypeError, AttributeError, RecursionError):
+        return True  # when the manifest cannot say, scanning too much is the safe mistake
+
+
+def _remarks(tree: Tree, walk: Walk, settings: Settings, left_out: int) -> Iterator[str]:
+    if left_out and settings.languages:
+        yield f"{counted(left_out, 'file')} left out by the `languages` setting"
+    elif left_out:
+        yield (
+            f"{counted(left_out, 'JavaScript or TypeScript file')} left out as browser code; "
+            'to scan them, set `languages = ["python", "javascript"]`'
+        )
+    if vendored := sorted(walk.vendored):
+        more = f" and {len(vendored) - 1} more" if vendored[1:] else ""
+        yield (
+            f"`{vendored[0]}`{more} taken for vendored code, and scanned only where imported; "
+            f'to scan it all, set `extend-exclude = ["!{vendored[0]}"]`'
+        )
+    if walk.notebooks:
+        yield f"{counted(len(walk.notebooks), 'notebook')} not scanned"
+    if walk.guessed_ignores and tree.repository:
+        yield "files matched by .gitignore were left out, though git could not confirm it"

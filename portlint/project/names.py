@@ -1,0 +1,59 @@
+"""What the name of a file or folder says about it."""
+
+import re
+from typing import Literal
+
+from portlint.engine.request import JAVASCRIPT_SUFFIXES
+
+CONTRACT_NAME = "runtime.contract.json"
+
+Language = Literal["python", "javascript"]
+
+VENDORED_FOLDERS = frozenset(
+    {"vendor", "vendored", "_vendor", "_vendored", "third_party", "third-party", "thirdparty"}
+)
+ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
+
+_INSTALLED_FOLDERS = frozenset(
+    {"node_modules", "bower_components", "site-packages", "dist-packages", "__pycache__"}
+)
+_TOP_LEVEL_FOLDERS = frozenset({"build", "dist", "docs", "examples"})
+_TEST_FOLDERS = frozenset({"tests", "test", "e2e", "__tests__", "__mocks__"})
+_TEST_OR_MINIFIED = re.compile(
+    r"(?:test_.*|.*_tests?|tests|conftest)\.py|.*\.(?:test|spec)\..*|.*[.-]min\.[cm]?js"
+)
+_PYTHON_SUFFIXES = (".py", ".pyw", ".wsgi")
+_DECLARATION_SUFFIXES = (".d.ts", ".d.mts", ".d.cts")
+_EDITOR_DEBRIS = (".#", "._")  # Emacs locks and macOS resource forks borrow their file's suffix
+_PYTHON_SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#![^\n]*\b(?:python|pypy|uv run)")
+
+
+def language_of(name: str) -> Language | None:
+    if name.endswith(_PYTHON_SUFFIXES):
+        return None if name.startswith(_EDITOR_DEBRIS) else "python"
+    if name.endswith(JAVASCRIPT_SUFFIXES) and not name.endswith(_DECLARATION_SUFFIXES):
+        return None if name.startswith(_EDITOR_DEBRIS) else "javascript"
+    return None
+
+
+def is_python_script(head: bytes) -> bool:
+    return _PYTHON_SHEBANG.match(head) is not None
+
+
+def is_foreign_folder(name: str) -> bool:
+    """Hidden or installed: not worth entering."""
+    return name.startswith(".") or name in _INSTALLED_FOLDERS
+
+
+def is_reserve_folder(name: str, top_level: bool) -> bool:
+    """Left out by default, though scanned code may import from it."""
+    return (
+        name in _TEST_FOLDERS
+        or name in VENDORED_FOLDERS
+        or name.startswith("tests_")
+        or (top_level and name in _TOP_LEVEL_FOLDERS)
+    )
+
+
+def is_reserve_file(name: str) -> bool:
+    return _TEST_OR_MINIFIED.fullmatch(name) is not None

@@ -1,0 +1,69 @@
+"""What the contract makes of reads of the environment."""
+
+from collections.abc import Iterator
+
+from portlint.api import Contract, Finding, Problem, comment_for, rule, undeclared
+
+
+@rule("env.static", severity="error")
+def undeclared_variable(finding: Finding, contract: Contract) -> Iterator[Problem]:
+    """An environment variable is read that the contract does not declare.
+
+    The program works where that variable happens to be set, and nobody who deploys it is told
+    to set it. Declare it in `"env"`, or stop reading it. Variables that every operating system
+    sets, such as `PATH` and `HOME`, need no entry: the `ambient-env` setting lists them.
+    """
+    if not contract.allows_variable(finding.value):
+        yield undeclared(finding, f"reads `{finding.value}`, which the contract does not declare")
+
+
+@rule("env.dynamic", severity="warning")
+def computed_name(finding: Finding, contract: Contract) -> Iterator[Problem]:
+    """A variable is read by a name that is not fully known.
+
+    The contract cannot be shown to list it. Declare a pattern that covers every name it could
+    be, such as `"*_KEY"`, or list the names in a `portlint: assume env` comment.
+    """
+    listing = f"list the names with {comment_for(finding, 'assume env NAME')}"
+    if contract.env.is_vague(finding.value):
+        yield Problem("reads a variable whose name cannot be worked out", listing)
+    elif not contract.allows_variable(finding.value):
+        why = f"reads variables named `{finding.value}`, which no declared pattern covers"
+        yield undeclared(finding, why, listing)
+
+
+@rule("env.whole", severity="note")
+def whole_environment(finding: Finding, contract: Contract) -> Iterator[Problem]:
+    """The whole environment is copied or walked.
+
+    Whatever receives it may depend on variables that the contract does not list. This is usual
+    when starting a child process. A walk that keeps only one prefix counts as `PREFIX_*`.
+    """
+    yield Problem("uses the whole environment", "pick out the variables that are needed, by name")
+
+
+@rule("env.dump", severity="warning")
+def dumped_environment(finding: Finding, contract: Contract) -> Iterator[Problem]:
+    """The whole environment is printed, logged, serialised or written.
+
+    Every secret of the machine goes with it, and the output differs from one machine to the next.
+    """
+    yield Problem(
+        "puts the whole environment, secrets included, into its output",
+        "output only chosen variables, or only their names",
+    )
+
+
+@rule("env.fallback", severity="warning", judges=["env.static"])
+def fallback_for_required(finding: Finding, contract: Contract) -> Iterator[Problem]:
+    """A variable that the contract calls required is read with a fallback.
+
+    Where it is missing, the program runs on the fallback instead of stopping, so the mistake
+    shows later and somewhere else.
+    """
+    has_fallback = finding.default is not None and not finding.required
+    if has_fallback and any(entry.required for entry in contract.env.covering(finding.value)):
+        yield Problem(
+            f"reads `{finding.value}` with a fallback, though the contract says it is required",
+            'drop the fallback, or drop "required" from the entry',
+        )

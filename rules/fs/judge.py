@@ -1,0 +1,53 @@
+"""What the contract makes of writes and paths."""
+
+from collections.abc import Iterator
+
+from portlint.api import DYNAMIC, Change, Contract, Finding, Problem, comment_for, rule, undeclared
+
+
+@rule("fs.write", severity="error", judges=["fs.write", "fs.dynamic"])
+def undeclared_write(finding: Finding, contract: Contract) -> Iterator[Problem]:
+    """A file is written outside the paths that the contract allows.
+
+    Such a write fails on a read-only or freshly built machine. Declare the path in `"writes"`, or
+    write under one that is declared. An empty list promises no writes at all, so a program whose
+    only writes have unknown paths declares `"<dynamic>"`.
+    """
+    if finding.rule == "fs.dynamic":
+        if not contract.writes:
+            yield Problem(
+                "writes to an unknown path, though the contract declares no writes",
+                f'add "{DYNAMIC}" to "writes"',
+                Change("add", "writes", DYNAMIC),
+            )
+    elif not contract.writes.covers(finding.value):
+        why = f"writes `{finding.value}`, which the contract does not allow"
+        yield undeclared(finding, why, "write under a declared path")
+
+
+@rule("fs.dynamic", severity="warning")
+def unknown_path(finding: Finding, contract: Contract) -> Iterator[Problem]:
+    """A file is written at a path whose root is not known.
+
+    It cannot be shown to fall under a declared path. Build the path from a constant or a variable,
+    name it in a `portlint: assume writes` comment, or explain it with `portlint: allow fs.dynamic`.
+    """
+    where = "a path that" if finding.value == "*" else f"`{finding.value}`, whose folder"
+    yield Problem(
+        f"writes to {where} cannot be worked out",
+        "build the path from a constant or a variable, "
+        f"or explain it with {comment_for(finding, 'allow fs.dynamic')}",
+    )
+
+
+@rule("fs.machine-path", severity="warning")
+def personal_path(finding: Finding, contract: Contract) -> Iterator[Problem]:
+    """A path exists only on one person's machine.
+
+    A path under someone's home folder, such as `/home/ana/data`, fails for everyone else whether
+    it is read or written, and no entry makes it portable.
+    """
+    yield Problem(
+        f"uses `{finding.value}`, a path on one person's machine",
+        "make the path relative to the project, or take it from a variable",
+    )

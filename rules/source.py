@@ -1,0 +1,38 @@
+"""Rules about code that was not checked."""
+
+from collections.abc import Iterator
+
+from portlint.api import Problem, Site, Survey, project_rule
+
+
+@project_rule("source.unreadable", severity="error")
+def unreadable(survey: Survey) -> Iterator[Problem]:
+    """A file or folder could not be read or parsed.
+
+    Whatever it assumes went unchecked, so while this rule is an error the exit status is 2. The
+    other files are still checked. Repair the file, or list it under `extend-exclude`.
+    """
+    for each in survey.unreadable:
+        yield Problem(
+            f"not checked: {each.reason}",
+            "repair it, or list it under `extend-exclude` in the settings",
+            site=each.site,
+            value=each.site.file,
+        )
+
+
+@project_rule("source.uncovered", severity="warning")
+def uncovered(survey: Survey) -> Iterator[Problem]:
+    """In a monorepo, a folder of source belongs to no contract.
+
+    Nothing checks it. Give it a contract with `portlint init`, name it in the `roots` of the
+    services that share it, or list it under `extend-exclude` at the repository's root.
+    """
+    for folder, files in survey.uncovered:
+        where = "the files at the top level" if folder == "." else f"`{folder}`"
+        yield Problem(
+            f"no contract covers {where}",
+            f"run `portlint init {folder}`, name it in a service's `roots`, or exclude it",
+            site=Site(files[0], 1, 1, 1, 1),
+            value=folder,
+        )
