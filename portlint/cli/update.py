@@ -7,8 +7,10 @@ from difflib import unified_diff
 from portlint.cli import options
 from portlint.cli.drafts import unread, what_is_left
 from portlint.cli.messages import log, say
+from portlint.cli.output import write_stdout
 from portlint.library.upkeep import Draft, draft_updates, save_update
 from portlint.project import relative
+from portlint.report.safe import printable
 
 _EXAMPLES = """\
 examples:
@@ -35,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         drafts = draft_updates(request, prune=args.prune)
     for draft in drafts:
         if args.dry_run:
-            say(_diff(draft))
+            write_stdout(_diff(draft))
         else:
             if draft.changes:
                 save_update(draft)
@@ -53,7 +55,8 @@ def _changes(draft: Draft) -> Iterator[str]:
         yield f"  {_SIGNS[change.action]} {change.kind} {change.value}"
 
 
-def _diff(draft: Draft) -> Iterator[str]:
+def _diff(draft: Draft) -> str:
     name = relative(draft.path, ".")
     before, after = (each.document.text.splitlines() for each in (draft.before, draft.after))
-    return unified_diff(before, after, f"a/{name}", f"b/{name}", lineterm="")
+    lines = unified_diff(before, after, f"a/{name}", f"b/{name}", lineterm="")
+    return "".join("\t".join(map(printable, line.split("\t"))) + "\n" for line in lines)

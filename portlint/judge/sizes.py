@@ -13,11 +13,9 @@ def measure(verdict: Verdict, contract: Contract) -> dict[str, Size]:
 def _size(kind: str, verdict: Verdict, contract: Contract) -> Size:
     if kind in POLICY_KINDS:
         policy = contract.policy(kind)
-        entries = list(policy.providers or ())
-        declared = len(entries) or int(policy.mode != "none")
+        declared = len(policy.providers or ()) or int(policy.mode != "none")
     else:
-        entries = list(contract.entries(kind))
-        declared = len(entries)
+        declared = len(contract.entries(kind))
     findings = uses(verdict.findings, kind)
     rules = {each.rule for each in verdict.silenced if each.kind == kind}
     return Size(
@@ -27,6 +25,5 @@ def _size(kind: str, verdict: Verdict, contract: Contract) -> Size:
         unused=sum(
             (each.rule, each.kind) == ("contract.unused", kind) for each in verdict.diagnostics
         ),
-        suppressions=sum(each.subject in (kind, *rules) for each in verdict.directives)
-        + sum(entry.external for entry in entries),
+        suppressions=sum(each.subject in (kind, *rules) for each in verdict.directives),
     )

@@ -1,0 +1,75 @@
+import os
+
+import pytest
+
+
+def scanned(scratch, *args):
+    return scratch.run("scan", "--files", *args).out.split()
+
+
+def test_only_first_party_source_is_scanned(scratch):
+    kept = ["app/build/a.py", "app/env/a.py", "main.py"]
+    left = ["build/a.py", "tests/a.py", "app/test_a.py", ".tox/a.py", "x/a.py", "web/a.js"]
+    for name in [*kept, *left, "x/pyvenv.cfg", "node_modules/a.py", "LICENSE"]:
+        scratch.write(name)
+    scratch.write("run", "#!/usr/bin/env python3\n")
+    os.symlink("main.py", "alias.py")
+    os.symlink(".", "loop")
+    os.mkfifo("pipe")
+    assert scanned(scratch) == [*kept, "run"]
+    scratch.write("portlint.toml", 'extend-exclude = ["./app", "!tests/"]')
+    assert scanned(scratch) == ["main.py", "run", "tests/a.py"]
+
+
+def test_git_decides_what_is_ignored_and_tracked(scratch):
+    for name in ("a.py", "gen/b.py", "gen/c.py"):
+        scratch.write(name)
+    scratch.write(".gitignore", "gen/\n")
+    assert scanned(scratch) == ["a.py"]
+    assert scratch.run("scan", "--tracked").status == 2
+    scratch.commit()
+    scratch.git("add", "-f", "gen/b.py")
+    scratch.write("new.py")
+    assert scanned(scratch) == ["a.py", "gen/b.py", "new.py"]
+    assert scanned(scratch, "--tracked") == ["a.py", "gen/b.py"]
+    assert scanned(scratch, "gen") == ["gen/b.py", "gen/c.py"]
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, lambda name: os.symlink(name, name)])
+def test_source_that_is_no_file_is_reported(scratch, make):
+    scratch.code()
+    scratch.contract()
+    make("odd.py")
+    assert scratch.check() == (2, ["error source.unreadable odd.py"])
+
+
+def test_a_monorepo_checks_each_project(scratch):
+    scratch.code('os.environ["A"]', name="services/a/app.py")
+    scratch.contract("services/a", env=["A"])
+    scratch.write("services/a/portlint.toml", 'roots = ["../../shared"]')
+    scratch.code('os.environ["S"]', name="shared/s.py")
+    scratch.code(name="services/new/app.py")
+    assert scratch.check() == (1, ["error env.static S", "warning source.uncovered services/new"])
+    assert scratch.check("services/a") == (1, ["error env.static S"])
+    scratch.write("services/new/runtime.contract.json", "{,}")
+    status, diagnostics = scratch.check()
+    assert (status, "error env.static S" in diagnostics) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("exclud = []", "pyproject.toml:2: unknown setting `exclud`; did you mean `exclude`"),
+        ('roots = "src"', "pyproject.toml:2: `roots` must be a list"),
+        ('roots = ["src"]', "`src`, which does not exist"),
+        ('severity = { "env.statc" = "off" }', "pyproject.toml:2: unknown rule"),
+        ("fail-on = error", "pyproject.toml:2:"),
+        ('extend-exclude = ["*.py"]', "no source"),
+    ],
+)
+def test_bad_settings_stop_the_run(scratch, line, message):
+    scratch.code()
+    scratch.write("pyproject.toml", f"[tool.portlint]\n{line}\n")
+    outcome = scratch.run("scan")
+    assert outcome.status == 2
+    assert message in outcome.err
