@@ -18,7 +18,7 @@ class HostGrammar(Grammar):
             host = host[1:].partition("]")[0]
         if host.count(":") == 1:  # more than one is an IPv6 address
             host = host.partition(":")[0]
-        return re.sub(r"^[\s\[]+", "", host).rstrip().rstrip(". ")
+        return " ".join(host.split()).lstrip("[ ").rstrip(". ")
 
     def is_vague(self, value: str) -> bool:
         fixed = [label for label in re.split("[.:]", value) if label and "*" not in label]

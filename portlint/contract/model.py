@@ -52,7 +52,8 @@ class Entries:
         self._patterns: list[Entry] = []
         self._answers: dict[str, tuple[Entry, ...]] = {}
         for entry in self._entries:
-            if entry.value == DYNAMIC or grammar.is_vague(entry.value):
+            is_marker = entry.value == DYNAMIC and isinstance(grammar, PathGrammar)
+            if is_marker or grammar.is_vague(entry.value):
                 continue  # neither permits anything
             if "*" in entry.value:
                 self._patterns.append(entry)

@@ -39,12 +39,14 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
     languages = settings.languages or _languages(tree, base, sources)
     left_out = sum(not each.reserve and each.language not in languages for each in sources)
     chosen = [each for each in sources if each.language in languages]
+    reserve = tuple(sorted(each.path for each in chosen if each.reserve))
+    vendored = sorted(name for name in walk.vendored if any(p.startswith(name) for p in reserve))
     return Files(
         paths=tuple(sorted(each.path for each in chosen if not each.reserve)),
-        reserve=tuple(sorted(each.path for each in chosen if each.reserve)),
+        reserve=reserve,
         nested=tuple(sorted(walk.nested)),
         unlistable=tuple(sorted(walk.unlistable)),
-        remarks=tuple(_remarks(tree, walk, settings, left_out)),
+        remarks=tuple(_remarks(tree, walk, settings, left_out, vendored)),
     )
 
 
@@ -109,7 +111,9 @@ def _is_node_program(tree: Tree, base: str) -> bool:
         return True  # when the manifest cannot say, scanning too much is the safe mistake
 
 
-def _remarks(tree: Tree, walk: Walk, settings: Settings, left_out: int) -> Iterator[str]:
+def _remarks(
+    tree: Tree, walk: Walk, settings: Settings, left_out: int, vendored: list[str]
+) -> Iterator[str]:
     if left_out and settings.languages:
         yield f"{counted(left_out, 'file')} left out by the `languages` setting"
     elif left_out:
@@ -117,7 +121,7 @@ def _remarks(tree: Tree, walk: Walk, settings: Settings, left_out: int) -> Itera
             f"{counted(left_out, 'JavaScript or TypeScript file')} left out as browser code; "
             'to scan them, set `languages = ["python", "javascript"]`'
         )
-    if vendored := sorted(walk.vendored):
+    if vendored:
         more = f" and {len(vendored) - 1} more" if vendored[1:] else ""
         yield (
             f"`{vendored[0]}`{more} taken for vendored code, and scanned only where imported; "

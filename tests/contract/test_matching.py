@@ -18,6 +18,8 @@ def entries(kind, *values):
         ("hosts", "example.org", "example.org", "api.example.org example.org.other.invalid"),
         ("hosts", "*.example.org", "a.b.example.org a-*.example.org", "example.org"),
         ("hosts", "https://u:p@API.example.org:443/v1", "api.example.org", "example.org"),
+        ("hosts", "example.org\xa0.", "example.org", "example"),
+        ("env", "<dynamic>", "<dynamic>", "A"),
         ("hosts", "localhost", "127.0.0.1 127.1.2.3 ::1", "127.example.org 10.0.0.1"),
         ("hosts", "[2001:db8::1]:80", "2001:db8::1", "2001:db8::2"),
         ("writes", "tmp", "./tmp ./tmp/a/*.json", "./tmp2 ./tmp/../x /tmp ./tmp*"),

@@ -43,6 +43,23 @@ def test_source_that_is_no_file_is_reported(scratch, make):
     assert scratch.check() == (2, ["error source.unreadable odd.py"])
 
 
+def test_a_folder_that_cannot_be_listed_is_reported(scratch):
+    scratch.code()
+    scratch.contract()
+    for _ in range(20):  # past the longest path that the system takes, even for root
+        os.mkdir("d" * 250)
+        os.chdir("d" * 250)
+    os.chdir(scratch.folder)
+    status, (diagnostic,) = scratch.check()
+    assert (status, diagnostic[:27]) == (2, "error source.unreadable ddd")
+
+
+def test_only_vendored_source_is_remarked_on(scratch):
+    for name in ("app.py", "css/vendor/a.css", "lib/vendor/a.py"):
+        scratch.write(name)
+    assert "`lib/vendor/` taken for vendored code" in scratch.run("scan", "--files").err
+
+
 def test_a_monorepo_checks_each_project(scratch):
     scratch.code('os.environ["A"]', name="services/a/app.py")
     scratch.contract("services/a", env=["A"])
