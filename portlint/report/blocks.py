@@ -17,7 +17,7 @@ _STYLES = {"note": "bold cyan", "warning": "bold yellow", "error": "bold red"}
 
 
 def problem_blocks(project: ProjectReport, width: int | None) -> Iterator[Line]:
-    sources = Sources(project, redacted=True)
+    sources = Sources(project)
     for severity in _STYLES:
         for problem in problems(project, severity):
             yield from _block(project, problem, sources, width)

@@ -25,7 +25,7 @@ def excerpt(sources: Sources, site: Site, style: str, width: int | None) -> Iter
     room = max(min(width or _WIDEST, _WIDEST) - digits - len(" | "), _NARROWEST)
     margin = Span(f"{'':{digits}} | ", "blue")
     for number in _line_numbers(site):
-        text = sources.line(site.file, number)
+        text = sources.quotable(site.file, number)
         if not text or text.isspace():
             continue
         start = site.column - 1 if number == site.line else len(text) - len(text.lstrip())

@@ -33,7 +33,7 @@ class _Run:
     def __init__(self, report: Report, project: ProjectReport) -> None:
         self._report = report
         self._project = project
-        self._sources = Sources(project, redacted=False)
+        self._sources = Sources(project)
         self._rules = sorted({*report.rules, *(item.rule for item in project.diagnostics)})
 
     def build(self) -> _Object:
@@ -118,7 +118,7 @@ class _Run:
         }
 
     def _utf16_column(self, file: str, line: int, column: int) -> int:
-        before = (self._sources.line(file, line) or "")[: column - 1]
+        before = self._sources.raw(file, line)[: column - 1]
         return column if before.isascii() else column + sum(char > "\uffff" for char in before)
 
 

@@ -7,10 +7,11 @@ literal of a secret clause is masked, except those that the findings show anyway
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
 from portlint.records import Finding
-from portlint.secrecy.tokens import Token, tokens
+from portlint.secrecy.tokens import Token, definitions, tokens
 from portlint.secrecy.values import Span, looks_secret, mask, secret_parameters, url_secrets
 
 _JAVASCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
@@ -24,17 +25,54 @@ def redact_source(file: str, source: str, findings: Iterable[Finding] = ()) -> s
 
     Pass the project's findings: only they know that `setting("smtp", "x")` reads `SMTP_PASSWORD`.
     """
-    findings = [item for item in findings if _touches(item, file)]
-    javascript = file.endswith(_JAVASCRIPT_SUFFIXES)
-    code = list(tokens(source, javascript))
-    spans = list(url_secrets(source))
-    for token in code:
-        if token.kind == "string":
-            spans += _within(token, secret_parameters(token.text))
-            spans += _within(token, (m.span(1) for m in _AUTHORIZATION.finditer(token.text)))
-    for token in _secret_literals(code, _secret_reads(file, source, findings), javascript):
-        spans += _within(token, _unpublished(token.text, findings))
-    return mask(source, spans)
+    return RedactedSource(file, source, findings).text()
+
+
+class RedactedSource:
+    """A source file that is masked as it is read, so quoting a line costs only its function."""
+
+    def __init__(self, file: str, source: str, findings: Iterable[Finding]) -> None:
+        self._source = source
+        self._javascript = file.endswith(_JAVASCRIPT_SUFFIXES)
+        self._findings = [item for item in findings if _touches(item, file)]
+        self._line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", source))]
+        self._reads = _secret_reads(file, self._line_starts, self._findings)
+        self._block_starts = [0] if self._javascript else [0, *definitions(source)]
+        self._blocks: dict[int, str] = {}
+
+    def text(self) -> str:
+        return "".join(map(self._block, range(len(self._block_starts))))
+
+    def line(self, number: int) -> str | None:
+        """The line without its ending, or None if there is no such line."""
+        if not 0 < number <= len(self._line_starts):
+            return None
+        start, end = _stretch(self._line_starts, number - 1, len(self._source))
+        index = bisect_right(self._block_starts, start) - 1
+        offset = self._block_starts[index]
+        return self._block(index)[start - offset : end - offset].rstrip("\r\n")
+
+    def _block(self, index: int) -> str:
+        if index not in self._blocks:
+            start, end = _stretch(self._block_starts, index, len(self._source))
+            reads = [offset - start for offset in self._reads if start <= offset < end]
+            self._blocks[index] = self._masked(self._source[start:end], reads)
+        return self._blocks[index]
+
+    def _masked(self, text: str, reads: list[int]) -> str:
+        code = list(tokens(text, self._javascript))
+        spans = list(url_secrets(text))
+        for token in code:
+            if token.kind == "string":
+                spans += _within(token, secret_parameters(token.text))
+                spans += _within(token, (m.span(1) for m in _AUTHORIZATION.finditer(token.text)))
+        for token in _secret_literals(code, reads, self._javascript):
+            spans += _within(token, _unpublished(token.text, self._findings))
+        return mask(text, spans)
+
+
+def _stretch(starts: Sequence[int], index: int, length: int) -> Span:
+    return starts[index], starts[index + 1] if index + 1 < len(starts) else length
 
 
 class _Clause:
@@ -55,7 +93,7 @@ class _Clause:
     def splits_a_login(self) -> bool:
         """Whether a URL's `://` and `@` are in separate strings, with the password between."""
         strings = [token.text for token in self.tokens if token.kind == "string"]
-        return len(strings) > 1 and bool(re.search(r"://[^@/]*\0[^@]*@", "\0".join(strings)))
+        return len(strings) > 1 and bool(re.search(r"://[^@/\0]*+\0[^@/]*+@", "\0".join(strings)))
 
     def implicates_parent(self) -> bool:
         """`Field("x", alias="API_KEY")` is all secret; in `f(a="x", token=…)` only `token` is."""
@@ -118,9 +156,8 @@ def _touches(finding: Finding, file: str) -> bool:
     return finding.site.file == file or any(step.site.file == file for step in finding.trace)
 
 
-def _secret_reads(file: str, source: str, findings: Iterable[Finding]) -> list[int]:
+def _secret_reads(file: str, line_starts: Sequence[int], findings: Iterable[Finding]) -> list[int]:
     """The offsets at which the analysis saw a secret-looking variable, last first."""
-    line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", source))]
     offsets = (
         line_starts[site.line - 1] + site.column - 1
         for finding in findings

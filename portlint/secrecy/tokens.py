@@ -24,6 +24,11 @@ _JAVASCRIPT = rf"""(?xs)
     | (?P<template>`)(?P<long>(?:\\.|\${_FIELD}|[^`])*+)`?
     | (?P<quote>["'])(?P<short>(?:\\\r?.|(?!(?P=quote))[^\r\n])*+)(?P=quote)?
     {_COMMON}"""
+_PYTHON_DEFINITION = r"""(?xs)
+    \#[^\r\n]* | (\"\"\"|''')(?:[^\\"']++|\\.|(?!\1).)*+\1?
+    | (["'])(?:\\\r?.|(?!\2)[^\r\n])*+\2?
+    | \n(?P<definition>[ \t]*+(?:async[ ])?(?:def|class)[ ])
+"""
 
 
 class Token(NamedTuple):
@@ -48,6 +53,13 @@ def tokens(
             yield Token("string", match[kind], *match.span(kind))
         elif kind != "skip":
             yield Token(kind, match[0], *match.span())
+
+
+def definitions(source: str) -> Iterator[int]:
+    """The offsets of Python's `def` and `class` lines: lexing can start afresh at each."""
+    for match in re.finditer(_PYTHON_DEFINITION, source):
+        if match["definition"]:
+            yield match.start("definition")
 
 
 def _template(source: str, javascript: bool, start: int, end: int) -> Iterator[Token]:

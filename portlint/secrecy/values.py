@@ -15,7 +15,8 @@ _AFTER_SCHEME = re.compile(r"://([^\s\"`]+)")
 # People leave `/` and `@` unescaped in passwords, so `user:` runs to the last `@`, unless a port
 # and a path follow the colon.
 _LOGIN = re.compile(r"[^/:@'\[]*:(?!\d+/).*(?=@)|[^/?#']*(?=@)")
-_PARAMETER = re.compile(r"(?<![\w.-])([\w.-]++)=([^&;\s\"'`]+)")
+_PARAMETER = re.compile(r"(?<![\w.-])([\w.-]++)=")
+_VALUE = re.compile(r"[^&;\s\"'`]+")
 # Webhooks carry their token in the path: a long segment that does not read as words.
 _LONG_SEGMENT = re.compile(r"(?<=[/=])[\w:%+-]{20,}")
 _WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}|[A-Z]{2,10}|v?\d{1,4})(?:[_:-]+|(?=[A-Z][a-z])|$))++")
@@ -55,12 +56,10 @@ def secret_parameters(text: str) -> Iterator[Span]:
     """Where a query or connection string gives the value of `token=`, `password=` and the like."""
     position = 0
     while parameter := _PARAMETER.search(text, position):
-        name = parameter[1]
-        if looks_secret(name) or name.endswith("Key"):
-            yield parameter.span(2)
-            position = parameter.end()
-        else:
-            position = parameter.start(2)  # The value may be a URL with parameters of its own.
+        name, position = parameter[1], parameter.end()
+        if (looks_secret(name) or name.endswith("Key")) and (value := _VALUE.match(text, position)):
+            yield value.span()
+            position = value.end()
 
 
 def mask(text: str, spans: Iterable[Span]) -> str:

@@ -72,6 +72,7 @@ PYTHON = [
     'get(url, headers={"Authorization": "Bearer hunter2"})',
     "x = 1  # was https://ana:hunter2@example.org",
     'os.getenv("API_KEY", "hunter2"',
+    'def f():\n    os.getenv("API_KEY", """\ndef hunter2\n""")\nclass C: ...',
 ]
 JAVASCRIPT = [
     'const a = process.env.API_KEY ?? "hunter2";',
