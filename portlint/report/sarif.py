@@ -10,6 +10,7 @@ from urllib.parse import quote
 from portlint.records import Site
 from portlint.report.fingerprints import fingerprinted
 from portlint.report.paths import from_repository
+from portlint.report.projects import worth_listing
 from portlint.report.safe import dump_json, printable
 from portlint.report.sources import Sources
 from portlint.results import Diagnostic, Fix, ProjectReport, Report, RuleInfo
@@ -19,13 +20,15 @@ from portlint.version import VERSION
 _SCHEMA = (  # portlint: allow net.literal -- names the format; nothing fetches it
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
+# A placeholder until the project has a public address: SARIF validators ask for one.
+_HOME = "https://git.example.invalid/portlint"  # portlint: allow net.literal -- a link for readers
 _LONGEST_DESCRIPTION = 1024
 
 _Object = dict[str, object]
 
 
 def render(report: Report) -> str:
-    runs = [_Run(report, project).build() for project in report.projects]
+    runs = [_Run(report, project).build() for project in worth_listing(report)]
     return dump_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs})
 
 
@@ -42,8 +45,9 @@ class _Run:
             _rule(self._report.rules.get(id) or RuleInfo(id, "warning", id, id))
             for id in self._rules
         ]
+        driver = {"name": "portlint", "semanticVersion": VERSION, "informationUri": _HOME}
         return {
-            "tool": {"driver": {"name": "portlint", "semanticVersion": VERSION, "rules": rules}},
+            "tool": {"driver": {**driver, "rules": rules}},
             # GitHub keeps one upload for each category: the id up to its last slash.
             "automationDetails": {
                 "id": "portlint/" if folder == "." else f"portlint/{printable(folder)}/"

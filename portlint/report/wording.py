@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from portlint.report.projects import worth_listing
 from portlint.results import ProjectReport, Report
 
 SIZE_HEADINGS = ("", "declared", "found", "sites", "unused", "comments")
@@ -30,7 +31,8 @@ def verdict(report: Report) -> str:
 def scope(report: Report) -> str:
     """`12 files`, or `40 files of 3 projects`."""
     files = count(sum(len(project.files) for project in report.projects), "file")
-    return f"{files} of {len(report.projects)} projects" if len(report.projects) > 1 else files
+    projects = len(worth_listing(report))
+    return f"{files} of {projects} projects" if projects > 1 else files
 
 
 def next_steps(report: Report) -> list[str]:
