@@ -34,6 +34,9 @@ class Log(NamedTuple):
 
 def check_fixtures(text: str) -> Log:
     lines = list(filled_lines(text))
+    if lines and lines[0][1].startswith("[") and lines[-1][1].endswith("]"):
+        fault = Fault(lines[0][0], "this is one JSON list; write one object a line, with no commas")
+        return Log([fault], 0, dict.fromkeys(FAMILIES, 0), [])
     attempts, faults = [], []
     for number, line in lines:
         try:

@@ -1,5 +1,7 @@
 """Each rule of the fixtures gate, passing and failing."""
 
+import json
+
 import pytest
 from assist.samples import ROWS, log
 
@@ -34,6 +36,11 @@ def test_each_family_must_appear(absent):
     assert check_fixtures(log(*rows)).faults == [
         (1, f"no row has the fixture `{absent['fixture']}`")
     ]
+
+
+def test_a_json_list_is_one_fault_not_one_a_line():
+    ((_, message),) = check_fixtures(json.dumps(ROWS, indent=2)).faults
+    assert "one JSON list" in message
 
 
 def test_case_spaces_and_quotes_do_not_matter():
