@@ -1,5 +1,35 @@
 """Everything that a rule module may import."""
 
+from portlint.analysis.events import (
+    Attribute,
+    Binding,
+    Call,
+    ClassEvent,
+    Definition,
+    Field,
+    FieldRead,
+    Literal,
+    Mapping,
+    Reference,
+)
+from portlint.analysis.hooks import Found, Hook, Undecided
+from portlint.analysis.queries import Project
+from portlint.analysis.text import HOLE, Text
+from portlint.analysis.uses import Use
+from portlint.analysis.view import Value
+from portlint.api.hooks import (
+    attribute_of,
+    field_of,
+    from_rows,
+    on_binding,
+    on_call,
+    on_class,
+    on_mapping,
+    on_method,
+    on_reference,
+    on_text,
+    result_of,
+)
 from portlint.api.rules import (
     Directive,
     Problem,
@@ -11,22 +41,53 @@ from portlint.api.rules import (
     undeclared,
 )
 from portlint.contract import DYNAMIC, Change, Contract, Entry, uses
+from portlint.errors import PortlintError
 from portlint.records import Finding, Site, Step
 
 __all__ = [
     "DYNAMIC",
+    "HOLE",
+    "Attribute",
+    "Binding",
+    "Call",
     "Change",
+    "ClassEvent",
     "Contract",
+    "Definition",
     "Directive",
     "Entry",
+    "Field",
+    "FieldRead",
     "Finding",
+    "Found",
+    "Hook",
+    "Literal",
+    "Mapping",
+    "PortlintError",
     "Problem",
+    "Project",
+    "Reference",
     "Site",
     "Step",
     "Survey",
+    "Text",
+    "Undecided",
+    "Use",
+    "Value",
     "about_entry",
+    "attribute_of",
     "comment_for",
+    "field_of",
+    "from_rows",
+    "on_binding",
+    "on_call",
+    "on_class",
+    "on_mapping",
+    "on_method",
+    "on_reference",
+    "on_text",
     "project_rule",
+    "result_of",
     "rule",
     "undeclared",
     "uses",

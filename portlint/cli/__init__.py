@@ -21,7 +21,7 @@ COMMANDS = {
     "run": "run a command and hold it to the contract",
     "swap": "run a command under two configurations and compare the results",
     "triage": "ask a model about findings that analysis could not resolve",
-    "gate": "check a model's proposals before they are accepted",
+    "gate": "check a run card, or a log of attempts to break a specification",
 }
 
 _EPILOG = """\

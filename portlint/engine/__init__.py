@@ -1,1 +1,26 @@
 """Runs the analysis over a project's files, with workers and caches."""
+
+from portlint.engine.request import Knowledge, Options, Sources
+from portlint.records import Inventory
+
+__all__ = ["analyse"]
+
+
+def analyse(sources: Sources, knowledge: Knowledge, options: Options) -> Inventory:
+    """Raises `PortlintError` for a bad catalogue row, or a hook that fails."""
+    from portlint.engine.contents import Contents
+    from portlint.engine.findings_cache import FindingsCache
+    from portlint.engine.store import Store
+
+    contents, store = Contents(sources), Store.open(options)
+    cache = FindingsCache(store, contents, knowledge, options)
+    inventory = cache.load()
+    if inventory is None:
+        # Imported late: a run that finds nothing changed needs no parser and no evaluator.
+        from portlint.engine.run import run
+
+        inventory, is_repeatable = run(contents, knowledge, options, store)
+        if is_repeatable:
+            cache.save(inventory)
+        store.trim()
+    return inventory

@@ -55,7 +55,7 @@ def _attribute_words(nodes: list[Node], node: ir.Attribute) -> Iterator[str]:
         origin = nodes[source]
         # An outline cannot see through a local alias of a global, so neither do these words.
         if isinstance(origin, ir.Import) or (type(origin) is ir.Global and origin.name == spelling):
-            yield words.global_attribute(node.name)
+            yield words.member(getattr(nodes[node.base], "name", ""), node.name)
             return
         is_receiver = isinstance(origin, ir.Parameter) and origin.style == "receiver"
         if root == node.base and (is_receiver or isinstance(origin, ir.Super)):

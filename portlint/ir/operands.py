@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from portlint.ir import nodes as ir
+from portlint.ir.graph import Graph
 from portlint.ir.nodes import Node, NodeId
 
 _OPERANDS: dict[type, Callable[[Any], Iterable[NodeId | None]]] = {
@@ -62,3 +63,44 @@ def alternatives(nodes: list[Node], start: NodeId, *, to_origin: bool = False) -
         else:
             found.append(current)
     return found
+
+
+def spelling(nodes: list[Node], node_id: NodeId) -> str:
+    """A chain of names as the source writes it, with `…` for any other part."""
+    parts: list[str] = []
+    while True:
+        node = nodes[node_id]
+        if isinstance(node, ir.Attribute):
+            parts.append("." + node.name)
+            node_id = node.base
+        elif isinstance(node, ir.Call | ir.Item):
+            parts.append("()" if isinstance(node, ir.Call) else "[…]")
+            node_id = node.callee if isinstance(node, ir.Call) else node.base
+        else:
+            head = "super()" if isinstance(node, ir.Super) else getattr(node, "name", "…")
+            return head + "".join(reversed(parts))
+
+
+def enclosing_text(graph: Graph, node_id: NodeId) -> NodeId:
+    """The largest expression that builds text out of this node."""
+    while len(users := graph.users[node_id]) == 1:
+        user = graph.nodes[users[0]]
+        builds = isinstance(user, ir.Template) or (
+            isinstance(user, ir.Operation) and user.operator in ("+", "%")
+        )
+        call_id = users[0] if builds else _text_method(graph, users[0])
+        if call_id is None:
+            break
+        node_id = call_id
+    return node_id
+
+
+def _text_method(graph: Graph, node_id: NodeId) -> NodeId | None:
+    """The call in `"…".format(…)`, or in `"…".join([…])`."""
+    node = graph.nodes[node_id]
+    for user in graph.users[node_id]:
+        if isinstance(call := graph.nodes[user], ir.Call):
+            method = getattr(graph.nodes[call.callee], "name", "")
+            if (method, type(node)) in (("format", ir.Attribute), ("join", ir.Sequence)):
+                return user
+    return None

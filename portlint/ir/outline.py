@@ -33,6 +33,7 @@ class Unit(NamedTuple):
     """For a method, its class's unit."""
     stores: Sequence[str] = ()
     """For a method, the receiver's attributes that it assigns or mutates."""
+    is_class: bool = False
     methods: Mapping[str, int] = {}
     """For a class, the unit of each method."""
     fields: Sequence[str] = ()

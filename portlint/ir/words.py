@@ -15,9 +15,9 @@ def own_attribute(name: str) -> str:
     return "&" + name
 
 
-def global_attribute(name: str) -> str:
-    """`module.name`, or any other chain of attributes that starts at a global or an import."""
-    return "@" + name
+def member(holder: str, name: str) -> str:
+    """`holder.name`, in a chain of attributes that starts at a global or an import."""
+    return f"@{holder}.{name}"
 
 
 def key(name: str) -> str:

@@ -34,7 +34,7 @@ class Assignments(Definitions):
         operands = (self.expression(node.target), self.expression(node.value))
         operator = OPERATORS.get(type(node.operator).__name__.removesuffix("Assign"), "other")
         span = self.at(node.target)
-        if operator == "|":
+        if operator == "|" and not isinstance(node.target, cst.Name):
             value = self.add(ir.Changed(operands[0], "extend", None, operands[1], span))
         else:
             value = self.add(ir.Operation(operator, operands, span))

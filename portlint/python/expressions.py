@@ -220,7 +220,8 @@ class Expressions(ABC):
                     clause.target, element, lambda name, value, _: names.update({name: value})
                 )
                 for condition in clause.ifs:
-                    self.expression(condition.test)
+                    test = self.expression(condition.test)
+                    self.add(ir.Operation("filter", (test,), self.at(condition.test)))
             return [self.expression(result) for result in results]
 
     def _walrus(self, node: cst.NamedExpr) -> NodeId:

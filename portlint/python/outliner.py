@@ -40,7 +40,9 @@ def outline_module(
                     named[method.name] = len(units)
                 last_line = method.end_lineno or method.lineno
                 add(Unit(_first_line(method, lines), last_line, owner=owner), [method])
-            units[owner] = units[owner]._replace(binds=[first.name], methods=named, fields=fields)
+            units[owner] = units[owner]._replace(
+                binds=[first.name], is_class=True, methods=named, fields=fields
+            )
         elif not all(map(_does_nothing, statements)):
             survey = add(
                 unit._replace(only_imports=all(map(_only_imports, statements))), statements
@@ -67,7 +69,7 @@ def _indexed(units: list[Unit], surveys: list[Survey], notes: list[Note]) -> Out
         for chain in survey.chains:
             root = chain[0]
             if root in module_names or EVERYTHING in imported:
-                survey.words.update(map(words.global_attribute, chain[1:]))
+                survey.words.update(map(words.member, chain, chain[1:]))
             for target in imported.get(root, ()):
                 imported_names[".".join((target, *chain[1:]))].append(index)
         for word in survey.words:

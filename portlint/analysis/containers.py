@@ -1,0 +1,209 @@
+"""Lists and mappings: building them, looking into them, iterating over them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from portlint.analysis.frames import Frame
+from portlint.analysis.text import Text
+from portlint.analysis.values import (
+    NONE,
+    UNKNOWN,
+    Arguments,
+    Atom,
+    Class,
+    Collection,
+    Instance,
+    Lazy,
+    Outside,
+    Scalar,
+    Table,
+    Unknown,
+    Values,
+    constant_of,
+    derived,
+    fixed,
+    is_none,
+    join,
+    tagged,
+    via_of,
+)
+from portlint.ir import nodes as ir
+from portlint.ir.nodes import NodeId
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluator import Evaluator
+
+_MOST_VARIANTS = 8
+_DEEPEST_COPY = 16
+
+
+def collection(evaluator: Evaluator, node: ir.Sequence, frame: Frame) -> Collection:
+    result = Collection((), node.exact)
+    plain: list[Lazy] = []
+    for item_id in node.items:
+        if isinstance(frame.code.nodes[item_id], ir.Spread):
+            result = result._replace(items=(*result.items, *plain))
+            result, plain = extended(evaluator, result, evaluator.evaluate(item_id, frame)), []
+        else:
+            plain.append(evaluator.lazy(item_id, frame))
+    return result._replace(items=(*result.items, *plain))
+
+
+def extended(evaluator: Evaluator, base: Collection, more: Values) -> Collection:
+    if len(more) == 1 and isinstance(added := more[0], Collection):
+        items = tuple(partial(_tagged_item, item, added) for item in added.items)
+        return base._replace(items=base.items + items, exact=base.exact and added.exact)
+    return base._replace(items=(*base.items, partial(elements, evaluator, more)), exact=False)
+
+
+def _tagged_item(item: Lazy, container: Atom) -> Values:
+    return tagged(item(), container.via)
+
+
+def table(evaluator: Evaluator, node: ir.Mapping, frame: Frame) -> Table:
+    lazy = evaluator.lazy
+    return Table(
+        tuple((None if k is None else lazy(k, frame), lazy(v, frame)) for k, v in node.entries)
+    )
+
+
+def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
+    value = evaluator.lazy(node.value, frame)
+    key = None if node.key is None else evaluator.lazy(node.key, frame)
+
+    def change(base: Atom) -> Values:
+        if node.change == "within":
+            if not isinstance(base, Outside):
+                return (base,)
+            narrowed = (a for a in value() if isinstance(a, Outside) and a.name == base.name)
+            return tuple(narrowed) or (base,)
+        if isinstance(base, Table) and node.change in ("item", "extend"):
+            return (base._replace(entries=(*base.entries, (key, value))),)
+        if isinstance(base, Collection) and node.change == "extend":
+            return (extended(evaluator, base, value()),)
+        if isinstance(base, Collection):
+            exact = base.exact and node.change == "append"
+            return (base._replace(items=(*base.items, value), exact=exact),)
+        if isinstance(base, Instance | Outside) and node.change == "attribute" and key:
+            name = evaluator.texts(key())[0].pattern
+            return (base._replace(fields=(*base.fields, (name, value))),)
+        return (base,)
+
+    return _few(join(map(change, evaluator.evaluate(node.base, frame))))
+
+
+def _few(variants: Values) -> Values:
+    """Each conditional mutation doubles a container's variants, so pool them before long."""
+    if len(variants) <= _MOST_VARIANTS:
+        return variants
+    lists = [atom for atom in variants if isinstance(atom, Collection)]
+    items = tuple(dict.fromkeys(item for each in lists for item in each.items))
+    tables = tuple(atom for atom in variants if isinstance(atom, Table))
+    pooled: list[Atom] = [Collection(items, False, via=via_of(lists))] if lists else []
+    if tables:
+        entries = dict.fromkeys(entry for each in tables for entry in each.entries)
+        uncertain = tuple((key and partial(_perhaps, key), value) for key, value in entries)
+        pooled.append(Table(uncertain, via=via_of(tables)))
+    others = [atom for atom in variants if not isinstance(atom, Collection | Table)]
+    if all(isinstance(atom, Instance | Outside) for atom in others):
+        others = others[:1] + others[1:][-_MOST_VARIANTS:]
+    return (*pooled, *others)
+
+
+def _perhaps(key: Lazy) -> Values:
+    """A key with a second option does not hide earlier entries."""
+    return key() + NONE
+
+
+def entries(mapping: Table, depth: int = 0) -> Iterator[tuple[Lazy | None, Lazy]]:
+    """Entries with copies spelled out. One with no key is a mapping that cannot be looked into."""
+    for key, value in mapping.entries:
+        for source in () if key else value():
+            if isinstance(source, Table) and depth < _DEEPEST_COPY:
+                for inner_key, inner in entries(source, depth + 1):
+                    perhaps = inner_key and len(value()) > 1
+                    yield (
+                        partial(_perhaps, inner_key) if inner_key and perhaps else inner_key,
+                        partial(_tagged_item, inner, source),
+                    )
+            elif not is_none(source):
+                yield None, fixed(source)
+        if key:
+            yield key, value
+
+
+def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, Values, bool]:
+    """The values under these keys, the opaque mappings that may hold more, and if one is sure.
+
+    With `surely`, an entry whose key is unknown does not count.
+    """
+    wanted = [constant_of(key) for key in keys]
+    found: list[Values] = []
+    opaque: list[Values] = []
+    sure = False
+    for key, value in reversed(list(entries(mapping))):
+        if key is None:
+            opaque.append(value())
+            continue
+        options = [constant_of(option) for option in key()]
+        unsure = not surely and (None in wanted or None in options)
+        if unsure or any(option in wanted for option in options):
+            found.append(value())
+            if sure := len(options) == 1 and options == wanted and None not in wanted:
+                break
+    values = tagged(join(reversed(found)), mapping.via)
+    return tagged(values, via_of(keys)), tagged(join(opaque), mapping.via), sure
+
+
+def item(evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame, node: NodeId) -> Values:
+    if isinstance(base, Table):
+        keys = key()
+        found, opaque, _ = lookup(base, keys)
+        more = [item(evaluator, source, key, frame, node) for source in opaque]
+        return join([found, *more]) or derived(base, *keys)
+    if isinstance(base, Collection):
+        return join([_at(evaluator, base, index) for index in key()])
+    if is_none(base):
+        return ()
+    result = evaluator.calls.special(base, "__getitem__", frame, node, Arguments((key,)))
+    if result is not None:
+        return result
+    if isinstance(base, Class):  # A generic class given its type arguments, or an enumeration.
+        members = frame.code.language.enumerated(evaluator, base)
+        return tuple(members.values()) if members else (base,)
+    return derived(base)
+
+
+def _at(evaluator: Evaluator, base: Collection, index: Atom) -> Values:
+    position = index.value if isinstance(index, Scalar) else None
+    if base.exact and isinstance(position, int) and -len(base.items) <= position < len(base.items):
+        return tagged(tagged(base.items[position](), base.via), index.via)
+    return elements(evaluator, (base,))
+
+
+def elements(evaluator: Evaluator, iterables: Values) -> Values:
+    return join([_elements(evaluator, iterable) for iterable in iterables])
+
+
+def _elements(evaluator: Evaluator, iterable: Atom) -> Values:
+    if isinstance(iterable, Collection | Table):
+        if isinstance(iterable, Collection):
+            found = join([each() for each in iterable.items])
+        else:
+            found = join(
+                [key() if key else elements(evaluator, value()) for key, value in entries(iterable)]
+            )
+        # An empty one is usually filled by code that the analysis does not follow.
+        return tagged(found or (NONE if iterable.sealed else UNKNOWN), iterable.via)
+    if isinstance(iterable, Class):
+        members = iterable.frame.code.language.enumerated(evaluator, iterable)
+        if members:
+            return tagged(tuple(members.values()), iterable.via)
+    if isinstance(iterable, Outside) and (modelled := evaluator.models.elements(iterable)):
+        return modelled
+    if is_none(iterable):
+        return (iterable,)
+    return (Unknown(iterable.via),) if isinstance(iterable, Unknown | Text) else derived(iterable)

@@ -1,0 +1,278 @@
+"""Evaluates nodes on demand. Every bound widens to an unknown, never to nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+from portlint.analysis import conditions, containers
+from portlint.analysis.calls import Calls
+from portlint.analysis.frames import Frame
+from portlint.analysis.names import Names
+from portlint.analysis.objects import Objects
+from portlint.analysis.text import Origin, Text
+from portlint.analysis.values import (
+    UNKNOWN,
+    Atom,
+    Class,
+    Collection,
+    Function,
+    Instance,
+    Lazy,
+    Outside,
+    Scalar,
+    Super,
+    Unknown,
+    Values,
+    derived,
+    is_none,
+    join,
+    tagged,
+    truth,
+    via_of,
+)
+from portlint.ir import nodes as ir
+from portlint.ir.nodes import NodeId
+from portlint.ir.operands import alternatives, operands
+
+if TYPE_CHECKING:
+    from portlint.analysis.models import Models
+    from portlint.analysis.program import Program
+
+_STEPS = 20_000
+_DEEPEST = 900
+_MOST_COMBINATIONS = 512
+
+
+class Evaluator:
+    def __init__(self, program: Program, models: Callable[[Evaluator], Models]) -> None:
+        self.program = program
+        self.leads = frozenset().union(*{file.language.leads for file in program.files.values()})
+        self.names = Names(self)
+        self.objects = Objects(self)
+        self.calls = Calls(self)
+        self.models = models(self)
+        self.cuts = 0
+        """How often a cycle or a bound has cut an evaluation short."""
+        self._steps = 0
+        self._active: set[tuple[Frame, NodeId]] = set()
+        self._cut_short: dict[tuple[Frame, NodeId], Values] = {}
+
+    def evaluate(self, node_id: NodeId, frame: Frame) -> Values:
+        code = frame.code
+        if frame.scope != code.scope_of[node_id]:
+            frame = self.frame_for(code.scope_of[node_id], frame)
+        values = frame.memo.get(node_id)
+        if values is not None:
+            return values
+        node, key = code.nodes[node_id], (frame, node_id)
+        if not self._active:
+            self._steps = 0
+            self._cut_short.clear()
+        elif (values := self._shortcut(key, node)) is not None:
+            self.cuts += 1
+            return values
+        self._steps += 1
+        cuts = self.cuts
+        self._active.add(key)
+        try:
+            values = _RULES[type(node)](self, node, node_id, frame)
+        finally:
+            self._active.discard(key)
+        # What was cut short depends on where evaluation began, so it must not outlive this one.
+        if self.cuts == cuts:
+            frame.memo[node_id] = values
+        else:
+            self._cut_short[key] = values
+        return values
+
+    def _shortcut(self, key: tuple[Frame, NodeId], node: ir.Node) -> Values | None:
+        if key in self._cut_short:
+            return self._cut_short[key]
+        if self._steps > _STEPS or len(self._active) > _DEEPEST:
+            return UNKNOWN
+        if key not in self._active:
+            return None
+        if isinstance(node, ir.Loop):
+            return _after_a_pass(self.evaluate(node.entry, key[0]))
+        if isinstance(node, ir.Local | ir.Binding | ir.Either | ir.Changed):
+            return self._around_again(node, key[0])
+        return UNKNOWN
+
+    def _around_again(self, node: ir.Node, frame: Frame) -> Values:
+        """A cycle entered from inside a loop still carries what the loop began with."""
+        nodes = frame.code.nodes
+        starts = (s for o in operands(node)[:1] for s in alternatives(nodes, o, to_origin=True))
+        fresh = [start for start in starts if (frame, start) not in self._active]
+        return _after_a_pass(self.each(fresh, frame)) or UNKNOWN
+
+    def evaluate_shared(self, node_id: NodeId, frame: Frame) -> Values:
+        """For a value that many reach: its cost is not charged to whoever happens to be first."""
+        spent, self._steps = self._steps, 0
+        cuts = self.cuts
+        values = self.evaluate(node_id, frame)
+        self._steps = spent if self.cuts == cuts else spent + self._steps
+        return values
+
+    def lazy(self, node_id: NodeId, frame: Frame) -> Lazy:
+        return partial(self.evaluate, node_id, frame)
+
+    def each(self, node_ids: Iterable[NodeId], frame: Frame) -> Values:
+        return join([self.evaluate(node_id, frame) for node_id in node_ids])
+
+    def frame_for(self, scope: int, frame: Frame) -> Frame:
+        """The enclosing frame of that scope, or one that knows no arguments."""
+        enclosing: Frame | None = frame
+        while enclosing is not None:
+            if enclosing.scope == scope:
+                return enclosing
+            enclosing = enclosing.parent
+        parent = self.frame_for(frame.code.graph.scopes[scope].parent, frame)
+        return Frame(frame.code, scope, parent, frame)
+
+    def texts(self, values: Values) -> list[Text]:
+        """Each value as text. None is left out: no name, host or path is meant to be "None"."""
+        texts: list[Text] = []
+        for atom in values:
+            if isinstance(atom, Text):
+                texts.append(atom)
+            elif isinstance(atom, Scalar):
+                texts += [] if is_none(atom) else [Text.of(str(atom.value), atom.origin, atom.via)]
+            elif isinstance(atom, Instance):
+                known = atom.cls.frame.code.language.instance_text(self, atom)
+                texts += known or [Text.unknown(atom.via)]
+            else:
+                texts.append(Text.unknown(atom.via))
+        return list(dict.fromkeys(texts)) if len(texts) > 1 else texts
+
+    def combinations(self, parts: Sequence[Values]) -> Iterable[tuple[Text, ...]]:
+        """One text from each part, in every way. Too many ways make the widest part unknown."""
+        options = [self.texts(part) or [Text.unknown(via_of(part))] for part in parts]
+        count = 1
+        for index in sorted(range(len(options)), key=lambda index: len(options[index])):
+            if count > 1 and count * len(options[index]) > _MOST_COMBINATIONS:
+                options[index] = [Text.unknown(via_of(options[index]))]
+            count *= len(options[index])
+        return product(*options)
+
+    def concatenate(self, parts: Sequence[Values]) -> Values:
+        return tuple(dict.fromkeys(map(Text.join, self.combinations(parts))))
+
+    def _constant(self, node: ir.Constant, node_id: NodeId, frame: Frame) -> Values:
+        origin = Origin(frame.code.file.path, node.span) if node.span else None
+        if isinstance(node.value, str):
+            return (Text.of(node.value, origin),)
+        return (Scalar(node.value, origin),)
+
+    def _binding(self, node: ir.Binding, node_id: NodeId, frame: Frame) -> Values:
+        values = UNKNOWN if node.value is None else self.evaluate(node.value, frame)
+        return self.objects.declared(values, node.annotation, frame)
+
+    def _parameter(self, node: ir.Parameter, node_id: NodeId, frame: Frame) -> Values:
+        default = self.lazy(node.default, frame) if node.default is not None else None
+        if node_id in frame.given:
+            source = frame.given[node_id] or default
+            values = source() if source else UNKNOWN
+        elif node.style == "receiver":
+            return self.objects.receiver(frame)
+        else:
+            values = UNKNOWN + (default() if default else ())
+        if node.style not in ("rest", "keywords"):
+            values = self.objects.declared(values, node.annotation, frame)
+        values = tuple(a._replace(handed_in=True) if type(a) is Outside else a for a in values)
+        # An open frame marks what its callers still decide; any other, what its call did.
+        return (
+            tagged(values, (frame,)) if bool(frame.open_in) != (node_id in frame.given) else values
+        )
+
+    def _super(self, node: ir.Super, node_id: NodeId, frame: Frame) -> Values:
+        owner = self.objects.owner(frame)
+        return tuple(
+            Super(atom, owner) if owner and isinstance(atom, Instance | Class) else Unknown()
+            for atom in self.evaluate(node.receiver, frame)
+        )
+
+    def _attribute(self, node: ir.Attribute, node_id: NodeId, frame: Frame) -> Values:
+        bases = self.evaluate(node.base, frame)
+        return join([self.objects.attribute(base, node.name, frame) for base in bases])
+
+    def _item(self, node: ir.Item, node_id: NodeId, frame: Frame) -> Values:
+        key = self.lazy(node.key, frame)
+        bases = self.evaluate(node.base, frame)
+        return join([containers.item(self, base, key, frame, node_id) for base in bases])
+
+    def _operation(self, node: ir.Operation, node_id: NodeId, frame: Frame) -> Values:
+        operands = [self.evaluate(operand, frame) for operand in node.operands]
+        result = conditions.operate(self, node.operator, operands)
+        if result is None:
+            result = frame.code.language.operate(self, node.operator, operands)
+        return derived(*(a for each in operands for a in each)) if result is None else result
+
+    def _element(self, node: ir.Element, node_id: NodeId, frame: Frame) -> Values:
+        return containers.elements(self, self.evaluate(node.iterable, frame))
+
+    def _entered(self, node: ir.Entered, node_id: NodeId, frame: Frame) -> Values:
+        def enter(manager: Atom) -> Values:
+            if isinstance(manager, Collection):  # A generator, made a context manager.
+                return containers.elements(self, (manager,))
+            entered = self.calls.special(manager, "__enter__", frame, node_id)
+            return (manager,) if entered is None else entered
+
+        return join(map(enter, self.evaluate(node.manager, frame)))
+
+    def _fallback(self, node: ir.Fallback, node_id: NodeId, frame: Frame) -> Values:
+        first = self.evaluate(node.first, frame)
+        if first and all(truth(atom) and atom.via for atom in first):
+            return first
+        kept = tuple(atom for atom in first if truth(atom) is not False)
+        # The fallback applies because of what was passed, so it is reported where that was.
+        why = via_of(atom for atom in first if not truth(atom))
+        return join([kept, tagged(self.evaluate(node.second, frame), why)])
+
+    def _guarded(self, node: ir.Guarded, node_id: NodeId, frame: Frame) -> Values:
+        possible = conditions.may_hold(self, node.guard, frame)
+        return self.evaluate(node.value, frame) if possible else ()
+
+    def _loop(self, node: ir.Loop, node_id: NodeId, frame: Frame) -> Values:
+        entry, carried = self.evaluate(node.entry, frame), self.each(node.carried, frame)
+        if any(isinstance(atom, Unknown) for atom in carried):
+            # A counter is not its first value.
+            entry = tuple(atom for atom in entry if not isinstance(atom, Scalar) or is_none(atom))
+        return join([entry, carried])
+
+
+def _after_a_pass(values: Values) -> Values:
+    """Containers and objects keep their identity around a loop; text and numbers drift."""
+    return join([(Unknown(a.via),) if isinstance(a, Text | Scalar) else (a,) for a in values])
+
+
+_RULES: dict[type, Callable[[Evaluator, Any, NodeId, Frame], Values]] = {
+    ir.Constant: Evaluator._constant,
+    ir.Template: lambda e, node, _, f: e.concatenate([e.evaluate(p, f) for p in node.parts]),
+    ir.Opaque: lambda e, node, _, f: UNKNOWN,
+    ir.Import: lambda e, node, _, f: e.names.imported(f.code.file, node.module, node.member),
+    ir.Global: lambda e, node, _, f: e.names.read(node, f.code),
+    ir.Local: lambda e, node, _, f: e.evaluate(node.target, f),
+    ir.Binding: Evaluator._binding,
+    ir.Annotation: lambda e, node, _, f: e.each(node.types, f),
+    ir.Parameter: Evaluator._parameter,
+    ir.Super: Evaluator._super,
+    ir.Attribute: Evaluator._attribute,
+    ir.Item: Evaluator._item,
+    ir.Call: lambda e, node, node_id, f: e.calls.result(node, node_id, f),
+    ir.Operation: Evaluator._operation,
+    ir.Sequence: lambda e, node, _, f: (containers.collection(e, node, f),),
+    ir.Mapping: lambda e, node, _, f: (containers.table(e, node, f),),
+    ir.Spread: lambda e, node, _, f: e.evaluate(node.value, f),
+    ir.Element: Evaluator._element,
+    ir.Entered: Evaluator._entered,
+    ir.Changed: lambda e, node, _, f: containers.changed(e, node, f),
+    ir.Either: lambda e, node, _, f: e.each(node.options, f),
+    ir.Fallback: Evaluator._fallback,
+    ir.Guarded: Evaluator._guarded,
+    ir.Loop: Evaluator._loop,
+    ir.Function: lambda e, node, node_id, f: (Function(f, node_id),),
+    ir.Class: lambda e, node, node_id, f: (Class(f, node_id),),
+}

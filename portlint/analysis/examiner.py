@@ -1,0 +1,296 @@
+"""Turns a unit's nodes into events for the hooks, and their answers into findings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from portlint.analysis import conditions, containers, hooks
+from portlint.analysis.evaluator import Evaluator
+from portlint.analysis.events import Binding, Call, ClassEvent, Literal, Mapping, Reference
+from portlint.analysis.frames import NO_SCOPE, Frame
+from portlint.analysis.hooks import Found, Hook, HookTable, Undecided
+from portlint.analysis.interest import Interest
+from portlint.analysis.language import Forward
+from portlint.analysis.ledger import Account, Ledger
+from portlint.analysis.models import Models
+from portlint.analysis.program import Code, Program
+from portlint.analysis.stack import Activation, place_finding
+from portlint.analysis.text import Text, union
+from portlint.analysis.tracking import Tracking, argument_nodes
+from portlint.analysis.values import (
+    Arguments,
+    Atom,
+    Class,
+    Function,
+    Instance,
+    Invocation,
+    Module,
+    Outside,
+    Partial,
+    Super,
+    Table,
+    Unknown,
+    Values,
+    fixed,
+    join,
+)
+from portlint.analysis.wrappers import Wrappers
+from portlint.errors import PortlintError
+from portlint.ir import nodes as ir
+from portlint.ir.nodes import NodeId
+from portlint.ir.operands import enclosing_text
+
+_FIRST_PARTY = (Instance, Class, Module, Super)
+_BRING_A_VALUE = (ir.Global, ir.Attribute, ir.Parameter, ir.Call, ir.Item, ir.Element)
+
+
+class Examiner:
+    def __init__(self, program: Program, table: HookTable) -> None:
+        self.evaluator = Evaluator(program, partial(Models, table))
+        self.interest = Interest(program, table)
+        self.ledger = Ledger()
+        self.tracking = Tracking(self.evaluator, table, self.interest, self.ledger)
+        self.stack: list[Activation] = []
+        self.account = Account()
+        self._hooks = table
+        self._wrappers = Wrappers(self)
+
+    def examine_unit(self, code: Code) -> None:
+        self.tracking.examining = code.id
+        self.account = self.ledger.accounts[code.id] = Account()
+        activation = Activation(code.top, 0)
+        nodes = self.tracking.spread_through_unit(activation)
+        self.examine(activation, nodes.union(self.interest.triggers(code)))
+        self.tracking.publish(activation)
+
+    def examine(self, activation: Activation, nodes: Iterable[NodeId]) -> None:
+        self.stack.append(activation)
+        for node_id in sorted(nodes):
+            activation.node = node_id
+            if activation.level == 0:
+                self._wrappers.renew_budget()
+            self._node(activation.code.nodes[node_id], node_id, activation)
+        self.stack.pop()
+
+    def _node(self, node: ir.Node, node_id: NodeId, activation: Activation) -> None:
+        evaluator, frame = self.evaluator, activation.frame_of(node_id)
+        if isinstance(node, ir.Call):
+            if activation.level and not conditions.may_hold(evaluator, node.guard, frame):
+                return
+            self._call(node, node_id, frame)
+        elif isinstance(node, ir.Item):
+            self._operator("__getitem__", node.base, node.key, node_id, frame)
+        elif isinstance(node, ir.Operation) and node.operator == "in":
+            self._operator("__contains__", node.operands[1], node.operands[0], node_id, frame)
+        elif isinstance(node, ir.Attribute):
+            self._attribute(node, node_id, frame)
+        elif isinstance(node, ir.Constant):
+            event = Literal(evaluator, node_id, frame, enclosing_text(frame.code.graph, node_id))
+            needles = (needle for needle in self._hooks.needles if needle in str(node.value))
+            self.fire((hook for n in needles for hook in self._hooks.under("text", n)), event)
+        elif isinstance(node, ir.Mapping | ir.Changed):
+            self._mapping(node, node_id, frame)
+        elif isinstance(node, ir.Binding) and frame.scope == 0 and node.value is not None:
+            self.fire(self._hooks.for_binding(node.name), Binding(evaluator, node_id, frame))
+        elif isinstance(node, ir.Class):
+            self._class(Class(frame, node_id))
+        if self._brings_a_value(node, frame.code) and self.tracking.is_warm(node_id, activation):
+            self._references(evaluator.evaluate(node_id, frame), node_id, frame)
+
+    # Events
+
+    def fire(self, listeners: Iterable[Hook], event: object, open_in: Frame | None = None) -> None:
+        for hook in dict.fromkeys(listeners):
+            for answer in hooks.run(hook, event) or ():
+                if not isinstance(answer, Found | Undecided):
+                    raise PortlintError(f"{hooks.blame(hook)} gave {answer!r}, not a `Found`")
+                self._record(answer, (open_in,) if open_in else ())
+
+    def _record(self, answer: Found | Undecided, via: tuple[Frame, ...]) -> None:
+        for source in answer.because:
+            via = union(via, source.via)
+        wrappers = {frame.open_in for frame in via if frame.open_in}
+        for frame in via:
+            if frame.open_in and frame.level is not None:
+                holder = self.stack[frame.level]
+                if self.ledger.add_open_site(frame.open_in, (holder.code, holder.node)):
+                    self.interest.changed(frame.open_in)
+                    self.interest.again(frame.open_in[0].id)
+        if isinstance(answer, Found):
+            self.account.findings.add((place_finding(answer, via, self.stack), frozenset(wrappers)))
+
+    def _brings_a_value(self, node: ir.Node, code: Code) -> bool:
+        """Whether a value enters the function here, rather than passing along inside it."""
+        if isinstance(node, ir.Local):
+            source = getattr(code.nodes[node.target], "value", None)
+            return isinstance(source, int) and isinstance(code.nodes[source], ir.Import)
+        return isinstance(node, _BRING_A_VALUE)
+
+    def _references(self, values: Values, node_id: NodeId, frame: Frame) -> None:
+        for thing in values:
+            if isinstance(thing, Outside) and (
+                listeners := self._hooks.named("reference", thing.name)
+            ):
+                self.fire(listeners, Reference(self.evaluator, node_id, frame, thing))
+
+    def _attribute(self, node: ir.Attribute, node_id: NodeId, frame: Frame) -> None:
+        if not self._is_live(node.base):
+            return
+        for base in self.evaluator.evaluate(node.base, frame):
+            for source in _opaque_parts(base, (Text.of(node.name),)):
+                # A model may have replaced the attribute by its value.
+                if self._hooks.under("reference", f"{source.name}.*"):
+                    self._references(
+                        (Outside(f"{source.name}.{node.name}", source),), node_id, frame
+                    )
+            if isinstance(base, Instance):
+                methods = self.evaluator.objects.method(base, "__getattr__")
+                if methods and self.evaluator.objects.is_computed(base, node.name):
+                    call = Invocation(Arguments((fixed(Text.of(node.name)),)), frame, node_id)
+                    self.dispatch(methods, call)
+
+    def _is_live(self, node: NodeId) -> bool:
+        """Inside a wrapper, an operand may have become tracked through what was passed."""
+        activation = self.stack[-1]
+        return activation.level > 0 or self.tracking.is_warm(node, activation)
+
+    def _operator(
+        self, method: str, holder: NodeId, key: NodeId, node: NodeId, frame: Frame
+    ) -> None:
+        if not self._is_live(holder):
+            return
+        lazy_key = self.evaluator.lazy(key, frame)
+        call = Invocation(Arguments((lazy_key,)), frame, node)
+        for base in self.evaluator.evaluate(holder, frame):
+            targets = _opaque_parts(base, lazy_key()) if isinstance(base, Table) else (base,)
+            for target in targets:
+                self.dispatch(self.evaluator.calls.special_methods(target, method), call)
+
+    def _mapping(self, node: ir.Mapping | ir.Changed, node_id: NodeId, frame: Frame) -> None:
+        lazy, nodes = self.evaluator.lazy, frame.code.nodes
+        if isinstance(node, ir.Mapping):
+            keys, table = (
+                [k for k, _ in node.entries],
+                containers.table(self.evaluator, node, frame),
+            )
+        else:
+            if self.tracking.is_warm(node.value, self.stack[-1]):
+                self._stored(node, frame)
+            if node.change != "item" or node.key is None:
+                return
+            keys, table = [node.key], Table(((lazy(node.key, frame), lazy(node.value, frame)),))
+        names = (getattr(nodes[key], "value", None) for key in keys if key is not None)
+        listeners = (
+            h for n in names if isinstance(n, str) for h in self._hooks.under("mapping", n)
+        )
+        self.fire(listeners, Mapping(self.evaluator, node_id, frame, table))
+
+    def _stored(self, node: ir.Changed, frame: Frame) -> None:
+        bases = self.evaluator.evaluate(node.base, frame)
+        if node.change != "within" and any(isinstance(base, Unknown | Outside) for base in bases):
+            self._wrappers.escape(self.evaluator.evaluate(node.value, frame))
+
+    def _class(self, cls: Class) -> None:
+        """A class that nothing constructs still counts, and is a caller of its ancestors."""
+        construction = Frame(cls.frame.code, NO_SCOPE)
+        construction.open_in = cls.place
+        self._class_hooks(cls, None, construction)
+        self._wrappers.inherit(Instance(cls, construction))
+
+    def _class_hooks(self, cls: Class, arguments: Arguments | None, open_in: Frame | None) -> None:
+        ancestors = self.evaluator.objects.outside_ancestors(cls)
+        listeners = [hook for name in ancestors for hook in self._hooks.under("class", name)]
+        if listeners:
+            self.fire(listeners, ClassEvent(self.evaluator, cls, arguments), open_in)
+
+    # Calls
+
+    def _call(self, node: ir.Call, node_id: NodeId, frame: Frame) -> None:
+        evaluator, activation = self.evaluator, self.stack[-1]
+        call = evaluator.calls.invocation(node, node_id, frame)
+        warm = [n for n in argument_nodes(node) if self.tracking.is_warm(n, activation)]
+        carried = evaluator.each(warm, frame)
+        method = frame.code.nodes[node.callee]
+        if isinstance(method, ir.Attribute):
+            receivers = evaluator.evaluate(method.base, frame)
+            callees = join([self._methods(r, method.name, call) for r in receivers])
+            foreign = tuple(r for r in receivers if not isinstance(r, _FIRST_PARTY))
+            if foreign and method.name in self._hooks.methods:
+                event = Call(evaluator, call, None, foreign)
+                self.fire(self._hooks.under("method", method.name), event)
+            if foreign and self._forwarded(f".{method.name}", call, carried):
+                carried = ()
+        else:
+            callees = evaluator.evaluate(node.callee, frame)
+        if node.decorating:
+            # A first-party decorator nearly always passes calls on, and those are followed.
+            carried = carried if any(isinstance(each, Outside) for each in callees) else ()
+        self.dispatch(callees, call, carried)
+
+    def _methods(self, receiver: Atom, name: str, call: Invocation) -> Values:
+        evaluator = self.evaluator
+        if isinstance(receiver, Unknown) and (by_name := self.tracking.wrapping_methods(name)):
+            return self._wrappers.bound_to(receiver, by_name, call)
+        methods = evaluator.objects.attribute(receiver, name, call.frame)
+        if isinstance(receiver, Table) and (key := call.arguments.get(0)):
+            copied = _opaque_parts(receiver, key())
+            return join(
+                [methods, *(evaluator.objects.attribute(c, name, call.frame) for c in copied)]
+            )
+        return methods
+
+    def dispatch(self, callees: Values, call: Invocation, carried: Values = ()) -> None:
+        """`carried` is what the arguments hold that is tracked."""
+        for callee in callees:
+            if isinstance(callee, Outside):
+                listeners = self._hooks.named("call", callee.name) + self._hooks.under("call", "*")
+                self.fire(listeners, Call(self.evaluator, call, callee))
+                keeps = call.frame.code.language.never_calls_back(callee.name)
+                if not self._forwarded(callee.name, call, carried) and not keeps:
+                    self._wrappers.escape(carried)
+            elif isinstance(callee, Function):
+                self._wrappers.enter(callee, call, bool(carried))
+            elif isinstance(callee, Class):
+                self._class_hooks(callee, call.arguments, None)
+                self._wrappers.construct(callee, call, carried)
+            elif isinstance(callee, Partial):
+                arguments = callee.arguments.followed_by(call.arguments)
+                self.dispatch(callee.callee, call._replace(arguments=arguments), carried)
+            elif isinstance(callee, Instance):
+                self.dispatch(
+                    self.evaluator.calls.special_methods(callee, "__call__"), call, carried
+                )
+            elif isinstance(callee, Unknown) and not self._fills_a_container(call):
+                self._wrappers.escape(carried)
+
+    def _fills_a_container(self, call: Invocation) -> bool:
+        """What is appended to a list stays in view; `_stored` sees to the other cases."""
+        nodes, users = call.frame.code.nodes, call.frame.code.graph.users
+        method = nodes[getattr(nodes[call.node], "callee", call.node)]
+        return isinstance(method, ir.Attribute) and any(
+            isinstance(nodes[user], ir.Changed) for user in users[method.base]
+        )
+
+    def _forwarded(self, name: str, call: Invocation, carried: Values) -> bool:
+        language = call.frame.code.language
+        forward: Forward | None = None
+        if carried or self.stack[-1].level:
+            forward = language.forwards(self.evaluator, name, call.arguments)
+        if forward is None:
+            return False
+        inner = call._replace(arguments=forward.arguments)
+        for callee in forward.callee:
+            if forward.partial and isinstance(callee, Function):
+                self._wrappers.enter_partly(callee, inner)
+            elif not forward.partial or (
+                isinstance(callee, Outside) and forward.arguments.positional
+            ):
+                self.dispatch((callee,), inner)
+        return True
+
+
+def _opaque_parts(base: Atom, keys: Values) -> Iterator[Outside]:
+    """The outside mapping that this is, or is a copy of and has not overwritten the key in."""
+    sources = containers.lookup(base, keys)[1] if isinstance(base, Table) else (base,)
+    return (source for source in sources if isinstance(source, Outside))

@@ -1,0 +1,185 @@
+"""What an instance's own attributes hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from portlint.analysis.calls import scope_of
+from portlint.analysis.frames import Frame
+from portlint.analysis.hierarchy import node_of
+from portlint.analysis.values import (
+    UNKNOWN,
+    Class,
+    Function,
+    Instance,
+    Lazy,
+    Outside,
+    Values,
+    join,
+    tagged,
+)
+from portlint.ir import nodes as ir
+from portlint.ir import words
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluator import Evaluator
+    from portlint.analysis.objects import Objects
+
+_LONGEST_CHAIN = 12
+
+
+class Fields:
+    def __init__(self, evaluator: Evaluator, objects: Objects) -> None:
+        self._evaluator = evaluator
+        self._objects = objects
+        self._reading: dict[tuple[Frame, int, str], int] = {}
+
+    def read(self, instance: Instance, name: str) -> Values | None:
+        """None if neither a constructor nor a method sets the attribute."""
+        key = (instance.construction, instance.cls.node, name)
+        # A store may read the attribute that it sets: then leave out the stage in progress.
+        stage = self._reading.get(key, 0)
+        self._evaluator.cuts += stage > 0
+        try:
+            self._reading[key] = 2
+            initial = self._initialised(instance, name) if stage < 2 else None
+            if initial is None:
+                initial = self._recorded(instance, name) if stage < 2 else None
+            self._reading[key] = max(stage, 1)
+            later = list(self._stored_later(instance, name)) if stage == 0 else []
+        finally:
+            if stage:
+                self._reading[key] = stage
+            else:
+                del self._reading[key]
+        if initial is None and not later:
+            return None
+        if initial is None:
+            initial = self._objects.class_member(instance.cls, name) or ()
+        return join([self._seen_through(instance, initial), *later])
+
+    def _seen_through(self, instance: Instance, values: Values) -> Values:
+        """What the constructor was given has come wherever the instance has."""
+        if not instance.via:
+            return values
+        return join(
+            [
+                tagged((atom,), instance.via) if instance.construction in atom.via else (atom,)
+                for atom in values
+            ]
+        )
+
+    def _initialised(self, instance: Instance, name: str) -> Values | None:
+        if not any(self._storers(instance.cls, name, initialisers=True)):
+            return None
+        for frame in self.initialisers(instance):
+            store = frame.code.graph.scopes[frame.scope].stores.get(name)
+            if store is not None:
+                return self._evaluator.evaluate(store, frame)
+        return UNKNOWN
+
+    def initialisers(self, instance: Instance) -> Iterator[Frame]:
+        """The frame of the class's initialiser, then of each that it hands over to."""
+        evaluator, construction = self._evaluator, instance.construction
+        initialiser = instance.cls.frame.code.language.initialiser
+        receiver = instance._replace(via=(), cls=instance.cls._replace(exact=True))
+        pending: list[Frame] = []
+        for function in self._objects.method(receiver, initialiser):
+            if isinstance(function, Function):
+                pending.append(self._first_frame(function, construction))
+        for frame in pending:
+            frame.construction = construction
+            yield frame
+            for node_id, node in _initialiser_calls(frame, initialiser):
+                call = evaluator.calls.invocation(node, node_id, frame)
+                for callee in evaluator.evaluate(node.callee, frame):
+                    if isinstance(callee, Function) and len(pending) < _LONGEST_CHAIN:
+                        pending.append(evaluator.calls.enter(callee, call.arguments, frame))
+                        pending[-1].site = call.origin
+
+    def _first_frame(self, function: Function, construction: Frame) -> Frame:
+        calls = self._evaluator.calls
+        if construction.arguments is not None:
+            return calls.enter(function, construction.arguments, construction)
+        # Each parameter is unknown, and as open as the construction is.
+        frame = calls.blank_frame(function, construction)
+        for parameter in scope_of(function).parameters:
+            if parameter not in frame.given:
+                default = getattr(frame.code.nodes[parameter], "default", None)
+                frame.given[parameter] = self._unsettled(default, frame, construction)
+        return frame
+
+    def _unsettled(self, default: int | None, frame: Frame, construction: Frame) -> Lazy:
+        def value() -> Values:
+            known = () if default is None else self._evaluator.evaluate(default, frame)
+            return tagged(UNKNOWN + known, (construction,))
+
+        return value
+
+    def _storers(self, cls: Class, name: str, *, initialisers: bool) -> Iterator[Function]:
+        initialiser = cls.frame.code.language.initialiser
+        for ancestor in self._objects.first_party(cls):
+            for method in self._objects.methods(ancestor, storing=name):
+                if (scope_of(method).name == initialiser) == initialisers:
+                    yield method
+
+    def _stored_later(self, instance: Instance, name: str) -> Iterator[Values]:
+        for method in self._storers(instance.cls, name, initialisers=False):
+            store = scope_of(method).stores.get(name)
+            if store is not None:
+                bound = method._replace(receiver=instance)
+                frame = self._evaluator.calls.blank_frame(bound, instance.construction)
+                yield self._evaluator.evaluate(store, frame)
+
+    def record_fields(self, cls: Class) -> dict[str, tuple[Class, ir.Binding]]:
+        """The annotated fields, in order, of a class whose constructor is made from them."""
+        objects = self._objects
+        line = objects.first_party(cls)
+        generated = objects.outside_ancestors(cls) or any(node_of(c).decorated for c in line)
+        if not generated:
+            return {}
+        fields = {}
+        for ancestor in reversed(line):
+            for field_id in node_of(ancestor).fields:
+                field = ancestor.frame.code.nodes[field_id]
+                if isinstance(field, ir.Binding) and field.annotation is not None:
+                    fields[field.name] = (ancestor, field)
+        return fields
+
+    def _recorded(self, instance: Instance, name: str) -> Values | None:
+        evaluator, construction = self._evaluator, instance.construction
+        fields = self.record_fields(instance.cls)
+        if name not in fields:
+            return None
+        holder, field = fields[name]
+        assert field.annotation is not None
+        types = evaluator.evaluate(field.annotation, holder.frame)
+        if any(isinstance(each, Outside) and each.name.endswith("ClassVar") for each in types):
+            return None
+        arguments = construction.arguments
+        given = arguments.get(list(fields).index(name), name) if arguments else None
+        is_sure = arguments and given not in (
+            None,
+            arguments.more_positional,
+            arguments.more_keywords,
+        )
+        values = given() if given else ()
+        modelled = None if is_sure else evaluator.models.field(instance, name)
+        if modelled is not None:
+            values = modelled
+        elif not is_sure:
+            declared = self._objects.class_member(instance.cls, name)
+            default = holder.frame.code.language.field_default(evaluator, declared or ())
+            unknown = UNKNOWN if arguments is None or not (default or given) else ()
+            values = join([values, tagged(unknown + default, (construction,))])
+        values = tuple(a._replace(handed_in=True) if type(a) is Outside else a for a in values)
+        return self._objects.declared(values, field.annotation, holder.frame)
+
+
+def _initialiser_calls(frame: Frame, initialiser: str) -> Iterator[tuple[int, ir.Call]]:
+    graph = frame.code.graph
+    for attribute in graph.mentions.get(words.attribute(initialiser), ()):
+        for user in graph.users[attribute] if graph.scope_of[attribute] == frame.scope else ():
+            if isinstance(call := graph.nodes[user], ir.Call) and call.callee == attribute:
+                yield user, call

@@ -1,0 +1,197 @@
+"""Decides which units are worth lowering, and where in a unit evaluation starts.
+
+A value is *tracked* if a hook may be reached through it: `os`, a wrapper, an object with a
+wrapping method. Hooks give the first *hot* words. A name becomes hot once it is found to hold a
+tracked value, and then every unit that mentions it is examined.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from portlint.analysis.hooks import HookTable
+from portlint.analysis.program import Code, File, Program, UnitId
+from portlint.ir import nodes as ir
+from portlint.ir import words
+from portlint.ir.graph import TOP
+from portlint.ir.nodes import NodeId
+from portlint.ir.outline import EVERYTHING
+
+if TYPE_CHECKING:
+    from portlint.analysis.frames import Place
+
+_COMMON_NAMES = frozenset(
+    """add append apply build call clear close connect copy create data decode delete dump encode
+    execute exists extend filter find format get handle index init insert items join keys list load
+    log move name open parse path pop post process push put read remove rename render replace
+    request reset run save send set setdefault setup split start stop update url validate value
+    values write""".split()  # noqa: SIM905
+)
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether a member's name alone is good evidence of whose member it is."""
+    return name not in _COMMON_NAMES and not name.startswith("__") and name != "constructor"
+
+
+class Interest:
+    def __init__(self, program: Program, hooks: HookTable) -> None:
+        self._program = program
+        self._hooks = hooks
+        self.hot_words: set[str] = set()
+        self._hot_names: dict[str, set[str]] = defaultdict(set)
+        self._class_words: dict[UnitId, set[str]] = {}
+        self._method_words = set(map(words.attribute, hooks.methods))
+        self._key_words = set(map(words.key, hooks.keys))
+        self._watchers: dict[Place | str, set[UnitId]] = defaultdict(set)
+        self._fresh_words: set[str] = set()
+        self._queue: set[UnitId] = set()
+
+    def start(self, exhaustive: bool) -> None:
+        hooks = self._hooks
+        self._fresh_words |= self._method_words | self._key_words
+        self._fresh_words.update(map(words.text, hooks.needles))
+        verdicts: dict[str, bool] = {}
+        for language in {file.language for file in self._program.files.values()}:
+            self.heat_words(filter(language.is_ambient, {*hooks.children(""), *language.leads}))
+        for file in self._program.files.values():
+            everything = exhaustive or file.outline.eager or hooks.watches_every_call
+            for index, unit in enumerate(file.units):
+                if everything or any(map(hooks.bindings.fullmatch, (*unit.binds, *unit.fields))):
+                    self._queue.add((file.path, index))
+            for dotted, indexes in file.outline.imported_names.items():
+                if dotted not in verdicts:
+                    verdicts[dotted] = hooks.passes_through(dotted) or dotted in file.language.leads
+                if verdicts[dotted]:
+                    self._queue.update((file.path, index) for index in indexes)
+        for file, index, imported in self._program.imports():
+            if imported.local == EVERYTHING:
+                for name in hooks.children(file.language.outside_name(imported.module)):
+                    self.heat_name(file, name)
+            elif file.units[index].only_imports and self._leads_outside(file, *imported[1:3]):
+                # `imported_names` has already told which of this file's units get far enough.
+                self.heat_name(file, imported.local, mentioned_here=False)
+            elif not file.units[index].only_imports and imported.local in file.units[index].binds:
+                if self._leads_outside(file, *imported[1:3]):
+                    self._queue.add((file.path, index))
+
+    def next_units(self) -> list[UnitId]:
+        files = self._program.files
+        fresh, self._fresh_words = self._fresh_words, set()
+        for file in files.values() if fresh else ():
+            for word in file.outline.mentions.keys() & fresh:
+                self._queue.update((file.path, index) for index in file.outline.mentions[word])
+        queue, self._queue = self._queue, set()
+        return sorted(unit for unit in queue if not files[unit[0]].units[unit[1]].only_imports)
+
+    def _leads_outside(self, file: File, module: str, member: str | None) -> bool:
+        language = file.language
+        name = language.outside_name(module) + (f".{member}" if member else "")
+        leads = self._hooks.leads_to(name) or name in language.leads
+        return leads and language.resolve(file.path, module) is None
+
+    # Learning
+
+    def heat_words(self, hot: Iterable[str]) -> None:
+        fresh = set(hot) - self.hot_words
+        self.hot_words |= fresh
+        self._fresh_words |= fresh
+
+    def heat_name(self, file: File, name: str, mentioned_here: bool = True) -> None:
+        pending = [(file, name)]
+        while pending:
+            file, name = pending.pop()
+            if name in self._hot_names[file.path]:
+                continue
+            self._hot_names[file.path].add(name)
+            if mentioned_here:
+                self._queue.update((file.path, i) for i in file.outline.mentions.get(name, ()))
+            mentioned_here = True
+            self.heat_words(words.member(a, name) for a in self._program.module_aliases(file))
+            for importer, index, local in self._program.importers(file.path, name):
+                unit = importer.units[index]
+                if unit.only_imports or any(each.local == EVERYTHING for each in unit.imports):
+                    pending.append((importer, local))
+                self._queue.add((importer.path, index))
+
+    def heat_member(self, name: str) -> None:
+        self.heat_words(
+            [words.attribute(name) if is_distinctive(name) else words.own_attribute(name)]
+        )
+
+    def heat_in_class(self, code: Code, hot: set[str]) -> None:
+        """Words that are hot only in one class's methods."""
+        known = self._class_words.setdefault(code.id, set())
+        if fresh := hot - known:
+            known |= fresh
+            own = {code.id[1], *code.file.methods_of(code.id[1])}
+            for word in fresh:
+                mentioning = own.intersection(code.file.outline.mentions.get(word, ()))
+                self._queue.update((code.file.path, index) for index in mentioning)
+
+    def watch(self, subject: Place | str, unit: UnitId) -> None:
+        """The unit's result depends on what is known about the subject."""
+        self._watchers[subject].add(unit)
+
+    def changed(self, subject: Place | str) -> None:
+        self._queue |= self._watchers.pop(subject, set())
+
+    def examining(self, unit: UnitId) -> None:
+        """What was learnt before this moment is no reason to examine the unit once more."""
+        self._queue.discard(unit)
+
+    def again(self, unit: UnitId) -> None:
+        self._queue.add(unit)
+
+    # Starting points
+
+    def sources(self, code: Code) -> Iterator[NodeId]:
+        """The nodes that may hold a tracked value without having got it from another node."""
+        file, graph = code.file, code.graph
+        owner = code.id if code.unit.owner is None else (file.path, code.unit.owner)
+        in_class = self._class_words.get(owner, set())
+        for hot in (self.hot_words, self._hot_names[file.path], in_class):
+            for word in graph.mentions.keys() & hot:
+                yield from graph.mentions[word]
+        for node_id in graph.landmarks:
+            node = code.nodes[node_id]
+            if isinstance(node, ir.Import) and self._is_hot(file, node):
+                yield node_id
+        for scope in graph.scopes if "cls" in in_class else ():
+            if scope.role == "classmethod":
+                yield from (
+                    p for p in scope.parameters[:1] if getattr(code.nodes[p], "name", "") == "cls"
+                )
+
+    def _is_hot(self, file: File, node: ir.Import) -> bool:
+        path = file.language.resolve(file.path, node.module)
+        if path is None:
+            return self._leads_outside(file, node.module, node.member)
+        return node.member in self._hot_names.get(path, ())
+
+    def triggers(self, code: Code) -> Iterator[NodeId]:
+        """The nodes that are events by their own words: methods, keys, strings and names."""
+        graph, nodes, hooks = code.graph, code.nodes, self._hooks
+        for word in graph.mentions.keys() & self._method_words:
+            for attribute in graph.mentions[word]:
+                yield from calls_of(code, attribute)
+        for word in graph.mentions.keys() & self._key_words:
+            yield from (n for n in graph.mentions[word] if not isinstance(nodes[n], ir.Call))
+        for node_id in graph.landmarks:
+            node = nodes[node_id]
+            if isinstance(node, ir.Constant) and any(n in str(node.value) for n in hooks.needles):
+                yield node_id
+        if any(map(hooks.bindings.fullmatch, (*code.unit.binds, *code.unit.fields))):
+            for node_id, node in enumerate(nodes):
+                if isinstance(node, ir.Binding) and code.scope_of[node_id] == TOP:
+                    yield node_id
+        if hooks.watches_every_call:
+            yield from (node_id for node_id, node in enumerate(nodes) if isinstance(node, ir.Call))
+
+
+def calls_of(code: Code, callee: NodeId) -> Iterator[NodeId]:
+    for user in code.graph.users[callee]:
+        if isinstance(node := code.nodes[user], ir.Call) and node.callee == callee:
+            yield user

@@ -1,0 +1,139 @@
+"""What modules' names hold, through imports of every form."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from portlint.analysis.program import Code, File
+from portlint.analysis.values import UNKNOWN, Module, Outside, Values, filled_in_later, join
+from portlint.ir import nodes as ir
+from portlint.ir.outline import EVERYTHING
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluator import Evaluator
+
+
+class Names:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._program = evaluator.program
+        self._final: dict[tuple[str, str], Values | None] = {}
+        self._active: set[tuple[str, str]] = set()
+
+    def read(self, node: ir.Global, code: Code) -> Values:
+        file, name = code.file, node.name
+        if node.deferred:
+            found = self.final(file, name)
+        elif (found := self._in_class_body(code, name)) is None:
+            position = code.id[1] if code.unit.owner is None else code.unit.owner
+            found = self._before(file, name, position)
+            if found is None and not file.language.is_ambient(name):
+                found = self.final(file, name)  # Hoisted, or quoted in an annotation.
+        if found is None:
+            found = file.language.implicit_global(file.path, name)
+        if found is None:
+            found = (Outside(name),) if file.language.is_ambient(name) else UNKNOWN
+        return found
+
+    def _in_class_body(self, code: Code, name: str) -> Values | None:
+        """A class's methods are units of their own, yet share its body's names."""
+        owner = code.unit if code.unit.owner is None else code.file.units[code.unit.owner]
+        is_member = name in owner.methods or (owner is not code.unit and name in owner.fields)
+        cls = self._evaluator.objects.class_of_unit(code) if is_member else None
+        return self._evaluator.objects.own_member(cls, name) if cls else None
+
+    def final(self, file: File, name: str) -> Values | None:
+        """What the name may hold once the module has run, or None if it has no such name."""
+        key = (file.path, name)
+        if key in self._final:
+            return self._final[key]
+        evaluator = self._evaluator
+        if key in self._active:
+            evaluator.cuts += 1
+            return self._before(file, name, len(file.units), follow_imports=False)
+        self._active.add(key)
+        cuts = evaluator.cuts
+        try:
+            groups = [self._before(file, name, len(file.units)), *self._rebound(file, name)]
+        finally:
+            self._active.discard(key)
+        present = [group for group in groups if group is not None]
+        found = filled_in_later(join(present)) if present else None
+        if evaluator.cuts == cuts:
+            self._final[key] = found
+        return found
+
+    def _rebound(self, file: File, name: str) -> list[Values | None]:
+        groups: list[Values | None] = []
+        for index in file.rebinders.get(name, ()):
+            code = self._program.code((file.path, index))
+            for node in code.graph.rebinds.get(name, ()):
+                groups.append(self._evaluator.evaluate_shared(node, code.top))
+        return groups
+
+    def _before(
+        self, file: File, name: str, end: int, follow_imports: bool = True
+    ) -> Values | None:
+        binders = file.binders.get(name, [])
+        stars = file.binders.get(EVERYTHING, []) if follow_imports else []
+        found: list[Values] = []
+        for index in sorted({*binders, *stars}, reverse=True):
+            if index >= end:
+                continue
+            unit = file.units[index]
+            if index in stars and (starred := self._starred(file, index, name)) is not None:
+                found.append(starred)
+                if unit.first_line == unit.last_line:
+                    break
+            if index not in binders:
+                continue
+            if unit.only_imports:
+                if follow_imports:
+                    named = (each for each in unit.imports if each.local == name)
+                    found += [self.imported(file, each.module, each.member) for each in named]
+                    break
+                continue
+            code = self._program.code((file.path, index))
+            if name in code.graph.exports:
+                found.append(self._evaluator.evaluate_shared(code.graph.exports[name], code.top))
+                break
+        return join(found) if found else None
+
+    def _starred(self, file: File, index: int, name: str) -> Values | None:
+        found = []
+        for imported in file.units[index].imports:
+            if imported.local != EVERYTHING:
+                continue
+            path = file.language.resolve(file.path, imported.module)
+            if path is None:
+                dotted = f"{file.language.outside_name(imported.module)}.{name}"
+                if self._evaluator.models.knows(dotted, file.language):
+                    found.append(self.imported(file, imported.module, name))
+            elif path in self._program.files:
+                values = self.final(self._program.files[path], name)
+                found += [] if values is None else [values]
+        return join(found) if found else None
+
+    def imported(self, file: File, module: str, member: str | None) -> Values:
+        path = file.language.resolve(file.path, module)
+        if path is None:
+            outside = Outside(file.language.outside_name(module))
+            if member is None:
+                return (outside,)
+            return self._evaluator.objects.outside_attribute(outside, member, file.language)
+        if member is None:
+            return (Module(path),)
+        # `from . import x` in a package's own file means its submodule, not the name being bound.
+        own = file.language.submodule(path, member) if path == file.path else None
+        return (Module(own),) if own else self.member(Module(path), member, file)
+
+    def member(self, module: Module, name: str, reader: File) -> Values:
+        file, language = self._program.files.get(module.path), reader.language
+        found = self.final(file, name) if file else None
+        if found is None and (submodule := language.submodule(module.path, name)):
+            return (Module(submodule),)
+        if found is None:
+            found = language.implicit_global(module.path, name)
+        if found is None:
+            found = language.missing_export(self._evaluator, module, name)
+        return UNKNOWN if found is None else found

@@ -1,0 +1,213 @@
+"""Attribute look-up on anything."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from portlint.analysis.calls import scope_of
+from portlint.analysis.fields import Fields
+from portlint.analysis.frames import NO_SCOPE, Frame
+from portlint.analysis.hierarchy import Hierarchy, node_of
+from portlint.analysis.text import Text
+from portlint.analysis.values import (
+    UNKNOWN,
+    Arguments,
+    Atom,
+    Class,
+    Function,
+    Instance,
+    Invocation,
+    Module,
+    Outside,
+    Super,
+    Unknown,
+    Values,
+    derived,
+    filled_in_later,
+    fixed,
+    is_none,
+    join,
+    still_open,
+)
+from portlint.ir.graph import TOP
+from portlint.ir.nodes import NodeId
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluator import Evaluator
+    from portlint.analysis.language import Language
+
+_LONGEST_NAME = 200
+_MOST_OVERRIDES = 64
+
+
+class Objects(Hierarchy):
+    def __init__(self, evaluator: Evaluator) -> None:
+        super().__init__(evaluator)
+        self.fields = Fields(evaluator, self)
+
+    def attribute(self, base: Atom, name: str, frame: Frame) -> Values:
+        if isinstance(base, Outside):
+            return self.outside_attribute(base, name, frame.code.language)
+        if isinstance(base, Module):
+            return self._evaluator.names.member(base, name, frame.code.file)
+        if isinstance(base, Super):
+            return self._inherited(base.receiver, name, frame, base.after) or UNKNOWN
+        if isinstance(base, Instance | Class):
+            found = join([self._exact(each, name, frame) for each in self._variants(base, name)])
+            return filled_in_later(found) if found else self._missing(base, name, frame)
+        if is_none(base):
+            return ()
+        known = frame.code.language.attribute(self._evaluator, base, name)
+        return derived(base) if known is None else known
+
+    def outside_attribute(self, base: Outside, name: str, language: Language) -> Values:
+        for field, value in reversed(base.fields):
+            if field == name:
+                return value()
+        known = language.attribute(self._evaluator, base, name)
+        if known is not None:
+            return known
+        if len(base.name) > _LONGEST_NAME:
+            return derived(base)
+        attribute = Outside(f"{base.name}.{name}", base, via=still_open(base.via))
+        return self._evaluator.models.attribute(attribute)
+
+    def _variants(self, base: Instance | Class, name: str) -> list[Instance | Class]:
+        """The object, and the same as each subclass that may give the name another meaning."""
+        cls = base.cls if isinstance(base, Instance) else base
+        heirs = [] if cls.exact else self.subclasses(cls, name)[:_MOST_OVERRIDES]
+        if isinstance(base, Class):
+            return [base, *heirs]
+        return [base, *(base._replace(cls=heir._replace(exact=False)) for heir in heirs)]
+
+    def _exact(self, base: Instance | Class, name: str, frame: Frame) -> Values:
+        if isinstance(base, Class):
+            members = frame.code.language.enumerated(self._evaluator, base)
+            if members and name in members:
+                return (members[name],)
+            if name == "__name__":
+                return (Text.of(node_of(base).name),)
+            return self._inherited(base, name, frame)
+        for field, value in reversed(base.fields):
+            if field == name:
+                return value()
+        if name == "__class__":
+            return (base.cls,)
+        stored = None if self._is_property(base.cls, name) else self.fields.read(base, name)
+        return self._inherited(base, name, frame) if stored is None else stored
+
+    def _is_property(self, cls: Class, name: str) -> bool:
+        for ancestor in self.first_party(cls):
+            if name in ancestor.frame.code.unit.methods and self.is_unit(ancestor):
+                members = self.own_member(ancestor, name) or ()
+                return any(
+                    isinstance(each, Function) and scope_of(each).role == "property"
+                    for each in members
+                )
+        return False
+
+    def class_member(self, cls: Class, name: str, after: Class | None = None) -> Values | None:
+        for ancestor in self.first_party(cls, after):
+            if (values := self.own_member(ancestor, name)) is not None:
+                return values
+        return None
+
+    def method(self, receiver: Instance | Class, name: str, after: Class | None = None) -> Values:
+        """The class's member, bound; or an outside ancestor's, if a rule knows it."""
+        cls = receiver.cls if isinstance(receiver, Instance) else receiver
+        members = self.class_member(cls, name, after)
+        if members is not None:
+            return tuple(_bound(member, receiver) for member in members)
+        suffix = {cls.frame.code.language.initialiser: "", "__call__": "()"}.get(name)
+        if suffix is None:
+            suffix = f"().{name}" if isinstance(receiver, Instance) else f".{name}"
+        return tuple(
+            Outside(ancestor + suffix, Outside(ancestor + "()"))
+            for ancestor in self.outside_ancestors(cls)
+            if self._evaluator.models.knows(ancestor + suffix)
+        )
+
+    def _inherited(
+        self, receiver: Instance | Class, name: str, frame: Frame, after: Class | None = None
+    ) -> Values:
+        return join(
+            [self._got(each, receiver, frame) for each in self.method(receiver, name, after)]
+        )
+
+    def _got(self, member: Atom, receiver: Instance | Class, frame: Frame) -> Values:
+        """Runs properties and descriptors."""
+        calls = self._evaluator.calls
+        if isinstance(member, Function) and member.receiver and scope_of(member).role == "property":
+            return calls.apply((member,), Invocation(Arguments(), frame, 0))
+        if isinstance(member, Instance) and isinstance(receiver, Instance):
+            arguments = Arguments((fixed(receiver), fixed(receiver.cls)))
+            return calls.special(member, "__get__", frame, 0, arguments) or (member,)
+        return (member,)
+
+    def is_computed(self, instance: Instance, name: str) -> bool:
+        """Whether reading this attribute falls to `__getattr__`."""
+        return not self._exact(instance, name, instance.cls.frame)
+
+    def _missing(self, base: Instance | Class, name: str, frame: Frame) -> Values:
+        if isinstance(base, Class):
+            return UNKNOWN
+        arguments = Arguments((fixed(Text.of(name)),))
+        computed = self._evaluator.calls.special(base, "__getattr__", frame, 0, arguments)
+        return computed or derived(base)
+
+    def declared(self, values: Values, annotation: NodeId | None, frame: Frame) -> Values:
+        """Gives unknown values the type that their annotation declares."""
+        if annotation is None or not any(type(atom) is Unknown for atom in values):
+            return values
+        types = [t for t in self._evaluator.evaluate(annotation, frame) if not is_none(t)]
+        return join(
+            [
+                self._instance_of(kind, atom, frame) if type(atom) is Unknown else (atom,)
+                for atom in values
+                for kind in types or UNKNOWN
+            ]
+        )
+
+    def _instance_of(self, kind: Atom, placeholder: Unknown, frame: Frame) -> Values:
+        if isinstance(kind, Outside):
+            return (frame.code.language.instance_of(kind, placeholder),)
+        if not isinstance(kind, Class):
+            return (placeholder,)
+        if members := frame.code.language.enumerated(self._evaluator, kind):
+            return tuple(member._replace(via=placeholder.via) for member in members.values())
+        construction = Frame(kind.frame.code, NO_SCOPE, caller=frame)
+        return (Instance(kind._replace(exact=False), construction, via=placeholder.via),)
+
+    def owner(self, frame: Frame) -> Class | None:
+        """The class whose body defines the frame's function."""
+        scope = frame.code.graph.scopes[frame.scope]
+        if scope.owner is not None and frame.parent is not None:
+            return Class(frame.parent, scope.owner)
+        if scope.parent == TOP and frame.code.unit.owner is not None:
+            return self.class_of_unit(frame.code)
+        return None
+
+    def receiver(self, frame: Frame) -> Values:
+        """`self` or `cls`, in a method that nothing in particular has called."""
+        owner = self.owner(frame)
+        if owner is None:
+            return UNKNOWN
+        if frame.code.graph.scopes[frame.scope].role == "classmethod":
+            return (owner._replace(exact=False),)
+        if members := frame.code.language.enumerated(self._evaluator, owner):
+            return tuple(members.values())
+        construction = Frame(owner.frame.code, NO_SCOPE, caller=frame.caller)
+        if frame.open_in:
+            construction.open_in, construction.level = owner.place, frame.level
+        return (Instance(owner._replace(exact=False), construction),)
+
+
+def _bound(member: Atom, receiver: Instance | Class) -> Atom:
+    if not isinstance(member, Function) or member.receiver is not None:
+        return member
+    role = scope_of(member).role
+    if role == "classmethod" and isinstance(receiver, Instance):
+        return member._replace(receiver=receiver.cls)
+    if role == "function" or (role == "method" and isinstance(receiver, Class)):
+        return member
+    return member._replace(receiver=receiver)

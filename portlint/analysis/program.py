@@ -1,0 +1,151 @@
+"""The project as the analysis sees it: outlines of everything, and graphs on request."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from portlint.analysis.frames import Frame
+from portlint.analysis.text import Origin
+from portlint.ir.graph import TOP, Graph
+from portlint.ir.nodes import NodeId
+from portlint.ir.outline import EVERYTHING, Imported, Outline
+
+if TYPE_CHECKING:
+    from portlint.analysis.language import Language
+
+UnitId = tuple[str, int]
+"""A file's path, and an index into its outline's units."""
+
+Loader = Callable[[Sequence[UnitId]], Mapping[UnitId, Graph]]
+
+
+class File:
+    def __init__(self, path: str, outline: Outline, language: Language) -> None:
+        self.path = path
+        self.outline = outline
+        self.units = outline.units
+        self.language = language
+
+    @cached_property
+    def binders(self) -> dict[str, list[int]]:
+        """The units that bind each name as the module runs; star imports under `EVERYTHING`."""
+        binders: dict[str, list[int]] = {}
+        for index, unit in enumerate(self.units):
+            for name in unit.binds:
+                binders.setdefault(name, []).append(index)
+            if self.outline.eager and any(each.local == EVERYTHING for each in unit.imports):
+                binders.setdefault(EVERYTHING, []).append(index)
+        return binders
+
+    @cached_property
+    def rebinders(self) -> dict[str, list[int]]:
+        """The units whose functions may change each name later."""
+        rebinders: dict[str, list[int]] = {}
+        for index, unit in enumerate(self.units):
+            for name in unit.rebinds:
+                rebinders.setdefault(name, []).append(index)
+        return rebinders
+
+    def methods_of(self, owner: int) -> range:
+        end = owner + 1
+        while end < len(self.units) and self.units[end].owner == owner:
+            end += 1
+        return range(owner + 1, end)
+
+
+class Code:
+    """A unit that has been lowered."""
+
+    def __init__(self, file: File, index: int, graph: Graph) -> None:
+        self.file = file
+        self.id: UnitId = (file.path, index)
+        self.unit = file.units[index]
+        self.graph = graph
+        self.nodes = graph.nodes
+        self.scope_of = graph.scope_of
+        self.language = file.language
+        self.top = Frame(self, TOP)
+
+    def origin(self, node: NodeId) -> Origin:
+        return Origin(self.file.path, self.nodes[node].span)
+
+
+class Program:
+    def __init__(self, files: Sequence[File], load: Loader) -> None:
+        self.files = {file.path: file for file in files}
+        self._load = load
+        self._code: dict[UnitId, Code] = {}
+        self._mentions: dict[str, list[UnitId]] = {}
+
+    def code(self, unit: UnitId) -> Code:
+        if unit not in self._code:
+            self.prefetch([unit])
+        return self._code[unit]
+
+    def prefetch(self, units: Sequence[UnitId]) -> None:
+        """Lowering many units at once lets workers share them."""
+        missing = [unit for unit in units if unit not in self._code]
+        if missing:
+            for (path, index), graph in self._load(missing).items():
+                self._code[path, index] = Code(self.files[path], index, graph)
+
+    def any_frame(self) -> Frame:
+        """For evaluation that needs a frame and depends on none."""
+        return next(iter(self._code.values())).top
+
+    def mentions(self, word: str) -> list[UnitId]:
+        if word not in self._mentions:
+            self._mentions[word] = [
+                (file.path, index)
+                for file in self.files.values()
+                if word in file.outline.mentions
+                for index in file.outline.mentions[word]
+            ]
+        return self._mentions[word]
+
+    def imports(self) -> Iterator[tuple[File, int, Imported]]:
+        for file in self.files.values():
+            for index, unit in enumerate(file.units):
+                for imported in unit.imports:
+                    yield file, index, imported
+
+    @cached_property
+    def _importers(self) -> dict[str | None, list[tuple[File, int, Imported]]]:
+        by_member = defaultdict(list)
+        for entry in self.imports():
+            by_member[entry[2].member].append(entry)
+        return dict(by_member)
+
+    @cached_property
+    def _star_importers(self) -> dict[str | None, list[tuple[File, int, Imported]]]:
+        by_target = defaultdict(list)
+        for file, index, imported in self._importers.get(EVERYTHING, ()):
+            target = file.language.resolve(file.path, imported.module)
+            by_target[target].append((file, index, imported))
+        return dict(by_target)
+
+    def importers(self, path: str, name: str) -> Iterator[tuple[File, int, str]]:
+        """Each unit that imports this name from this file, and what it calls it."""
+        for file, index, imported in self._importers.get(name, ()):
+            if file.language.resolve(file.path, imported.module) == path:
+                yield file, index, imported.local
+        for file, index, _ in self._star_importers.get(path, ()):
+            yield file, index, name
+
+    def module_aliases(self, file: File) -> set[str]:
+        """The names under which any file may hold this one as a module."""
+        return self.aliases(file.language.module_name(file.path)) | self._whole_imports[file.path]
+
+    @cached_property
+    def _whole_imports(self) -> defaultdict[str | None, set[str]]:
+        by_target: defaultdict[str | None, set[str]] = defaultdict(set)
+        for file, _, imported in self._importers.get(None, ()):
+            by_target[file.language.resolve(file.path, imported.module)].add(imported.local)
+        return by_target
+
+    def aliases(self, name: str) -> set[str]:
+        """The name, and any that an import gives to something so called."""
+        return {name, *(imported.local for _, _, imported in self._importers.get(name, ()))}

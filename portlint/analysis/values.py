@@ -1,0 +1,241 @@
+"""Abstract values. An expression evaluates to a tuple of the atoms that it may be."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from portlint.analysis.text import Origin, Text, union
+from portlint.ir.nodes import NodeId
+
+if TYPE_CHECKING:
+    from portlint.analysis.frames import Frame, Place, Via
+
+_WIDEST = 2048
+
+
+class Unknown(NamedTuple):
+    via: Via = ()
+
+
+class Scalar(NamedTuple):
+    value: int | float | bool | None
+    origin: Origin | None = None
+    via: Via = ()
+
+
+class Outside(NamedTuple):
+    """Something that the project does not define: `os.environ`, `requests.Session().get`."""
+
+    name: str
+    base: Outside | None = None
+    """What this is an attribute of."""
+    invocation: Invocation | None = None
+    """The call that this is the result of."""
+    fields: tuple[tuple[str, Lazy], ...] = ()
+    """Attributes assigned to it since."""
+    handed_in: bool = False
+    """It arrived as a parameter."""
+    via: Via = ()
+
+
+class Module(NamedTuple):
+    path: str
+    via: Via = ()
+
+
+class Function(NamedTuple):
+    frame: Frame
+    """Where it was defined."""
+    node: NodeId
+    receiver: Atom | None = None
+    via: Via = ()
+
+    @property
+    def place(self) -> Place:
+        return self.frame.code, self.node
+
+
+class Partial(NamedTuple):
+    callee: Values
+    arguments: Arguments
+    via: Via = ()
+
+
+class Class(NamedTuple):
+    frame: Frame
+    node: NodeId
+    exact: bool = True
+    """False when it may also be any subclass."""
+    via: Via = ()
+
+    @property
+    def place(self) -> Place:
+        return self.frame.code, self.node
+
+
+class Instance(NamedTuple):
+    cls: Class
+    construction: Frame
+    fields: tuple[tuple[str, Lazy], ...] = ()
+    """Attributes assigned from outside the class."""
+    via: Via = ()
+
+
+class Super(NamedTuple):
+    receiver: Instance | Class
+    after: Class
+    via: Via = ()
+
+
+class Collection(NamedTuple):
+    items: tuple[Lazy, ...]
+    exact: bool = True
+    """False when each item may stand for any number of them."""
+    sealed: bool = False
+    """Nothing else can have been put in it, so when it is empty it really is."""
+    via: Via = ()
+
+
+class Table(NamedTuple):
+    entries: tuple[tuple[Lazy | None, Lazy], ...]
+    """Later entries win. One with no key is another mapping, copied in."""
+    sealed: bool = False
+    via: Via = ()
+
+
+Atom = (
+    Unknown
+    | Scalar
+    | Text
+    | Outside
+    | Module
+    | Function
+    | Partial
+    | Class
+    | Instance
+    | Super
+    | Collection
+    | Table
+)
+Values = tuple[Atom, ...]
+Lazy = Callable[[], Values]
+
+
+class Arguments(NamedTuple):
+    positional: tuple[Lazy, ...] = ()
+    keywords: tuple[tuple[str, Lazy], ...] = ()
+    more_positional: Lazy | None = None
+    """What a spread of unknown length may hold."""
+    more_keywords: Lazy | None = None
+
+    def get(self, position: int | None, keyword: str | None = None) -> Lazy | None:
+        """What a parameter receives, or None if it was left out."""
+        if position is not None and position < len(self.positional):
+            return self.positional[position]
+        for name, value in reversed(self.keywords):
+            if name == keyword:
+                return value
+        if position is not None and self.more_positional:
+            return self.more_positional
+        return self.more_keywords if keyword else None
+
+    def followed_by(self, later: Arguments) -> Arguments:
+        return Arguments(
+            self.positional + later.positional,
+            self.keywords + later.keywords,
+            self.more_positional or later.more_positional,
+            self.more_keywords or later.more_keywords,
+        )
+
+
+class Invocation(NamedTuple):
+    """A call as it is made at one place."""
+
+    arguments: Arguments
+    frame: Frame
+    node: NodeId
+
+    @property
+    def origin(self) -> Origin:
+        return self.frame.code.origin(self.node)
+
+
+UNKNOWN: Values = (Unknown(),)
+NONE: Values = (Scalar(None),)
+
+
+def fixed(*atoms: Atom) -> Lazy:
+    return lambda: atoms
+
+
+def join(groups: Iterable[Values]) -> Values:
+    """Every atom of the groups, once."""
+    present = [group for group in groups if group]
+    if len(present) == 1:
+        return present[0]
+    atoms = list({(type(atom), atom): atom for group in present for atom in group}.values())
+    if len(atoms) > _WIDEST:
+        atoms[_WIDEST:] = [Unknown(via_of(atoms[_WIDEST:]))]
+    return tuple(atoms)
+
+
+def via_of(atoms: Iterable[Atom]) -> Via:
+    via: Via = ()
+    for atom in atoms:
+        via = union(via, atom.via)
+    return via
+
+
+def tagged(values: Values, via: Via) -> Values:
+    """The same values, having come through these frames too."""
+    return tuple([_tagged(atom, via) for atom in values]) if via else values
+
+
+def _tagged(atom: Any, via: Via) -> Any:
+    if type(atom) is Text:
+        return atom.tagged(via)
+    return tuple.__new__(type(atom), (*atom[:-1], union(atom.via, via)))
+
+
+def still_open(via: Via) -> Via:
+    """What a part of an unknown thing keeps: a caller may yet reveal it, but none has."""
+    return tuple([frame for frame in via if frame.open_in]) if via else via
+
+
+def derived(*sources: Atom) -> Values:
+    """An unknown that was computed from these."""
+    return (Unknown(still_open(via_of(sources))),)
+
+
+def is_none(atom: Atom) -> bool:
+    return type(atom) is Scalar and atom.value is None
+
+
+def filled_in_later(values: Values) -> Values:
+    """A variable that only ever holds None is set by code that the analysis does not follow."""
+    if all(is_none(atom) and not atom.via for atom in values):
+        return values + UNKNOWN
+    return values
+
+
+def truth(atom: Atom) -> bool | None:
+    if isinstance(atom, Scalar):
+        return bool(atom.value)
+    if isinstance(atom, Text):
+        if any(piece.text and piece.kind in ("literal", "root") for piece in atom.pieces):
+            return True
+        return False if atom.literal == "" else None
+    if isinstance(atom, Collection) and atom.exact and (atom.items or atom.sealed):
+        return bool(atom.items)
+    if isinstance(atom, Table) and atom.sealed and not atom.entries:
+        return False
+    return True if isinstance(atom, Function | Partial | Class | Module) else None
+
+
+def constant_of(atom: Atom) -> tuple[object] | None:
+    """The atom as a Python constant, boxed so that None can be one."""
+    if isinstance(atom, Scalar):
+        return (atom.value,)
+    literal = atom.literal if isinstance(atom, Text) else None
+    return None if literal is None else (literal,)

@@ -1,0 +1,189 @@
+"""Enters wrappers: examines again, with a call's arguments, the nodes that depend on them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from portlint.analysis.calls import argument_frame, scope_of
+from portlint.analysis.frames import NO_SCOPE, Frame
+from portlint.analysis.stack import Activation
+from portlint.analysis.tracking import contents
+from portlint.analysis.values import (
+    Class,
+    Function,
+    Instance,
+    Invocation,
+    Outside,
+    Unknown,
+    Values,
+)
+from portlint.ir import words
+from portlint.ir.graph import TOP
+from portlint.ir.nodes import NodeId
+
+if TYPE_CHECKING:
+    from portlint.analysis.examiner import Examiner
+    from portlint.analysis.frames import Place
+
+_DEEPEST = 16
+_MOST_RECURSION = 2
+_ENTRIES_PER_CALL = 300
+
+
+class Wrappers:
+    def __init__(self, examiner: Examiner) -> None:
+        self._examiner = examiner
+        self._evaluator = examiner.evaluator
+        self._tracking = examiner.tracking
+        self._budget = 0
+
+    def renew_budget(self) -> None:
+        self._budget = _ENTRIES_PER_CALL
+
+    def enter(self, function: Function, call: Invocation, carries_tracked: bool) -> None:
+        if self._tracking.is_wrapper(function.place) or carries_tracked:
+            frame = self._evaluator.calls.enter(function, call.arguments, call.frame)
+            self._note_call(function.place)
+            sources = scope_of(function).parameters if carries_tracked else ()
+            passed = [node for node in sources if frame.given.get(node)]
+            self._run(function.place, frame, frame, self._own_sites(function), passed)
+
+    def enter_partly(self, function: Function, call: Invocation) -> None:
+        """What the arguments so far settle is reported here; the rest waits for a call."""
+        entry = argument_frame(call)
+        assert entry.arguments is not None
+        if self._tracking.is_wrapper(function.place):
+            frame = self._evaluator.calls.enter(function, entry.arguments, call.frame, partial=True)
+            frame.open_in = function.place
+            if frame.given.keys() >= set(scope_of(function).parameters):
+                self._note_call(function.place)
+            self._run(function.place, frame, entry, self._own_sites(function), ())
+
+    def construct(self, cls: Class, call: Invocation, carried: Values) -> None:
+        """What a constructor stores and a method later uses is reported at the constructor."""
+        objects = self._evaluator.objects
+        instance = self._evaluator.calls.construct(cls, call)
+        initialisers = objects.method(instance, cls.frame.code.language.initialiser)
+        self._examiner.dispatch(
+            tuple(each for each in initialisers if isinstance(each, Function | Outside)),
+            call,
+            carried,
+        )
+        for ancestor in objects.first_party(cls):
+            self._note_call(ancestor.place)
+            self._run_methods(ancestor, instance)
+        if carried:
+            self._run_readers(instance)
+
+    def inherit(self, instance: Instance) -> None:
+        for ancestor in self._evaluator.objects.first_party(instance.cls)[1:]:
+            self._examiner.account.calls.add((None, ancestor.place))
+            self._run_methods(ancestor, instance)
+
+    def bound_to(self, receiver: Unknown, methods: list[Function], call: Invocation) -> Values:
+        """For a receiver that is unknown, every wrapping method of the name that was called."""
+        bound = []
+        for method in methods:
+            role = scope_of(method).role
+            cls = self._evaluator.objects.owner(self._evaluator.calls.blank_frame(method, None))
+            if cls and role != "function":
+                cls = cls._replace(exact=False)
+                construction = Frame(cls.frame.code, NO_SCOPE, caller=call.frame)
+                instance = Instance(cls, construction, via=receiver.via)
+                method = method._replace(receiver=cls if role == "classmethod" else instance)
+            bound.append(method)
+        return tuple(bound)
+
+    def escape(self, values: Values, depth: int = 0) -> None:
+        """These go where their calls cannot be seen, so wrappers among them speak for themselves."""
+        escaped = self._examiner.account.escaped
+        for atom in values:
+            if isinstance(atom, Function | Class):
+                escaped.add(atom.place)
+            if isinstance(atom, Class):
+                initialiser = atom.frame.code.language.initialiser
+                self.escape(self._evaluator.objects.class_member(atom, initialiser) or ())
+            for inner in contents(atom) if depth < 3 else ():
+                self.escape(inner, depth + 1)
+
+    def _own_sites(self, function: Function) -> list[NodeId]:
+        return [node for _, node in self._examiner.ledger.sites_of(function.place)]
+
+    def _note_call(self, callee: Place) -> None:
+        self._examiner.account.calls.add((self._examiner.stack[-1].function, callee))
+
+    def _run_methods(self, cls: Class, instance: Instance) -> None:
+        if not self._tracking.is_wrapper(cls.place):
+            return
+        by_method: dict[Function, list[NodeId]] = defaultdict(list)
+        for site in self._examiner.ledger.sites_of(cls.place):
+            if method := _method_around(site, cls):
+                by_method[method].append(site[1])
+        for method, sites in by_method.items():
+            self._run_method(cls.place, method, instance, sites, ())
+
+    def _run_readers(self, instance: Instance) -> None:
+        """A constructor that is given a tracked value hands it to the methods that read it."""
+        objects = self._evaluator.objects
+        names = set(objects.fields.record_fields(instance.cls))
+        for frame in objects.fields.initialisers(instance):
+            names.update(frame.code.graph.scopes[frame.scope].stores)
+        for name in sorted(names):
+            values = objects.attribute(instance, name, instance.cls.frame)
+            given = tuple(atom for atom in values if instance.construction in atom.via)
+            if not self._tracking.any_tracked(given):
+                continue
+            for ancestor in objects.first_party(instance.cls):
+                for method in objects.methods(ancestor, reading=name):
+                    code = method.frame.code
+                    reads = code.graph.mentions.get(words.own_attribute(name), ())
+                    own = [n for n in reads if _method_around((code, n), ancestor) == method]
+                    self._run_method(ancestor.place, method, instance, (), own)
+
+    def _run_method(
+        self,
+        wrapper: Place,
+        method: Function,
+        instance: Instance,
+        sites: Iterable[NodeId],
+        sources: Iterable[NodeId],
+    ) -> None:
+        frame = self._evaluator.calls.blank_frame(method._replace(receiver=instance), None)
+        frame.open_in = method.place
+        self._run(wrapper, frame, instance.construction, sites, sources)
+
+    def _run(
+        self,
+        wrapper: Place,
+        frame: Frame,
+        entry: Frame,
+        sites: Iterable[NodeId],
+        sources: Iterable[NodeId],
+    ) -> None:
+        stack = self._examiner.stack
+        same = (each.root.scope == frame.scope and each.code is frame.code for each in stack)
+        if sum(same) >= _MOST_RECURSION:
+            return
+        self._budget -= 1
+        if len(stack) > _DEEPEST or self._budget < 0:
+            self._examiner.account.escaped.add(wrapper)
+            return
+        frame.level, frame.depth, frame.caller = len(stack), 0, None
+        activation = Activation(frame, len(stack), entry)
+        self._examiner.examine(activation, self._tracking.spread(activation, sources).union(sites))
+
+
+def _method_around(site: Place, cls: Class) -> Function | None:
+    code, node = site
+    scope_id = code.scope_of[node]
+    while scope_id != TOP:
+        scope = code.graph.scopes[scope_id]
+        assert scope.definition is not None
+        if (code, scope.owner) == cls.place:
+            return Function(cls.frame, scope.definition)
+        if scope.parent == TOP and code.unit.owner is not None:
+            return Function(code.top, scope.definition)
+        scope_id = scope.parent
+    return None

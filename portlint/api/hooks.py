@@ -1,0 +1,86 @@
+"""Declares hooks: functions that find things, and models of what libraries return.
+
+An outside name is dotted, with `()` for a call's result: `requests.Session().get`. A last part of
+`*` stands for any one attribute. The names given are also what leads the analysis to a line.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Mapping as Table
+
+from portlint.analysis.events import (
+    Attribute,
+    Binding,
+    Call,
+    ClassEvent,
+    FieldRead,
+    Literal,
+    Mapping,
+    Reference,
+)
+from portlint.analysis.hooks import Found, Hook, RowReader, Undecided
+from portlint.analysis.text import Text
+from portlint.analysis.view import Value
+
+Answers = Iterable[Found | Undecided]
+Options = Iterable[Value | Text | None] | None
+"""What something may evaluate to. None in place of the list declines to say."""
+
+
+def on_call(*names: str) -> Callable[[Callable[[Call], Answers]], Hook]:
+    """Calls of these outside functions. With no name, every one: that makes the run exhaustive.
+
+    `x[key]` calls `x.__getitem__`, and `key in x` calls `x.__contains__`.
+    """
+    return lambda function: Hook("call", names, function)
+
+
+def on_method(name: str, *more: str) -> Callable[[Callable[[Call], Answers]], Hook]:
+    """Calls of methods with these names, on anything that is not known to be first-party."""
+    return lambda function: Hook("method", (name, *more), function)
+
+
+def on_reference(name: str, *more: str) -> Callable[[Callable[[Reference], Answers]], Hook]:
+    """Each place that names one of these outside things."""
+    return lambda function: Hook("reference", (name, *more), function)
+
+
+def on_text(needle: str, *more: str) -> Callable[[Callable[[Literal], Answers]], Hook]:
+    """String literals that hold one of these. Docstrings are not literals."""
+    return lambda function: Hook("text", (needle, *more), function)
+
+
+def on_mapping(key: str, *more: str) -> Callable[[Callable[[Mapping], Answers]], Hook]:
+    """Mapping literals with one of these keys, and assignments to such an item."""
+    return lambda function: Hook("mapping", (key, *more), function)
+
+
+def on_binding(pattern: str) -> Callable[[Callable[[Binding], Answers]], Hook]:
+    """Assignments, in a module or class body, to names that match a regular expression."""
+    return lambda function: Hook("binding", (pattern,), function)
+
+
+def on_class(base: str, *more: str) -> Callable[[Callable[[ClassEvent], Answers]], Hook]:
+    """Descendants of these outside classes: each construction, or with none the definition."""
+    return lambda function: Hook("class", (base, *more), function)
+
+
+def result_of(name: str, *more: str) -> Callable[[Callable[[Call], Options]], Hook]:
+    """What calls of these outside functions return. `x.__iter__` gives the elements of `x`."""
+    return lambda function: Hook("result", (name, *more), function)
+
+
+def attribute_of(name: str, *more: str) -> Callable[[Callable[[Attribute], Options]], Hook]:
+    """What these attributes of outside things hold."""
+    return lambda function: Hook("attribute", (name, *more), function)
+
+
+def field_of(base: str, *more: str) -> Callable[[Callable[[FieldRead], Options]], Hook]:
+    """What the declared fields of these outside classes' descendants hold."""
+    return lambda function: Hook("field", (base, *more), function)
+
+
+def from_rows(
+    function: Callable[[Sequence[Table[str, object]], str], Iterable[Hook]],
+) -> RowReader:
+    """Makes hooks when an analysis starts, given the project's catalogue rows and their file."""
+    return RowReader(function)

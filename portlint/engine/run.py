@@ -1,0 +1,102 @@
+"""One analysis, from files to an inventory."""
+
+import gc
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from portlint.analysis.hooks import HookTable, hooks_in
+from portlint.analysis.language import Language
+from portlint.analysis.program import File, Program
+from portlint.analysis.search import search
+from portlint.engine.contents import Contents
+from portlint.engine.parsing import Parsing
+from portlint.engine.request import Knowledge, Options
+from portlint.engine.store import Store
+from portlint.engine.tasks import RECURSION_LIMIT, language_of
+from portlint.engine.workers import Workers
+from portlint.ir import spans
+from portlint.records import Comment, Inventory
+
+
+def run(
+    contents: Contents, knowledge: Knowledge, options: Options, store: Store
+) -> tuple[Inventory, bool]:
+    """The inventory, and whether the same input would surely give it again."""
+    hooks = HookTable(hooks_in(knowledge.modules, knowledge.rows, knowledge.rows_file))
+    progress = options.progress or (lambda stage, done, total: None)
+    languages = _languages(contents, hooks)
+    with _tuned_interpreter(), Workers(options.jobs) as workers:
+        parsing = Parsing(contents, hooks.needles, store, workers, progress)
+        paths = _outline(parsing, contents, languages)
+        files = [
+            File(path, outline, languages[language_of(path)])
+            for path, outline in sorted(parsing.outlines.items())
+        ]
+        program = Program(files, parsing.lower)
+        findings = search(program, hooks, options.exhaustive, partial(progress, "Analysing"))
+        parsing.save()
+    comments = (
+        Comment(spans.site(file.path, note.span), *note[1:])
+        for file in files
+        for note in file.outline.notes
+    )
+    unreadable = sorted(parsing.unreadable.values())
+    inventory = Inventory(
+        tuple(sorted(paths)), tuple(findings), tuple(sorted(comments)), tuple(unreadable)
+    )
+    return inventory, parsing.is_repeatable
+
+
+def _languages(contents: Contents, hooks: HookTable) -> dict[str, Language]:
+    sources, languages = contents.sources, dict[str, Language]()
+    for name in set(map(language_of, sources.paths)):
+        paths = [path for path in (*sources.paths, *sources.reserve) if language_of(path) == name]
+        if name == "python":
+            from portlint.python.semantics import Python
+
+            languages[name] = Python(paths, sources.folder_name, hooks.knows)
+        else:
+            from portlint.javascript.semantics import JavaScript
+
+            languages[name] = JavaScript(paths, contents.read)
+    return languages
+
+
+def _outline(parsing: Parsing, contents: Contents, languages: dict[str, Language]) -> list[str]:
+    """Outlines the scanned files, and those in reserve that they import."""
+    reserve, paths = set(contents.sources.reserve), []
+    fresh = list(contents.sources.paths)
+    while fresh:
+        parsing.outline(fresh)
+        paths += fresh
+        fresh = (
+            sorted(reserve.intersection(_imported(fresh, parsing, languages))) if reserve else []
+        )
+        reserve.difference_update(fresh)
+    return paths
+
+
+def _imported(
+    paths: Sequence[str], parsing: Parsing, languages: dict[str, Language]
+) -> Iterator[str]:
+    for path in filter(parsing.outlines.__contains__, paths):
+        language = languages[language_of(path)]
+        for unit in parsing.outlines[path].units:
+            for imported in unit.imports:
+                yield from language.loaded_files(path, imported)
+
+
+@contextmanager
+def _tuned_interpreter() -> Iterator[None]:
+    """The analysis builds many small objects that all stay alive: collecting them is waste."""
+    limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
+    sys.setrecursionlimit(max(limit, RECURSION_LIMIT))
+    gc.disable()
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+        if was_collecting:
+            gc.enable()

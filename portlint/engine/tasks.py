@@ -1,0 +1,65 @@
+"""The parsing that a worker does. Tasks and their results are plain data."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple, cast
+
+from portlint.engine.request import JAVASCRIPT_SUFFIXES
+from portlint.ir import codec
+from portlint.ir.frontend import Extent, FrontEnd
+from portlint.ir.outline import SourceError
+
+RECURSION_LIMIT = 30_000
+"""Enough for the deepest code that a front end accepts, and for the evaluator's own bound."""
+
+
+class Task(NamedTuple):
+    """Outline a file or, given extents, lower those units of it."""
+
+    path: str
+    data: bytes
+    needles: Sequence[str]
+    extents: dict[int, Extent] | None = None
+
+    @property
+    def weight(self) -> int:
+        """Roughly, microseconds of work."""
+        if self.extents is None:
+            return len(self.data) // 2
+        lines = sum(
+            e.last_line - e.first_line + 1 - sum(b - a for a, b in e.gaps)
+            for e in self.extents.values()
+        )
+        return 100 * lines
+
+
+class Result(NamedTuple):
+    outline: bytes | None
+    graphs: dict[int, bytes]
+    failure: tuple[str, int, int] | None = None
+    """The reason, line and column."""
+    crashed: bool = False
+
+
+def language_of(path: str) -> str:
+    return "javascript" if path.endswith(JAVASCRIPT_SUFFIXES) else "python"
+
+
+def perform(task: Task) -> Result:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+    front_end = cast(
+        FrontEnd, importlib.import_module(f"portlint.{language_of(task.path)}.frontend")
+    )
+    try:
+        if task.extents is None:
+            outline, graphs = front_end.outline(task.path, task.data, task.needles)
+            return Result(
+                codec.encode_outline(outline), dict(enumerate(map(codec.encode_graph, graphs)))
+            )
+        graphs = front_end.lower(task.path, task.data, list(task.extents.values()))
+        return Result(None, dict(zip(task.extents, map(codec.encode_graph, graphs), strict=True)))
+    except SourceError as error:
+        return Result(None, {}, (error.reason, error.line, error.column))
+    except MemoryError:
+        return Result(None, {}, ("there is not enough memory to parse it", 1, 1), crashed=True)

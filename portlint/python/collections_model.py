@@ -1,0 +1,133 @@
+"""The methods of lists and dictionaries, and the built-in functions over them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from portlint.analysis import containers
+from portlint.analysis.text import Text
+from portlint.analysis.values import (
+    NONE,
+    UNKNOWN,
+    Arguments,
+    Atom,
+    Collection,
+    Invocation,
+    Lazy,
+    Table,
+    Values,
+    derived,
+    fixed,
+    join,
+    tagged,
+)
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluator import Evaluator
+
+
+def call_method(
+    evaluator: Evaluator, base: Collection | Table, name: str, call: Invocation
+) -> Values | None:
+    if name == "copy":
+        return (base,)
+    if isinstance(base, Collection):
+        return containers.elements(evaluator, (base,)) if name == "pop" else None
+    if name in ("get", "pop", "setdefault") and (key := call.arguments.get(0)):
+        found, opaque, sure = containers.lookup(base, key())
+        if sure:
+            return found
+        default = call.arguments.get(1, "default")
+        unseen = derived(base) if not base.entries and not base.sealed else ()
+        copied = [evaluator.calls.method(source, name, call) for source in opaque]
+        return join([found, *copied, unseen, tagged(default() if default else NONE, base.via)])
+    if name not in ("keys", "values", "items"):
+        return None
+    items: list[Lazy] = []
+    for key, value in containers.entries(base):
+        if key is None:
+            items.append(partial(_from_copied, evaluator, value, name, call))
+        else:
+            items.append(
+                {"keys": key, "values": value}.get(name) or fixed(Collection((key, value)))
+            )
+    return (Collection(tuple(items), False, base.sealed, base.via),)
+
+
+def _from_copied(evaluator: Evaluator, mapping: Lazy, name: str, call: Invocation) -> Values:
+    views = join([evaluator.calls.method(source, name, call) for source in mapping()])
+    return containers.elements(evaluator, views)
+
+
+def _listed(evaluator: Evaluator, arguments: Arguments, *, keeps_order: bool) -> Values:
+    source = arguments.get(0)
+    listed = containers.extended(evaluator, Collection(()), source()) if source else Collection(())
+    return (listed._replace(exact=listed.exact and keeps_order),)
+
+
+def _dictionary(evaluator: Evaluator, arguments: Arguments) -> Values:
+    entries: list[tuple[Lazy | None, Lazy]] = []
+    for source in arguments.positional[0]() if arguments.positional else ():
+        if not isinstance(source, Collection):
+            entries.append((None, fixed(source)))
+            continue
+        for pair in containers.elements(evaluator, (source,)):
+            is_pair = isinstance(pair, Collection) and len(pair.items) == 2
+            entries.append(pair.items if is_pair else (None, fixed(pair)))  # type: ignore[arg-type, union-attr]
+    if arguments.more_keywords:
+        entries.append((None, arguments.more_keywords))
+    entries += [(fixed(Text.of(name)), value) for name, value in arguments.keywords]
+    return (Table(tuple(entries)),)
+
+
+def _each(evaluator: Evaluator, iterable: Lazy) -> Lazy:
+    return lambda: containers.elements(evaluator, iterable())
+
+
+def _any_number(*items: Lazy) -> Values:
+    return (Collection(items, exact=False),)
+
+
+def _zipped(evaluator: Evaluator, *columns: Lazy) -> Values:
+    return _any_number(fixed(Collection(tuple(_each(evaluator, each) for each in columns))))
+
+
+def _next(evaluator: Evaluator, arguments: Arguments) -> Values:
+    first, *default = arguments.positional or (fixed(),)
+    return join([_each(evaluator, first)(), *(each() for each in default)])
+
+
+def _nth(position: int) -> Callable[[Evaluator, Arguments], Values]:
+    return lambda _, arguments: (arguments.get(position) or fixed(*UNKNOWN))()
+
+
+FUNCTIONS: dict[str, Callable[[Evaluator, Arguments], Values]] = {
+    **dict.fromkeys(("list", "tuple", "iter"), partial(_listed, keeps_order=True)),
+    **dict.fromkeys(
+        ("set", "frozenset", "sorted", "reversed"), partial(_listed, keeps_order=False)
+    ),
+    **dict.fromkeys(("dict", "collections.OrderedDict", "types.MappingProxyType"), _dictionary),
+    "collections.ChainMap": lambda _, a: (Table(tuple((None, m) for m in a.positional[::-1])),),
+    "zip": lambda e, a: _zipped(e, *a.positional),
+    "enumerate": lambda e, a: _zipped(e, fixed(*UNKNOWN), *a.positional[:1]),
+    "filter": lambda e, a: _any_number(*(_each(e, each) for each in a.positional[1:])),
+    "itertools.chain": lambda e, a: _any_number(*(_each(e, each) for each in a.positional)),
+    "next": _next,
+    **dict.fromkeys(("copy.copy", "copy.deepcopy", "contextlib.closing", "sys.intern"), _nth(0)),
+    "typing.cast": _nth(1),
+}
+
+
+def operate(evaluator: Evaluator, operator: str, left: Atom, right: Atom) -> Values | None:
+    if operator in ("+", "|") and isinstance(left, Collection):
+        return (containers.extended(evaluator, left, (right,)),)
+    if operator == "+" and isinstance(right, Collection):
+        unordered = Collection((_each(evaluator, fixed(left)),), exact=False)
+        return (containers.extended(evaluator, unordered, (right,)),)
+    if operator == "-" and isinstance(left, Collection):
+        return (left._replace(exact=False),)
+    if operator == "|" and Table in (type(left), type(right)):
+        return (Table(((None, fixed(left)), (None, fixed(right)))),)
+    return None

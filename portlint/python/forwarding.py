@@ -1,0 +1,52 @@
+"""Library functions that call what they are given."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from portlint.analysis import containers
+from portlint.analysis.calls import spread_keywords
+from portlint.analysis.language import Forward
+from portlint.analysis.values import Arguments
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluator import Evaluator
+
+PARTIALS = ("functools.partial", "functools.partialmethod")
+_CALLEE_THEN_ARGUMENTS = {
+    **dict.fromkeys(PARTIALS, 0),
+    **dict.fromkeys(("asyncio.to_thread", "atexit.register", "anyio.to_thread.run_sync"), 0),
+    **dict.fromkeys((".submit", ".add_task", ".call_soon", ".callback"), 0),
+    **dict.fromkeys((".run_in_executor", ".call_later"), 1),
+}
+_MAPPERS = ("map", "filter", ".map", ".imap", ".imap_unordered")
+_WORKERS = ("threading.Thread", "multiprocessing.Process")
+_NEVER_CALL_BACK = frozenset(
+    """abc async_lru attr attrs backoff beartype cachetools callable classmethod contextlib copy
+    dataclasses deprecated dict enum functools getattr hasattr id inspect isinstance issubclass len
+    list logging print property repr set staticmethod str super tenacity tuple type typing
+    typing_extensions warnings""".split()  # noqa: SIM905
+)
+"""Modules and built-ins that inspect or wrap a function, and pass its calls straight on."""
+
+
+def forwards(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward | None:
+    positional = arguments.positional
+    position = _CALLEE_THEN_ARGUMENTS.get(name)
+    if position is not None and position < len(positional):
+        rest = arguments._replace(positional=positional[position + 1 :])
+        return Forward(positional[position](), rest, name in PARTIALS)
+    if name in _MAPPERS and len(positional) > 1:
+        items = (
+            lambda each=each: containers.elements(evaluator, each()) for each in positional[1:]
+        )
+        return Forward(positional[0](), Arguments(tuple(items)))
+    if name in _WORKERS and (target := arguments.get(1, "target")):
+        args, kwargs = arguments.get(3, "args"), arguments.get(4, "kwargs")
+        given = evaluator.calls.spread(args()) if args else Arguments()
+        return Forward(target(), given.followed_by(spread_keywords(kwargs() if kwargs else ())))
+    return None
+
+
+def never_calls_back(name: str) -> bool:
+    return name.partition(".")[0].removesuffix("()") in _NEVER_CALL_BACK

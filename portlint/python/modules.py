@@ -1,0 +1,91 @@
+"""Finds the first-party file that an import names, without running anything."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache
+from posixpath import basename, commonpath, dirname, join, normpath
+
+_INIT = "__init__.py"
+_SOURCE_FOLDERS = ("", "src", "lib")
+
+
+class Modules:
+    """A module is known by its file's path, or for a namespace package by its folder's."""
+
+    def __init__(
+        self, paths: Iterable[str], folder_name: str, is_library: Callable[[str], bool]
+    ) -> None:
+        self._files = set(paths)
+        self._folder_name = folder_name
+        self._is_library = is_library
+        self._folders = {""}
+        self._homes: dict[str, list[str]] = defaultdict(list)
+        """For each top-level name, the folders in which it can be found."""
+        for path in sorted(self._files):
+            if path.endswith(".py") and basename(path) != _INIT:
+                self._offer(path.removesuffix(".py"))
+            while (path := dirname(path)) not in self._folders:
+                self._folders.add(path)
+                self._offer(path)
+        self._resolve_from = cache(self._resolve)
+
+    def _offer(self, stem: str) -> None:
+        self._homes[basename(stem)].append(dirname(stem))
+
+    def resolve(self, importer: str, module: str) -> str | None:
+        found = self._resolve_from(dirname(importer), module)
+        imports_itself = found == importer and "." not in module and basename(importer) != _INIT
+        return None if imports_itself else found
+
+    def _resolve(self, folder: str, module: str) -> str | None:
+        names = module.lstrip(".").split(".") if module.strip(".") else []
+        if level := len(module) - len(module.lstrip(".")):
+            return self._at(normpath(join(folder, *[".."] * (level - 1), *names)))
+        if names[0] in sys.stdlib_module_names:
+            return None
+        for home in self._ranked_homes(folder, names[0]):
+            if (found := self._at(join(home, *names))) is not None:
+                return found
+        if names[0] == self._folder_name and (_INIT in self._files or len(names) > 1):
+            return self._at(join("", *names[1:]))
+        return None
+
+    def _ranked_homes(self, folder: str, top: str) -> list[str]:
+        """Which folders are on the path is a guess: the importer's own, then the nearest."""
+        ranked = []
+        for home in self._homes.get(top, ()):
+            is_above = home in _SOURCE_FOLDERS or f"{folder}/".startswith(f"{home}/")
+            is_package = join(home, top, _INIT) in self._files
+            in_package = join(home, _INIT) in self._files
+            # A module that shares a library's name is far more often a client of that library.
+            if self._is_library(top) and (in_package or not is_package):
+                continue
+            if is_above or (not in_package and (is_package or home.startswith(".."))):
+                shared = len(commonpath([home, folder])) if not home.startswith("..") else -1
+                ranked.append((in_package, -shared, not is_above, home))
+        return [home for *_, home in sorted(ranked)]
+
+    def _at(self, stem: str) -> str | None:
+        stem = "" if stem == "." else stem
+        for path in (join(stem, _INIT), stem + ".py"):
+            if path in self._files:
+                return path
+        return (stem or ".") if stem in self._folders else None
+
+    def submodule(self, module: str, name: str) -> str | None:
+        if module in self._files and basename(module) != _INIT:
+            return None
+        return self._at(normpath(join(dirname(module) if module in self._files else module, name)))
+
+    def name_of(self, path: str) -> str:
+        stem = dirname(path) if basename(path) == _INIT else path.removesuffix(".py")
+        return basename(stem) or self._folder_name
+
+    def dotted_name(self, path: str) -> str:
+        names = [self.name_of(path)]
+        folder = dirname(dirname(path) if basename(path) == _INIT else path)
+        while folder and join(folder, _INIT) in self._files:
+            names.append(basename(folder))
+            folder = dirname(folder)
+        return ".".join(reversed(names))

@@ -1,0 +1,93 @@
+"""Python's operators."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from portlint.analysis import paths
+from portlint.analysis.text import Text, union
+from portlint.analysis.values import (
+    Atom,
+    Collection,
+    Outside,
+    Scalar,
+    Table,
+    Values,
+    constant_of,
+    derived,
+    fixed,
+    is_none,
+    join,
+)
+from portlint.python import collections_model, formatting, strings
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluator import Evaluator
+
+_MOST_PAIRS = 512
+
+
+def operate(evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
+    if operator == "format":
+        specs = [text.literal for text in evaluator.texts(operands[1])]
+        spec = specs[0] if len(specs) == 1 else None
+        if spec is None:
+            return None
+        return formatting.formatted(operands[0], spec, lambda value: format(value, spec))
+    if operator == "negate":
+        return join([_negated(atom) for atom in operands[0]])
+    if operator == "slice":
+        return join([_sliced(atom, operands[1:]) for atom in operands[0]])
+    if operator not in ("+", "-", "/", "%", "|"):
+        return None
+    result = operands[0]
+    for operand in operands[1:]:
+        if len(result) * len(operand) > _MOST_PAIRS and min(len(result), len(operand)) > 1:
+            result, operand = (
+                (derived(*result), operand)
+                if len(result) > len(operand)
+                else (result, derived(*operand))
+            )
+        result = join([_binary(evaluator, operator, a, b) for a in result for b in operand])
+    return result
+
+
+def _binary(evaluator: Evaluator, operator: str, left: Atom, right: Atom) -> Values:
+    if operator == "%" and isinstance(left, Text):
+        return formatting.percent(evaluator, left, right)
+    if operator == "|" and isinstance(left, Outside) and isinstance(right, Outside):
+        return (Collection((fixed(left), fixed(right)), exact=False),)  # A set of flags.
+    if is_none(left) or is_none(right):
+        return () if operator != "|" else (left, right)
+    if (combined := collections_model.operate(evaluator, operator, left, right)) is not None:
+        return combined
+    if isinstance(left, Scalar) and isinstance(right, Scalar) and operator in ("+", "-"):
+        first, second = left.value or 0, right.value or 0
+        total = first + second if operator == "+" else first - second
+        return (Scalar(total, left.origin, union(left.via, right.via)),)
+    has_text = isinstance(left, Text) or isinstance(right, Text)
+    if has_text and operator == "+":
+        return evaluator.concatenate([(left,), (right,)])
+    if has_text and operator == "/" and Scalar not in (type(left), type(right)):
+        pairs = evaluator.combinations([(left,), (right,)])
+        return tuple(paths.joined(pair, is_path=True) for pair in pairs)
+    return derived(left, right)
+
+
+def _negated(atom: Atom) -> Values:
+    if isinstance(atom, Scalar) and atom.value is not None:
+        return (atom._replace(value=-atom.value),)
+    return derived(atom)
+
+
+def _sliced(atom: Atom, bounds: list[Values]) -> Values:
+    boxes = [constant_of(bound[0]) if len(bound) == 1 else None for bound in bounds]
+    numbers = [box[0] for box in boxes if box and (box[0] is None or type(box[0]) is int)]
+    known = slice(*numbers) if len(numbers) == 3 and numbers[2] != 0 else None
+    if isinstance(atom, Collection):
+        if known and atom.exact:
+            return (atom._replace(items=atom.items[known], sealed=True),)
+        return (atom._replace(exact=False),)
+    if isinstance(atom, Text) and known:
+        return (strings.sliced(atom, known),)
+    return () if is_none(atom) or isinstance(atom, Table) else derived(atom)

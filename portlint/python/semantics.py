@@ -1,0 +1,218 @@
+"""Python, as the shared evaluator needs to know it."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable, Iterable, Iterator
+from posixpath import dirname
+from typing import TYPE_CHECKING
+
+from portlint.analysis import paths
+from portlint.analysis.language import Forward, Language
+from portlint.analysis.text import Text
+from portlint.analysis.values import (
+    Arguments,
+    Atom,
+    Class,
+    Collection,
+    Function,
+    Instance,
+    Invocation,
+    Outside,
+    Partial,
+    Scalar,
+    Table,
+    Unknown,
+    Values,
+    derived,
+    is_none,
+    join,
+    tagged,
+)
+from portlint.ir.outline import Imported
+from portlint.python import (
+    collections_model,
+    forwarding,
+    operators,
+    pathlib_model,
+    records_model,
+    strings,
+)
+from portlint.python.modules import Modules
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluator import Evaluator
+
+_BUILTINS = frozenset(dir(builtins))
+_IMPORTERS = frozenset({"__import__", "importlib.import_module"})
+_CLEARLY_OF_A_PATH = ("joinpath", "with_name", "with_suffix", "with_stem", "iterdir", "rglob")
+_CLEARLY_OF_A_STRING = ("upper", "lower", "strip", "lstrip", "rstrip", "removeprefix", "encode")
+_TELL_NOTHING = ("typing", "collections", "os.PathLike", "_typeshed", "types.", "numbers.")
+
+
+class Python(Language):
+    initialiser = "__init__"
+    leads = _IMPORTERS | {"importlib"}
+
+    def __init__(
+        self, files: Iterable[str], folder_name: str, is_library: Callable[[str], bool]
+    ) -> None:
+        self._modules = Modules(files, folder_name, is_library)
+
+    def resolve(self, importer: str, module: str) -> str | None:
+        return self._modules.resolve(importer, module)
+
+    def submodule(self, module: str, name: str) -> str | None:
+        return self._modules.submodule(module, name)
+
+    def loaded_files(self, importer: str, imported: Imported) -> Iterator[str]:
+        for path in super().loaded_files(importer, imported):
+            yield path
+            while path := dirname(path):
+                yield f"{path}/__init__.py"
+
+    def module_name(self, path: str) -> str:
+        return self._modules.name_of(path)
+
+    def is_ambient(self, name: str) -> bool:
+        return name in _BUILTINS
+
+    def knows(self, name: str) -> bool:
+        tables = (pathlib_model.FUNCTIONS, pathlib_model.CONSTANTS, collections_model.FUNCTIONS)
+        return name == "os.path" or any(name in table for table in tables)
+
+    def implicit_global(self, path: str, name: str) -> Values | None:
+        if name == "__file__":
+            return (paths.in_project(path),)
+        return (Text.of(self._modules.dotted_name(path)),) if name == "__name__" else None
+
+    def call(self, evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | None:
+        name, arguments = callee.name, call.arguments
+        if function := pathlib_model.FUNCTIONS.get(name):
+            return pathlib_model.call(evaluator, function, arguments)
+        if builtin := collections_model.FUNCTIONS.get(name):
+            return builtin(evaluator, arguments)
+        if not arguments.positional:
+            return None
+        if name in ("str", "int", "bytes"):
+            return join([_converted(evaluator, name, atom) for atom in arguments.positional[0]()])
+        if name == "type":
+            return tuple(
+                a.cls if isinstance(a, Instance) else Unknown() for a in arguments.positional[0]()
+            )
+        if name == "getattr":
+            return _looked_up(evaluator, call)
+        if name in _IMPORTERS:
+            return _imported(evaluator, name, call)
+        if name in forwarding.PARTIALS or name == "map":
+            forward = forwarding.forwards(evaluator, name, arguments)
+            if forward and forward.partial:
+                return (Partial(forward.callee, forward.arguments),)
+            if forward:
+                each = call._replace(arguments=forward.arguments)
+                return (Collection((lambda: evaluator.calls.apply(forward.callee, each),), False),)
+        if forwarding.never_calls_back(name):
+            wrapped = arguments.positional[0]() if name.startswith("functools.") else ()
+            is_wrapping = name != "functools.wraps" and any(type(a) is Function for a in wrapped)
+            return wrapped if is_wrapping else None
+        return None
+
+    def call_method(
+        self, evaluator: Evaluator, receiver: Atom, name: str, call: Invocation
+    ) -> Values | None:
+        if isinstance(receiver, Collection | Table):
+            return collections_model.call_method(evaluator, receiver, name, call)
+        if isinstance(receiver, Text):
+            text = receiver
+        elif name in _CLEARLY_OF_A_PATH and isinstance(receiver, Unknown | Outside):
+            text = Text.unknown(receiver.via)
+        elif name in _CLEARLY_OF_A_STRING and isinstance(receiver, Unknown):
+            text = Text.unknown(receiver.via)
+        else:
+            return None
+        if method := pathlib_model.METHODS.get(name):
+            return pathlib_model.call(
+                evaluator, method, call.arguments, pathlib_model.as_path(text)
+            )
+        return None if text.is_path else strings.call_method(evaluator, text, name, call.arguments)
+
+    def attribute(self, evaluator: Evaluator, base: Atom, name: str) -> Values | None:
+        if isinstance(base, Outside):
+            if base.name == "builtins":
+                return (Outside(name),)
+            constant = pathlib_model.CONSTANTS.get(f"{base.name}.{name}")
+            return (Text.of(constant),) if constant else None
+        if isinstance(base, Text):
+            # No string has a `parent`, so whatever does is a path.
+            is_path = base.is_path or name.startswith("parent")
+            part = pathlib_model.attribute(pathlib_model.as_path(base), name) if is_path else None
+            return None if part is None else (part,)
+        return None
+
+    def operate(self, evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
+        return operators.operate(evaluator, operator, operands)
+
+    def forwards(self, evaluator: Evaluator, name: str, arguments: Arguments) -> Forward | None:
+        return forwarding.forwards(evaluator, name, arguments)
+
+    def never_calls_back(self, name: str) -> bool:
+        return forwarding.never_calls_back(name)
+
+    def instance_of(self, annotation: Outside, placeholder: Atom) -> Atom:
+        if annotation.name in pathlib_model.PATH_TYPES:
+            return pathlib_model.as_path(Text.unknown(placeholder.via))
+        if "." not in annotation.name or annotation.name.startswith(_TELL_NOTHING):
+            return placeholder
+        return Outside(annotation.name + "()", via=placeholder.via)
+
+    def field_default(self, evaluator: Evaluator, declared: Values) -> Values:
+        return records_model.field_default(evaluator, declared)
+
+    def enumerated(self, evaluator: Evaluator, cls: Class) -> dict[str, Instance] | None:
+        return records_model.enumerated(evaluator, cls)
+
+    def instance_text(self, evaluator: Evaluator, instance: Instance) -> list[Text] | None:
+        if value := dict(instance.fields).get("value"):
+            return evaluator.texts(tagged(value(), instance.via))
+        for method in ("__fspath__", "__str__"):
+            result = evaluator.calls.special(instance, method, instance.cls.frame, 0)
+            if result:
+                return [atom for atom in result if isinstance(atom, Text)]
+        return None
+
+
+def _converted(evaluator: Evaluator, name: str, atom: Atom) -> Values:
+    if is_none(atom):
+        return (atom,)
+    if name != "int":
+        return tuple(Text(text.pieces) for text in evaluator.texts((atom,)))
+    if (
+        isinstance(atom, Text)
+        and (digits := atom.literal)
+        and digits.isdecimal()
+        and len(digits) < 20
+    ):
+        return (Scalar(int(digits), atom.pieces[0].origin, atom.via),)
+    return (atom,) if isinstance(atom, Scalar | Text) else derived(atom)
+
+
+def _looked_up(evaluator: Evaluator, call: Invocation) -> Values | None:
+    if len(call.arguments.positional) < 2:
+        return None
+    bases, names, *default = (argument() for argument in call.arguments.positional)
+    found = [
+        tagged(evaluator.objects.attribute(base, name.literal, call.frame), name.via)
+        if name.literal
+        else derived(base, name)
+        for base in bases
+        for name in evaluator.texts(names)
+    ]
+    return join([*found, *default])
+
+
+def _imported(evaluator: Evaluator, function: str, call: Invocation) -> Values:
+    modules = [text.literal for text in evaluator.texts(call.arguments.positional[0]())]
+    if function == "__import__" and not call.arguments.get(3, "fromlist"):
+        modules = [module and module.partition(".")[0] for module in modules]
+    file = call.frame.code.file
+    return join([evaluator.names.imported(file, m, None) if m else (Unknown(),) for m in modules])

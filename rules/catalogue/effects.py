@@ -1,0 +1,109 @@
+"""What each kind of row finds in a call."""
+
+from collections.abc import Callable, Iterator
+
+from portlint.api import Call, Found, Text, Value
+
+from ..ambient.injection import is_injection_point
+from ..env import reads
+from ..fs.spelling import parse
+from ..fs.writes import may_write, paths_in, write
+from ..net.destinations import connections, destinations, listener
+from ..net.settings import host_setting
+from .arguments import argument, constants, formatted
+from .rows import Spec
+
+
+def _variables(call: Call, spec: Spec) -> tuple[list[Text], Value | None]:
+    given = argument(call, spec)
+    names = [*(given.texts() if given else ()), *map(parse, constants(spec, given))]
+    fallback = argument(call, spec.get("fallback", {}), surely=True)
+    return [formatted(spec, name) for name in names], fallback
+
+
+def _env(call: Call, spec: Spec) -> Iterator[Found]:
+    names, fallback = _variables(call, spec)
+    if spec.get("returned") and (fallback is None or fallback.is_none):
+        fallback = reads.fallback_after(call) or fallback
+    yield from reads.read(names, default=fallback, required=spec.get("required", False))
+    for name in names:
+        if spec.get("connects") and name.literal:
+            yield from destinations(Text.env(name.literal, name.via))
+        elif fallback:
+            yield from host_setting(name.pattern, fallback)
+
+
+def _connects(call: Call, spec: Spec) -> Iterator[Found]:
+    given, urls_only = argument(call, spec), spec.get("url", False)
+    if given and "format" in spec:
+        yield from (f for text in given.texts() for f in destinations(formatted(spec, text)))
+    elif given:
+        has_base = urls_only and any("base_url" in c.keywords for c in call.receiver.calls())
+        for option in given.flattened().options():
+            found = connections(option.get(0) or option, urls_only=urls_only)
+            yield from (each for each in found if not has_base or each.rule == "net.literal")
+    for host in constants(spec, given):
+        yield Found("hosts", "net.dynamic" if host == "*" else "net.literal", host)
+
+
+def _listens(call: Call, spec: Spec) -> Iterator[Found]:
+    given = argument(call, spec)
+    yield from listener(given) if given else ()
+    yield from (Found("hosts", "net.port", port) for port in constants(spec, given))
+
+
+def _paths(call: Call, spec: Spec) -> list[Text]:
+    given = argument(call, spec, surely="position" not in spec)
+    paths = [*(paths_in(given) if given else ()), *map(parse, constants(spec, given))]
+    return [formatted(spec, path) for path in paths]
+
+
+def _writes(call: Call, spec: Spec) -> Iterator[Found]:
+    mode = None
+    if "mode" in spec:
+        mode = argument(call, spec["mode"])
+        if not (may_write(mode) if mode else spec["mode"].get("default", "r") != "r"):
+            return
+    extension = spec.get("extension", "")
+    paths = (
+        path if path.skeleton.endswith((extension, "\0")) else Text.join([path, extension])
+        for path in _paths(call, spec)
+    )
+    yield from write(paths, spec.get("shape", "file"), mode)
+
+
+def ambient(kind: str, spec: Spec, name: str, injected: bool) -> Found:
+    rule = (
+        "random.call"
+        if kind == "random"
+        else "clock.monotonic"
+        if spec.get("monotonic")
+        else "clock.now"
+    )
+    return Found(kind, rule, name, injected=injected)
+
+
+def _ambient(kind: str) -> Callable[[Call, Spec], Iterator[Found]]:
+    def find(call: Call, spec: Spec) -> Iterator[Found]:
+        if not call.callee.handed_in:
+            yield ambient(kind, spec, call.name or call.spelling, is_injection_point(call))
+
+    return find
+
+
+FINDERS: dict[str, Callable[[Call, Spec], Iterator[Found]]] = {
+    "env": _env,
+    "connects": _connects,
+    "listens": _listens,
+    "writes": _writes,
+    "clock": _ambient("clock"),
+    "random": _ambient("random"),
+}
+
+
+def result(call: Call, effect: str, spec: Spec) -> list[Text | Value | None]:
+    if effect == "env":
+        return reads.values(*_variables(call, spec), spec.get("required", False))
+    if "object" in spec:
+        return [call.outside(spec["object"])]
+    return [path._replace(is_path=spec.get("path", False)) for path in _paths(call, spec)]

@@ -1,0 +1,62 @@
+"""Turns catalogue rows, the project's own included, into hooks."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from portlint.api import (
+    Call,
+    Found,
+    Hook,
+    Reference,
+    Text,
+    Value,
+    from_rows,
+    on_call,
+    on_method,
+    on_reference,
+    result_of,
+)
+
+from ..ambient.injection import is_handed_over
+from . import effects
+from .arguments import applies
+from .rows import Row, Spec, builtin_rows, read_rows, refuse_duplicates
+
+
+@from_rows
+def catalogue(tables: Sequence[Spec], file: str) -> Iterator[Hook]:
+    own = list(read_rows(tables, file))
+    refuse_duplicates(own)
+    for row in (*builtin_rows(), *own):
+        if any(effect in effects.FINDERS for effect, _ in row.effects):
+            declare = on_call(*row.names) if row.names else on_method(*row.methods)
+            yield declare(partial(_find, row))
+        for effect, spec in row.effects if row.names else ():
+            if effect == "returns" or spec.get("returned"):
+                yield result_of(*row.names)(partial(_result, effect, spec))
+            if "object" in spec:  # Its result is watched, so the analysis must be led to it.
+                yield on_call(*row.names)(lambda call: ())
+            if effect in ("clock", "random", "env") and "when" not in spec and "value" not in spec:
+                yield on_reference(*row.names)(partial(_handed_over, effect, spec))
+
+
+def _find(row: Row, call: Call) -> Iterator[Found]:
+    if row.of and not any(name.startswith(tuple(row.of)) for name in call.receiver.names()):
+        return
+    for effect, spec in row.effects:
+        deciders = applies(call, spec) if effect in effects.FINDERS else None
+        if deciders is not None:
+            for found in effects.FINDERS[effect](call, spec):
+                yield found._replace(because=[*found.because, *deciders])
+
+
+def _result(effect: str, spec: Spec, call: Call) -> list[Text | Value | None] | None:
+    return None if applies(call, spec) is None else effects.result(call, effect, spec) or None
+
+
+def _handed_over(effect: str, spec: Spec, reference: Reference) -> Iterator[Found]:
+    if effect != "env":
+        if is_handed_over(reference):
+            yield effects.ambient(effect, spec, reference.name, injected=True)
+    elif "default" not in spec and reference.escapes:
+        yield Found("env", "env.dynamic", "*")

@@ -1,0 +1,127 @@
+"""The environment as a whole: copies, walks and dumps. Keyed reads are catalogue rows."""
+
+import re
+from collections.abc import Iterator
+
+from portlint.api import (
+    Call,
+    Found,
+    Reference,
+    Text,
+    Use,
+    Value,
+    on_call,
+    on_reference,
+    result_of,
+)
+
+from .reads import WALKED_KEY, read
+
+MAPPINGS = ("os.environ", "os.environb", "posix.environ", "starlette.config.environ")
+_WHOLE_METHODS = {"copy", "items", "values", "__iter__", "data"}
+_VARIABLE = re.compile(r"\$(?:(\w+)|\{([^}]*)\})")
+_OUTPUT = re.compile(
+    r"(?:.*\.)?(?:p?print|pp|pformat|dumps?|safe_dump|write|writelines|echo|debug|info|warn(?:ing)?"
+    r"|error|exception|critical|log|stringify|jsonify|JSONResponse|JsonResponse|write_text|json)"
+)
+_REPACKAGES = {"dict", "list", "sorted", "tuple", "str", "repr", "Object.entries", "Object.keys"}
+_READS_NOTHING = {"isinstance", "len", "id", "type", "hasattr", "getattr", "cast", "patch.dict"}
+_DEEPEST = 10
+
+
+@on_reference(*MAPPINGS)
+def whole_environment(reference: Reference) -> Iterator[Found]:
+    for use in reference.uses():
+        yield from _whole_uses(use, 0)
+
+
+def _whole_uses(use: Use, depth: int) -> Iterator[Found]:
+    if use.kind == "bound" and depth < _DEEPEST:
+        for later in use.then(here=True):
+            yield from _whole_uses(later, depth + 1)
+    elif takes_everything(use):
+        yield from whole_read(use)
+
+
+def takes_everything(use: Use) -> bool:
+    if use.kind == "argument" and (call := use.call):
+        if call.spelling in _READS_NOTHING or call.callee.is_first_party:
+            return False
+        return use.name != "environ" or not call.name.startswith("starlette.")
+    if use.kind == "receiver":
+        return use.name in _WHOLE_METHODS
+    return use.kind in ("iterated", "spread", "text") or (use.kind, use.name) == ("operand", "|")
+
+
+def whole_read(use: Use) -> Iterator[Found]:
+    """A walk that is filtered by a prefix reads only the variables with that prefix."""
+    prefixes = list(_prefixes(use, 0, False))
+    if prefixes:
+        yield from read((Text.join([p, Text.unknown()]) for p in prefixes), at=use.site)
+    else:
+        yield Found("env", "env.dump" if _is_output(use, 0) else "env.whole", "*", at=use.site)
+
+
+def _prefixes(use: Use, depth: int, is_element: bool) -> Iterator[Text]:
+    if is_element and (use.kind, use.name.lower()) == ("receiver", "startswith") and use.call:
+        prefix = use.call.argument(0)
+        yield from prefix.flattened().texts() if prefix and not use.is_negated else ()
+    elif depth < _DEEPEST and _leads_to_a_key(use):
+        for later in use.then(here=True):
+            yield from _prefixes(later, depth + 1, is_element or use.kind == "iterated")
+
+
+def _leads_to_a_key(use: Use) -> bool:
+    if use.kind == "argument":
+        return use.call is not None and use.call.spelling in _REPACKAGES
+    if use.kind == "receiver":
+        return use.name in ("items", "keys", "copy", "upper")
+    return use.kind in ("called", "iterated", "bound") or (use.kind, use.name) == ("indexed", "0")
+
+
+def _is_output(use: Use, depth: int) -> bool:
+    if use.kind == "argument" and (call := use.call):
+        if _OUTPUT.fullmatch(call.spelling):
+            return True
+        carries = call.spelling in _REPACKAGES or call.spelling.endswith(".format")
+    else:
+        carries = use.kind in ("called", "bound", "text", "spread", "entry", "member", "iterated")
+        carries |= use.kind == "receiver" and use.name in _WHOLE_METHODS
+        carries |= (use.kind, use.name) == ("indexed", "1")
+    return (
+        carries and depth < _DEEPEST and any(_is_output(u, depth + 1) for u in use.then(here=True))
+    )
+
+
+@result_of(*(f"{mapping}.copy" for mapping in MAPPINGS))
+def copy(call: Call) -> list[Value]:
+    return [call.copy_of(call.receiver)]
+
+
+@result_of(*(f"{mapping}.keys" for mapping in MAPPINGS))
+def keys(call: Call) -> list[Value]:
+    """Whatever can be done with the keys can be done with the mapping, and means the same."""
+    return [call.receiver]
+
+
+@result_of(*(f"{mapping}.__iter__" for mapping in MAPPINGS))
+def walked_key(call: Call) -> list[Text]:
+    return [Text.unknown(note=WALKED_KEY)]
+
+
+@result_of(*(f"{mapping}.items" for mapping in MAPPINGS))
+def walked_items(call: Call) -> list[Value]:
+    return [
+        call.sequence(call.sequence(Text.unknown(note=WALKED_KEY), Text.unknown()), exact=False)
+    ]
+
+
+@on_call("os.path.expandvars", "posixpath.expandvars")
+def expanded_variables(call: Call) -> Iterator[Found]:
+    template = call.argument(0, "path")
+    for text in template.texts() if template else ():
+        for match in _VARIABLE.finditer(text.skeleton):
+            yield from read([text.cut(*match.span(match.lastindex or 0))])
+        if all(piece.kind != "literal" or "$" not in piece.text for piece in text.pieces):
+            holes = [piece for piece in text.pieces if piece.kind in ("unknown", "env")]
+            yield from read([Text.unknown(text.via)] if holes else [])

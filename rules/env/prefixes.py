@@ -1,0 +1,63 @@
+"""django-configurations and dynaconf, which make names from a prefix."""
+
+from collections.abc import Iterator
+
+from portlint.api import Call, Found, Text, Value, on_call, result_of
+
+from . import reads
+
+_VALUES = "configurations.values.*"
+_URL_VALUES = {
+    f"{kind}URLValue": f"{kind.upper()}_URL" for kind in ("Database", "Cache", "Email", "Search")
+}
+
+
+@on_call(_VALUES)
+def configurations_value(call: Call) -> Iterator[Found]:
+    required = call.argument(None, "environ_required", surely=True)
+    is_required = call.name.endswith("SecretValue") or bool(required and any(required.constants()))
+    default = None if is_required else call.argument(0, "default", surely=True)
+    yield from reads.read(_names(call), default=default, required=is_required)
+
+
+@result_of(_VALUES)
+def configured(call: Call) -> list[Text | Value | None]:
+    return reads.values(_names(call), call.argument(0, "default", surely=True), required=False)
+
+
+def _names(call: Call) -> list[Text]:
+    environ = call.argument(1, "environ", surely=True)
+    if not call.name.endswith("Value") or (environ and environ.constants() == [False]):
+        return []
+    url_name = _URL_VALUES.get(call.name.rpartition(".")[2])
+    given = call.argument(2, "environ_name", surely=True)
+    bound = next((use.name for use in call.uses() if use.kind == "bound"), None)
+    own = url_name or (bound and bound.upper())
+    names = (given.texts() if given else []) or ([Text.of(own)] if own else [])
+    prefix = call.argument(3, "environ_prefix", surely=True)
+    prefixes = prefix.texts() if prefix else [] if url_name else [Text.of("DJANGO")]
+    starts = [
+        p if p.skeleton.endswith("_") else Text.join([p, "_"]) for p in prefixes if p.skeleton
+    ]
+    return [Text.join([start, name]) for name in names for start in starts] if starts else names
+
+
+@on_call(
+    "dynaconf.Dynaconf",
+    "dynaconf.LazySettings",
+    "dynaconf.FlaskDynaconf",
+    "dynaconf.DjangoDynaconf",
+)
+def dynaconf(call: Call) -> Iterator[Found]:
+    prefix = call.argument(None, "envvar_prefix", "ENVVAR_PREFIX_FOR_DYNACONF", surely=True)
+    if prefix and False in prefix.constants():
+        yield Found("env", "env.whole", "*")
+        return
+    framework = call.name.removeprefix("dynaconf.").partition("Dynaconf")[0].upper()
+    usual = Text.of(framework if framework in ("FLASK", "DJANGO") else "DYNACONF")
+    for text in (prefix.texts() if prefix else []) or [usual]:
+        listed = [Text.of(p.strip(), via=text.via) for p in (text.literal or "").split(",") if p]
+        names = (
+            Text.join([each.mapped(str.upper), "_", Text.unknown()]) for each in listed or [text]
+        )
+        yield from reads.read(names)

@@ -1,0 +1,174 @@
+"""The variables that a pydantic settings class reads, by version 1's rules or version 2's."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from portlint.api import Call, ClassEvent, Field, Text, Value
+
+V1 = ("pydantic.BaseSettings", "pydantic.v1.BaseSettings", "pydantic.env_settings.BaseSettings")
+V2 = ("pydantic_settings.BaseSettings", "pydantic_settings.main.BaseSettings")
+_DEEPEST_NESTING = 6
+
+
+class Variable(NamedTuple):
+    name: Text
+    field: Field
+    default: Value | None
+    required: bool
+    is_nested: bool = False
+
+
+class Settings:
+    def __init__(self, cls: ClassEvent) -> None:
+        self._cls = cls
+        self._is_v1 = not set(V1).isdisjoint(cls.outside_ancestors())
+
+    def variables(self) -> Iterator[Variable]:
+        for field in self._fields(self._cls):
+            declaration = _declaration(field)
+            default, required = self._default(field, declaration)
+            names = self._names(field, declaration)
+            for name in names:
+                yield Variable(self._cased(name), field, default, required and len(names) == 1)
+                yield from self._nested(name, field, 0)
+
+    def _option(self, name: str) -> Value | None:
+        """The nearest class that sets an option decides it, unless the constructor does."""
+        if given := self._cls.argument(f"_{name}"):
+            return given
+        for cls in self._cls.lineage():
+            config, inner = cls.member("model_config"), cls.member("Config")
+            options = [cls.keyword(name), config.get(name) if config else None]
+            for holder in inner.classes() if inner else ():
+                options += [ancestor.member(name) for ancestor in holder.lineage()]
+            if found := next(filter(None, options), None):
+                return found
+        return None
+
+    def _is_set(self, option: str) -> bool:
+        value = self._option(option)
+        return value is not None and any(value.constants())
+
+    def _texts(self, option: str) -> list[Text]:
+        value = self._option(option)
+        return value.texts() if value else []
+
+    def _fields(self, model: ClassEvent) -> list[Field]:
+        fields = {f.name: f for cls in reversed(model.lineage()) for f in cls.fields()}
+        return [field for field in fields.values() if self._is_field(field)]
+
+    def _is_field(self, field: Field) -> bool:
+        if field.name.startswith("_") or field.name == "model_config":
+            return False
+        annotation = field.annotation
+        if annotation is None:
+            return self._is_v1 and field.value is not None and not _is_accessor(field.value)
+        return not any(name.endswith(".ClassVar") for name in annotation.names())
+
+    def _default(self, field: Field, declaration: Call | None) -> tuple[Value | None, bool]:
+        default = field.value
+        if declaration:
+            own = declaration.argument(0, "default", surely=True)
+            if factory := declaration.argument(None, "default_factory", surely=True):
+                own = factory.called()
+            if own or (default and default.calls() and _field_calls(default)):
+                default = own
+        if default is not None and "Ellipsis" not in default.names():
+            return default, False
+        annotation = field.annotation
+        is_optional = self._is_v1 and default is None and annotation and annotation.may_be_none
+        return None, not is_optional
+
+    def _names(self, field: Field, declaration: Call | None) -> list[Text]:
+        prefixes = self._texts("env_prefix") or [Text.of("")]
+        target = next((text.literal for text in self._texts("env_prefix_target")), "variable")
+        own = [Text.join([p if target != "alias" else "", field.name]) for p in prefixes]
+        aliases = self._aliases(field, declaration)
+        if target in ("all", "alias"):
+            aliases = [Text.join([prefix, alias]) for prefix in prefixes for alias in aliases]
+        by_alias = self._option("validate_by_alias")
+        if not aliases or (by_alias and by_alias.constants() == [False]):
+            return own
+        by_name = self._is_set("populate_by_name") or self._is_set("validate_by_name")
+        return aliases + own if by_name and not self._is_v1 else aliases
+
+    def _aliases(self, field: Field, declaration: Call | None) -> list[Text]:
+        keywords = ("env",) if self._is_v1 else ("validation_alias", "alias")
+        alias = declaration.argument(None, *keywords, surely=True) if declaration else None
+        if self._is_v1:
+            fields = self._option("fields")
+            listed = fields.get(field.name) if fields else None
+            alias = alias or (listed.get("env") if listed else None)
+        elif (alias is None or alias.is_none) and (generator := self._option("alias_generator")):
+            return _generated(generator, field.name)
+        return list(_choices(alias)) if alias else []
+
+    def _nested(self, outer: Text, field: Field, depth: int) -> Iterator[Variable]:
+        annotation = field.annotation
+        if annotation is None or depth > _DEEPEST_NESTING:
+            return
+        for delimiter in self._texts("env_nested_delimiter"):
+            if any(_MAPPING_TYPE.fullmatch(name) for name in annotation.names()):
+                name = Text.join([outer, delimiter, Text.unknown()])
+                yield Variable(self._cased(name), field, None, False, True)
+            for model in filter(_is_model, annotation.classes()):
+                for inner in self._fields(model):
+                    declaration = _declaration(inner)
+                    default, _ = self._default(inner, declaration)
+                    for part in self._aliases(inner, declaration) or [Text.of(inner.name)]:
+                        name = Text.join([outer, delimiter, part])
+                        yield Variable(self._cased(name), inner, default, False, True)
+                        yield from self._nested(name, inner, depth + 1)
+
+    def _cased(self, name: Text) -> Text:
+        return name if self._is_set("case_sensitive") else name.mapped(str.upper)
+
+
+_MAPPING_TYPE = re.compile(r"dict|.*\.(?:Dict|Mapping|MutableMapping)")
+
+
+def _field_calls(value: Value) -> list[Call]:
+    return [call for call in value.calls() if call.name.endswith(".Field")]
+
+
+def _declaration(field: Field) -> Call | None:
+    """The `Field(...)` that describes it, as its value or inside `Annotated`."""
+    candidates = filter(None, (field.value, *field.extras))
+    return next((call for value in candidates for call in _field_calls(value)), None)
+
+
+def _is_accessor(value: Value) -> bool:
+    return bool(value.definitions()) or any(
+        "validator" in n or "property" in n for n in value.names()
+    )
+
+
+def _is_model(cls: ClassEvent) -> bool:
+    ancestors = cls.outside_ancestors()
+    return not ancestors or any(name.startswith("pydantic") for name in ancestors)
+
+
+def _choices(alias: Value) -> Iterator[Text]:
+    for option in alias.flattened().options():
+        calls = [
+            call for call in option.calls() if call.name.endswith(("AliasChoices", "AliasPath"))
+        ]
+        for call in calls:
+            parts = call.positional if call.name.endswith("Choices") else call.positional[:1]
+            yield from (text for part in parts for text in _choices(part))
+        if not calls:
+            yield from option.texts()
+
+
+def _generated(generator: Value, name: str) -> list[Text]:
+    for call in generator.calls():  # AliasGenerator(...)
+        inner = call.argument(None, "validation_alias", "alias") or call.argument(0)
+        return _generated(inner, name) if inner else []
+    first, *rest = name.split("_")
+    camel = first + "".join(map(str.title, rest))
+    known = {"to_camel": camel, "to_pascal": camel[:1].upper() + camel[1:], "to_snake": name}
+    for function in generator.names():
+        if alias := known.get(function.rpartition(".")[2]):
+            return [Text.of(alias)]
+    return generator.called(Text.of(name)).texts()

@@ -1,0 +1,50 @@
+"""The writing methods of `pathlib.Path`, whose receiver's type is often not known."""
+
+import re
+from collections.abc import Iterator
+
+from portlint.api import Call, Found, Undecided, on_method
+
+from .writes import Shape, may_write, paths_in, write
+
+_MODE = re.compile(r"[rwxabt+]{1,4}")
+_MOST_POSITIONAL = {"write_text": 1, "write_bytes": 1, "symlink_to": 1, "hardlink_to": 1}
+_ON_FOLDERS = ("mkdir", "rmdir")
+
+
+@on_method(*_MOST_POSITIONAL, *_ON_FOLDERS, "touch", "unlink", "chmod", "lchmod")
+def changed_in_place(call: Call) -> Iterator[Found]:
+    method = call.spelling.rpartition(".")[2]
+    # Other objects' methods of these names, such as `sftp.mkdir(path)`, take a path themselves.
+    others = [each for each in call.positional if not each.is_number]
+    most = _MOST_POSITIONAL.get(method, 1 if "chmod" in method and len(call.positional) == 1 else 0)
+    is_plausible = len(others) <= most and not any(
+        "SharedMemory" in name or name == "os" for name in call.receiver.names()
+    )
+    if call.receiver.is_text or is_plausible:
+        shape: Shape = "folder" if method in _ON_FOLDERS else "file"
+        yield from write(paths_in(call.receiver), shape)
+
+
+@on_method("open")
+def opened(call: Call) -> Iterator[Found]:
+    mode = call.argument(0, "mode", surely=True)
+    if mode is None or (len(call.positional) > 1 and not call.receiver.is_text):
+        return
+    is_clearly_a_mode = any(map(_MODE.fullmatch, mode.literals()))
+    if not call.positional and "mode" in call.keywords and call.receiver.names():
+        is_clearly_a_mode = False  # A module's own `open(file=…, mode=…)`.
+    if (call.receiver.is_text or is_clearly_a_mode) and may_write(mode):
+        yield from write(paths_in(call.receiver), mode=mode)
+
+
+@on_method("rename", "replace")
+def moved(call: Call) -> Iterator[Found | Undecided]:
+    if len(call.positional) + len(call.keywords) != 1 or not (target := call.argument(0, "target")):
+        return
+    source = call.receiver
+    # `str.replace` takes two arguments, so text with one is a path.
+    if source.is_text or (target.is_path and not target.is_first_party):
+        yield from write([*paths_in(source), *paths_in(target)])
+    elif source.is_unknown:
+        yield Undecided([source, target])

@@ -1,0 +1,88 @@
+"""What every kind of write has in common."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from portlint.api import HOLE, Found, Text, Value
+
+from .spelling import spell
+
+Shape = Literal["file", "folder", "database"]
+
+_NOT_A_FILE = re.compile(
+    r"/dev/(?:null|stdout|stderr|stdin|tty|full|zero|log|fd/.*)|\./(?:-|NUL|nul)"
+)
+_STREAM = re.compile(
+    r"(?:sys|process)\.(?:__)?std.*|.*\.(?:IO|BinaryIO|TextIO)\(\)"
+    r"|(?:.*\.)?(?:\w*IO|open|fdopen|fileno|dup|pipe|makefile|\w*File|\w*Writer|\w*Handler"
+    r"|\w*Response|\w*Wrapper|\w*Stream|openSync)\(\)(?:\.\w+)?"
+)
+_READ_MODE = re.compile(r"[btU]*r[btUs]*(?:[:|].*)?|U")
+_WRITE_FLAG = re.compile(r"O_(?:WRONLY|RDWR|CREAT|APPEND|TRUNC|TMPFILE)$")
+_MEMORY = re.compile(r":memory:|[?&]mode=(?:memory|ro)\b|[?&]immutable=1")
+
+
+def paths_in(target: Value) -> list[Text]:
+    """The options that may be paths: not descriptors, buffers, open files or callbacks."""
+    return [
+        text
+        for option in target.options()
+        if not (option.is_number or option.definitions() or _is_stream(option))
+        for text in option.texts()
+    ]
+
+
+def _is_stream(option: Value) -> bool:
+    if option.is_first_party:
+        return option.attribute("write").is_first_party
+    return any(map(_STREAM.fullmatch, option.names()))
+
+
+def write(
+    paths: Iterable[Text], shape: Shape = "file", mode: Value | None = None
+) -> Iterator[Found]:
+    for path in paths:
+        if shape == "database":
+            if _MEMORY.search(path.skeleton):
+                continue
+            path = _without_uri(path)
+        if not path.skeleton or _NOT_A_FILE.fullmatch(value := spell(path)):
+            continue
+        rule = "fs.dynamic" if value.startswith("*") else "fs.write"
+        yield Found("writes", rule, value, [path, mode] if mode else [path], shape=shape)
+
+
+def may_write(mode: Value) -> bool:
+    """Whether a mode string, or a set of flags, may open a file for writing."""
+    if mode.is_sequence:
+        flags = mode.flattened().names()
+        return any(map(_WRITE_FLAG.search, flags)) or not any("O_RDONLY" in f for f in flags)
+    return any(not _only_reads(option) for option in mode.options())
+
+
+def _only_reads(mode: Value) -> bool:
+    if flags := [name for name in mode.names() if ".O_" in name]:
+        return not any(map(_WRITE_FLAG.search, flags))
+    skeletons = (text.skeleton for text in mode.texts())
+    return mode.constants() == [0] or all(
+        _READ_MODE.fullmatch(each) or each.startswith(f"r{HOLE}") for each in skeletons
+    )
+
+
+def _without_uri(path: Text) -> Text:
+    if not path.skeleton.startswith("file:"):
+        return path
+    start = len("file://" if path.skeleton.startswith("file:///") else "file:")
+    return path.cut(start, len(path.skeleton.partition("?")[0]))
+
+
+def sqlite_url(url: Text) -> Iterator[Found]:
+    """`sqlite:///relative` and `sqlite:////absolute`."""
+    before, separator, _ = url.skeleton.partition(":///")
+    if separator and not _MEMORY.search(url.skeleton):
+        path = url.cut(len(before + separator), len(url.skeleton.partition("?")[0]))
+        placeholder = re.search(r"\{\w*\}|%s", path.skeleton)
+        if placeholder:
+            path = Text.join([path.cut(0, placeholder.start()), Text.unknown()])
+        yield from write([path], "database")

@@ -1,0 +1,81 @@
+"""Finds URLs and hosts in partly known text."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from portlint.api import HOLE, Found, Text
+
+_NETWORK_SCHEMES = frozenset(
+    """amqp amqps bolt cassandra clickhouse clickhousedb coap cockroachdb couchbase couchdb db2
+    elasticsearch es etcd ftp ftps git grpc grpcs hdfs hive http https imap imaps influxdb irc ircs
+    kafka ldap ldaps mariadb memcache memcached mongodb mqtt mqtts mssql mysql nats neo4j nfs nntp
+    opensearch oracle pgsql pop3 postgis postgres postgresql presto psql pulsar pyamqp pymemcache
+    redis rediss redshift rsync rtmp rtmps rtsp scp sentinel sftp sip smb smtp smtps snowflake socks
+    socks4 socks4a socks5 socks5h spark sqlserver ssh ssl stomp svn syslog tcp telnet thrift tls
+    trino udp valkey valkeys vertica ws wss xmpp""".split()  # noqa: SIM905
+)
+_URL = re.compile(
+    r"(?P<scheme>[A-Za-z\0][\w+.\0-]{0,40}|%s|\{\w*\})://"
+    r"(?:[^\s/@?]*@)*(?P<authority>(?:<\w[\w -]*>|[^\s/?#\"'`<>\\;|&])*)(?P<rest>[^\s\"'`<>]*)"
+)
+_PLACEHOLDER = re.compile(r"\$?\{[^}]*\}+|%(?:\(\w+\))?[sd]|\$\w+|<[^>]*>|\0")
+_HOST = re.compile(r"[\w*](?:[\w*.-]*[\w*])?|[0-9a-f:.]*:[0-9a-f:.]*:[0-9a-f:.]*")
+_LOOKS_COMPLETE = re.compile(r"(?:localhost|.*\.[a-z]{2,}|(?:\d+\.){3}\d+)\*")
+_LISTENS_ANYWHERE = ("0.0.0.0", "::")
+
+
+class Url(NamedTuple):
+    start: int
+    end: int
+    scheme: str
+    separator: Text
+    """The `://`, whose origin is the literal that makes this a URL."""
+    authority: Text
+
+    @property
+    def is_network(self) -> bool:
+        parts = set(self.scheme.split("+"))
+        if parts & {"unix", "socket"}:
+            return False
+        authority = self.authority.skeleton
+        is_open = bool(_PLACEHOLDER.fullmatch(self.scheme) or HOLE in self.scheme)
+        return bool(parts & _NETWORK_SCHEMES or re.search(r":\d+$", authority)) or is_open
+
+
+def urls_in(text: Text) -> Iterator[Url]:
+    for match in _URL.finditer(text.skeleton):
+        separator = text.cut(match.end("scheme"), match.end("scheme") + 3)
+        authority = text.cut(*match.span("authority"))
+        yield Url(*match.span(), match["scheme"].lower(), separator, authority)
+
+
+def hosts_in(authority: Text) -> Iterator[Text]:
+    """Each host of `a:1,b:2`, without its port."""
+    for match in re.finditer(r"[^,\s]+", authority.skeleton):
+        start, address = match.start(), match[0]
+        if address.startswith("[") and "]" in address:
+            yield authority.cut(start + 1, start + address.index("]"))
+        elif address.count(":") > 1 and HOLE not in address and _HOST.fullmatch(address.lower()):
+            yield authority.cut(*match.span())
+        else:
+            port = _PLACEHOLDER.sub(lambda found: "*" * len(found[0]), address).find(":")
+            yield authority.cut(start, match.end() if port < 0 else start + port)
+
+
+def name_of(host: Text) -> str | None:
+    """The host as a contract spells it; `*` if nothing is known; None if it is no host."""
+    name = re.sub(r"\*+", "*", _PLACEHOLDER.sub("*", host.skeleton)).lower().rstrip(".)")
+    if _LOOKS_COMPLETE.fullmatch(name):  # What follows is a path or a port.
+        name = name[:-1]
+    if not _HOST.fullmatch(name) or name in _LISTENS_ANYWHERE:
+        return None
+    return name if any(map(str.isalnum, name)) else "*"
+
+
+def named_host(host: Text, name: str, rule: str = "net.literal") -> Found:
+    """A host is reported on its literal's line, unless a caller completes it."""
+    pieces = host.filled
+    origin = next((piece.origin for piece in pieces if piece.origin), None)
+    is_whole = pieces[0].kind == "literal" and pieces[0].text.lower() == name
+    return Found("hosts", rule, name, [] if is_whole and origin else [host], origin and origin.site)

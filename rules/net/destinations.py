@@ -1,0 +1,43 @@
+"""What a connecting call's argument says about where it connects."""
+
+from collections.abc import Iterator
+
+from portlint.api import HOLE, Found, Text, Value
+
+from .addresses import hosts_in, name_of, named_host, urls_in
+
+_ADDRESSES_ITSELF = ("Request()", "PreparedRequest()", ".prepare()", ".build_request()")
+"""Objects that were given their destination when they were made."""
+
+
+def connections(target: Value, *, urls_only: bool = False) -> Iterator[Found]:
+    for option in target.options():
+        if not any(name.endswith(_ADDRESSES_ITSELF) for name in option.names()):
+            for text in option.texts() if not option.is_number else ():
+                yield from destinations(text, urls_only=urls_only)
+
+
+def destinations(text: Text, *, urls_only: bool = False) -> Iterator[Found]:
+    urls = [url for url in urls_in(text) if url.start == 0 or not text.skeleton.startswith(HOLE)]
+    if urls:
+        hosts = [host for url in urls if url.is_network for host in hosts_in(url.authority)]
+    elif text.skeleton.startswith(HOLE) and (urls_only or "/" in text.skeleton):
+        hosts = [text.cut(0, 1)]
+    else:
+        is_local = urls_only or "/" in text.skeleton or text.skeleton.startswith("unix:")
+        hosts = [] if is_local else list(hosts_in(text))
+    for host in hosts:
+        name, first = name_of(host), next(iter(host.filled), None)
+        if name and name != "*":
+            yield named_host(host, name)
+        elif name and first and first.kind != "root":
+            value = f"${{{first.text}}}" if first.kind == "env" else "*"
+            yield Found("hosts", "net.dynamic", value, [host])
+
+
+def listener(port: Value) -> Iterator[Found]:
+    """`port` may also be `host:port`. Port 0 asks the system for a free one."""
+    for text in port.texts():
+        number = text.cut(text.skeleton.rfind(":") + 1)
+        if number.literal and number.literal.isdecimal() and number.literal.strip("0"):
+            yield Found("hosts", "net.port", number.literal, [number])

@@ -1,0 +1,18 @@
+"""Every case under tests/cases, lazily and exhaustively."""
+
+from pathlib import Path
+
+import pytest
+
+from portlint.testing import check_case, read_cases
+
+CASES = [
+    pytest.param(case, id=f"{path.stem}: {case.name}")
+    for path in sorted((Path(__file__).parents[1] / "cases").rglob("*.cases"))
+    for case in read_cases(path.read_text(encoding="utf-8"))
+]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_case(case):
+    check_case(case)
