@@ -11,13 +11,17 @@ def argument(call: Call, spec: Spec, *, surely: bool = False) -> Value | None:
     if "position" not in spec and "keyword" not in spec:
         return None
     value = call.argument(spec.get("position"), *listed(spec.get("keyword")), surely=surely)
-    if value is not None and "key" in spec:
+    return None if value is None else within(value, spec, surely=surely)
+
+
+def within(value: Value, spec: Spec, *, surely: bool = False) -> Value | None:
+    if "key" in spec:
         inside = next(filter(None, map(value.get, listed(spec["key"]))), None)
         is_opaque = not (
             value.is_mapping or value.is_text or value.is_number or value.is_first_party
         )
         return inside or (value if is_opaque and not surely else None)
-    if value is not None and "index" in spec and value.is_sequence:
+    if "index" in spec and value.is_sequence:
         return value.get(spec["index"])
     return value
 
@@ -27,20 +31,24 @@ def applies(call: Call, spec: Spec) -> list[Value] | None:
     deciders = []
     for condition in listed(spec.get("unless")):
         if given := argument(call, condition, surely=True):
-            absent = [option for option in given.options() if option.is_none]
-            if not absent:
+            others = [option for option in given.options() if not _meets(option, condition)]
+            if not others:
                 return None
-            deciders += absent
+            deciders += others
     if condition := spec.get("when"):
         given = argument(call, condition, surely=True)
         if given is None:
             return None
-        if "is" in condition and not any(
-            e in condition["is"] for e in given.constants() + given.names()
-        ):
+        if "is" in condition and not any(_meets(option, condition) for option in given.options()):
             return None
         deciders.append(given)
     return deciders
+
+
+def _meets(option: Value, condition: Spec) -> bool:
+    if "is" not in condition:
+        return not option.is_none
+    return any(each in condition["is"] for each in (*option.constants(), *option.names()))
 
 
 def constants(spec: Spec, given: Value | None) -> list[str]:

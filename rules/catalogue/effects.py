@@ -1,5 +1,6 @@
 """What each kind of row finds in a call."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from portlint.api import Call, Found, Text, Value
@@ -10,7 +11,7 @@ from ..fs.spelling import parse
 from ..fs.writes import may_write, paths_in, write
 from ..net.destinations import connections, destinations, listener
 from ..net.settings import host_setting
-from .arguments import argument, constants, formatted
+from .arguments import argument, constants, formatted, within
 from .rows import Spec
 
 
@@ -35,15 +36,36 @@ def _env(call: Call, spec: Spec) -> Iterator[Found]:
 
 def _connects(call: Call, spec: Spec) -> Iterator[Found]:
     given, urls_only = argument(call, spec), spec.get("url", False)
-    if given and "format" in spec:
-        yield from (f for text in given.texts() for f in destinations(formatted(spec, text)))
-    elif given:
-        has_base = urls_only and any("base_url" in c.keywords for c in call.receiver.calls())
-        for option in given.flattened().options():
-            found = connections(option.get(0) or option, urls_only=urls_only)
-            yield from (each for each in found if not has_base or each.rule == "net.literal")
+    is_relative = urls_only and any("base_url" in c.keywords for c in call.receiver.calls())
+    for address in _addresses(call, spec):
+        if "format" in spec:
+            found = [f for text in address.texts() for f in destinations(formatted(spec, text))]
+        elif hosts := _settings(address, spec.get("setting")):
+            found = [each for host in hosts for each in destinations(host)]
+        else:
+            found = list(connections(address, urls_only=urls_only))
+        yield from (each for each in found if not is_relative or each.rule == "net.literal")
     for host in constants(spec, given):
         yield Found("hosts", "net.dynamic" if host == "*" else "net.literal", host)
+
+
+def _addresses(call: Call, spec: Spec) -> Iterator[Value]:
+    """An argument may be one address or a list, each a text, a pair or a mapping."""
+    whole = argument(call, {key: spec[key] for key in spec.keys() & {"position", "keyword"}})
+    for option in whole.options() if whole else ():
+        first = option.get(0)
+        is_list = first is not None and ("index" not in spec or first.is_sequence)
+        for member in option.flattened().options() if is_list else [option]:
+            if address := member if member.is_text else within(member, spec):
+                yield from (each.get(0) or each for each in address.flattened().options())
+
+
+def _settings(address: Value, name: str | None) -> list[Text]:
+    """The `db` of `user=app host=db`."""
+    if name is None:
+        return []
+    pattern = re.compile(rf"(?:^|[\s;]){re.escape(name)}\s*=\s*'?([^\s;']+)", re.IGNORECASE)
+    return [t.cut(*m.span(1)) for t in address.texts() for m in pattern.finditer(t.skeleton)]
 
 
 def _listens(call: Call, spec: Spec) -> Iterator[Found]:
@@ -54,7 +76,7 @@ def _listens(call: Call, spec: Spec) -> Iterator[Found]:
 
 def _paths(call: Call, spec: Spec) -> list[Text]:
     given = argument(call, spec, surely="position" not in spec)
-    paths = [*(paths_in(given) if given else ()), *map(parse, constants(spec, given))]
+    paths = [*(paths_in(given.flattened()) if given else ()), *map(parse, constants(spec, given))]
     return [formatted(spec, path) for path in paths]
 
 

@@ -27,10 +27,12 @@ from .rows import Row, Spec, builtin_rows, read_rows, refuse_duplicates
 def catalogue(tables: Sequence[Spec], file: str) -> Iterator[Hook]:
     own = list(read_rows(tables, file))
     refuse_duplicates(own)
-    for row in (*builtin_rows(), *own):
+    rows = (*builtin_rows(), *own)
+    named = frozenset(name for row in rows for name in row.names)
+    for row in rows:
         if any(effect in effects.FINDERS for effect, _ in row.effects):
             declare = on_call(*row.names) if row.names else on_method(*row.methods)
-            yield declare(partial(_find, row))
+            yield declare(partial(_find, row, named))
         for effect, spec in row.effects if row.names else ():
             if effect == "returns" or spec.get("returned"):
                 yield result_of(*row.names)(partial(_result, effect, spec))
@@ -40,8 +42,10 @@ def catalogue(tables: Sequence[Spec], file: str) -> Iterator[Hook]:
                 yield on_reference(*row.names)(partial(_handed_over, effect, spec))
 
 
-def _find(row: Row, call: Call) -> Iterator[Found]:
+def _find(row: Row, named: frozenset[str], call: Call) -> Iterator[Found]:
     if row.of and not any(name.startswith(tuple(row.of)) for name in call.receiver.names()):
+        return
+    if row.methods and call.name in named:  # A row for the full name knows better.
         return
     for effect, spec in row.effects:
         deciders = applies(call, spec) if effect in effects.FINDERS else None
@@ -56,7 +60,15 @@ def _result(effect: str, spec: Spec, call: Call) -> list[Text | Value | None] | 
 
 def _handed_over(effect: str, spec: Spec, reference: Reference) -> Iterator[Found]:
     if effect != "env":
-        if is_handed_over(reference):
+        # `converter = time.gmtime` will be given a time; `default=localdate` will not.
+        if is_handed_over(reference) and ("unless" not in spec or _is_a_default(reference)):
             yield effects.ambient(effect, spec, reference.name, injected=True)
     elif "default" not in spec and reference.escapes:
         yield Found("env", "env.dynamic", "*")
+
+
+def _is_a_default(reference: Reference) -> bool:
+    return any(
+        use.kind in ("default", "fallback") or (use.kind == "argument" and use.name)
+        for use in reference.uses()
+    )

@@ -1,5 +1,6 @@
 """Reads and checks catalogue rows. docs/catalogue.md describes the format."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
@@ -15,7 +16,7 @@ _CONDITIONS = {"unless": (dict, list), "when": dict}
 _SOURCE = _ARGUMENT | _CONDITIONS | {"value": str, "default": str, "format": str}
 _EFFECTS: dict[str, Mapping[str, Any]] = {
     "env": _SOURCE | {"fallback": dict, "required": bool, "returned": bool, "connects": bool},
-    "connects": _SOURCE | {"url": bool},
+    "connects": _SOURCE | {"url": bool, "setting": str},
     "listens": _SOURCE,
     "writes": _SOURCE | {"mode": dict, "shape": str, "extension": str},
     "clock": _CONDITIONS | {"monotonic": bool},
@@ -23,13 +24,14 @@ _EFFECTS: dict[str, Mapping[str, Any]] = {
     "returns": _SOURCE | {"object": str, "path": bool},
 }
 _NESTED: dict[str, Mapping[str, Any]] = {
-    "unless": _ARGUMENT,
+    "unless": _ARGUMENT | {"is": list},
     "fallback": _ARGUMENT,
     "when": _ARGUMENT | {"is": list},
     "mode": _ARGUMENT | {"default": str},
 }
 _ROW = dict.fromkeys(("name", "method", "of"), (str, list)) | {"example": str, "language": str}
 _NEEDS_A_SOURCE = ("env", "connects", "listens", "writes", "returns")
+_BRACES = re.compile(r"\{([^{}]*)\}")
 _SHAPES = ("file", "folder", "database")
 
 
@@ -59,7 +61,8 @@ def read_rows(tables: Sequence[Spec], file: str) -> Iterator[Row]:
     for number, table in enumerate(tables, 1):
         where = f"{file}: call {number}"
         _check(table, _ROW | dict.fromkeys(_EFFECTS, (dict, list, bool)), where)
-        names, methods = listed(table.get("name")), listed(table.get("method"))
+        names = [name for pattern in listed(table.get("name")) for name in expand(pattern)]
+        methods = listed(table.get("method"))
         if bool(names) == bool(methods):
             raise PortlintError(f"{where}: give either `name` or `method`")
         where += f" ({(names or methods)[0]})"
@@ -83,6 +86,15 @@ def refuse_duplicates(rows: Sequence[Row]) -> None:
                     f"{row.where}: `{identity[-1]}` is also in {seen[identity].where}"
                 )
             seen[identity] = row
+
+
+def expand(pattern: str) -> list[str]:
+    """`a.{b,c}` is `a.b` and `a.c`."""
+    names = [""]
+    for index, part in enumerate(_BRACES.split(pattern)):
+        endings = part.split(",") if index % 2 else [part]
+        names = [name + ending.strip() for name in names for ending in endings]
+    return names
 
 
 def listed(value: Any) -> list[Any]:
