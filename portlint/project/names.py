@@ -57,3 +57,10 @@ def is_reserve_folder(name: str, top_level: bool) -> bool:
 
 def is_reserve_file(name: str) -> bool:
     return _TEST_OR_MINIFIED.fullmatch(name) is not None
+
+
+def is_test(path: str) -> bool:
+    """Whether a file's name, or a folder on its path, marks it as a test."""
+    *folders, name = path.split("/")
+    in_tests = any(each in _TEST_FOLDERS or each.startswith("tests_") for each in folders)
+    return in_tests or is_reserve_file(name)
