@@ -1,27 +1,16 @@
 """The ratchet: tells the diagnostics that a change brought from those that were there before."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
 
 from portlint.contract import Contract
 from portlint.engine.request import Options
 from portlint.errors import PortlintError
 from portlint.library.examine import Examiner, empty_contract, read_contract
-from portlint.project import Project, Tree
+from portlint.library.pairing import unpaired
+from portlint.project import Tree
 from portlint.project.git import merge_base
 from portlint.project.revision import RevisionTree
 from portlint.results import Diagnostic
-
-_Key = Callable[[Diagnostic, str], Hashable]
-
-# Rule, value and count decide how many are new. The closer matches only decide which ones.
-_CLOSEST_FIRST: tuple[_Key, ...] = (
-    lambda item, line: (item.rule, item.kind, item.value, item.site.file, line),
-    lambda item, line: (item.rule, item.kind, item.value, line),
-    lambda item, line: (item.rule, item.kind, item.value, item.site.file),
-    lambda item, line: (item.rule, item.kind, item.value),
-)
 
 
 def base_tree(tree: Tree, ref: str) -> Tree | None:
@@ -43,11 +32,8 @@ def new_since(
     if not diagnostics:
         return []
     before = examiner._replace(project=examiner.project.seen_in(base))
-    old = _with_lines(before.project, _old_diagnostics(before, contract, options))
-    new = _with_lines(examiner.project, diagnostics)
-    for key in _CLOSEST_FIRST:
-        old, new = _without(old, new, key), _without(new, old, key)
-    return [item for item, _ in new]
+    old = _old_diagnostics(before, contract, options)
+    return unpaired(before.project, old, examiner.project, diagnostics)[1]
 
 
 def _old_diagnostics(before: Examiner, today: Contract, options: Options) -> list[Diagnostic]:
@@ -66,27 +52,3 @@ def _old_diagnostics(before: Examiner, today: Contract, options: Options) -> lis
         # An unread file may hold anything new, however long it has been unreadable.
         *(item for item in found if not item.rule.startswith((*families, "source.unreadable"))),
     ]
-
-
-def _with_lines(project: Project, items: Iterable[Diagnostic]) -> list[tuple[Diagnostic, str]]:
-    @cache
-    def lines(file: str) -> list[str]:
-        return (project.text(file) or "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-
-    return [
-        (item, "".join(lines(item.site.file)[item.site.line - 1 : item.site.line]).strip())
-        for item in items
-    ]
-
-
-def _without(
-    items: list[tuple[Diagnostic, str]], others: list[tuple[Diagnostic, str]], key: _Key
-) -> list[tuple[Diagnostic, str]]:
-    """`items`, less one for each of `others` with the same key."""
-    available = Counter(key(*each) for each in others)
-    left = []
-    for each in items:
-        available[key(*each)] -= 1
-        if available[key(*each)] < 0:
-            left.append(each)
-    return left
