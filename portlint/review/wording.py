@@ -1,0 +1,39 @@
+"""The phrases and the table that the text and Markdown reviews share."""
+
+from collections import Counter
+
+from portlint.review.records import Change, Review
+from portlint.spelling import counted
+
+HEADINGS = ("", "entries", "values", "sites", "unused", "suppressions")
+_MOST_PLACES = 3
+
+
+def tally(review: Review) -> str:
+    """`1 removed, 2 declared.`"""
+    counts = Counter(change.verdict for change in review.changes)
+    text = ", ".join(f"{number} {verdict}" for verdict, number in counts.items())
+    if not review.is_complete:
+        return f"Incomplete: {text or 'no change'} in what could be read."
+    return f"{text or 'No assumption changed'}."
+
+
+def scope(review: Review) -> str:
+    added, removed = review.lines
+    return f"Against {review.base}: {counted(added, 'source line')} added, {removed} removed."
+
+
+def size_rows(review: Review, arrow: str) -> list[tuple[str, ...]]:
+    return [
+        (kind, *(f"{a} {arrow} {b}" if a != b else str(a) for a, b in zip(*sizes, strict=True)))
+        for kind, sizes in review.sizes.items()
+    ]
+
+
+def whereabouts(change: Change) -> str:
+    """Where a change is, with each place in backticks."""
+    places = list(dict.fromkeys(f"`{place.file}:{place.line}`" for place in change.places))
+    more = f" and {len(places) - _MOST_PLACES} more" if places[_MOST_PLACES:] else ""
+    return f"{'was at' if change.verdict == 'removed' else 'at'} " + (
+        ", ".join(places[:_MOST_PLACES]) + more
+    )
