@@ -1,0 +1,106 @@
+"""`portlint export`."""
+
+import argparse
+import posixpath
+import re
+from pathlib import Path
+
+from portlint.cli import options
+from portlint.cli.messages import log
+from portlint.cli.output import _write_file, write_stdout
+from portlint.errors import PortlintError
+from portlint.export import TARGETS, render
+from portlint.export.checked import checked_needs
+from portlint.export.needs import Deployment, Needs
+from portlint.library.reports import exit_status
+from portlint.spelling import counted, did_you_mean
+
+_MOST_PROBLEMS = 5
+_DNS_LABEL = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")
+_TARGETS = "".join(f"  {target:12}{summary}\n" for target, summary in TARGETS.items())
+_EXAMPLES = f"""\
+targets:
+{_TARGETS}
+examples:
+  portlint export dotenv -o .env.example
+  portlint export kubernetes --workdir /srv/app --set DATA_DIR=/data
+  portlint export cilium --set MODEL_BASE_URL=model.example.org
+
+exit status: 0 exported, 1 the check does not pass, 2 the export was refused or not completed
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    add = parser.add_argument
+    add("target", choices=TARGETS, metavar="TARGET", help="what to write: see below")
+    add("path", nargs="?", type=Path, metavar="PATH", help="the project (default: the one here)")
+    options.add_contract_argument(parser)
+    add("--name", type=_name, help="the service's name (default: the project folder's)")
+    add("--image", help="the container image (default: the name)")
+    add("--workdir", type=_workdir, metavar="FOLDER", help="where the project is at run time")
+    add(
+        "--set",
+        action="append",
+        type=_assignment,
+        default=[],
+        metavar="NAME=VALUE",
+        help="the host or path that a variable will hold; repeatable",
+    )
+    add(
+        "--allow-unknown",
+        action="store_true",
+        help="write an egress policy even though it may block a destination that is not known",
+    )
+    add("-o", "--output", metavar="FILE", help="write here, not to stdout")
+    options.add_analysis_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with options.request_from(args) as request:
+        needs, failures = checked_needs(request._replace(paths=(args.path,) if args.path else ()))
+    if failures:
+        problems = [f"{f.site.file}:{f.site.line}: {f.why}" for f in failures[:_MOST_PROBLEMS]]
+        headline = f"nothing exported: `portlint check` finds {counted(len(failures), 'problem')}"
+        log("\n".join([headline, *problems]))
+        return exit_status(failures, needs.project.settings.fail_on)
+    name = args.name or _name_from(needs.project.folder)
+    values = _known(dict(args.set), needs)
+    deployment = Deployment(name, args.image or name, args.workdir, values, args.allow_unknown)
+    text = render(args.target, needs, deployment)
+    if args.output in (None, "-"):
+        write_stdout(text)
+    else:
+        _write_file(args.output, text)
+    return 0
+
+
+def _known(values: dict[str, str], needs: Needs) -> dict[str, str]:
+    for name in values:
+        if not (needs.contract.allows_variable(name) or ("env", name) in needs.additions):
+            advice = did_you_mean(name, (each.name for each in needs.variables))
+            raise PortlintError(f"--set: the program does not read `{name}`{advice}")
+    return values
+
+
+def _name_from(folder: Path) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", folder.name.lower())[:63].strip("-") or "app"
+
+
+def _name(text: str) -> str:
+    if not _DNS_LABEL.fullmatch(text):
+        raise argparse.ArgumentTypeError("expected up to 63 lower-case letters, digits and hyphens")
+    return text
+
+
+def _workdir(text: str) -> str:
+    if not text.startswith("/"):
+        raise argparse.ArgumentTypeError("expected an absolute path, such as /srv/app")
+    return posixpath.normpath("/" + text.lstrip("/"))
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError("expected NAME=VALUE, such as DATA_DIR=/data")
+    return name, value

@@ -1,0 +1,123 @@
+"""Hands each export to the tool that reads it. A test skips where its tool is not on the PATH."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+# Attempts each write, and prints those that the runtime let through.
+WRITER = """\
+import fs from "node:fs";
+import process from "node:process";
+const written = process.argv.slice(2).filter((path) => {
+  try {
+    const folder = path.slice(0, path.lastIndexOf("/"));
+    if (!fs.existsSync(folder)) fs.mkdirSync(folder);
+    fs.writeFileSync(path, "");
+    return true;
+  } catch (error) {
+    if (error.name === "NotCapable" || error.code === "ERR_ACCESS_DENIED") return false;
+    throw error;
+  }
+});
+console.log(JSON.stringify(written));
+"""
+# Asks about a permission without using it.
+ASKER = """\
+const [name, key, ...values] = Deno.args;
+const granted = (value) => Deno.permissions.querySync({ name, [key]: value }).state === "granted";
+console.log(JSON.stringify(values.filter(granted)));
+"""
+
+
+def needs(tool):
+    return pytest.mark.skipif(shutil.which(tool) is None, reason=f"{tool} is not installed")
+
+
+def run(*command, **variables):
+    environment = os.environ | {"DENO_NO_UPDATE_CHECK": "1"} | variables
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture
+def launch(scratch, export):
+    def launch(target, program, *args, **variables):
+        export(target, "-o", "../start.sh")
+        path = scratch.write("../program.mjs", program)
+        temporary = scratch.write("../temporary/.keep").parent
+        done = run("sh", "../start.sh", path, *args, TMPDIR=str(temporary), **variables)
+        return json.loads(done.stdout)
+
+    return launch
+
+
+@needs("kubernetes-validate")
+def test_kubernetes(service, export):
+    export("kubernetes", "-o", "app.yaml")
+    assert "passed" in run("kubernetes-validate", "--strict", "app.yaml").stdout
+
+
+@needs("docker-compose")
+def test_compose(service, export):
+    export("compose", "-o", "compose.yaml", "--workdir", "/srv/$app")
+    done = run("docker-compose", "config", "--format", "json", PORT="80")
+    parsed = json.loads(done.stdout)["services"]["project"]
+    assert (parsed["read_only"], parsed["environment"]["PORT"], done.stderr) == (True, "80", "")
+
+
+@needs("systemd-analyze")
+def test_systemd(service, export):
+    unit = service.write("app.service", "[Service]\nExecStart=/bin/true\n")
+    export("systemd", "-o", "app.service.d/portlint.conf", "--workdir", '/srv/50% "a"')
+    assert (
+        "portlint.conf"
+        not in run("systemd-analyze", "verify", "--recursive-errors=no", unit).stderr
+    )
+
+
+RUNTIMES = [pytest.param(name, marks=needs(name)) for name in ("deno", "node")]
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES)
+def test_a_runtime_allows_the_declared_writes_and_no_others(service, launch, runtime):
+    temporary = str(service.folder.parent / "temporary/a")
+    allowed = ["./data/app.db-journal", "./my logs/a.log", "./out/a", "./out/deep/a", temporary]
+    assert launch(runtime, WRITER, *allowed, "./a", "./out2/a") == allowed
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES)
+def test_a_path_from_a_variable_is_filled_in_at_the_start(scratch, launch, runtime):
+    scratch.code('open(os.environ["DATA"] + "/a", "w")', 'open("it\'s $HOME", "w")')
+    scratch.contract(env=["DATA"], writes=["${DATA}/", "./it's $HOME"])
+    inside, odd = str(scratch.folder / "my data/a"), "./it's $HOME"
+    folder = os.path.dirname(inside)
+    assert launch(runtime, WRITER, inside, odd, "./b", DATA=folder) == [inside, odd]
+    assert launch(runtime, WRITER, inside, odd, DATA="") == [odd]
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES)
+def test_an_unknown_write_is_not_broken(scratch, launch, runtime):
+    scratch.code('open(sys.argv[1], "w")')
+    scratch.contract(writes=["<dynamic>"])
+    assert launch(runtime, WRITER, "./anywhere") == ["./anywhere"]
+
+
+@needs("deno")
+def test_deno_limits_variables_and_hosts(service, launch):
+    names = ["PORT", "APP_OTHER", "HOME"]
+    assert launch("deno", ASKER, "env", "variable", *names, "OTHER") == names
+    hosts = ["api.shop.invalid:443", "a.b.cdn.invalid", "[::1]:80", "0.0.0.0:8000", "10.1.2.3"]
+    assert launch("deno", ASKER, "net", "host", *hosts, "shop.invalid") == hosts
+
+
+@needs("deno")
+def test_deno_widens_what_it_cannot_match(scratch, launch):
+    scratch.code('os.getenv("A_KEY")', 'URL = "https://api-1.shop.invalid"')
+    scratch.contract(env=["*_KEY"], hosts=["api-*.shop.invalid"])
+    assert launch("deno", ASKER, "env", "variable", "B_KEY") == ["B_KEY"]
+    hosts = ["api-2.shop.invalid", "other.invalid"]
+    assert launch("deno", ASKER, "net", "host", *hosts) == hosts[:1]
