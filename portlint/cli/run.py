@@ -1,0 +1,97 @@
+"""`portlint run`."""
+
+import argparse
+import math
+import os
+from pathlib import Path
+
+from portlint.cli import options
+from portlint.cli.messages import log
+from portlint.cli.output import add_output_arguments, emit
+from portlint.errors import PortlintError
+from portlint.project.settings import FAIL_ON
+from portlint.report import CHECK_FORMATS
+from portlint.runtime.environment import choose_variables, read_env_file
+from portlint.runtime.process import Job
+from portlint.runtime.summary import listing
+from portlint.runtime.trial import Subject
+
+_EXAMPLES = """\
+examples:
+  portlint run -- python -m pytest                 the tests, with only the declared variables
+  portlint run --no-network -- npm test            any command, with only loopback
+  portlint run --env-file ci.env -- python -m app  take values from a file, then from the shell
+
+exit status: 1 an undeclared effect or a timeout, 2 the command could not be started as asked,
+otherwise the command's own
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    parser.usage = "%(prog)s [OPTIONS] -- COMMAND [ARGUMENT ...]"
+    parser.add_argument("command", nargs="+", metavar="COMMAND", help="what to run, after `--`")
+    parser.add_argument(
+        "--env-file",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="take values from this file; repeatable, and the last wins",
+    )
+    add_job_arguments(parser, timeout=None)
+    add_output_arguments(parser, CHECK_FORMATS)
+
+
+def add_job_arguments(parser: argparse.ArgumentParser, timeout: float | None) -> None:
+    """Add the options that `run` and `swap` share."""
+    parser.add_argument(
+        "--no-network", action="store_true", help="give the command only a loopback of its own"
+    )
+    parser.add_argument(
+        "--timeout",
+        type=_seconds,
+        default=timeout,
+        metavar="SECONDS",
+        help=f"stop the command after this long (default: {timeout or 'never'})",
+    )
+    parser.add_argument(
+        "--fail-on", choices=FAIL_ON, help="the lowest severity that fails (default: error)"
+    )
+    options.add_contract_argument(parser)
+    options.add_analysis_arguments(parser)
+
+
+def job_from(args: argparse.Namespace) -> Job:
+    if not args.command[0]:
+        raise PortlintError("the command is empty")
+    return Job(tuple(args.command), args.timeout, args.no_network)
+
+
+def run(args: argparse.Namespace) -> int:
+    job = job_from(args)
+    given = {name: value for file in args.env_file for name, value in read_env_file(file).items()}
+    with options.request_from(args) as request:
+        subject = Subject(request._replace(fail_on=args.fail_on))
+        variables = choose_variables(subject.contract, given, "an --env-file")
+        subject.analyse()
+    # Without PYTHONPATH the command may fail in a way that points nowhere near the cause.
+    expected = given.keys() | ({"PYTHONPATH"} if "PYTHONPATH" in os.environ else set())
+    if withheld := sorted(expected - variables.keys()):
+        log(f"withheld, since the contract does not declare them: {listing(withheld)}")
+    trial = subject.run(job, variables, Path.cwd())
+    emit(trial.report, args, "check")
+    if args.format != "text" or args.output not in (None, "-"):  # text has them in its summary
+        for remark in trial.report.projects[0].remarks:
+            log(remark)
+    return trial.report.status
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds < math.inf:
+        raise argparse.ArgumentTypeError("expected a number of seconds above 0, such as 30")
+    return seconds

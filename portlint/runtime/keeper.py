@@ -1,0 +1,111 @@
+"""The parent of a watched command: it cuts the network off, and outlives every descendant.
+
+It runs as a script, since only a process of its own can enter a namespace or clean up after a
+portlint that was killed. Its argument is a socket: the job comes in, a refusal goes out, and when
+the other end closes, the command is killed.
+"""
+
+import ctypes
+import fcntl
+import json
+import os
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+FORWARDED = (
+    *(signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT),
+    *(signal.SIGUSR1, signal.SIGUSR2, signal.SIGWINCH),
+)
+
+_CLONE_NEWUSER, _CLONE_NEWNET = 0x10000000, 0x40000000
+_SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def main() -> int:
+    line = socket.socket(fileno=int(sys.argv[1]))
+    job = json.loads(line.makefile().readline())
+    try:
+        if job["no_network"]:
+            _leave_the_network()
+    except OSError as error:
+        return _refuse(
+            line,
+            f"--no-network needs a Linux user and network namespace: {error.strerror}\n"
+            "The command was not run. Allow unprivileged user namespaces, "
+            "or use a container with `--network none`.",
+        )
+    if sys.platform == "linux":  # orphans, daemons included, become children of this process
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, FORWARDED)
+    try:
+        command = subprocess.Popen(job["command"], env=job["variables"], process_group=0)
+    except OSError as error:
+        return _refuse(line, f"cannot run `{job['command'][0]}`: {error.strerror}")
+
+    def send(number: int, frame: object = None) -> None:
+        with suppress(OSError):
+            os.killpg(command.pid, number)
+
+    def kill_when_abandoned() -> None:
+        with suppress(OSError):
+            line.recv(1)
+        send(signal.SIGKILL)
+        command.kill()  # it may have left its group
+
+    for number in FORWARDED:
+        signal.signal(number, send)
+    line.sendall(b"\n")
+    threading.Thread(target=kill_when_abandoned, daemon=True).start()
+    while (ended := os.wait())[0] != command.pid:
+        pass
+    command.returncode = status = os.waitstatus_to_exitcode(ended[1])
+    send(signal.SIGKILL)
+    _kill_orphans()
+    return status if status >= 0 else 128 - status
+
+
+def _refuse(line: socket.socket, reason: str) -> int:
+    line.sendall(json.dumps(reason).encode() + b"\n")
+    return 2
+
+
+def _leave_the_network() -> None:
+    if sys.platform != "linux":
+        raise OSError(0, "this system has none")
+    user, group = os.geteuid(), os.getegid()
+    if ctypes.CDLL(None, use_errno=True).unshare(_CLONE_NEWUSER | _CLONE_NEWNET):
+        raise OSError(0, f"the kernel refused one ({os.strerror(ctypes.get_errno())})")
+    Path("/proc/self/setgroups").write_text("deny")
+    Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
+    Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
+    with socket.socket() as control:
+        fcntl.ioctl(control, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
+
+
+def _kill_orphans() -> None:
+    """Killing one generation hands the next to this process, until none is left."""
+    while True:
+        try:
+            os.waitpid(-1, os.WNOHANG)
+        except ChildProcessError:
+            return
+        for record in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError, IndexError):
+                if int(record.read_bytes().rpartition(b")")[2].split()[1]) == os.getpid():
+                    child = int(record.parent.name)
+                    try:
+                        os.kill(child, signal.SIGKILL)
+                    except PermissionError:
+                        return  # it changed its user, as under sudo
+                    os.waitpid(child, 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

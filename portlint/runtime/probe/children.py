@@ -1,0 +1,72 @@
+"""Records each program that is started, and keeps the probe in those that are Python."""
+
+from __future__ import annotations
+
+import _posixsubprocess
+import os
+
+from . import journal, stack
+from .patching import in_place_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any
+
+_ENVIRONMENT = 5
+"""Its position among the arguments of `fork_exec`."""
+
+
+def watch(folder: str) -> None:
+    fork_exec, posix_spawn = _posixsubprocess.fork_exec, os.posix_spawn
+    note = journal.guarded(_started)
+
+    def fork_exec_watched(*given: Any) -> int:
+        arguments = list(given)
+        program, entries = arguments[1][0], arguments[_ENVIRONMENT]
+        if _is_python(program):
+            own = entries and dict(os.fsdecode(entry).split("=", 1) for entry in entries)
+            variables = _with_probe(folder, None if entries is None else own or {})
+            arguments[_ENVIRONMENT] = [os.fsencode("=".join(pair)) for pair in variables.items()]
+        pid = fork_exec(*arguments)
+        note(program, pid)
+        return pid
+
+    def posix_spawn_watched(program: Any, argv: Any, variables: Any, /, **options: Any) -> int:
+        if _is_python(program):
+            variables = _with_probe(folder, None if variables is os.environ else variables)
+        pid = posix_spawn(program, argv, variables, **options)
+        note(program, pid)
+        return pid
+
+    _posixsubprocess.fork_exec = in_place_of(fork_exec, fork_exec_watched)
+    os.posix_spawn = in_place_of(posix_spawn, posix_spawn_watched)
+
+
+def _is_python(program: Any) -> bool:
+    return os.path.basename(os.fsdecode(program)).startswith(("python", "pypy"))
+
+
+def _with_probe(folder: str, own: Mapping[Any, Any] | None) -> dict[str, str]:
+    given = journal.environment() if own is None else own
+    variables = {os.fsdecode(name): os.fsdecode(value) for name, value in given.items()}
+    path = variables.get("PYTHONPATH", "")
+    if path.split(os.pathsep)[0] != folder:
+        variables["PYTHONPATH"] = folder + (path and os.pathsep + path)
+    return variables
+
+
+def _started(program: Any, pid: int = 0) -> None:
+    if stack.origin(stack.caller())[0] != stack.RUNNER:
+        journal.write("spawned", pid, os.path.basename(os.fsdecode(program)))
+
+
+def _replaced(program: Any, *_: object) -> None:
+    if not isinstance(program, int) and not _is_python(program):
+        _started(program)
+
+
+HANDLERS: dict[str, Callable[..., None]] = {
+    "os.system": lambda command: _started("sh"),
+    "os.exec": _replaced,
+}
