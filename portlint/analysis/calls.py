@@ -31,14 +31,15 @@ from portlint.analysis.values import (
     tagged,
 )
 from portlint.ir import nodes as ir
-from portlint.ir.graph import Scope
+from portlint.ir.graph import TOP, Scope
 from portlint.ir.nodes import NodeId
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
+    from portlint.analysis.frames import Place
 
-_DEEPEST = 16
-_MOST_RECURSION = 2
+_DEEPEST = 8
+_MOST_RECURSION = 1
 FIRST_PARTY = (Instance, Class, Module, Super)
 
 
@@ -51,6 +52,7 @@ def scope_of(function: Function) -> Scope:
 class Calls:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
+        self._only_frames: dict[Place, Frame] = {}
 
     def invocation(self, node: ir.Call, node_id: NodeId, frame: Frame) -> Invocation:
         evaluator, nodes = self._evaluator, frame.code.nodes
@@ -102,8 +104,10 @@ class Calls:
         if isinstance(callee, Outside):
             return self._evaluator.models.result(callee, call)
         if isinstance(callee, Function):
-            frame = self.enter(callee, call.arguments, call.frame)
-            result = scope_of(callee).result
+            scope = scope_of(callee)
+            if scope.result is not None and not scope.parameters and callee.frame.scope == TOP:
+                return self._evaluator.evaluate_shared(scope.result, self._only_frame(callee))
+            frame, result = self.enter(callee, call.arguments, call.frame), scope.result
             if result is None or _too_deep(frame):
                 return UNKNOWN
             return self._evaluator.evaluate(result, frame)
@@ -117,6 +121,13 @@ class Calls:
             return ()
         result_values = self.special(callee, "__call__", call.frame, call.node, call.arguments)
         return derived(callee) if result_values is None else result_values
+
+    def _only_frame(self, function: Function) -> Frame:
+        """A top-level function with no parameters gives every caller the same."""
+        if function.place not in self._only_frames:
+            self._only_frames[function.place] = frame = self.blank_frame(function, None)
+            frame.depth = 1
+        return self._only_frames[function.place]
 
     def special(
         self,

@@ -15,6 +15,7 @@ from portlint.analysis.values import (
     Atom,
     Class,
     Collection,
+    Function,
     Instance,
     Lazy,
     Outside,
@@ -66,7 +67,8 @@ def _tagged_item(item: Lazy, container: Atom) -> Values:
 def table(evaluator: Evaluator, node: ir.Mapping, frame: Frame) -> Table:
     lazy = evaluator.lazy
     return Table(
-        tuple((None if k is None else lazy(k, frame), lazy(v, frame)) for k, v in node.entries)
+        tuple((None if k is None else lazy(k, frame), lazy(v, frame)) for k, v in node.entries),
+        node.sealed,
     )
 
 
@@ -80,14 +82,14 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
                 return (base,)
             narrowed = (a for a in value() if isinstance(a, Outside) and a.name == base.name)
             return tuple(narrowed) or (base,)
-        if isinstance(base, Table) and node.change in ("item", "extend"):
+        if isinstance(base, Table) and node.change != "append":
             return (base._replace(entries=(*base.entries, (key, value))),)
         if isinstance(base, Collection) and node.change == "extend":
             return (extended(evaluator, base, value()),)
         if isinstance(base, Collection):
             exact = base.exact and node.change == "append"
             return (base._replace(items=(*base.items, value), exact=exact),)
-        if isinstance(base, Instance | Outside) and node.change == "attribute" and key:
+        if isinstance(base, Instance | Outside | Function) and node.change == "attribute" and key:
             name = evaluator.texts(key())[0].pattern
             return (base._replace(fields=(*base.fields, (name, value))),)
         return (base,)
@@ -108,7 +110,7 @@ def _few(variants: Values) -> Values:
         uncertain = tuple((key and partial(_perhaps, key), value) for key, value in entries)
         pooled.append(Table(uncertain, via=via_of(tables)))
     others = [atom for atom in variants if not isinstance(atom, Collection | Table)]
-    if all(isinstance(atom, Instance | Outside) for atom in others):
+    if all(isinstance(atom, Instance | Outside | Function) for atom in others):
         others = others[:1] + others[1:][-_MOST_VARIANTS:]
     return (*pooled, *others)
 
@@ -174,7 +176,7 @@ def item(evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame, node: NodeId
     if isinstance(base, Class):  # A generic class given its type arguments, or an enumeration.
         members = frame.code.language.enumerated(evaluator, base)
         return tuple(members.values()) if members else (base,)
-    return derived(base)
+    return frame.code.language.item(evaluator, base, key, frame) or derived(base)
 
 
 def _at(evaluator: Evaluator, base: Collection, index: Atom) -> Values:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import product
+from math import prod
 from typing import TYPE_CHECKING, Any
 
 from portlint.analysis import conditions, containers
 from portlint.analysis.calls import Calls
 from portlint.analysis.frames import Frame
+from portlint.analysis.memo import Memo
 from portlint.analysis.names import Names
 from portlint.analysis.objects import Objects
 from portlint.analysis.text import Origin, Text
@@ -27,6 +29,8 @@ from portlint.analysis.values import (
     Unknown,
     Values,
     derived,
+    distinct,
+    handed_in,
     is_none,
     join,
     tagged,
@@ -35,15 +39,16 @@ from portlint.analysis.values import (
 )
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import alternatives, operands
+from portlint.ir.operands import alternatives
 
 if TYPE_CHECKING:
     from portlint.analysis.models import Models
     from portlint.analysis.program import Program
 
-_STEPS = 20_000
-_DEEPEST = 900
-_MOST_COMBINATIONS = 512
+_COST_INSIDE_A_CALL = 60
+"""A long table at a module's top is cheap and telling; a long walk through calls is neither."""
+_MOST_COMBINATIONS = 64
+_FEW = 4
 
 
 class Evaluator:
@@ -54,67 +59,38 @@ class Evaluator:
         self.objects = Objects(self)
         self.calls = Calls(self)
         self.models = models(self)
-        self.cuts = 0
-        """How often a cycle or a bound has cut an evaluation short."""
-        self._steps = 0
-        self._active: set[tuple[Frame, NodeId]] = set()
-        self._cut_short: dict[tuple[Frame, NodeId], Values] = {}
+        self.memo = Memo()
+        self._some_call = Frame.__new__(Frame)
+        """Stands for every call that is only evaluated, so that equal results stay equal."""
 
-    def evaluate(self, node_id: NodeId, frame: Frame) -> Values:
+    def evaluate(self, node_id: NodeId, frame: Frame, is_shared: bool = False) -> Values:
+        """The cost of a value that many reach is not charged to whoever happens to be first."""
         code = frame.code
         if frame.scope != code.scope_of[node_id]:
             frame = self.frame_for(code.scope_of[node_id], frame)
         values = frame.memo.get(node_id)
         if values is not None:
             return values
-        node, key = code.nodes[node_id], (frame, node_id)
-        if not self._active:
-            self._steps = 0
-            self._cut_short.clear()
-        elif (values := self._shortcut(key, node)) is not None:
-            self.cuts += 1
-            return values
-        self._steps += 1
-        cuts = self.cuts
-        self._active.add(key)
-        try:
-            values = _RULES[type(node)](self, node, node_id, frame)
-        finally:
-            self._active.discard(key)
-        # What was cut short depends on where evaluation began, so it must not outlive this one.
-        if self.cuts == cuts:
-            frame.memo[node_id] = values
-        else:
-            self._cut_short[key] = values
-        return values
+        node = code.nodes[node_id]
+        if type(node) is ir.Local and not is_shared:
+            return self.evaluate(node.target, frame)
+        if type(node) is ir.Constant:
+            return frame.memo.setdefault(node_id, self._constant(node, node_id, frame))
+        return self.memo.work_out(
+            frame.memo,
+            node_id,
+            0 if is_shared else _COST_INSIDE_A_CALL if frame.depth else 1,
+            lambda: _RULES[type(node)](self, node, node_id, frame),
+            lambda is_cycle: self._around_again(node_id, frame) if is_cycle else UNKNOWN,
+        )
 
-    def _shortcut(self, key: tuple[Frame, NodeId], node: ir.Node) -> Values | None:
-        if key in self._cut_short:
-            return self._cut_short[key]
-        if self._steps > _STEPS or len(self._active) > _DEEPEST:
-            return UNKNOWN
-        if key not in self._active:
-            return None
-        if isinstance(node, ir.Loop):
-            return _after_a_pass(self.evaluate(node.entry, key[0]))
-        if isinstance(node, ir.Local | ir.Binding | ir.Either | ir.Changed):
-            return self._around_again(node, key[0])
-        return UNKNOWN
-
-    def _around_again(self, node: ir.Node, frame: Frame) -> Values:
-        """A cycle entered from inside a loop still carries what the loop began with."""
-        nodes = frame.code.nodes
-        starts = (s for o in operands(node)[:1] for s in alternatives(nodes, o, to_origin=True))
-        fresh = [start for start in starts if (frame, start) not in self._active]
-        return _after_a_pass(self.each(fresh, frame)) or UNKNOWN
+    def _around_again(self, node_id: NodeId, frame: Frame) -> Values:
+        """A variable met again inside a loop still carries what the loop began with."""
+        starts = alternatives(frame.code.nodes, node_id, to_origin=True)
+        return _after_a_pass(self.each([s for s in starts if s != node_id], frame)) or UNKNOWN
 
     def evaluate_shared(self, node_id: NodeId, frame: Frame) -> Values:
-        """For a value that many reach: its cost is not charged to whoever happens to be first."""
-        spent, self._steps = self._steps, 0
-        cuts = self.cuts
-        values = self.evaluate(node_id, frame)
-        self._steps = spent if self.cuts == cuts else spent + self._steps
-        return values
+        return self.evaluate(node_id, frame, True)
 
     def lazy(self, node_id: NodeId, frame: Frame) -> Lazy:
         return partial(self.evaluate, node_id, frame)
@@ -148,17 +124,19 @@ class Evaluator:
         return list(dict.fromkeys(texts)) if len(texts) > 1 else texts
 
     def combinations(self, parts: Sequence[Values]) -> Iterable[tuple[Text, ...]]:
-        """One text from each part, in every way. Too many ways make the widest part unknown."""
+        """One text from each part, in every way. Too many ways make the later parts unknown."""
         options = [self.texts(part) or [Text.unknown(via_of(part))] for part in parts]
-        count = 1
-        for index in sorted(range(len(options)), key=lambda index: len(options[index])):
-            if count > 1 and count * len(options[index]) > _MOST_COMBINATIONS:
-                options[index] = [Text.unknown(via_of(options[index]))]
-            count *= len(options[index])
+        count = prod(map(len, options))
+        # The first part, which holds a path's root or a name's prefix, is the last to go.
+        for index in reversed(range(len(options))):
+            if count > _MOST_COMBINATIONS and count > _FEW * max(map(len, options)):
+                count //= len(options[index])
+                if len(options[index]) > 1:
+                    options[index] = [Text.unknown(via_of(options[index]))]
         return product(*options)
 
     def concatenate(self, parts: Sequence[Values]) -> Values:
-        return tuple(dict.fromkeys(map(Text.join, self.combinations(parts))))
+        return distinct(map(Text.join, self.combinations(parts)))
 
     def _constant(self, node: ir.Constant, node_id: NodeId, frame: Frame) -> Values:
         origin = Origin(frame.code.file.path, node.span) if node.span else None
@@ -171,21 +149,25 @@ class Evaluator:
         return self.objects.declared(values, node.annotation, frame)
 
     def _parameter(self, node: ir.Parameter, node_id: NodeId, frame: Frame) -> Values:
+        def arrived(values: Values) -> Values:
+            if node.style not in ("rest", "keywords"):
+                values = self.objects.declared(values, node.annotation, frame)
+            return tuple([a._replace(handed_in=True) if type(a) is Outside else a for a in values])
+
         default = self.lazy(node.default, frame) if node.default is not None else None
         if node_id in frame.given:
             source = frame.given[node_id] or default
-            values = source() if source else UNKNOWN
-        elif node.style == "receiver":
+            values = arrived(source() if source else UNKNOWN)
+            is_reportable = frame.level is not None or frame.construction
+            mark = frame if is_reportable else self._some_call
+            return values if frame.open_in else tagged(values, (mark,))
+        if node.style == "receiver":
             return self.objects.receiver(frame)
-        else:
-            values = UNKNOWN + (default() if default else ())
-        if node.style not in ("rest", "keywords"):
-            values = self.objects.declared(values, node.annotation, frame)
-        values = tuple(a._replace(handed_in=True) if type(a) is Outside else a for a in values)
-        # An open frame marks what its callers still decide; any other, what its call did.
-        return (
-            tagged(values, (frame,)) if bool(frame.open_in) != (node_id in frame.given) else values
-        )
+        anything, otherwise = arrived(UNKNOWN), arrived(default()) if default else ()
+        if frame.open_in:
+            anything = tagged(anything, (frame.mark_for(node_id, False),))
+            otherwise = tagged(otherwise, (frame.mark_for(node_id, True),))
+        return anything + otherwise
 
     def _super(self, node: ir.Super, node_id: NodeId, frame: Frame) -> Values:
         owner = self.objects.owner(frame)
@@ -229,7 +211,8 @@ class Evaluator:
         kept = tuple(atom for atom in first if truth(atom) is not False)
         # The fallback applies because of what was passed, so it is reported where that was.
         why = via_of(atom for atom in first if not truth(atom))
-        return join([kept, tagged(self.evaluate(node.second, frame), why)])
+        second = self.evaluate(node.second, frame)
+        return join([kept, tagged(handed_in(second), why) if why else second])
 
     def _guarded(self, node: ir.Guarded, node_id: NodeId, frame: Frame) -> Values:
         possible = conditions.may_hold(self, node.guard, frame)

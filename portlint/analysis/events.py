@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from portlint.analysis.calls import scope_of
+from portlint.analysis.calls import FIRST_PARTY, scope_of
 from portlint.analysis.frames import Frame
 from portlint.analysis.hierarchy import node_of
 from portlint.analysis.text import Text
@@ -20,10 +20,9 @@ from portlint.analysis.values import (
     Lazy,
     Outside,
     Table,
-    Values,
     fixed,
 )
-from portlint.analysis.view import Value
+from portlint.analysis.view import Value, atoms_of
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import spelling
@@ -44,6 +43,10 @@ class _Event:
         from portlint.analysis.queries import Project
 
         return Project(self._evaluator)
+
+    def outside(self, name: str) -> Value:
+        """For a model: the outside thing of that name."""
+        return Value(self._evaluator, (Outside(name),))
 
     def _value(self, lazy: Lazy | None) -> Value | None:
         return Value(self._evaluator, lazy()) if lazy else None
@@ -66,13 +69,10 @@ class _Expression(_Event):
 class Call(_Expression):
     """A call of an outside function, or of a method on something that is not first-party."""
 
-    def __init__(
-        self, evaluator: Evaluator, call: Invocation, callee: Outside | None, receiver: Values = ()
-    ) -> None:
+    def __init__(self, evaluator: Evaluator, call: Invocation, callee: Outside | None) -> None:
         super().__init__(evaluator, call.node, call.frame)
         self._arguments = call.arguments
         self._callee = callee
-        self._receiver = receiver
 
     @staticmethod
     def at(evaluator: Evaluator, node_id: NodeId, frame: Frame) -> Call:
@@ -99,18 +99,18 @@ class Call(_Expression):
         nodes = self._frame.code.nodes
         return spelling(nodes, getattr(nodes[self._node], "callee", self._node))
 
-    @property
+    @cached_property
     def receiver(self) -> Value:
-        """The object whose method this is, or that is itself being called."""
-        callee, atoms = self._callee, self._receiver
-        if callee and not atoms:
-            atoms = (callee if callee.name.endswith(")") or not callee.base else callee.base,)
-        if not atoms:
-            nodes = self._frame.code.nodes
-            method = nodes[getattr(nodes[self._node], "callee", self._node)]
-            if isinstance(method, ir.Attribute):
-                atoms = self._evaluator.evaluate(method.base, self._frame)
-        return Value(self._evaluator, atoms)
+        """The outside object whose method this is, or that is itself being called."""
+        if callee := self._callee:
+            is_own = callee.name.endswith(")") or not callee.base
+            return Value(self._evaluator, (callee if is_own else callee.base or callee,))
+        nodes = self._frame.code.nodes
+        method = nodes[getattr(nodes[self._node], "callee", self._node)]
+        if not isinstance(method, ir.Attribute):
+            return Value(self._evaluator, ())
+        atoms = self._evaluator.evaluate(method.base, self._frame)
+        return Value(self._evaluator, tuple(a for a in atoms if not isinstance(a, FIRST_PARTY)))
 
     def argument(self, position: int | None, *keywords: str, surely: bool = False) -> Value | None:
         """What a parameter receives, or None if it was left out.
@@ -158,15 +158,16 @@ class Call(_Expression):
                 ), parameter.name
         return None
 
-    def outside(self, name: str) -> Value:
-        """For a model: the outside thing of that name."""
-        return Value(self._evaluator, (Outside(name),))
-
     def keyword_mapping(self) -> Value:
         """For a model: the keyword arguments, as `dict(...)` would hold them."""
         more = self._arguments.more_keywords
         named = ((fixed(Text.of(name)), value) for name, value in self._arguments.keywords)
         return Value(self._evaluator, (Table((*([(None, more)] if more else []), *named)),))
+
+    def mapping(self, entries: Iterable[tuple[str, Iterable[Text | Value | None]]]) -> Value:
+        """For a model: a mapping, given each key and what it may hold."""
+        pairs = ((fixed(Text.of(key)), fixed(*atoms_of(options))) for key, options in entries)
+        return Value(self._evaluator, (Table(tuple(pairs)),))
 
     def copy_of(self, mapping: Value) -> Value:
         """For a model: a new mapping that starts with the other's entries."""
@@ -266,6 +267,14 @@ class Definition(_Event):
 
     def __hash__(self) -> int:
         return hash(self._function.place)
+
+    def default_of(self, parameter: str) -> Value | None:
+        """The default of the parameter with that name, if it has one."""
+        frame = self._function.frame
+        for node in map(frame.code.nodes.__getitem__, scope_of(self._function).parameters):
+            if type(node) is ir.Parameter and node.name == parameter and node.default is not None:
+                return self._value(self._evaluator.lazy(node.default, frame))
+        return None
 
     def decorators(self) -> list[Call]:
         """Each decorator's own call, or for a bare one its application."""

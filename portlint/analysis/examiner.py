@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from portlint.analysis import conditions, containers, hooks
+from portlint.analysis.calls import FIRST_PARTY
 from portlint.analysis.evaluator import Evaluator
 from portlint.analysis.events import Binding, Call, ClassEvent, Literal, Mapping, Reference
 from portlint.analysis.frames import NO_SCOPE, Frame
 from portlint.analysis.hooks import Found, Hook, HookTable, Undecided
 from portlint.analysis.interest import Interest
 from portlint.analysis.language import Forward
-from portlint.analysis.ledger import Account, Ledger
+from portlint.analysis.ledger import Ledger
 from portlint.analysis.models import Models
 from portlint.analysis.program import Code, Program
-from portlint.analysis.stack import Activation, place_finding
+from portlint.analysis.recorder import Recorder
+from portlint.analysis.stack import Activation
 from portlint.analysis.text import Text, union
 from portlint.analysis.tracking import Tracking, argument_nodes
 from portlint.analysis.values import (
@@ -25,10 +28,8 @@ from portlint.analysis.values import (
     Function,
     Instance,
     Invocation,
-    Module,
     Outside,
     Partial,
-    Super,
     Table,
     Unknown,
     Values,
@@ -39,9 +40,11 @@ from portlint.analysis.wrappers import Wrappers
 from portlint.errors import PortlintError
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import enclosing_text
+from portlint.ir.operands import enclosing_text, operands
 
-_FIRST_PARTY = (Instance, Class, Module, Super)
+if TYPE_CHECKING:
+    from portlint.analysis.frames import Via
+
 _BRING_A_VALUE = (ir.Global, ir.Attribute, ir.Parameter, ir.Call, ir.Item, ir.Element)
 
 
@@ -52,24 +55,31 @@ class Examiner:
         self.ledger = Ledger()
         self.tracking = Tracking(self.evaluator, table, self.interest, self.ledger)
         self.stack: list[Activation] = []
-        self.account = Account()
+        self.recorder = Recorder(self.ledger, self.interest, self.stack)
         self._hooks = table
         self._wrappers = Wrappers(self)
 
     def examine_unit(self, code: Code) -> None:
-        self.tracking.examining = code.id
-        self.account = self.ledger.accounts[code.id] = Account()
+        interest, tracking = self.interest, self.tracking
+        interest.begin(code.id)
         activation = Activation(code.top, 0)
-        nodes = self.tracking.spread_through_unit(activation)
-        self.examine(activation, nodes.union(self.interest.triggers(code)))
-        self.tracking.publish(activation)
+        nodes = tracking.spread_through_unit(activation).union(interest.triggers(code))
+        for node_id in sorted(nodes):
+            # What a node gives changes only with its operands' warmth, or with what it watched.
+            node = code.nodes[node_id]
+            warmth = [each in activation.warm for each in (node_id, *operands(node))]
+            earlier = self.ledger.accounts.get((code, node_id))
+            if earlier and earlier.warmth == warmth and interest.is_current(earlier.watch):
+                continue
+            self._wrappers.renew_budget()
+            with self.recorder.opened((code, node_id), warmth):
+                self.examine(activation, (node_id,))
+        tracking.publish(activation)
 
     def examine(self, activation: Activation, nodes: Iterable[NodeId]) -> None:
         self.stack.append(activation)
         for node_id in sorted(nodes):
             activation.node = node_id
-            if activation.level == 0:
-                self._wrappers.renew_budget()
             self._node(activation.code.nodes[node_id], node_id, activation)
         self.stack.pop()
 
@@ -101,24 +111,22 @@ class Examiner:
     # Events
 
     def fire(self, listeners: Iterable[Hook], event: object, open_in: Frame | None = None) -> None:
+        for answer in self._answers(listeners, event):
+            self._record(answer, (open_in,) if open_in else ())
+
+    def _answers(self, listeners: Iterable[Hook], event: object) -> list[Found | Undecided]:
+        answers = []
         for hook in dict.fromkeys(listeners):
             for answer in hooks.run(hook, event) or ():
                 if not isinstance(answer, Found | Undecided):
                     raise PortlintError(f"{hooks.blame(hook)} gave {answer!r}, not a `Found`")
-                self._record(answer, (open_in,) if open_in else ())
+                answers.append(answer)
+        return answers
 
-    def _record(self, answer: Found | Undecided, via: tuple[Frame, ...]) -> None:
+    def _record(self, answer: Found | Undecided, via: Via) -> None:
         for source in answer.because:
             via = union(via, source.via)
-        wrappers = {frame.open_in for frame in via if frame.open_in}
-        for frame in via:
-            if frame.open_in and frame.level is not None:
-                holder = self.stack[frame.level]
-                if self.ledger.add_open_site(frame.open_in, (holder.code, holder.node)):
-                    self.interest.changed(frame.open_in)
-                    self.interest.again(frame.open_in[0].id)
-        if isinstance(answer, Found):
-            self.account.findings.add((place_finding(answer, via, self.stack), frozenset(wrappers)))
+        self.recorder.record(answer, via)
 
     def _brings_a_value(self, node: ir.Node, code: Code) -> bool:
         """Whether a value enters the function here, rather than passing along inside it."""
@@ -208,18 +216,21 @@ class Examiner:
 
     def _call(self, node: ir.Call, node_id: NodeId, frame: Frame) -> None:
         evaluator, activation = self.evaluator, self.stack[-1]
-        call = evaluator.calls.invocation(node, node_id, frame)
-        warm = [n for n in argument_nodes(node) if self.tracking.is_warm(n, activation)]
-        carried = evaluator.each(warm, frame)
         method = frame.code.nodes[node.callee]
+        name = method.name if isinstance(method, ir.Attribute) else ""
+        call = evaluator.calls.invocation(node, node_id, frame)
+        if name in self._hooks.methods:
+            self._method_hooks(name, call)
+        warm = [n for n in argument_nodes(node) if self.tracking.is_warm(n, activation)]
+        is_named = name and self.tracking.wrapping_methods(name)
+        if not (warm or is_named or self._is_live(node.callee) or self._hooks.watches_every_call):
+            return
+        carried = evaluator.each(warm, frame)
         if isinstance(method, ir.Attribute):
             receivers = evaluator.evaluate(method.base, frame)
-            callees = join([self._methods(r, method.name, call) for r in receivers])
-            foreign = tuple(r for r in receivers if not isinstance(r, _FIRST_PARTY))
-            if foreign and method.name in self._hooks.methods:
-                event = Call(evaluator, call, None, foreign)
-                self.fire(self._hooks.under("method", method.name), event)
-            if foreign and self._forwarded(f".{method.name}", call, carried):
+            callees = join([self._methods(receiver, name, call) for receiver in receivers])
+            is_foreign = not all(isinstance(receiver, FIRST_PARTY) for receiver in receivers)
+            if is_foreign and self._forwarded(f".{name}", call, carried):
                 carried = ()
         else:
             callees = evaluator.evaluate(node.callee, frame)
@@ -227,6 +238,14 @@ class Examiner:
             # A first-party decorator nearly always passes calls on, and those are followed.
             carried = carried if any(isinstance(each, Outside) for each in callees) else ()
         self.dispatch(callees, call, carried)
+
+    def _method_hooks(self, name: str, call: Invocation) -> None:
+        """Most calls are ruled out by their shape, so the receiver is resolved only after."""
+        event = Call(self.evaluator, call, None)
+        answers = self._answers(self._hooks.under("method", name), event)
+        if answers and event.receiver.atoms:
+            for answer in answers:
+                self._record(answer, ())
 
     def _methods(self, receiver: Atom, name: str, call: Invocation) -> Values:
         evaluator = self.evaluator

@@ -27,48 +27,34 @@ if TYPE_CHECKING:
     from portlint.analysis.objects import Objects
 
 _LONGEST_CHAIN = 12
+_MOST_STORERS = 6
+_MOST_HOPS = 2
+"""How far to follow one method's store into the attributes that other methods store."""
 
 
 class Fields:
     def __init__(self, evaluator: Evaluator, objects: Objects) -> None:
         self._evaluator = evaluator
         self._objects = objects
-        self._reading: dict[tuple[Frame, int, str], int] = {}
 
     def read(self, instance: Instance, name: str) -> Values | None:
         """None if neither a constructor nor a method sets the attribute."""
-        key = (instance.construction, instance.cls.node, name)
-        # A store may read the attribute that it sets: then leave out the stage in progress.
-        stage = self._reading.get(key, 0)
-        self._evaluator.cuts += stage > 0
-        try:
-            self._reading[key] = 2
-            initial = self._initialised(instance, name) if stage < 2 else None
-            if initial is None:
-                initial = self._recorded(instance, name) if stage < 2 else None
-            self._reading[key] = max(stage, 1)
-            later = list(self._stored_later(instance, name)) if stage == 0 else []
-        finally:
-            if stage:
-                self._reading[key] = stage
-            else:
-                del self._reading[key]
-        if initial is None and not later:
-            return None
+        initial = self._initial(instance, name)
+        storers = list(self._storers(instance.cls, name, initialisers=False))
+        if not storers:
+            return initial
         if initial is None:
             initial = self._objects.class_member(instance.cls, name) or ()
-        return join([self._seen_through(instance, initial), *later])
+        if name in instance.storing:
+            return initial
+        if len(instance.storing) >= _MOST_HOPS or len(storers) > _MOST_STORERS:
+            return initial + UNKNOWN
+        receiver = instance._replace(storing=(*instance.storing, name))
+        return join([initial, *(self._stored_by(each, receiver, name) for each in storers)])
 
-    def _seen_through(self, instance: Instance, values: Values) -> Values:
-        """What the constructor was given has come wherever the instance has."""
-        if not instance.via:
-            return values
-        return join(
-            [
-                tagged((atom,), instance.via) if instance.construction in atom.via else (atom,)
-                for atom in values
-            ]
-        )
+    def _initial(self, instance: Instance, name: str) -> Values | None:
+        values = self._initialised(instance, name)
+        return self._recorded(instance, name) if values is None else values
 
     def _initialised(self, instance: Instance, name: str) -> Values | None:
         if not any(self._storers(instance.cls, name, initialisers=True)):
@@ -79,24 +65,27 @@ class Fields:
                 return self._evaluator.evaluate(store, frame)
         return UNKNOWN
 
-    def initialisers(self, instance: Instance) -> Iterator[Frame]:
+    def initialisers(self, instance: Instance) -> list[Frame]:
         """The frame of the class's initialiser, then of each that it hands over to."""
         evaluator, construction = self._evaluator, instance.construction
+        if instance.cls.place in construction.initialisers:
+            return construction.initialisers[instance.cls.place]
         initialiser = instance.cls.frame.code.language.initialiser
-        receiver = instance._replace(via=(), cls=instance.cls._replace(exact=True))
-        pending: list[Frame] = []
-        for function in self._objects.method(receiver, initialiser):
-            if isinstance(function, Function):
-                pending.append(self._first_frame(function, construction))
-        for frame in pending:
+        receiver = Instance(instance.cls._replace(exact=True), construction)
+        frames = construction.initialisers[instance.cls.place] = [
+            self._first_frame(function, construction)
+            for function in self._objects.method(receiver, initialiser)
+            if isinstance(function, Function)
+        ]
+        for frame in frames:
             frame.construction = construction
-            yield frame
             for node_id, node in _initialiser_calls(frame, initialiser):
                 call = evaluator.calls.invocation(node, node_id, frame)
                 for callee in evaluator.evaluate(node.callee, frame):
-                    if isinstance(callee, Function) and len(pending) < _LONGEST_CHAIN:
-                        pending.append(evaluator.calls.enter(callee, call.arguments, frame))
-                        pending[-1].site = call.origin
+                    if isinstance(callee, Function) and len(frames) < _LONGEST_CHAIN:
+                        frames.append(evaluator.calls.enter(callee, call.arguments, frame))
+                        frames[-1].site = call.origin
+        return frames
 
     def _first_frame(self, function: Function, construction: Frame) -> Frame:
         calls = self._evaluator.calls
@@ -124,13 +113,13 @@ class Fields:
                 if (scope_of(method).name == initialiser) == initialisers:
                     yield method
 
-    def _stored_later(self, instance: Instance, name: str) -> Iterator[Values]:
-        for method in self._storers(instance.cls, name, initialisers=False):
-            store = scope_of(method).stores.get(name)
-            if store is not None:
-                bound = method._replace(receiver=instance)
-                frame = self._evaluator.calls.blank_frame(bound, instance.construction)
-                yield self._evaluator.evaluate(store, frame)
+    def _stored_by(self, method: Function, instance: Instance, name: str) -> Values:
+        store = scope_of(method).stores.get(name)
+        if store is None:
+            return ()
+        bound = method._replace(receiver=instance)
+        frame = self._evaluator.calls.blank_frame(bound, instance.construction)
+        return self._evaluator.evaluate(store, frame)
 
     def record_fields(self, cls: Class) -> dict[str, tuple[Class, ir.Binding]]:
         """The annotated fields, in order, of a class whose constructor is made from them."""

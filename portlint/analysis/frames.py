@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from portlint.ir.nodes import NodeId
@@ -9,7 +10,7 @@ from portlint.ir.nodes import NodeId
 if TYPE_CHECKING:
     from portlint.analysis.program import Code
     from portlint.analysis.text import Origin
-    from portlint.analysis.values import Arguments, Lazy, Values
+    from portlint.analysis.values import Arguments, Class, Lazy, Outside, Values
 
     Via = tuple["Frame", ...]
     """The frames whose parameters a value has come through. They decide where it is reported."""
@@ -27,20 +28,18 @@ class Frame:
     or simply unknown.
     """
 
-    __slots__ = (
-        "arguments",
-        "caller",
-        "code",
-        "construction",
-        "depth",
-        "given",
-        "level",
-        "memo",
-        "open_in",
-        "parent",
-        "scope",
-        "site",
-    )
+    # Defaults live on the class: most frames never set these, and very many are made.
+    arguments: Arguments | None = None
+    """For a constructor's frame, what it was called with."""
+    construction: Frame | None = None
+    """For an initialiser, the constructor's frame."""
+    site: Origin | None = None
+    open_in: Place | None = None
+    """The function or class whose callers decide this frame's other parameters."""
+    parameter: tuple[NodeId, bool] | None = None
+    """For an open frame's mark, which parameter it is on, and whether on its default."""
+    level: int | None = None
+    """Its place in the stack of calls being examined, if it has one."""
 
     def __init__(
         self, code: Code, scope: int, parent: Frame | None = None, caller: Frame | None = None
@@ -54,12 +53,24 @@ class Frame:
         self.memo: dict[NodeId, Values] = {}
         self.given: dict[NodeId, Lazy | None] = {}
         """Parameters that a call settles. None means left out, so the default applies."""
-        self.arguments: Arguments | None = None
-        """For a constructor's frame, what it was called with."""
-        self.construction: Frame | None = None
-        """For an initialiser, the constructor's frame."""
-        self.site: Origin | None = None
-        self.open_in: Place | None = None
-        """The function or class whose callers decide this frame's other parameters."""
-        self.level: int | None = None
-        """Its place in the stack of calls being examined, if it has one."""
+
+    def mark_for(self, parameter: NodeId, is_default: bool) -> Frame:
+        """Stands for an open frame in a value's `via`, and says how the value came in."""
+        mark = Frame.__new__(Frame)
+        mark.open_in, mark.level, mark.parameter = self.open_in, self.level, (parameter, is_default)
+        return mark
+
+    @cached_property
+    def fields(self) -> dict[object, Values]:
+        """For a constructor's frame, the attributes read so far."""
+        return {}
+
+    @cached_property
+    def lineages(self) -> dict[NodeId, list[Class | Outside]]:
+        """Of the classes defined in it."""
+        return {}
+
+    @cached_property
+    def initialisers(self) -> dict[Place, list[Frame]]:
+        """For a constructor's frame, the initialisers that it runs as each class."""
+        return {}

@@ -13,7 +13,6 @@ from portlint.ir.graph import TOP
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
-    from portlint.analysis.frames import Place
 
 
 def node_of(cls: Class) -> ir.Class:
@@ -26,35 +25,25 @@ class Hierarchy:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._program = evaluator.program
-        self._lineages: dict[Place, list[Class | Outside]] = {}
-        self._tracing: set[Place] = set()
         self._heirs: dict[str, list[UnitId]] = {}
 
     def lineage(self, cls: Class) -> list[Class | Outside]:
         """The class and its ancestors, nearest first."""
-        if cls.place in self._lineages:
-            return self._lineages[cls.place]
-        evaluator = self._evaluator
-        line: list[Class | Outside] = [Class(cls.frame, cls.node)]
-        if cls.place in self._tracing:
-            evaluator.cuts += 1
-            return line
-        self._tracing.add(cls.place)
-        cuts = evaluator.cuts
-        try:
-            for base_id in node_of(cls).bases:
-                for base in evaluator.evaluate_shared(base_id, cls.frame):
-                    if isinstance(base, Class):
-                        line += self.lineage(base)
-                    elif isinstance(base, Outside):
-                        line.append(Outside(base.name))
-        finally:
-            self._tracing.discard(cls.place)
+        known, itself = cls.frame.lineages, Class(cls.frame, cls.node)
+        return known.get(cls.node) or self._evaluator.memo.work_out(
+            known, cls.node, 0, lambda: self._traced(itself), lambda _: [itself]
+        )
+
+    def _traced(self, cls: Class) -> list[Class | Outside]:
+        line: list[Class | Outside] = [cls]
+        for base_id in node_of(cls).bases:
+            for base in self._evaluator.evaluate_shared(base_id, cls.frame):
+                if isinstance(base, Class):
+                    line += self.lineage(base)
+                elif isinstance(base, Outside):
+                    line.append(Outside(base.name))
         # Keeping a shared ancestor's last mention gives Python's order for any usual diamond.
-        line = list(dict.fromkeys(reversed(line)))[::-1]
-        if evaluator.cuts == cuts and cls.frame.scope == TOP:
-            self._lineages[cls.place] = line
-        return line
+        return list(dict.fromkeys(reversed(line)))[::-1]
 
     def first_party(self, cls: Class, after: Class | None = None) -> list[Class]:
         line = [each for each in self.lineage(cls) if isinstance(each, Class)]

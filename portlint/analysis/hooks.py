@@ -54,6 +54,8 @@ class Found(NamedTuple):
     default: str | None = None
     injected: bool = False
     shape: Literal["file", "folder", "database"] = "file"
+    settled: bool = False
+    """It is known well enough to judge, so distant callers need not be asked for the rest."""
 
 
 class Undecided(NamedTuple):

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from portlint.analysis.hooks import HookTable
 from portlint.analysis.program import Code, File, Program, UnitId
@@ -29,11 +29,19 @@ _COMMON_NAMES = frozenset(
     request reset run save send set setdefault setup split start stop update url validate value
     values write""".split()  # noqa: SIM905
 )
+_RARE = 30
 
 
 def is_distinctive(name: str) -> bool:
     """Whether a member's name alone is good evidence of whose member it is."""
     return name not in _COMMON_NAMES and not name.startswith("__") and name != "constructor"
+
+
+class Watch(NamedTuple):
+    """The functions, classes and method names that one node's examination asked about."""
+
+    since: int
+    subjects: set[Place | str]
 
 
 class Interest:
@@ -46,6 +54,10 @@ class Interest:
         self._method_words = set(map(words.attribute, hooks.methods))
         self._key_words = set(map(words.key, hooks.keys))
         self._watchers: dict[Place | str, set[UnitId]] = defaultdict(set)
+        self._clock = 0
+        self._changed_at: dict[Place | str, int] = {}
+        self._watch = Watch(0, set())
+        self.examining: UnitId = ("", 0)
         self._fresh_words: set[str] = set()
         self._queue: set[UnitId] = set()
 
@@ -116,10 +128,18 @@ class Interest:
                     pending.append((importer, local))
                 self._queue.add((importer.path, index))
 
-    def heat_member(self, name: str) -> None:
-        self.heat_words(
-            [words.attribute(name) if is_distinctive(name) else words.own_attribute(name)]
-        )
+    def heat_member(self, name: str, is_method: bool) -> bool:
+        """False if the name is too widely used to follow on just any receiver."""
+        anywhere, own = words.attribute(name), words.own_attribute(name)
+        if is_distinctive(name) and (is_method or self._is_rare(anywhere)):
+            self.heat_words([anywhere])
+            return True
+        if not name.endswith("__") and self._is_rare(own):
+            self.heat_words([own])
+        return False
+
+    def _is_rare(self, word: str) -> bool:
+        return len(self._program.mentions(word)) <= _RARE
 
     def heat_in_class(self, code: Code, hot: set[str]) -> None:
         """Words that are hot only in one class's methods."""
@@ -131,16 +151,28 @@ class Interest:
                 mentioning = own.intersection(code.file.outline.mentions.get(word, ()))
                 self._queue.update((code.file.path, index) for index in mentioning)
 
-    def watch(self, subject: Place | str, unit: UnitId) -> None:
-        """The unit's result depends on what is known about the subject."""
-        self._watchers[subject].add(unit)
+    def begin(self, unit: UnitId) -> None:
+        """What was learnt before this moment is no reason to examine the unit once more."""
+        self.examining = unit
+        self._queue.discard(unit)
+        self.new_watch()
+
+    def new_watch(self) -> Watch:
+        self._watch = Watch(self._clock, set())
+        return self._watch
+
+    def watch(self, subject: Place | str) -> None:
+        """What is being examined depends on what is known about the subject."""
+        self._watch.subjects.add(subject)
+        self._watchers[subject].add(self.examining)
+
+    def is_current(self, watch: Watch) -> bool:
+        return all(self._changed_at.get(subject, 0) <= watch.since for subject in watch.subjects)
 
     def changed(self, subject: Place | str) -> None:
-        self._queue |= self._watchers.pop(subject, set())
-
-    def examining(self, unit: UnitId) -> None:
-        """What was learnt before this moment is no reason to examine the unit once more."""
-        self._queue.discard(unit)
+        self._clock += 1
+        self._changed_at[subject] = self._clock
+        self._queue.update(self._watchers.get(subject, ()))
 
     def again(self, unit: UnitId) -> None:
         self._queue.add(unit)
@@ -166,6 +198,8 @@ class Interest:
                 )
 
     def _is_hot(self, file: File, node: ir.Import) -> bool:
+        if file.outline.eager:  # Its imports are evaluated, and what they give is then watched.
+            return True
         path = file.language.resolve(file.path, node.module)
         if path is None:
             return self._leads_outside(file, node.module, node.member)

@@ -13,6 +13,7 @@ from portlint.analysis.values import (
     Class,
     Instance,
     Invocation,
+    Lazy,
     Module,
     Outside,
     Values,
@@ -21,6 +22,7 @@ from portlint.ir.outline import Imported
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
+    from portlint.analysis.frames import Frame
 
 
 class Forward(NamedTuple):
@@ -74,7 +76,8 @@ class Language(ABC):
         """`__file__` and its like."""
         return None
 
-    def missing_export(self, evaluator: Evaluator, module: Module, name: str) -> Values | None:
+    def exported(self, evaluator: Evaluator, module: Module, name: str | None) -> Values | None:
+        """What importers get under a name, or with none for the module as a whole."""
         return None
 
     def call(self, evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | None:
@@ -88,6 +91,10 @@ class Language(ABC):
 
     def attribute(self, evaluator: Evaluator, base: Atom, name: str) -> Values | None:
         """An attribute of something that is not a first-party object."""
+        return None
+
+    def item(self, evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame) -> Values | None:
+        """`base[key]`, where the base is no container."""
         return None
 
     def operate(self, evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:

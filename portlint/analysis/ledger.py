@@ -4,21 +4,42 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from portlint.analysis.program import UnitId
-from portlint.records import Finding
+from portlint.analysis.hooks import Found
+from portlint.ir.nodes import NodeId
+from portlint.records import Finding, Step
 
 if TYPE_CHECKING:
     from portlint.analysis.frames import Place
+    from portlint.analysis.interest import Watch
+
+
+class Summary(NamedTuple):
+    """What a wrapper's node gives for a caller that reveals nothing."""
+
+    answer: Found | None
+    parameters: frozenset[tuple[NodeId, bool]]
+    """Those that it depends on, each with whether on its default."""
+    wrapper: Place
+    others: frozenset[Place]
+    """The class, or the inner functions, that it waits for as well."""
+
+
+class Route(NamedTuple):
+    depth: int
+    steps: tuple[Step, ...]
 
 
 class Account:
-    """What examining one unit gave. Examining it again replaces all of this."""
+    """What examining one node gave. Examining it again replaces all of this."""
 
-    def __init__(self) -> None:
+    def __init__(self, warmth: list[bool], watch: Watch) -> None:
+        self.warmth = warmth
+        self.watch = watch
         self.findings: set[tuple[Finding, frozenset[Place]]] = set()
         """Each with the wrappers whose callers would know more."""
+        self.summaries: dict[Summary, Route] = {}
         self.calls: set[tuple[Place | None, Place]] = set()
         self.escaped: set[Place] = set()
         """Wrappers that may have callers which were not followed."""
@@ -28,7 +49,7 @@ class Ledger:
     def __init__(self) -> None:
         self.open_sites: dict[Place, set[Place]] = {}
         """For each wrapper, the nodes whose findings depend on what it is given."""
-        self.accounts: dict[UnitId, Account] = {}
+        self.accounts: dict[Place, Account] = {}
 
     def add_open_site(self, wrapper: Place, site: Place) -> bool:
         sites = self.open_sites.setdefault(wrapper, set())

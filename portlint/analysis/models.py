@@ -7,18 +7,16 @@ from typing import TYPE_CHECKING
 from portlint.analysis import hooks
 from portlint.analysis.events import Attribute, Call, ClassEvent, FieldRead
 from portlint.analysis.hooks import Event, HookTable
-from portlint.analysis.text import Text
 from portlint.analysis.values import (
-    NONE,
     Arguments,
     Instance,
     Invocation,
     Outside,
     Values,
     derived,
-    join,
     still_open,
 )
+from portlint.analysis.view import atoms_of
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
@@ -70,8 +68,5 @@ class Models:
     def _ask(self, event: Event, name: str, subject: object) -> Values | None:
         for hook in self._table.named(event, name):
             if (options := hooks.run(hook, subject)) is not None:
-                return join(
-                    NONE if each is None else (each,) if isinstance(each, Text) else each.atoms
-                    for each in options
-                )
+                return atoms_of(options)
         return None

@@ -18,7 +18,6 @@ class Names:
         self._evaluator = evaluator
         self._program = evaluator.program
         self._final: dict[tuple[str, str], Values | None] = {}
-        self._active: set[tuple[str, str]] = set()
 
     def read(self, node: ir.Global, code: Code) -> Values:
         file, name = code.file, node.name
@@ -47,21 +46,18 @@ class Names:
         key = (file.path, name)
         if key in self._final:
             return self._final[key]
-        evaluator = self._evaluator
-        if key in self._active:
-            evaluator.cuts += 1
-            return self._before(file, name, len(file.units), follow_imports=False)
-        self._active.add(key)
-        cuts = evaluator.cuts
-        try:
-            groups = [self._before(file, name, len(file.units)), *self._rebound(file, name)]
-        finally:
-            self._active.discard(key)
+        return self._evaluator.memo.work_out(
+            self._final,
+            key,
+            0,
+            lambda: self._after_running(file, name),
+            lambda _: self._before(file, name, len(file.units), follow_imports=False),
+        )
+
+    def _after_running(self, file: File, name: str) -> Values | None:
+        groups = [self._before(file, name, len(file.units)), *self._rebound(file, name)]
         present = [group for group in groups if group is not None]
-        found = filled_in_later(join(present)) if present else None
-        if evaluator.cuts == cuts:
-            self._final[key] = found
-        return found
+        return filled_in_later(join(present)) if present else None
 
     def _rebound(self, file: File, name: str) -> list[Values | None]:
         groups: list[Values | None] = []
@@ -122,18 +118,18 @@ class Names:
                 return (outside,)
             return self._evaluator.objects.outside_attribute(outside, member, file.language)
         if member is None:
-            return (Module(path),)
+            return file.language.exported(self._evaluator, Module(path), None) or (Module(path),)
         # `from . import x` in a package's own file means its submodule, not the name being bound.
         own = file.language.submodule(path, member) if path == file.path else None
         return (Module(own),) if own else self.member(Module(path), member, file)
 
     def member(self, module: Module, name: str, reader: File) -> Values:
         file, language = self._program.files.get(module.path), reader.language
-        found = self.final(file, name) if file else None
+        found = language.exported(self._evaluator, module, name)
+        if found is None and file:
+            found = self.final(file, name)
         if found is None and (submodule := language.submodule(module.path, name)):
             return (Module(submodule),)
         if found is None:
             found = language.implicit_global(module.path, name)
-        if found is None:
-            found = language.missing_export(self._evaluator, module, name)
         return UNKNOWN if found is None else found

@@ -28,6 +28,7 @@ from portlint.analysis.values import (
     is_none,
     join,
     still_open,
+    tagged,
 )
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 
 _LONGEST_NAME = 200
 _MOST_OVERRIDES = 64
+_COST = 60
 
 
 class Objects(Hierarchy):
@@ -52,13 +54,35 @@ class Objects(Hierarchy):
             return self._evaluator.names.member(base, name, frame.code.file)
         if isinstance(base, Super):
             return self._inherited(base.receiver, name, frame, base.after) or UNKNOWN
-        if isinstance(base, Instance | Class):
-            found = join([self._exact(each, name, frame) for each in self._variants(base, name)])
-            return filled_in_later(found) if found else self._missing(base, name, frame)
+        if isinstance(base, Instance):
+            return self._of_instance(base, name)
+        if isinstance(base, Class):
+            return self._looked_up(base, name, frame) or UNKNOWN
         if is_none(base):
             return ()
         known = frame.code.language.attribute(self._evaluator, base, name)
         return derived(base) if known is None else known
+
+    def _of_instance(self, instance: Instance, name: str) -> Values:
+        construction, plain = instance.construction, instance._replace(via=())
+        key = (plain, name)
+        values = construction.fields.get(key)
+        if values is None:
+            values = self._evaluator.memo.work_out(
+                construction.fields,
+                key,
+                0 if construction.caller and construction.caller.scope == TOP else _COST,
+                lambda: self._looked_up(plain, name, construction) or self._computed(plain, name),
+                # A conditional store falls back on the class's own value.
+                lambda is_cycle: (is_cycle and self.class_member(plain.cls, name)) or UNKNOWN,
+            )
+        if not instance.via:
+            return values or UNKNOWN
+        return join([_seen_through(instance, atom) for atom in values]) or derived(instance)
+
+    def _looked_up(self, base: Instance | Class, name: str, frame: Frame) -> Values:
+        found = join([self._exact(each, name, frame) for each in self._variants(base, name)])
+        return found and filled_in_later(found)
 
     def outside_attribute(self, base: Outside, name: str, language: Language) -> Values:
         for field, value in reversed(base.fields):
@@ -148,12 +172,9 @@ class Objects(Hierarchy):
         """Whether reading this attribute falls to `__getattr__`."""
         return not self._exact(instance, name, instance.cls.frame)
 
-    def _missing(self, base: Instance | Class, name: str, frame: Frame) -> Values:
-        if isinstance(base, Class):
-            return UNKNOWN
-        arguments = Arguments((fixed(Text.of(name)),))
-        computed = self._evaluator.calls.special(base, "__getattr__", frame, 0, arguments)
-        return computed or derived(base)
+    def _computed(self, instance: Instance, name: str) -> Values:
+        calls, arguments = self._evaluator.calls, Arguments((fixed(Text.of(name)),))
+        return calls.special(instance, "__getattr__", instance.construction, 0, arguments) or ()
 
     def declared(self, values: Values, annotation: NodeId | None, frame: Frame) -> Values:
         """Gives unknown values the type that their annotation declares."""
@@ -200,6 +221,13 @@ class Objects(Hierarchy):
         if frame.open_in:
             construction.open_in, construction.level = owner.place, frame.level
         return (Instance(owner._replace(exact=False), construction),)
+
+
+def _seen_through(instance: Instance, atom: Atom) -> Values:
+    """What the constructor was given has come wherever the instance has, and so has `self`."""
+    if isinstance(atom, Function) and isinstance(atom.receiver, Instance):
+        return (atom._replace(receiver=atom.receiver._replace(via=instance.via)),)
+    return tagged((atom,), instance.via) if instance.construction in atom.via else (atom,)
 
 
 def _bound(member: Atom, receiver: Instance | Class) -> Atom:

@@ -19,7 +19,6 @@ def search(
         program.prefetch(units)
         total = done + len(units)
         for unit in units:
-            examiner.interest.examining(unit)
             examiner.examine_unit(program.code(unit))
             done += 1
             progress(done, total)

@@ -63,8 +63,13 @@ class Activation:
         return self.code.origin(self.node).site
 
 
-def place_finding(found: Found, via: Via, stack: list[Activation]) -> Finding:
-    """Reports it at the outermost call that passed in something that it depends on."""
+def place_finding(
+    found: Found, via: Via, stack: list[Activation], beyond: tuple[Step, ...]
+) -> Finding:
+    """Reports it at the outermost call that passed in something that it depends on.
+
+    `beyond` is the rest of its trace, if it comes from a wrapper's summary.
+    """
     passed = next((each for each in stack if each.entry in via and not each.entry.open_in), None)
     entries = [each.entry for each in stack if each.entry]
     # A subclass's initialiser may be the one that gives its parent the value.
@@ -76,7 +81,7 @@ def place_finding(found: Found, via: Via, stack: list[Activation]) -> Finding:
     else:
         site = found.at or stack[-1].site
         route = stack[-1:] if site[:2] != stack[-1].site[:2] and not found.because else []
-    steps = (*_origins(found, site, route), *map(_step, route))
+    steps = (*_origins(found, site, route), *map(step_of, route), *beyond)
     default = found.default and redact_default(found.value, found.default)
     return Finding(site, *found[:3], steps, found.required, default, found.injected, found.shape)
 
@@ -95,7 +100,7 @@ def _origins(found: Found, site: Site, route: list[Activation]) -> Iterator[Step
             yield Step(origin, f"{f'`{part}`' if part in found.value else 'it'} comes from here")
 
 
-def _step(activation: Activation) -> Step:
+def step_of(activation: Activation) -> Step:
     code = activation.code
     node = code.nodes[activation.node]
     function = code.graph.scopes[code.scope_of[activation.node]].name

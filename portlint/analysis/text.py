@@ -16,6 +16,7 @@ HOLE = "\0"
 
 _LONGEST = 4096
 _MOST_PIECES = 64
+_new = tuple.__new__
 
 
 class Origin(NamedTuple):
@@ -101,6 +102,17 @@ class Text(NamedTuple):
         return [piece for piece in self.pieces if piece.text or piece.kind != "literal"]
 
     @property
+    def shape(self) -> object:
+        """Equal for texts that differ only in where they came from."""
+        return self.is_path, *[piece[:2] for piece in self.pieces]
+
+    def merged(self, twin: Text) -> Text:
+        """One text for two of the same shape."""
+        pairs = zip(self.pieces, twin.pieces, strict=True)
+        pieces = [_new(Piece, (*p[:3], union(p.via, q.via))) if q.via else p for p, q in pairs]
+        return Text(tuple(pieces), self.is_path)
+
+    @property
     def via(self) -> Via:
         via: Via = ()
         for piece in self.pieces:
@@ -129,14 +141,17 @@ class Text(NamedTuple):
         )
 
     def tagged(self, via: Via) -> Text:
-        pieces = self.pieces or (Piece("literal", ""),)
-        return Text(
-            tuple([Piece(p.kind, p.text, p.origin, union(p.via, via)) for p in pieces]),
-            self.is_path,
-        )
+        pieces = [
+            _new(Piece, (kind, text, origin, union(own, via) if own else via))
+            for kind, text, origin, own in self.pieces or (Piece("literal", ""),)
+        ]
+        return _new(Text, (tuple(pieces), self.is_path))
 
 
 def union(first: Via, second: Via) -> Via:
-    if not first or first is second:
+    if not first or first == second:
         return second
-    return first + tuple([frame for frame in second if frame not in first]) if second else first
+    for frame in second:
+        if frame not in first:
+            first += (frame,)
+    return first

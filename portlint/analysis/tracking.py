@@ -19,6 +19,7 @@ from portlint.analysis.values import (
     Collection,
     Function,
     Instance,
+    Module,
     Outside,
     Partial,
     Table,
@@ -46,20 +47,21 @@ class Tracking:
         self._hooks = hooks
         self._interest = interest
         self._ledger = ledger
-        self.examining: UnitId = ("", 0)
         self._carriers: set[Place] = set()
         """Functions that return a tracked value, and classes whose instances are tracked."""
         self._constructors: set[Place] = set()
         """Classes whose initialiser is a wrapper."""
         self._wrapping_methods: dict[str, dict[Place, Function]] = defaultdict(dict)
+        self._members: dict[Place, set[str]] = defaultdict(set)
+        """Each class's tracked members that are followed only on its own instances."""
         self._warm: dict[UnitId, set[NodeId]] = {}
 
     def is_wrapper(self, place: Place) -> bool:
-        self._interest.watch(place, self.examining)
+        self._interest.watch(place)
         return place in self._ledger.open_sites
 
     def wrapping_methods(self, name: str) -> list[Function]:
-        self._interest.watch(name, self.examining)
+        self._interest.watch(name)
         methods = self._wrapping_methods.get(name, {}).values()
         return sorted(methods, key=lambda method: (method.frame.code.id, method.node))
 
@@ -72,8 +74,13 @@ class Tracking:
     def _is_tracked(self, atom: Atom, depth: int) -> bool:
         if isinstance(atom, Outside):
             return self._hooks.leads_to(atom.name) or atom.name in self._evaluator.leads
-        if isinstance(atom, Function):
-            return self.is_wrapper(atom.place) or atom.place in self._carriers
+        if isinstance(atom, Function) and (
+            self.is_wrapper(atom.place) or atom.place in self._carriers
+        ):
+            return True
+        if isinstance(atom, Module):  # No word leads to the names of one that was lowered whole.
+            file = self._evaluator.program.files.get(atom.path)
+            return file is not None and file.outline.eager
         if isinstance(atom, Class | Instance):
             return self._has_tracked_lineage(atom)
         return depth < _DEEPEST_NESTING and any(
@@ -185,12 +192,13 @@ class Tracking:
             if member in warm and name != code.language.initialiser:
                 self._publish_member(cls, name)
         if cls.node in warm:
-            inherited = {code.language.initialiser}.union(
-                *(
-                    self._hooks.children(a + "()")
-                    for a in self._evaluator.objects.outside_ancestors(cls)
-                )
-            )
+            inherited = {code.language.initialiser}
+            for ancestor in self._evaluator.objects.lineage(cls):
+                if isinstance(ancestor, Outside):
+                    inherited |= self._hooks.children(ancestor.name + "()")
+                else:
+                    self._interest.watch(ancestor.place)
+                    inherited |= self._members[ancestor.place]
             self._interest.heat_in_class(code, {"cls", *map(words.own_attribute, inherited)})
 
     def _publish_method(self, node_id: NodeId, node: ir.Function, activation: Activation) -> None:
@@ -210,24 +218,26 @@ class Tracking:
         if scope.name == code.language.initialiser:
             self._learn(self._constructors, cls.place)
             return
-        self._publish_member(cls, scope.name)
+        self._publish_member(cls, scope.name, function.place in self._ledger.open_sites)
         methods = self._wrapping_methods[scope.name]
         is_new = function.place in self._ledger.open_sites and function.place not in methods
         if is_new and is_distinctive(scope.name) and scope_of(function).role != "property":
             methods[function.place] = function
             self._interest.changed(scope.name)
 
-    def _publish_member(self, cls: Class, name: str) -> None:
-        if not name.startswith("__") or not name.endswith("__"):
-            self._interest.heat_member(name)
-        if not is_distinctive(name):
+    def _publish_member(self, cls: Class, name: str, is_method: bool = False) -> None:
+        if not self._interest.heat_member(name, is_method):
             self._learn(self._carriers, cls.place)
+            if name not in self._members[cls.place]:
+                self._members[cls.place].add(name)
+                self._interest.changed(cls.place)
+                self._interest.again(cls.place[0].id)
 
     def _learn(self, facts: set[Place], place: Place) -> None:
         if place not in facts:
             facts.add(place)
             self._interest.changed(place)
-            if place[0].id != self.examining or isinstance(place[0].nodes[place[1]], ir.Class):
+            if place[0].id != self._interest.examining or isinstance(place[0].nodes[place[1]], ir.Class):
                 self._interest.again(place[0].id)
 
 
@@ -235,6 +245,8 @@ def contents(atom: Atom) -> Iterator[Values]:
     """What a container or a partial application holds."""
     if isinstance(atom, Partial):
         yield atom.callee
+    elif isinstance(atom, Function):
+        yield from (value() for _, value in atom.fields)
     elif isinstance(atom, Collection):
         yield from (item() for item in atom.items)
     elif isinstance(atom, Table):

@@ -49,6 +49,8 @@ class Function(NamedTuple):
     """Where it was defined."""
     node: NodeId
     receiver: Atom | None = None
+    fields: tuple[tuple[str, Lazy], ...] = ()
+    """Attributes assigned to it."""
     via: Via = ()
 
     @property
@@ -79,6 +81,8 @@ class Instance(NamedTuple):
     construction: Frame
     fields: tuple[tuple[str, Lazy], ...] = ()
     """Attributes assigned from outside the class."""
+    storing: tuple[str, ...] = ()
+    """The attributes whose stores are being evaluated with this as their receiver."""
     via: Via = ()
 
 
@@ -174,10 +178,24 @@ def join(groups: Iterable[Values]) -> Values:
     present = [group for group in groups if group]
     if len(present) == 1:
         return present[0]
-    atoms = list({(type(atom), atom): atom for group in present for atom in group}.values())
-    if len(atoms) > _WIDEST:
-        atoms[_WIDEST:] = [Unknown(via_of(atoms[_WIDEST:]))]
-    return tuple(atoms)
+    return distinct([atom for group in present for atom in group])
+
+
+def distinct(atoms: Iterable[Atom]) -> Values:
+    """Texts that read the same, and unknowns, are one atom that has come by all their ways."""
+    found: dict[object, Atom] = {}
+    for atom in atoms:
+        kind = type(atom)
+        key = (kind, atom.shape if type(atom) is Text else None if kind is Unknown else atom)
+        earlier = found.setdefault(key, atom)
+        if type(earlier) is Text and type(atom) is Text and earlier is not atom:
+            found[key] = earlier.merged(atom)
+        elif kind is Unknown and earlier is not atom:
+            found[key] = Unknown(union(earlier.via, atom.via))
+    kept = list(found.values())
+    if len(kept) > _WIDEST:
+        kept[_WIDEST:] = [Unknown(via_of(kept[_WIDEST:]))]
+    return tuple(kept)
 
 
 def via_of(atoms: Iterable[Atom]) -> Via:
@@ -196,6 +214,11 @@ def _tagged(atom: Any, via: Via) -> Any:
     if type(atom) is Text:
         return atom.tagged(via)
     return tuple.__new__(type(atom), (*atom[:-1], union(atom.via, via)))
+
+
+def handed_in(values: Values) -> Values:
+    """The same values, having arrived as a parameter."""
+    return tuple([a._replace(handed_in=True) if type(a) is Outside else a for a in values])
 
 
 def still_open(via: Via) -> Via:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from portlint.analysis import containers
 from portlint.analysis.text import Text
 from portlint.analysis.values import (
+    NONE,
     UNKNOWN,
     Arguments,
     Class,
@@ -33,6 +34,11 @@ if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
     from portlint.analysis.events import Call, ClassEvent, Definition
     from portlint.analysis.frames import Via
+
+
+def atoms_of(options: Iterable[Text | Value | None]) -> Values:
+    """What a model's answer stands for."""
+    return join(NONE if o is None else (o,) if isinstance(o, Text) else o.atoms for o in options)
 
 
 class Value:

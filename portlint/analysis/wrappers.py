@@ -6,18 +6,25 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from portlint.analysis import conditions
 from portlint.analysis.calls import argument_frame, scope_of
 from portlint.analysis.frames import NO_SCOPE, Frame
+from portlint.analysis.ledger import Summary
 from portlint.analysis.stack import Activation
+from portlint.analysis.text import HOLE, Text, union
 from portlint.analysis.tracking import contents
 from portlint.analysis.values import (
+    Atom,
     Class,
     Function,
     Instance,
     Invocation,
     Outside,
+    Table,
     Unknown,
     Values,
+    is_none,
+    via_of,
 )
 from portlint.ir import words
 from portlint.ir.graph import TOP
@@ -25,11 +32,11 @@ from portlint.ir.nodes import NodeId
 
 if TYPE_CHECKING:
     from portlint.analysis.examiner import Examiner
-    from portlint.analysis.frames import Place
+    from portlint.analysis.frames import Place, Via
 
 _DEEPEST = 16
 _MOST_RECURSION = 2
-_ENTRIES_PER_CALL = 300
+_ENTRIES_PER_CALL = 60
 
 
 class Wrappers:
@@ -48,7 +55,8 @@ class Wrappers:
             self._note_call(function.place)
             sources = scope_of(function).parameters if carries_tracked else ()
             passed = [node for node in sources if frame.given.get(node)]
-            self._run(function.place, frame, frame, self._own_sites(function), passed)
+            summarised = function if function.frame.scope == TOP and not passed else None
+            self._run(function.place, frame, frame, self._own_sites(function), passed, summarised)
 
     def enter_partly(self, function: Function, call: Invocation) -> None:
         """What the arguments so far settle is reported here; the rest waits for a call."""
@@ -79,7 +87,7 @@ class Wrappers:
 
     def inherit(self, instance: Instance) -> None:
         for ancestor in self._evaluator.objects.first_party(instance.cls)[1:]:
-            self._examiner.account.calls.add((None, ancestor.place))
+            self._examiner.recorder.account.calls.add((None, ancestor.place))
             self._run_methods(ancestor, instance)
 
     def bound_to(self, receiver: Unknown, methods: list[Function], call: Invocation) -> Values:
@@ -98,7 +106,7 @@ class Wrappers:
 
     def escape(self, values: Values, depth: int = 0) -> None:
         """These go where their calls cannot be seen, so wrappers among them speak for themselves."""
-        escaped = self._examiner.account.escaped
+        escaped = self._examiner.recorder.account.escaped
         for atom in values:
             if isinstance(atom, Function | Class):
                 escaped.add(atom.place)
@@ -112,7 +120,7 @@ class Wrappers:
         return [node for _, node in self._examiner.ledger.sites_of(function.place)]
 
     def _note_call(self, callee: Place) -> None:
-        self._examiner.account.calls.add((self._examiner.stack[-1].function, callee))
+        self._examiner.recorder.account.calls.add((self._examiner.stack[-1].function, callee))
 
     def _run_methods(self, cls: Class, instance: Instance) -> None:
         if not self._tracking.is_wrapper(cls.place):
@@ -161,6 +169,7 @@ class Wrappers:
         entry: Frame,
         sites: Iterable[NodeId],
         sources: Iterable[NodeId],
+        summarised: Function | None = None,
     ) -> None:
         stack = self._examiner.stack
         same = (each.root.scope == frame.scope and each.code is frame.code for each in stack)
@@ -168,11 +177,63 @@ class Wrappers:
             return
         self._budget -= 1
         if len(stack) > _DEEPEST or self._budget < 0:
-            self._examiner.account.escaped.add(wrapper)
+            self._examiner.recorder.account.escaped.add(wrapper)
             return
         frame.level, frame.depth, frame.caller = len(stack), 0, None
         activation = Activation(frame, len(stack), entry)
+        if summarised:
+            sites = [site for site in sites if not self._replay(summarised, activation, site)]
         self._examiner.examine(activation, self._tracking.spread(activation, sources).union(sites))
+
+    def _replay(self, function: Function, activation: Activation, site: NodeId) -> bool:
+        """If the call reveals nothing that the site depends on, its summaries are its answers."""
+        frame, examiner = activation.root, self._examiner
+        account = examiner.ledger.accounts.get((frame.code, site))
+        summaries = [s for s in account.summaries if s.wrapper == function.place] if account else []
+        if not account or not summaries or not is_blank(function.receiver):
+            return False
+        passed = {}
+        for parameter in sorted({node for each in summaries for node, _ in each.parameters}):
+            passed[parameter] = self._evaluator.evaluate(parameter, frame)
+            if frame.given.get(parameter) and not all(map(is_blank, passed[parameter])):
+                return False
+        guard = getattr(frame.code.nodes[site], "guard", None)
+        if not conditions.may_hold(self._evaluator, guard, activation.frame_of(site)):
+            return True
+        activation.node = site
+        examiner.stack.append(activation)
+        for summary in summaries:
+            if (via := _via_for(summary, function, frame, passed)) is not None:
+                examiner.recorder.replay(summary, account.summaries[summary], via)
+        examiner.stack.pop()
+        return True
+
+
+def is_blank(atom: Atom | None) -> bool:
+    """Whether a wrapper learns no more from this than it assumed of any caller."""
+    if isinstance(atom, Text):
+        return atom.skeleton == HOLE and atom.filled[0].kind == "unknown"
+    if isinstance(atom, Instance):
+        return atom.construction.arguments is None and not atom.fields
+    if isinstance(atom, Table):
+        return atom.sealed and not atom.entries
+    return atom is None or isinstance(atom, Unknown) or is_none(atom)
+
+
+def _via_for(
+    summary: Summary, function: Function, frame: Frame, passed: dict[NodeId, Values]
+) -> Via | None:
+    """Where the summary's value comes from in this call, or None if it does not arise."""
+    via: Via = ()
+    for parameter, is_default in summary.parameters:
+        is_given = frame.given.get(parameter) is not None
+        atoms = [a for a in passed[parameter] if (is_none(a) or not is_given) == is_default]
+        if not atoms:
+            return None
+        via = union(via, via_of(atoms))
+    if isinstance(function.receiver, Instance) and summary.others:
+        via = union(union(via, function.receiver.via), (function.receiver.construction,))
+    return via
 
 
 def _method_around(site: Place, cls: Class) -> Function | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from portlint.analysis import paths
+from portlint.analysis import paths, strings
 from portlint.analysis.text import Text, union
 from portlint.analysis.values import (
     Atom,
@@ -12,19 +12,22 @@ from portlint.analysis.values import (
     Outside,
     Scalar,
     Table,
+    Unknown,
     Values,
     constant_of,
     derived,
     fixed,
     is_none,
     join,
+    via_of,
 )
-from portlint.python import collections_model, formatting, strings
+from portlint.python import collections_model, formatting
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
 
-_MOST_PAIRS = 512
+_MOST_PAIRS = 64
+_FEW = 4
 
 
 def operate(evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
@@ -42,12 +45,9 @@ def operate(evaluator: Evaluator, operator: str, operands: list[Values]) -> Valu
         return None
     result = operands[0]
     for operand in operands[1:]:
-        if len(result) * len(operand) > _MOST_PAIRS and min(len(result), len(operand)) > 1:
-            result, operand = (
-                (derived(*result), operand)
-                if len(result) > len(operand)
-                else (result, derived(*operand))
-            )
+        narrower = min(len(result), len(operand))
+        if len(result) * len(operand) > _MOST_PAIRS and narrower > _FEW:
+            operand = (Unknown(via_of(operand)),)
         result = join([_binary(evaluator, operator, a, b) for a in result for b in operand])
     return result
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis import paths
 from portlint.analysis.text import Text
-from portlint.analysis.values import Arguments, Atom, Collection, Values, fixed
+from portlint.analysis.values import Arguments, Atom, Collection, Values, distinct, fixed
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
@@ -120,7 +120,7 @@ def call(
     """Applies a function of texts to every combination of the arguments."""
     lazies = [*arguments.positional, *filter(None, [arguments.more_positional])]
     try:
-        return tuple(
+        return distinct(
             function(*first, *(Text(text.pieces) for text in texts))
             for texts in evaluator.combinations([each() for each in lazies])
         )

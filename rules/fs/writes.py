@@ -14,7 +14,7 @@ _NOT_A_FILE = re.compile(
     r"/dev/(?:null|stdout|stderr|stdin|tty|full|zero|log|fd/.*)|\./(?:-|NUL|nul)"
 )
 _STREAM = re.compile(
-    r"(?:sys|process)\.(?:__)?std.*|.*\.(?:IO|BinaryIO|TextIO)\(\)"
+    r"(?:sys|node:process)\.(?:__)?std.*|.*\.(?:IO|BinaryIO|TextIO)\(\)"
     r"|(?:.*\.)?(?:\w*IO|open|fdopen|fileno|dup|pipe|makefile|\w*File|\w*Writer|\w*Handler"
     r"|\w*Response|\w*Wrapper|\w*Stream|openSync)\(\)(?:\.\w+)?"
 )
@@ -50,7 +50,9 @@ def write(
         if not path.skeleton or _NOT_A_FILE.fullmatch(value := spell(path)):
             continue
         rule = "fs.dynamic" if value.startswith("*") else "fs.write"
-        yield Found("writes", rule, value, [path, mode] if mode else [path], shape=shape)
+        because = [path, mode] if mode else [path]
+        is_settled = rule == "fs.write" and (mode is None or mode.is_known)
+        yield Found("writes", rule, value, because, shape=shape, settled=is_settled)
 
 
 def may_write(mode: Value) -> bool:
