@@ -12,7 +12,10 @@ from ..fs.writes import may_write, paths_in, write
 from ..net.destinations import connections, destinations, listener
 from ..net.settings import host_setting
 from .arguments import argument, constants, formatted, within
-from .rows import Spec
+from .rows import Spec, listed
+
+_REMOTE = re.compile(r"(?!file:)[a-z][a-z0-9+]+://")
+"""pandas and its like also write to object stores."""
 
 
 def _variables(call: Call, spec: Spec) -> tuple[list[Text], Value | None]:
@@ -24,9 +27,13 @@ def _variables(call: Call, spec: Spec) -> tuple[list[Text], Value | None]:
 
 def _env(call: Call, spec: Spec) -> Iterator[Found]:
     names, fallback = _variables(call, spec)
+    # An argument that may or may not be None leaves the variable as only one of two sources.
+    others = filter(None, (argument(call, each) for each in listed(spec.get("unless"))))
+    required = spec.get("required", False) and all(other.is_known for other in others)
+    raises = required and fallback is None
     if spec.get("returned") and (fallback is None or fallback.is_none):
         fallback = reads.fallback_after(call) or fallback
-    yield from reads.read(names, default=fallback, required=spec.get("required", False))
+    yield from reads.read(names, default=None if raises else fallback, required=required)
     for name in names:
         if spec.get("connects") and name.literal:
             yield from destinations(Text.env(name.literal, name.via))
@@ -90,6 +97,7 @@ def _writes(call: Call, spec: Spec) -> Iterator[Found]:
     paths = (
         path if path.skeleton.endswith((extension, "\0")) else Text.join([path, extension])
         for path in _paths(call, spec)
+        if not _REMOTE.match(path.skeleton)
     )
     yield from write(paths, spec.get("shape", "file"), mode)
 
