@@ -1,16 +1,20 @@
 """click and typer: `envvar=`, and the names that `auto_envvar_prefix` makes up."""
 
+import re
 from collections.abc import Iterator
 
-from portlint.api import Call, Definition, Found, Text, Value, on_call
+from portlint.api import Call, Definition, Found, Site, Text, Value, on_call
 
 from . import reads
 
 _CLICKS = ("click", "rich_click", "asyncclick", "cloup")
+_PARAMETERS = ("option", "argument", "Option", "Argument", "password_option", "confirmation_option")
+_DROPPED_SUFFIX = re.compile(r"_(?:command|cmd|group|grp)$")
+"""click leaves it out of the name that it gives a command."""
 _DEEPEST_GROUP = 6
 
 
-@on_call(*(f"{c}.{n}" for c in _CLICKS for n in ("option", "argument", "Option", "Argument")))
+@on_call(*(f"{library}.{name}" for library in _CLICKS for name in _PARAMETERS))
 def click_parameter(call: Call) -> Iterator[Found]:
     default = call.argument(None, "default", surely=True)
     yield from _named(call, default)
@@ -24,10 +28,14 @@ def click_parameter(call: Call) -> Iterator[Found]:
 
 @on_call("typer.Option", "typer.Argument", "cyclopts.Parameter")
 def typer_parameter(call: Call) -> Iterator[Found]:
-    as_default = [use for use in call.uses() if use.kind == "default"]
-    default = call.argument(0 if as_default else None, "default", surely=True)
-    yield from _named(call, None if default and "Ellipsis" in default.names() else default)
-    if call.name == "typer.Option" and (parameter := call.described_parameter):
+    parameter = call.described_parameter
+    if any(use.kind == "default" for use in call.uses()):
+        default = call.argument(0, "default", surely=True)
+    else:  # Inside `Annotated`, the parameter keeps its own default.
+        default = parameter[0].default_of(parameter[1]) if parameter else None
+    default = None if default and "Ellipsis" in default.names() else default
+    yield from _named(call, default)
+    if call.name == "typer.Option" and parameter:
         yield from _automatic(*parameter, default)
 
 
@@ -57,17 +65,37 @@ def _prefixes(command: Definition, depth: int) -> list[Text]:
             continue
         if own := _configured(decorator) or _given_when_run(command):
             return own
-        inherited = [p for app in decorator.receiver.calls() for p in _configured(app)]
-        if decorator.spelling.endswith("callback"):
-            return inherited
-        for group in decorator.receiver.definitions() or _groups_adding(command):
-            inherited += _prefixes(group, depth + 1)
         named = decorator.argument(0, "name", surely=True)
-        names = (named.literals() if named else []) or [command.name]
-        if decorator.receiver.calls() and _is_only_command(decorator):
-            return inherited
-        return [Text.join([prefix, "_", name]) for prefix in inherited for name in names]
+        names = named.literals() if named else []
+        if applications := decorator.receiver.calls():
+            inherited = [p for app in applications for p in _application_prefixes(app, depth)]
+            if decorator.spelling.endswith("callback") or _is_only_command(applications[0]):
+                return inherited
+            return _extended(inherited, names or [command.name])
+        names = names or [_DROPPED_SUFFIX.sub("", command.name)]
+        parents = [(group, names) for group in decorator.receiver.definitions()]
+        return [
+            prefix
+            for group, given in parents or _groups_adding(command)
+            for prefix in _extended(_prefixes(group, depth + 1), given or names)
+        ]
     return []
+
+
+def _extended(prefixes: list[Text], names: list[str]) -> list[Text]:
+    return [Text.join([prefix, "_", name]) for prefix in prefixes for name in names]
+
+
+def _application_prefixes(application: Call, depth: int) -> list[Text]:
+    """A typer application's own prefix, or else that of each one that it is added to."""
+    if (own := _configured(application)) or depth >= _DEEPEST_GROUP:
+        return own
+    found = []
+    for adding in _additions(application):
+        outer = [p for a in adding.receiver.calls() for p in _application_prefixes(a, depth + 1)]
+        named = adding.argument(None, "name") or application.argument(None, "name")
+        found += _extended(outer, named.literals()) if named else outer
+    return found
 
 
 def _configured(call: Call) -> list[Text]:
@@ -82,22 +110,33 @@ def _given_when_run(command: Definition) -> list[Text]:
     return [text for each in given if each.holder in runs for text in each.value.texts()]
 
 
-def _groups_adding(command: Definition) -> list[Definition]:
+def _groups_adding(command: Definition) -> Iterator[tuple[Definition, list[str]]]:
+    """Each group that adds the command, with any name that it adds it under."""
+    for call in command.project.method_calls("add_command"):
+        if (added := call.argument(0, "cmd")) and command in added.definitions():
+            named = call.argument(1, "name", surely=True)
+            for group in call.receiver.definitions():
+                yield group, named.literals() if named else []
+
+
+def _additions(application: Call) -> list[Call]:
     return [
-        group
-        for call in command.project.method_calls("add_command")
-        if (added := call.argument(0, "cmd")) and command in added.definitions()
-        for group in call.receiver.definitions()
+        call
+        for call in application.project.method_calls("add_typer")
+        if application.site in _made_at(call.argument(0, "typer_instance"))
     ]
 
 
-def _is_only_command(decorator: Call) -> bool:
+def _is_only_command(application: Call) -> bool:
     """A typer application with one command, and no callback, is that command."""
-    application = decorator.spelling.rpartition(".")[0]
-    siblings = [
+    members = [
         call
         for method in ("command", "callback", "add_typer")
-        for call in decorator.project.method_calls(method)
-        if call.spelling == f"{application}.{method}"
+        for call in application.project.method_calls(method)
+        if application.site in _made_at(call.receiver)
     ]
-    return len(siblings) == 1
+    return len(members) == 1 and not _additions(application)
+
+
+def _made_at(value: Value | None) -> list[Site]:
+    return [call.site for call in value.calls()] if value else []

@@ -35,7 +35,9 @@ def flask_setting(call: Call) -> list[Value | Text | None] | None:
     key = call.argument(0, "key")
     if key is None or not key.is_known:
         return None
-    found = [value for name in key.literals() for value in _flask_values(call, name)]
+    found: list[Value | Text] = [
+        value for name in key.literals() for value in _flask_values(call, name)
+    ]
     default = call.argument(1, "default")
     return [*(found or [Text.unknown()]), *([default] if default else [])]
 

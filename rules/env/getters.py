@@ -1,4 +1,4 @@
-"""Settings libraries whose reader is an object with a prefix: django-environ, environs, starlette."""
+"""django-environ, environs and starlette, whose reader is an object with a prefix."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -45,7 +45,11 @@ _GETTERS = (
 def getter(call: Call) -> Iterator[Found]:
     names, default, required = _request(call)
     if "FileAwareEnv" in call.name:
+        required = False  # Either of the two names will do.
         yield from reads.read(Text.join([name, "_FILE"]) for name in names)
+    if default and call.name.startswith(_DJANGO):
+        # A default of `$OTHER` stands for that variable.
+        yield from reads.read(t.cut(1) for t in default.texts() if t.skeleton.startswith("$"))
     yield from reads.read(names, default=default, required=required)
     if call.name.endswith(("_url", *(f".{method}" for method in _DJANGO_URLS))):
         for name in names:
@@ -100,6 +104,8 @@ def _django(call: Call) -> _Request:
         return _Request(names, None, required=False)
     names = reads.prefixed(call.receiver.assigned("prefix"), names)
     default = call.argument(2 if method in ("", *_DJANGO_CAST_FIRST) else 1, "default")
+    if default and any(name.endswith(".NOTSET") for name in default.names()):
+        default = None
     if default is None and len(names) == 1 and names[0].literal:
         schema = _constructed_with(call, None, names[0].literal)
         default = schema.get(1) if schema else None

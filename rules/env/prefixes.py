@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from portlint.api import Call, Found, Text, Value, on_call, result_of
 
+from ..net.destinations import destinations
 from . import reads
 
 _VALUES = "configurations.values.*"
@@ -17,12 +18,16 @@ def configurations_value(call: Call) -> Iterator[Found]:
     required = call.argument(None, "environ_required", surely=True)
     is_required = call.name.endswith("SecretValue") or bool(required and any(required.constants()))
     default = None if is_required else call.argument(0, "default", surely=True)
-    yield from reads.read(_names(call), default=default, required=is_required)
+    names = _names(call)
+    yield from reads.read(names, default=default, required=is_required)
+    for name in names if call.name.rpartition(".")[2] in _URL_VALUES else ():
+        yield from destinations(Text.env(name.literal, name.via) if name.literal else name)
 
 
 @result_of(_VALUES)
 def configured(call: Call) -> list[Text | Value | None]:
-    return reads.values(_names(call), call.argument(0, "default", surely=True), required=False)
+    default = call.argument(0, "default", surely=True)
+    return reads.values(_names(call), default, required=call.name.endswith("SecretValue"))
 
 
 def _names(call: Call) -> list[Text]:

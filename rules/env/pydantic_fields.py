@@ -9,6 +9,10 @@ from portlint.api import Call, ClassEvent, Field, Text, Value
 V1 = ("pydantic.BaseSettings", "pydantic.v1.BaseSettings", "pydantic.env_settings.BaseSettings")
 V2 = ("pydantic_settings.BaseSettings", "pydantic_settings.main.BaseSettings")
 _DEEPEST_NESTING = 6
+_V1_SOURCES = ("cls", "init", "env", "secrets")
+_V2_SOURCES = ("cls", "settings_cls", "init", "env", "dotenv", "secrets")
+_FILE_SOURCES = ("ConfigSettingsSource()", "SecretsSettingsSource()")
+_MAPPING_TYPE = re.compile(r"dict|.*\.(?:Dict|Mapping|MutableMapping)")
 
 
 class Variable(NamedTuple):
@@ -25,13 +29,31 @@ class Settings:
         self._is_v1 = not set(V1).isdisjoint(cls.outside_ancestors())
 
     def variables(self) -> Iterator[Variable]:
-        for field in self._fields(self._cls):
-            declaration = _declaration(field)
-            default, required = self._default(field, declaration)
-            names = self._names(field, declaration)
+        for field in self._fields(self._cls) if self._reads_the_environment() else ():
+            default, required = self._default(field)
+            names = self._names(field)
+            nested = [variable for name in names for variable in self._nested(name, field, 0)]
+            has_one_source = len(names) == 1 and not nested and not self._cls.argument(field.name)
             for name in names:
-                yield Variable(self._cased(name), field, default, required and len(names) == 1)
-                yield from self._nested(name, field, 0)
+                yield Variable(self._cased(name), field, default, required and has_one_source)
+            yield from nested
+
+    def _reads_the_environment(self) -> bool:
+        """False only if the class chooses its sources, and each is known to be something else."""
+        if self._is_v1:
+            chooser = self._option("customise_sources")
+        else:
+            members = (cls.member("settings_customise_sources") for cls in self._cls.lineage())
+            chooser = next(filter(None, members), None)
+        if chooser is None:
+            return True
+        offered = _V1_SOURCES if self._is_v1 else _V2_SOURCES
+        chosen = chooser.called(*map(Text.of, offered)).elements()
+        return not all(
+            (source.is_known and source.literals() != ["env"])
+            or any(name.endswith(_FILE_SOURCES) for name in source.names())
+            for source in chosen.options()
+        )
 
     def _option(self, name: str) -> Value | None:
         """The nearest class that sets an option decides it, unless the constructor does."""
@@ -66,25 +88,22 @@ class Settings:
             return self._is_v1 and field.value is not None and not _is_accessor(field.value)
         return not any(name.endswith(".ClassVar") for name in annotation.names())
 
-    def _default(self, field: Field, declaration: Call | None) -> tuple[Value | None, bool]:
+    def _default(self, field: Field) -> tuple[Value | None, bool]:
         default = field.value
-        if declaration:
-            own = declaration.argument(0, "default", surely=True)
-            if factory := declaration.argument(None, "default_factory", surely=True):
-                own = factory.called()
-            if own or (default and default.calls() and _field_calls(default)):
-                default = own
+        if default is None or _field_calls(default):
+            factory = _declared(field, None, "default_factory")
+            default = factory.called() if factory else _declared(field, 0, "default")
         if default is not None and "Ellipsis" not in default.names():
             return default, False
         annotation = field.annotation
         is_optional = self._is_v1 and default is None and annotation and annotation.may_be_none
         return None, not is_optional
 
-    def _names(self, field: Field, declaration: Call | None) -> list[Text]:
+    def _names(self, field: Field) -> list[Text]:
         prefixes = self._texts("env_prefix") or [Text.of("")]
         target = next((text.literal for text in self._texts("env_prefix_target")), "variable")
         own = [Text.join([p if target != "alias" else "", field.name]) for p in prefixes]
-        aliases = self._aliases(field, declaration)
+        aliases = self._aliases(field)
         if target in ("all", "alias"):
             aliases = [Text.join([prefix, alias]) for prefix in prefixes for alias in aliases]
         by_alias = self._option("validate_by_alias")
@@ -93,31 +112,34 @@ class Settings:
         by_name = self._is_set("populate_by_name") or self._is_set("validate_by_name")
         return aliases + own if by_name and not self._is_v1 else aliases
 
-    def _aliases(self, field: Field, declaration: Call | None) -> list[Text]:
+    def _aliases(self, field: Field) -> list[Text]:
         keywords = ("env",) if self._is_v1 else ("validation_alias", "alias")
-        alias = declaration.argument(None, *keywords, surely=True) if declaration else None
+        given = (_declared(field, None, keyword) for keyword in keywords)
+        alias = next((each for each in given if each and not each.is_none), None)
         if self._is_v1:
             fields = self._option("fields")
             listed = fields.get(field.name) if fields else None
             alias = alias or (listed.get("env") if listed else None)
-        elif (alias is None or alias.is_none) and (generator := self._option("alias_generator")):
+        elif alias is None and (generator := self._option("alias_generator")):
             return _generated(generator, field.name)
         return list(_choices(alias)) if alias else []
 
     def _nested(self, outer: Text, field: Field, depth: int) -> Iterator[Variable]:
-        annotation = field.annotation
-        if annotation is None or depth > _DEEPEST_NESTING:
+        annotation, limit = field.annotation, self._option("env_nested_max_split")
+        splits = next((n for n in limit.constants() if isinstance(n, int)), 0) if limit else 0
+        if annotation is None or depth >= (splits or _DEEPEST_NESTING):
             return
         for delimiter in self._texts("env_nested_delimiter"):
             if any(_MAPPING_TYPE.fullmatch(name) for name in annotation.names()):
                 name = Text.join([outer, delimiter, Text.unknown()])
                 yield Variable(self._cased(name), field, None, False, True)
-            for model in filter(_is_model, annotation.classes()):
-                for inner in self._fields(model):
-                    declaration = _declaration(inner)
-                    default, _ = self._default(inner, declaration)
-                    for part in self._aliases(inner, declaration) or [Text.of(inner.name)]:
+            models = filter(_is_model, annotation.classes())
+            for inner in (each for model in models for each in self._fields(model)):
+                for part in self._aliases(inner) or [Text.of(inner.name)]:
+                    # A name that holds the delimiter is split apart, unless splitting ends here.
+                    if delimiter.skeleton not in part.skeleton or depth + 1 == splits:
                         name = Text.join([outer, delimiter, part])
+                        default, _ = self._default(inner)
                         yield Variable(self._cased(name), inner, default, False, True)
                         yield from self._nested(name, inner, depth + 1)
 
@@ -125,17 +147,15 @@ class Settings:
         return name if self._is_set("case_sensitive") else name.mapped(str.upper)
 
 
-_MAPPING_TYPE = re.compile(r"dict|.*\.(?:Dict|Mapping|MutableMapping)")
-
-
 def _field_calls(value: Value) -> list[Call]:
     return [call for call in value.calls() if call.name.endswith(".Field")]
 
 
-def _declaration(field: Field) -> Call | None:
-    """The `Field(...)` that describes it, as its value or inside `Annotated`."""
-    candidates = filter(None, (field.value, *field.extras))
-    return next((call for value in candidates for call in _field_calls(value)), None)
+def _declared(field: Field, position: int | None, keyword: str) -> Value | None:
+    """An argument of `Field(...)`, as its value or inside `Annotated`. The last one wins."""
+    described = filter(None, (field.value, *reversed(field.extras)))
+    calls = (call for value in described for call in _field_calls(value))
+    return next(filter(None, (c.argument(position, keyword, surely=True) for c in calls)), None)
 
 
 def _is_accessor(value: Value) -> bool:
@@ -163,11 +183,12 @@ def _choices(alias: Value) -> Iterator[Text]:
 
 def _generated(generator: Value, name: str) -> list[Text]:
     for call in generator.calls():  # AliasGenerator(...)
-        inner = call.argument(None, "validation_alias", "alias") or call.argument(0)
+        inner = call.argument(1, "validation_alias") or call.argument(0, "alias")
         return _generated(inner, name) if inner else []
     first, *rest = name.split("_")
     camel = first + "".join(map(str.title, rest))
     known = {"to_camel": camel, "to_pascal": camel[:1].upper() + camel[1:], "to_snake": name}
+    known |= {"upper": name.upper(), "lower": name.lower()}
     for function in generator.names():
         if alias := known.get(function.rpartition(".")[2]):
             return [Text.of(alias)]

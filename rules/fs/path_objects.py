@@ -38,6 +38,15 @@ def opened(call: Call) -> Iterator[Found]:
         yield from write(paths_in(call.receiver), mode=mode)
 
 
+@on_method("copy", "move", "copy_into", "move_into")
+def copied_or_moved(call: Call) -> Iterator[Found]:
+    action, _, into = call.spelling.rpartition(".")[2].partition("_")
+    if (call.positional or call.keywords) and (into or call.receiver.is_text):
+        target = call.argument(0, "target", "target_dir")
+        yield from write(paths_in(target) if target else (), "folder" if into else "file")
+        yield from write(paths_in(call.receiver) if action == "move" else ())
+
+
 @on_method("rename", "replace")
 def moved(call: Call) -> Iterator[Found | Undecided]:
     if len(call.positional) + len(call.keywords) != 1 or not (target := call.argument(0, "target")):
