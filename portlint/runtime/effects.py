@@ -16,7 +16,7 @@ from portlint.runtime.observation import Observation, Origin
 from portlint.runtime.probe.stack import RUNNER, within
 
 _AMBIENT_RULES = {"clock": "clock.now", "random": "random.call"}
-_SPELLED_OTHERWISE = ("HOME", "PWD", "TMPDIR", "TEMP", "TMP")
+_SPELLED_OTHERWISE = {"HOME": "~", "PWD": ".", "TMPDIR": "<tmp>", "TEMP": "<tmp>", "TMP": "<tmp>"}
 
 
 class Effect(NamedTuple):
@@ -38,6 +38,8 @@ class Effects:
         variables: Mapping[str, str],
         result_file: Path | None,
     ) -> None:
+        self.borrowed: set[str] = set()
+        """The tests' own paths and servers that the program used. Iterating fills it."""
         self._result_file = result_file
         self._observation = observation
         self._project = project
@@ -78,18 +80,21 @@ class Effects:
             elif self._contract.hosts.covers(host) or not (port in lent and _is_local(host)):
                 others = (f"${{{each}}}" for each in sources)
                 yield self._effect(origin, "hosts", "net.literal", host, *others)
+            else:
+                self.borrowed.add(f"{host}:{port}")
 
     def _writes(self) -> Iterator[Effect]:
-        lent, random_names = self._lent_by_tests(), self._observation.values("temporary")
+        lent, random_names = self._lent_by_tests(), dict(self._observation.records("temporary"))
         for origin, (path, shape, here, below) in self._of_program("writes"):
-            if self._result_file and self._result_file.is_relative_to(path):
-                continue
+            if (self._result_file or self._project.folder).is_relative_to(path):
+                continue  # `makedirs` of a folder that must exist, or the result that was asked for
             spellings = self._spellings(path, here, dict(below))
             value = next(filter(self._contract.writes.covers, spellings), None)
             if value is None and not lent.isdisjoint(map(str, (path, *Path(path).parents))):
+                self.borrowed.add(path)
                 continue
             value = value or spellings[0]
-            steady = "/".join("*" if part in random_names else part for part in value.split("/"))
+            steady = "/".join(random_names.get(part, part) for part in value.split("/"))
             if self._contract.writes.covers(steady) or not self._contract.writes.covers(value):
                 value = steady
             effect = self._effect(origin, "writes", "fs.write", value, *spellings)
@@ -97,25 +102,27 @@ class Effects:
 
     def _spellings(self, path: str, here: str, below: dict[str, str]) -> list[str]:
         """The most telling comes first: a declared variable, or else the nearest root."""
-        roots = [(str(self._project.folder), "."), (here, "."), (self._tmp, "<tmp>")]
-        roots.append((self._home, "~"))
+        folder = str(self._project.folder)
+        roots = {self._home: "~", self._tmp: "<tmp>", here: ".", folder: "."}
+        # A project that happens to lie under /tmp or a home is not covered by `<tmp>/` or `~/`.
+        above = [root for root in roots if root.strip("/") and within(path, root)]
+        nearest = max(above, key=len, default="")
         rooted = [
-            name + path[len(root) :]
-            for root, name in sorted(roots, key=lambda pair: -len(pair[0]))
-            if root.strip("/") and within(path, root)
+            roots[root] + path[len(root) :]
+            for root in sorted(above, key=len, reverse=True)
+            if root == nearest or roots[root] == "."
         ]
-        declared, others = [], []
+        declared: list[str] = []
+        others: list[str] = []
         for name, rest in sorted(below.items(), key=lambda pair: len(pair[1])):
-            if name not in _SPELLED_OTHERWISE and self._contract.env.covers(name):
-                declared.append(f"${{{name}}}{rest}")
-            else:
-                others.append(f"${{{name}}}{rest}")
-            if name == "HOME":  # the program's tests may have moved it
-                others.append(f"~{rest}")
-        climbing = os.path.relpath(path, here or self._project.folder)
+            spelling = f"${{{name}}}{rest}"
+            if name not in _SPELLED_OTHERWISE:
+                (declared if self._contract.env.covers(name) else others).append(spelling)
+            elif len(path) - len(rest) >= len(nearest):  # the tests may have moved it
+                others += [spelling, _SPELLED_OTHERWISE[name] + rest]
+        climbing = os.path.relpath(path, here or folder)
         up = [climbing] if climbing.startswith("../") else []
-        inside = within(path, str(self._project.folder))
-        first = up if here and not inside else []
+        first = up if here and not within(path, folder) else []
         return [*declared, *first, *rooted, path, *others, *up]
 
     def _lent_by_tests(self) -> set[str]:

@@ -32,7 +32,12 @@ def read_env_file(path: Path) -> dict[str, str]:
             blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
             raise PortlintError(f"{path}:{binding.original.line + blank_lines}: {fault}")
     values = dotenv_values(stream=io.StringIO(text))
-    return {name: value for name, value in values.items() if value is not None}
+    # The command gets UTF-8, whatever the locale can spell.
+    return {
+        name: os.fsdecode(value.encode(errors="surrogateescape"))
+        for name, value in values.items()
+        if value is not None
+    }
 
 
 def choose_variables(contract: Contract, given: Mapping[str, str], source: str) -> dict[str, str]:

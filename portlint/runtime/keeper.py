@@ -8,6 +8,7 @@ the other end closes, the command is killed.
 import ctypes
 import fcntl
 import json
+import marshal
 import os
 import signal
 import socket
@@ -30,7 +31,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 def main() -> int:
     line = socket.socket(fileno=int(sys.argv[1]))
-    job = json.loads(line.makefile().readline())
+    job = marshal.load(line.makefile("rb"))
     try:
         if job["no_network"]:
             _leave_the_network()
@@ -47,7 +48,7 @@ def main() -> int:
     try:
         command = subprocess.Popen(job["command"], env=job["variables"], process_group=0)
     except OSError as error:
-        return _refuse(line, f"cannot run `{job['command'][0]}`: {error.strerror}")
+        return _refuse(line, f"cannot run `{os.fsdecode(job['command'][0])}`: {error.strerror}")
 
     def send(number: int, frame: object = None) -> None:
         with suppress(OSError):

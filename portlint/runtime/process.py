@@ -1,6 +1,8 @@
 """Runs one command to its end, under the keeper."""
 
 import json
+import marshal
+import os
 import signal
 import socket
 import subprocess
@@ -82,10 +84,14 @@ def execute(job: Job, variables: Mapping[str, str], folder: Path) -> Ending:
 
 
 def _hand_over(line: socket.socket, job: Job, variables: Mapping[str, str]) -> None:
-    order = {"command": job.command, "variables": dict(variables), "no_network": job.no_network}
+    order = {
+        "command": [os.fsencode(word) for word in job.command],
+        "variables": {os.fsencode(name): os.fsencode(value) for name, value in variables.items()},
+        "no_network": job.no_network,
+    }
     answer = ""
     with suppress(OSError), line.makefile() as answers:
-        line.sendall(json.dumps(order).encode() + b"\n")
+        line.sendall(marshal.dumps(order))
         answer = answers.readline()
     if answer != "\n":
         raise PortlintError(json.loads(answer) if answer else "the command could not be started")

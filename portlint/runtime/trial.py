@@ -85,6 +85,11 @@ class Subject:
             notes += [*summary.missed(unforeseen), *summary.unexercised(self.contract, effects)]
         if allowed := len({each.finding for each in effects} - {each.finding for each in judged}):
             notes.append(f"{counted(allowed, 'effect')} explained by `allow` comments")
+        if seen.borrowed:
+            places = counted(
+                len(seen.borrowed), "temporary path or port", "temporary paths or ports"
+            )
+            notes.append(f"not judged: the use of {places} that the tests provided")
         if inventory.unreadable:
             unread = counted(len(inventory.unreadable), "file")
             notes.append(f"static analysis could not read {unread}; `portlint check` names them")

@@ -102,6 +102,7 @@ def test_tests_and_their_runner_are_not_the_program(scratch, watch):
     )
     run = watch("env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest")
     assert run.problems == ["app.py:3 env.static STRAY"]
+    assert "not judged: the use of 1 temporary path" in run.remarks
 
 
 def test_a_child_with_an_environment_of_its_own_is_followed(scratch, watch, any_python):
@@ -169,3 +170,16 @@ def test_the_probe_is_python_3_9():
     files = list(Path(portlint.runtime.probe.__file__).parent.glob("*.py"))
     assert files
     assert all(ast.parse(file.read_text(), feature_version=(3, 9)).body for file in files)
+
+
+def test_a_project_under_the_temporary_folder_is_not_temporary(scratch, watch, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(scratch.folder.parent))
+    scratch.contract(writes=["<tmp>/"])
+    scratch.code("open('out.txt', 'w')")
+    assert watch().problems == ["app.py:2 fs.write ./out.txt"]
+
+
+def test_watched_functions_can_still_be_sent_to_a_process_pool(scratch, watch, any_python):
+    scratch.contract()
+    scratch.code("import pickle, socket", "pickle.dumps([socket.gethostbyname, os.posix_spawn])")
+    assert watch(any_python, "app.py").status == 0

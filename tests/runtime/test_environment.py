@@ -1,6 +1,8 @@
 """Env files, and which variables a command is given."""
 
 import json
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -56,3 +58,12 @@ def test_a_missing_required_variable_stops_everything(scratch):
     outcome = scratch.run("run", "--", "touch", "ran")
     assert (outcome.status, Path("ran").exists()) == (2, False)
     assert "`NEEDED`" in outcome.err
+
+
+def test_values_arrive_as_utf_8_in_an_ascii_locale(scratch):
+    scratch.contract(env=["NAME"])
+    scratch.write("a.env", "NAME=Zoë\n")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "portlint", "run", "--env-file", "a.env", "printenv", "NAME"]
+    done = subprocess.run(command, env=os.environ | ascii_only, capture_output=True)
+    assert done.stdout.startswith("Zoë\n".encode()), done.stderr

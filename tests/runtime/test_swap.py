@@ -1,6 +1,7 @@
 """`swap`, with a harness that asks a loopback model and keeps scratch files."""
 
 import sys
+import venv
 
 import pytest
 
@@ -110,3 +111,13 @@ def test_a_variable_that_would_be_withheld_is_refused(scratch, swap):
 def test_differences(first, second, causes):
     comparison = Comparison({"N": "1"}, {"N": "2"}, [parse_pointer("$.free")])
     assert [each.cause for each in comparison.differences(first, second)] == causes
+
+
+def test_an_editable_install_is_led_to_the_copy(scratch, swap):
+    venv.create(scratch.folder / ".venv", symlinks=True)
+    (packages,) = scratch.folder.glob(".venv/lib/*/site-packages")
+    (packages / "editable.pth").write_text(str(scratch.folder / "src"))
+    scratch.code("open(os.path.dirname(__file__) + '/r.json', 'w').write('1')", name="src/job.py")
+    command = ".venv/bin/python", "-m", "job"
+    outcome = scratch.run("swap", "a.env", "b.env", "--result", "src/r.json", "--", *command)
+    assert (outcome.status, (scratch.folder / "src/r.json").exists()) == (0, False)

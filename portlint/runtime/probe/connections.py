@@ -39,6 +39,7 @@ def _patch(socket: Any) -> None:
             return result
 
         setattr(owner, name, in_place_of(original, followed))
+        followed.__module__ = "socket"
 
     follow(socket, "getaddrinfo", lambda rows, host, *_: _resolved(host, [r[4][0] for r in rows]))
     follow(socket, "gethostbyname", lambda address, host: _resolved(host, [address]))

@@ -25,7 +25,11 @@ def after_import(name: str, patch: Callable[[Any], None]) -> None:
 
 def in_place_of(original: Any, wrapper: Any) -> Any:
     """`functools.wraps`, without the imports that it brings."""
-    wrapper.__name__, wrapper.__doc__ = original.__name__, original.__doc__
+    for attribute in ("__name__", "__qualname__", "__doc__"):
+        setattr(wrapper, attribute, getattr(original, attribute))
+    # Pickle finds a function by its module, and `os` is where `posix`'s were replaced.
+    module = getattr(original, "__module__", None)
+    wrapper.__module__ = "os" if module == "posix" else module
     wrapper.__wrapped__ = original
     return wrapper
 

@@ -22,7 +22,7 @@ _KEYED = {
 }
 _WHOLE = {"os": ("copy", "__or__", "__ror__"), "collections.abc": ("__iter__",)}
 
-_last_walk = (0, 0)
+_last_walk: tuple[int, object] | None = None
 
 
 def watch() -> None:
@@ -63,8 +63,8 @@ def _record(frame: FrameType, name: str) -> None:
         journal.write("env", origin, name)
 
 
-def _instruction(frame: FrameType) -> tuple[int, int]:
-    return id(frame.f_code), frame.f_lasti
+def _instruction(frame: FrameType) -> tuple[int, object]:
+    return frame.f_lasti, frame.f_code
 
 
 def _reader(helpers: dict[str, tuple[str, ...]]) -> FrameType | None:

@@ -84,7 +84,9 @@ def _opened_database(database: Any) -> None:
 
 
 def _named_at_random(path: Any) -> None:
-    journal.write("temporary", os.path.basename(os.fsdecode(path)))
+    frame, name = stack.caller(), os.path.basename(os.fsdecode(path))
+    random_part = os.fsdecode(frame.f_locals.get("name", name) if frame else name)
+    journal.write("temporary", name, name.replace(random_part, "*").replace("tmp*", "*"))
 
 
 HANDLERS: dict[str, Callable[..., None]] = {
