@@ -56,6 +56,7 @@ class Body:
         self.alive = True
         self.loops: list[_Loop] = []
         self.bound: set[str] = set()
+        self.declared: set[str] = set()
         self.foreign: set[str] = set()
         self.history: dict[str, list[NodeId]] = defaultdict(list)
         self.unresolved: list[_Unresolved] = []
@@ -137,6 +138,17 @@ class Builder:
         self.body.values[name] = value
         self.body.history[name].append(value)
 
+    def declare(self, name: str) -> None:
+        """The name is this body's own, and holds nothing on a path that has not assigned it."""
+        self.body.declared.add(name)
+        self.body.bound.add(name)
+
+    def assign_later(self, owner: Body, name: str, value: NodeId) -> None:
+        """A nested function assigns the name, and may run at any time from here on."""
+        if (held := self._lookup(name, owner)) is not None:
+            owner.values[name] = self.add(ir.Either((held, value)))
+            self._scope_of[-1] = owner.scope
+
     def declare_foreign(self, name: str) -> None:
         """Assignments to this name go to an enclosing function or to the module."""
         self.body.foreign.add(name)
@@ -166,6 +178,11 @@ class Builder:
 
     def store(self, name: str, value: NodeId) -> None:
         self.mutate(_FIELD + name, value)
+
+    def store_later(self, method: Body, name: str, value: NodeId) -> None:
+        """A function inside a method sets an attribute of the method's receiver."""
+        method.history[_FIELD + name].append(value)
+        self.assign_later(method, _FIELD + name, value)
 
     # Branches
 
@@ -320,7 +337,7 @@ class Builder:
         if name.startswith(_FIELD) and body.receiver is not None:
             return self.add(ir.Attribute(body.receiver, name[1:], NOWHERE))
         is_local = body.kind != "top" and name in body.bound and name not in body.foreign
-        return None if is_local else self._postpone(name, NOWHERE)
+        return None if is_local or name in body.declared else self._postpone(name, NOWHERE)
 
     def _merged(self, flows: Sequence[Flow], guard: NodeId | None) -> dict[str, NodeId]:
         merged = {}

@@ -129,6 +129,8 @@ class Mapping(NamedTuple):
     entries: tuple[tuple[NodeId | None, NodeId], ...]
     """A `Spread` has no key."""
     span: Span
+    sealed: bool = False
+    """It surely has no other entries."""
 
 
 class Spread(NamedTuple):

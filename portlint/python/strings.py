@@ -53,7 +53,9 @@ def _apply(text: Text, name: str, constants: list[object]) -> Values | None:
             return (text.mapped(getattr(str, name)),)
         if name in _WITH_CONSTANTS:
             return _WITH_CONSTANTS[name](text, name, *constants)
-        if text.literal is None or any(isinstance(c, int) and c > strings.MOST_PARTS for c in constants):
+        if text.literal is None or any(
+            isinstance(c, int) and c > strings.MOST_PARTS for c in constants
+        ):
             return None
         result = getattr(text.literal, name)(*constants)
     except (TypeError, ValueError):
@@ -69,5 +71,5 @@ def _apply(text: Text, name: str, constants: list[object]) -> Values | None:
 _WITH_CONSTANTS: dict[str, Callable[..., Values | None]] = {
     **dict.fromkeys(("strip", "lstrip", "rstrip", "removeprefix", "removesuffix"), strings.trimmed),
     **dict.fromkeys(("split", "rsplit", "splitlines", "partition", "rpartition"), strings.split),
-    "replace": strings.replaced,
+    **dict.fromkeys(("replace",), strings.replaced),
 }

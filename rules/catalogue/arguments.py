@@ -16,7 +16,7 @@ def argument(call: Call, spec: Spec, *, surely: bool = False) -> Value | None:
 
 def within(value: Value, spec: Spec, *, surely: bool = False) -> Value | None:
     if "key" in spec:
-        inside = next(filter(None, map(value.get, listed(spec["key"]))), None)
+        inside = next(filter(None, (_under(value, key) for key in listed(spec["key"]))), None)
         is_opaque = not (
             value.is_mapping or value.is_text or value.is_number or value.is_first_party
         )
@@ -24,6 +24,14 @@ def within(value: Value, spec: Spec, *, surely: bool = False) -> Value | None:
     if "index" in spec and value.is_sequence:
         return value.get(spec["index"])
     return value
+
+
+def _under(mapping: Value, key: str) -> Value | None:
+    """`socket.host` is that key, or else `host` inside `socket`."""
+    outer, dot, inner = key.partition(".")
+    found = mapping.get(key)
+    holder = mapping.get(outer) if dot and found is None else None
+    return _under(holder, inner) if holder else found
 
 
 def applies(call: Call, spec: Spec) -> list[Value] | None:

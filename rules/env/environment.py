@@ -1,7 +1,7 @@
 """The environment as a whole: copies, walks and dumps. Keyed reads are catalogue rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from portlint.api import (
     Call,
@@ -24,23 +24,28 @@ _OUTPUT = re.compile(
     r"(?:.*\.)?(?:p?print|pp|pformat|dumps?|safe_dump|write|writelines|echo|debug|info|warn(?:ing)?"
     r"|error|exception|critical|log|stringify|jsonify|JSONResponse|JsonResponse|write_text|json)"
 )
-_REPACKAGES = {"dict", "list", "sorted", "tuple", "str", "repr", "Object.entries", "Object.keys"}
+_REPACKAGES = {
+    *("dict", "list", "sorted", "tuple", "str", "repr"),
+    *("Object.entries", "Object.keys", "Object.values", "inspect", "util.inspect"),
+}
 _READS_NOTHING = {"isinstance", "len", "id", "type", "hasattr", "getattr", "cast", "patch.dict"}
 _DEEPEST = 10
 
 
 @on_reference(*MAPPINGS)
 def whole_environment(reference: Reference) -> Iterator[Found]:
-    for use in reference.uses():
-        yield from _whole_uses(use, 0)
+    for use in through_names(reference.uses()):
+        if takes_everything(use):
+            yield from whole_read(use)
 
 
-def _whole_uses(use: Use, depth: int) -> Iterator[Found]:
-    if use.kind == "bound" and depth < _DEEPEST:
-        for later in use.then(here=True):
-            yield from _whole_uses(later, depth + 1)
-    elif takes_everything(use):
-        yield from whole_read(use)
+def through_names(uses: Iterable[Use], depth: int = 0) -> Iterator[Use]:
+    """The uses, with those of a name in place of its binding."""
+    for use in uses:
+        if use.kind == "bound" and depth < _DEEPEST:
+            yield from through_names(use.then(here=True), depth + 1)
+        else:
+            yield use
 
 
 def takes_everything(use: Use) -> bool:

@@ -13,7 +13,7 @@ _ADDRESSES_ITSELF = ("Request()", "PreparedRequest()", ".prepare()", ".build_req
 def connections(target: Value, *, urls_only: bool = False) -> Iterator[Found]:
     for option in target.options():
         if not any(name.endswith(_ADDRESSES_ITSELF) for name in option.names()):
-            for text in option.texts() if not option.is_number else ():
+            for text in () if option.is_number or option.definitions() else option.texts():
                 yield from destinations(text, urls_only=urls_only)
 
 

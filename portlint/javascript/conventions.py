@@ -1,0 +1,32 @@
+"""What the lowering and the semantics must agree on."""
+
+WHOLE_EXPORT = "module.exports"
+"""The variable that holds a CommonJS module's value."""
+
+PASSED_ON = "export:*"
+"""The variable that lists the modules in `export * from`."""
+
+IMPORT_META = "import.meta"
+INITIALISER = "constructor"
+
+GLOBALS = {
+    **{
+        name: name
+        for name in """Array Boolean Buffer Bun Date Deno EventSource JSON Math Number Object
+        Promise Set String Temporal URL WebSocket""".split()  # noqa: SIM905
+    },
+    **{
+        name: f"globalThis.{name}"
+        for name in """console decodeURIComponent encodeURI encodeURIComponent fetch parseFloat
+        parseInt performance Request structuredClone""".split()  # noqa: SIM905
+    },
+    **dict.fromkeys(("globalThis", "global", "window"), "globalThis"),
+    "crypto": "node:crypto",
+    "process": "node:process",
+}
+"""The outside name of each global. None is a plain lower-case word, as a Python module's is."""
+
+
+def export_variable(name: str) -> str:
+    """Exports are kept apart from the module's own names, which they need not match."""
+    return f"export:{name}"

@@ -1,0 +1,21 @@
+"""Reads JavaScript and TypeScript. tree-sitter is fast, so each file is lowered whole."""
+
+from collections.abc import Sequence
+
+from portlint.ir.frontend import Extent, Parsed, already_lowered
+from portlint.ir.graph import Graph
+from portlint.ir.outline import Unit
+from portlint.javascript.comments import notes_in
+from portlint.javascript.lowering import lower_file
+from portlint.javascript.source import Source
+
+
+def outline(path: str, data: bytes, needles: Sequence[str]) -> Parsed:
+    source = Source(path, data)
+    graph, imports = lower_file(source)
+    return already_lowered([Unit(1, len(source.lines), imports=imports)], [graph], notes_in(source))
+
+
+def lower(path: str, data: bytes, extents: Sequence[Extent]) -> list[Graph]:
+    graph, _ = lower_file(Source(path, data))
+    return [graph for _ in extents]

@@ -1,0 +1,163 @@
+"""Finds the first-party file that an import names, as Node and TypeScript would."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, cached_property
+from posixpath import dirname, join, normpath, splitext
+from typing import Any, NamedTuple
+
+BUILT_IN = frozenset(
+    """assert async_hooks buffer child_process cluster console constants crypto dgram
+    diagnostics_channel dns domain events fs http http2 https inspector module net os path
+    perf_hooks process punycode querystring readline repl stream string_decoder timers tls tty url
+    util v8 vm worker_threads zlib""".split()  # noqa: SIM905
+)
+
+_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs")
+_COMPILED_FROM = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
+_NOT_JSON = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])', re.DOTALL)
+_LONGEST_EXTENDS = 8
+_DEEPEST_WORKSPACE = 3
+
+
+class _Aliases(NamedTuple):
+    """What a tsconfig.json says about names that are not relative."""
+
+    base: str | None = None
+    paths: Mapping[str, Any] = {}
+    home: str = ""
+    """The folder of the file that gave `paths`."""
+
+
+class Modules:
+    def __init__(self, paths: Iterable[str], read: Callable[[str], bytes]) -> None:
+        self._files = set(paths)
+        self._read = read
+        self._json = cache(self._load)
+        self._aliases_in = cache(self._nearest_aliases)
+        self._resolve_from = cache(self._resolve)
+
+    def resolve(self, importer: str, module: str) -> str | None:
+        return self._resolve_from(dirname(importer), module)
+
+    def _resolve(self, folder: str, module: str) -> str | None:
+        return next(filter(None, map(self._file_at, self._candidates(folder, module))), None)
+
+    def _candidates(self, folder: str, module: str) -> Iterator[str]:
+        if module.startswith("."):
+            yield join(folder, module)
+        elif module.startswith("#"):
+            for above in _upwards(folder):
+                imports = self._json(join(above, "package.json")).get("imports")
+                yield from (join(above, target) for target in _mapped(imports, module))
+        if module.startswith((".", "node:")) or module.partition("/")[0] in BUILT_IN:
+            return
+        base, paths, home = self._aliases_in(folder)
+        yield from (join(home if base is None else base, each) for each in _mapped(paths, module))
+        if base is not None:
+            yield join(base, module)
+        for name, package in self._workspaces.items():
+            if f"{module}/".startswith(f"{name}/"):
+                inner = "." + module.removeprefix(name)
+                exports = self._json(join(package, "package.json")).get("exports")
+                yield from (join(package, target) for target in _mapped(exports, inner))
+                yield from (join(package, inner), join(package, "src", inner))
+
+    def _file_at(self, path: str) -> str | None:
+        path = normpath(path)
+        if found := self._with_suffix(path):
+            return found
+        main = self._json(normpath(join(path, "package.json"))).get("main")
+        entries = [main, f"{main}/index", "index"] if isinstance(main, str) else ["index"]
+        return next(
+            filter(None, (self._with_suffix(normpath(join(path, e))) for e in entries)), None
+        )
+
+    def _with_suffix(self, path: str) -> str | None:
+        stem, suffix = splitext(path)
+        sources = (stem + each for each in _COMPILED_FROM.get(suffix, ()))
+        options = (path, *sources, *(path + each for each in _SUFFIXES))
+        return next(filter(self._files.__contains__, options), None)
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {folder for path in self._files for folder in _upwards(dirname(path))}
+
+    @cached_property
+    def _workspaces(self) -> dict[str, str]:
+        """The folder of each package inside the project."""
+        shallow = (f for f in sorted(self._folders) if f and f.count("/") < _DEEPEST_WORKSPACE)
+        named = (
+            (self._json(join(folder, "package.json")).get("name"), folder) for folder in shallow
+        )
+        declared = self._json("package.json").get("dependencies")
+        return {
+            name: folder
+            for name, folder in named
+            if isinstance(name, str) and not _is_from_a_registry(declared, name)
+        }
+
+    def _nearest_aliases(self, folder: str) -> _Aliases:
+        for above in _upwards(folder):
+            for name in ("tsconfig.json", "jsconfig.json"):
+                if self._json(join(above, name)):
+                    return self._aliases(join(above, name), _Aliases(), 0)
+        return _Aliases()
+
+    def _aliases(self, path: str, aliases: _Aliases, depth: int) -> _Aliases:
+        config, folder = self._json(path), dirname(path)
+        for parent in _strings(config.get("extends")) if depth < _LONGEST_EXTENDS else ():
+            parent = normpath(join(folder, parent.removesuffix(".json") + ".json"))
+            aliases = self._aliases(parent, aliases, depth + 1)
+        options = config.get("compilerOptions")
+        if isinstance(options, dict) and isinstance(options.get("baseUrl"), str):
+            aliases = aliases._replace(base=join(folder, options["baseUrl"]))
+        if isinstance(options, dict) and isinstance(options.get("paths"), dict):
+            aliases = aliases._replace(paths=options["paths"], home=folder)
+        return aliases
+
+    def _load(self, path: str) -> Mapping[str, Any]:
+        """A file of JSON with comments; empty if it is missing or broken."""
+        if dirname(path) not in self._folders and path.endswith("package.json"):
+            return {}
+        try:
+            source = self._read(path).decode("utf-8-sig")
+            loaded = json.loads(_LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", source)))
+        except (OSError, ValueError, RecursionError):
+            return {}
+        return loaded if isinstance(loaded, dict) else {}
+
+
+def _is_from_a_registry(dependencies: object, name: str) -> bool:
+    version = dependencies.get(name) if isinstance(dependencies, dict) else None
+    return isinstance(version, str) and version.lstrip("^~")[:1].isdigit()
+
+
+def _upwards(folder: str) -> Iterator[str]:
+    while folder:
+        yield folder
+        folder = dirname(folder)
+    yield ""
+
+
+def _mapped(patterns: object, module: str) -> Iterator[str]:
+    """The targets of the patterns that match, the most exact first."""
+    if not isinstance(patterns, Mapping):
+        yield from _strings(patterns) if module == "." else ()
+        return
+    for pattern in sorted(patterns, key=lambda each: ("*" in each, -each.find("*"))):
+        before, star, after = pattern.partition("*")
+        if module == pattern or (star and module.startswith(before) and module.endswith(after)):
+            middle = module[len(before) : len(module) - len(after)]
+            yield from (target.replace("*", middle) for target in _strings(patterns[pattern]))
+
+
+def _strings(value: object) -> Iterator[str]:
+    """A string, or those in a list of fallbacks or a table of conditions."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)

@@ -1,0 +1,114 @@
+"""From a file's bytes to a syntax tree that can be trusted."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from tree_sitter import Language, Node, Parser
+
+from portlint.ir import spans
+from portlint.ir.outline import SourceError
+
+_GRAMMARS = {
+    **dict.fromkeys(("ts", "mts", "cts"), ("typescript",)),
+    "tsx": ("tsx",),
+}
+_PLAIN = ("javascript", "tsx")
+"""The second reads type annotations, which build tools strip from JavaScript too."""
+
+_TYPE_SYNTAX = frozenset(
+    {
+        "ambient_declaration",
+        "implements_clause",
+        "interface_declaration",
+        "type_alias_declaration",
+        "type_annotation",
+        "type_arguments",
+        "type_parameters",
+    }
+)
+_CONFLICT_MARKER = re.compile(rb"^<{7} ", re.MULTILINE)
+
+
+class Source:
+    """A parsed file. tree-sitter recovers from errors in silence, so this looks for them."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.data = _normalised(data)
+        self.lines = self.data.split(b"\n")
+        self._is_ascii = self.data.isascii()
+        self.root = self._parse(_GRAMMARS.get(path.rpartition(".")[2], _PLAIN))
+
+    def span(self, node: Node) -> spans.Span:
+        (row, offset), (end_row, end_offset) = node.start_point, node.end_point
+        if not self._is_ascii:
+            offset, end_offset = self._width(row, offset), self._width(end_row, end_offset)
+        return spans.span(row + 1, offset + 1, end_row + 1, end_offset + 1)
+
+    def error(self, reason: str, node: Node) -> SourceError:
+        row, offset = node.start_point
+        return SourceError(reason, row + 1, self._width(row, offset) + 1)
+
+    def _width(self, row: int, offset: int) -> int:
+        line = self.lines[row]
+        return offset if line.isascii() else len(line[:offset].decode(errors="replace"))
+
+    def _parse(self, grammars: tuple[str, ...]) -> Node:
+        faults = []
+        for grammar in grammars:
+            root = _parser(grammar).parse(self.data).root_node
+            if (fault := next(_faults(root), None)) is None:
+                return root
+            faults.append(fault)
+        if conflict := _CONFLICT_MARKER.search(self.data):
+            line = self.data.count(b"\n", 0, conflict.start()) + 1
+            raise SourceError("the file holds an unresolved merge conflict", line)
+        fault = faults[0]
+        raise self.error(
+            f"expected `{fault.type}`" if fault.is_missing else "invalid syntax", fault
+        )
+
+
+def _normalised(data: bytes) -> bytes:
+    """Valid UTF-8 with `\\n` line ends. Like Node, this replaces bytes that are not valid."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise SourceError("the file is UTF-16, which Node cannot run; save it as UTF-8")
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data if data.isascii() else data.decode("utf-8-sig", "replace").encode()
+
+
+@cache
+def _parser(grammar: str) -> Parser:
+    if grammar == "javascript":
+        import tree_sitter_javascript
+
+        return Parser(Language(tree_sitter_javascript.language()))
+    import tree_sitter_typescript
+
+    return Parser(Language(getattr(tree_sitter_typescript, f"language_{grammar}")()))
+
+
+def _faults(root: Node) -> Iterator[Node]:
+    """The errors, in order, that may have hidden code."""
+    pending = [(root, False)] if root.has_error else []
+    while pending:
+        node, in_type = pending.pop()
+        if node.is_error or node.is_missing:
+            if not _is_harmless(node, in_type):
+                yield node
+            continue
+        in_type |= node.type in _TYPE_SYNTAX
+        faulty = [(child, in_type) for child in reversed(node.children) if child.has_error]
+        if not faulty and not in_type:
+            yield node  # The missing token is one that the grammar hides.
+        pending += faulty
+
+
+def _is_harmless(fault: Node, in_type: bool) -> bool:
+    """A type that was left open, or an error of many lines, may have swallowed statements."""
+    if fault.is_missing:
+        return in_type and fault.type not in ("}", ")", "]", ">")
+    if fault.text == b"type" and fault.parent and fault.parent.type == "export_statement":
+        return True  # `export type * from`, which the grammar lacks.
+    is_short = fault.start_point[0] == fault.end_point[0]
+    return in_type and is_short and not re.search(rb"[(=]", fault.text or b"")

@@ -1,0 +1,139 @@
+"""Libraries that check the environment against a schema: envalid, zod, Joi, valibot, T3 Env.
+
+Each key of the schema is a variable, and is reported on its own line.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from portlint.api import (
+    Attribute,
+    Call,
+    Found,
+    Text,
+    Use,
+    Value,
+    attribute_of,
+    on_call,
+    result_of,
+)
+
+from ..net.settings import host_setting
+from . import reads
+
+_ZOD = "npm:zod"
+_ENVALID = ("npm:envalid.cleanEnv", "npm:envalid.customCleanEnv")
+_T3 = tuple(f"npm:@t3-oss/env-{kind}.createEnv" for kind in ("core", "nextjs", "nuxt"))
+_PARSES = ("parse", "parseAsync", "safeParse", "safeParseAsync")
+_CHECKS = (*_PARSES, "validate", "validateAsync", "validateSync", "cast")
+_SCHEMA_LIBRARIES = (_ZOD, "npm:joi", "npm:@hapi/joi", "npm:yup", "npm:valibot")
+_TAKE_A_SHAPE = ("object", "strictObject", "looseObject", "extend", "keys", "append", "shape")
+_TAKE_A_SCHEMA = ("merge", "and", "concat", "intersection")
+_KEEP_THE_KEYS = ("strict", "strip", "passthrough", "readonly", "refine", "superRefine")
+_MAY_BE_ABSENT = {"optional", "nullish", "default", "catch", "partial"}
+_ZOD_OBJECTS = [f"{_ZOD}.object()", f"{_ZOD}.object().extend()", f"{_ZOD}.object().merge()"]
+
+
+class _Variable(NamedTuple):
+    name: Text
+    default: Value | None
+    required: bool
+
+
+def variables_checked_by(use: Use) -> Iterator[Found]:
+    """The reads, if this use of the environment hands it to a schema that is in sight."""
+    uses = use.then() if use.kind == "entry" and use.name == "runtimeEnv" else [use]
+    for call in (each.call for each in uses if each.kind == "argument"):
+        yield from _found(_variables(call)) if call else ()
+
+
+def _found(variables: Iterator[_Variable]) -> Iterator[Found]:
+    for name, default, required in variables:
+        origin = next((piece.origin for piece in name.pieces if piece.origin), None)
+        yield from reads.read([name], default=default, required=required, at=origin and origin.site)
+        yield from host_setting(name.pattern, default) if default else ()
+
+
+def _variables(call: Call) -> Iterator[_Variable]:
+    name = call.name
+    if name in _ENVALID:
+        shapes = [call.argument(1)]
+    elif name in _T3 and (options := call.argument(0)):
+        shapes = [options.get(side) for side in ("server", "client", "shared")]
+    elif name.startswith(_SCHEMA_LIBRARIES) and _method(call) in _CHECKS:
+        is_function = "()" not in name  # `parse(schema, env)` rather than `schema.parse(env)`
+        shapes = list(_shapes(call.argument(0) if is_function else call.receiver))
+    else:
+        return
+    for shape in filter(None, shapes):
+        for key, checker in shape.entries():
+            yield from (_Variable(text, *_absence(checker)) for text in key.texts())
+
+
+def _method(call: Call) -> str:
+    return call.name.rpartition(".")[2]
+
+
+def _chain(value: Value | None) -> Iterator[Call]:
+    """The calls that built a schema, last first."""
+    for call in value.calls() if value else ():
+        yield call
+        yield from _chain(call.receiver) if not call.name.endswith(")") else ()
+
+
+def _shapes(schema: Value | None) -> Iterator[Value | None]:
+    for call in _chain(schema):
+        if _method(call) in _TAKE_A_SHAPE:
+            yield call.argument(0)
+        elif _method(call) in _TAKE_A_SCHEMA:
+            yield from (shape for other in call.positional for shape in _shapes(other))
+
+
+def _absence(checker: Value) -> tuple[Value | None, bool]:
+    """A variable's default, and whether it is required."""
+    calls = list(_chain(checker))
+    methods = set(map(_method, calls))
+    for call in calls:
+        given = call.argument(0)
+        if call.name.startswith("npm:envalid.") and given:
+            given = given.get("default")
+        elif _method(call) != "default":
+            continue
+        if given:
+            return given, False
+    is_strict = any(call.name.startswith((_ZOD, "npm:envalid.", "npm:valibot.")) for call in calls)
+    return None, "required" in methods or (is_strict and not methods & _MAY_BE_ABSENT)
+
+
+@result_of(*_ENVALID, *_T3, *(f"{schema}.{parse}" for schema in _ZOD_OBJECTS for parse in _PARSES))
+def checked(call: Call) -> list[Value] | None:
+    given = call.argument(0)
+    if call.name not in _T3 and not (given and "node:process.env" in given.names()):
+        return None
+    values = call.mapping(
+        (name.pattern, reads.values([name], default, required))
+        for name, default, required in _variables(call)
+    )
+    return [call.mapping([("data", [values])]) if "safeParse" in call.name else values]
+
+
+@result_of(*(f"{schema}.{method}" for schema in _ZOD_OBJECTS for method in _KEEP_THE_KEYS))
+def refined(call: Call) -> list[Value]:
+    return [call.receiver]
+
+
+@attribute_of(*(f"{_ZOD}{entry}.z" for entry in ("", "/v3", "/v4")))
+def zod_namespace(attribute: Attribute) -> list[Value]:
+    return [attribute.outside(_ZOD)]
+
+
+@on_call("npm:convict")
+def convict(call: Call) -> Iterator[Found]:
+    """Each setting names its variable under `env`."""
+    pending = [schema] if (schema := call.argument(0)) else []
+    for setting in pending:
+        name = setting.get("env")
+        if name and name.is_text:
+            yield from _found(_Variable(t, setting.get("default"), False) for t in name.texts())
+        else:
+            pending += [inner for _, inner in setting.entries() if inner.is_mapping]
