@@ -37,7 +37,6 @@ from portlint.analysis.values import (
     join,
 )
 from portlint.analysis.wrappers import Wrappers
-from portlint.errors import PortlintError
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import enclosing_text, operands
@@ -118,8 +117,6 @@ class Examiner:
         answers = []
         for hook in dict.fromkeys(listeners):
             for answer in hooks.run(hook, event) or ():
-                if not isinstance(answer, Found | Undecided):
-                    raise PortlintError(f"{hooks.blame(hook)} gave {answer!r}, not a `Found`")
                 answers.append(answer)
         return answers
 

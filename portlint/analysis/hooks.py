@@ -18,6 +18,7 @@ Event = Literal[
     "result", "attribute", "field",
 ]  # fmt: skip
 _WATCHED_BY_NAME = ("call", "reference", "class")
+_MODELS = ("result", "attribute", "field")
 _BOUNDARY = re.compile(r"(?=\.|\(\))")
 
 
@@ -54,14 +55,15 @@ class Found(NamedTuple):
     default: str | None = None
     injected: bool = False
     shape: Literal["file", "folder", "database"] = "file"
-    settled: bool = False
-    """It is known well enough to judge, so distant callers need not be asked for the rest."""
+    reach: int = 8
+    """Through how many wrappers it is worth passing up. Past that it is reported as it stands."""
 
 
 class Undecided(NamedTuple):
     """Nothing to report yet, but ask again for each caller that passes these in."""
 
     because: Sequence[Source]
+    reach: int = 2
 
 
 class HookTable:
@@ -75,7 +77,7 @@ class HookTable:
             self.watches_every_call |= hook.event == "call" and not hook.names
             for name in hook.names or ("*",):
                 self._hooks[hook.event][name].append(hook)
-                if hook.event in (*_WATCHED_BY_NAME, "result", "attribute", "field"):
+                if hook.event in (*_WATCHED_BY_NAME, *_MODELS):
                     self._index(name, watched=hook.event in _WATCHED_BY_NAME)
         # What a watched object's modelled method returns may be watched in its turn.
         self._leads.update(n for n in self._hooks["result"] if n.rpartition(".")[0] in self._leads)
@@ -133,11 +135,29 @@ def run(hook: Hook, event: Any) -> list[Any] | None:
     """What the hook gives. A failure names the module that it happened in."""
     try:
         result = hook.function(event)
-        return None if result is None else list(result)
+        answers = None if result is None else list(result)
     except PortlintError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise PortlintError(f"{blame(hook)} failed on {_where(event)}: {error!r}") from error
+    for answer in answers or ():
+        if fault := _fault(hook, answer):
+            raise PortlintError(f"{blame(hook)} gave {answer!r}, {fault}")
+    return answers
+
+
+def _fault(hook: Hook, answer: object) -> str | None:
+    if hook.event in _MODELS:
+        return None if answer is None or _is_source(answer) else "not a `Value`, `Text` or None"
+    if not isinstance(answer, Found | Undecided):
+        return "not a `Found`"
+    if isinstance(answer, Found) and not all(isinstance(each, str) for each in answer[:3]):
+        return "whose kind, rule and value must be strings"
+    return None if all(map(_is_source, answer.because)) else "whose `because` must hold values"
+
+
+def _is_source(thing: object) -> bool:
+    return hasattr(type(thing), "via")
 
 
 def blame(hook: Hook) -> str:
