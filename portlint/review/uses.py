@@ -38,7 +38,7 @@ def changed_uses(before: Version, after: Version) -> Iterator[Change]:
         if gone and not any(_rests_on(each, unread) for each in gone):
             is_injected = not use.injected and bool(new[injected])
             if not (use.injected and new[direct]):  # calling it directly is no deletion
-                fate = "now only injected" if is_injected else _fate(gone, new[use], before, after)
+                fate = "now only injected" if is_injected else _fate(gone, before, after)
                 yield _change("removed", before, gone, fate, _doubt(use, unknowns, after))
         is_upgrade = use.injected and old[direct] and came and after.entries_for(came[0])
         if came and not is_upgrade:
@@ -72,8 +72,9 @@ def _step(
     if not (old and new):
         return old, new
     if use.kind in GRAMMARS and before.contract.entries(use.kind).is_vague(use.value):
-        # Each unknown value may be a different one, so here the count matters.
-        return unpaired(before.project, old, after.project, new)
+        # Each unknown value may be a different one, so one more is a new use. One fewer proves
+        # nothing: the calls may have been gathered into a helper.
+        return [], unpaired(before.project, old, after.project, new)[1]
     return [], []
 
 
@@ -82,10 +83,8 @@ def _rests_on(finding: Finding, unread: set[str]) -> bool:
     return any(f"{file}/".startswith(f"{name}/") for file in files for name in unread)
 
 
-def _fate(gone: list[Finding], left: list[Finding], before: Version, after: Version) -> str:
+def _fate(gone: list[Finding], before: Version, after: Version) -> str:
     """What became of the entry."""
-    if left:
-        return f"{len(left)} left"
     kind = gone[0].kind
     kept = [label for key, label in after.entries_for(gone[0]) if key == kind]
     if not kept:

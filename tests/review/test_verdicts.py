@@ -85,6 +85,12 @@ def test_one_more_unknown_write_is_a_new_use(history):
     assert (change["verdict"], [site["line"] for site in change["sites"]]) == ("undeclared", [2])
 
 
+def test_fewer_unknown_writes_are_not_a_removal(history):
+    history.commit(UNKNOWN_WRITE, UNKNOWN_WRITE)
+    history.edit(UNKNOWN_WRITE)
+    assert history.verdicts() == []
+
+
 def test_obscuring_a_name_does_not_pass_for_deleting_it(history):
     history.commit(READ, env=["MODE"])
     history.edit("os.getenv(sys.argv[1])")
