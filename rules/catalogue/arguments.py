@@ -60,9 +60,10 @@ def _meets(option: Value, condition: Spec) -> bool:
 
 
 def constants(spec: Spec, given: Value | None) -> list[str]:
-    """The row's own `value`, or its `default` if the argument may have been left out."""
-    is_missing = given is None or given.may_be_none
-    return listed(spec.get("value") or (spec.get("default") if is_missing else None))
+    """The row's own `value`, or what stands in for an argument that is missing or None."""
+    if given is None:
+        return listed(spec.get("value") or spec.get("omitted") or spec.get("default"))
+    return listed(spec.get("value") or (spec.get("default") if given.may_be_none else None))
 
 
 def formatted(spec: Spec, text: Text) -> Text:

@@ -43,7 +43,9 @@ def _env(call: Call, spec: Spec) -> Iterator[Found]:
 
 def _connects(call: Call, spec: Spec) -> Iterator[Found]:
     given, urls_only = argument(call, spec), spec.get("url", False)
-    is_relative = urls_only and any("base_url" in c.keywords for c in call.receiver.calls())
+    makers = call.receiver.calls() if "base" in spec else ()
+    bases = (argument(maker, spec["base"], surely=True) for maker in makers)
+    is_relative = any(base and not base.is_none for base in bases)
     for address in _addresses(call, spec):
         if "format" in spec:
             found = [f for text in address.texts() for f in destinations(formatted(spec, text))]

@@ -45,6 +45,8 @@ def catalogue(tables: Sequence[Spec], file: str) -> Iterator[Hook]:
 def _find(row: Row, named: frozenset[str], call: Call) -> Iterator[Found]:
     if row.of and not any(name.startswith(tuple(row.of)) for name in call.receiver.names()):
         return
+    if row.exceptions and call.spelling.endswith(tuple(row.exceptions)):
+        return
     if row.methods and call.name in named:  # A row for the full name knows better.
         return
     for effect, spec in row.effects:

@@ -13,10 +13,10 @@ Spec = Mapping[str, Any]
 
 _ARGUMENT = {"position": int, "keyword": (str, list), "index": int, "key": (str, list)}
 _CONDITIONS = {"unless": (dict, list), "when": dict}
-_SOURCE = _ARGUMENT | _CONDITIONS | {"value": str, "default": str, "format": str}
+_SOURCE = _ARGUMENT | _CONDITIONS | dict.fromkeys(("value", "default", "omitted", "format"), str)
 _EFFECTS: dict[str, Mapping[str, Any]] = {
     "env": _SOURCE | {"fallback": dict, "required": bool, "returned": bool, "connects": bool},
-    "connects": _SOURCE | {"url": bool, "setting": str},
+    "connects": _SOURCE | {"url": bool, "setting": str, "base": dict},
     "listens": _SOURCE,
     "writes": _SOURCE | {"mode": dict, "shape": str, "extension": str},
     "clock": _CONDITIONS | {"monotonic": bool},
@@ -26,12 +26,17 @@ _EFFECTS: dict[str, Mapping[str, Any]] = {
 _NESTED: dict[str, Mapping[str, Any]] = {
     "unless": _ARGUMENT | {"is": list},
     "fallback": _ARGUMENT,
+    "base": _ARGUMENT,
     "when": _ARGUMENT | {"is": list},
     "mode": _ARGUMENT | {"default": str},
 }
-_ROW = dict.fromkeys(("name", "method", "of"), (str, list)) | {"example": str, "language": str}
+_ROW = dict.fromkeys(("name", "method", "of", "except"), (str, list)) | {
+    "example": str,
+    "language": str,
+}
 _NEEDS_A_SOURCE = ("env", "connects", "listens", "writes", "returns")
 _BRACES = re.compile(r"\{([^{}]*)\}")
+_NAME = re.compile(r"(?:[\w$@#:/*-]+(?:\(\))*(?:\.|$))+(?<!\.)")
 _SHAPES = ("file", "folder", "database")
 
 
@@ -40,6 +45,8 @@ class Row(NamedTuple):
     methods: Sequence[str]
     of: Sequence[str]
     """A method counts only on what comes from these outside names, if any are given."""
+    exceptions: Sequence[str]
+    """Nor does it count where the call's spelling ends with one of these."""
     effects: Sequence[tuple[str, Spec]]
     example: str
     language: str
@@ -65,6 +72,7 @@ def read_rows(tables: Sequence[Spec], file: str) -> Iterator[Row]:
         methods = listed(table.get("method"))
         if bool(names) == bool(methods):
             raise PortlintError(f"{where}: give either `name` or `method`")
+        _check_names(names, methods, "of" in table, where)
         where += f" ({(names or methods)[0]})"
         effects = [
             (effect, _effect(effect, spec, f"{where}: `{effect}`"))
@@ -73,8 +81,11 @@ def read_rows(tables: Sequence[Spec], file: str) -> Iterator[Row]:
         ]
         if not effects:
             raise PortlintError(f"{where}: give one of {', '.join(_EFFECTS)}")
+        if methods and any(effect == "returns" or spec.get("returned") for effect, spec in effects):
+            raise PortlintError(f"{where}: to say what a call returns, the row needs a `name`")
         example, language = table.get("example", ""), table.get("language", "python")
-        yield Row(names, methods, listed(table.get("of")), effects, example, language, where)
+        of, exceptions = listed(table.get("of")), listed(table.get("except"))
+        yield Row(names, methods, of, exceptions, effects, example, language, where)
 
 
 def refuse_duplicates(rows: Sequence[Row]) -> None:
@@ -101,12 +112,28 @@ def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value in (None, False) else [value]
 
 
+def _check_names(names: Sequence[str], methods: Sequence[str], has_of: bool, where: str) -> None:
+    """A name that can match nothing would leave the check green for no reason."""
+    for name in names:
+        if not _NAME.fullmatch(name):
+            raise PortlintError(f"{where}: `{name}` is not a dotted name")
+    for method in methods:
+        if not method.replace("$", "_").isidentifier():
+            raise PortlintError(f"{where}: `{method}` is not a method's name")
+    if has_of and not methods:
+        raise PortlintError(f"{where}: `of` goes with `method`")
+
+
 def _effect(effect: str, spec: Any, where: str) -> Spec:
     spec = {} if spec is True else spec
     _check(spec, _EFFECTS[effect], where)
     for key, allowed in _NESTED.items():
         for inner in listed(spec.get(key)):
             _check(inner, allowed, f"{where}: `{key}`")
+            if not inner.keys() & {"position", "keyword"}:
+                raise PortlintError(f"{where}: `{key}`: give `position` or `keyword`")
+    if "{}" not in spec.get("format", "{}"):
+        raise PortlintError(f"{where}: `format` needs `{{}}` where the value goes")
     if effect in _NEEDS_A_SOURCE and not spec.keys() & {"position", "keyword", "value", "object"}:
         raise PortlintError(f"{where}: give `position`, `keyword` or `value`")
     if spec.get("shape", "file") not in _SHAPES:
@@ -121,8 +148,12 @@ def _check(table: Any, allowed: Mapping[str, Any], where: str) -> None:
         if key not in allowed:
             close = "".join(f"; did you mean `{c}`?" for c in get_close_matches(key, allowed, 1))
             raise PortlintError(f"{where}: unknown key `{key}`{close}")
-        holds_names = key in ("name", "method", "of", "keyword", "key")
-        if not isinstance(value, allowed[key]) or (
-            holds_names and not all(isinstance(each, str) for each in listed(value))
-        ):
+        if not isinstance(value, allowed[key]) or not _is_sensible(key, value):
             raise PortlintError(f"{where}: `{key}` cannot be {value!r}")
+
+
+def _is_sensible(key: str, value: Any) -> bool:
+    if key in ("position", "index"):
+        return type(value) is int and value >= 0
+    holds_names = key in ("name", "method", "of", "except", "keyword", "key")
+    return not holds_names or all(isinstance(each, str) for each in listed(value))

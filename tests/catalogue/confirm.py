@@ -63,6 +63,8 @@ METHOD_OWNERS = [
     "PIL.Image.Image",
     "polars.DataFrame",
     "polars.LazyFrame",
+    "tarfile.TarFile",
+    "zipfile.ZipFile",
 ]
 
 
@@ -178,7 +180,7 @@ def faults(name, effects):
     for effect, spec in effects:
         for pointer in pointers(spec):
             yield from check_pointer(thing, pointer)
-        word = spec.get("value") or spec.get("default") or ""
+        word = spec.get("value") or spec.get("default") or spec.get("omitted") or ""
         is_quoted = word and effect in ("env", "connects", "listens")
         if is_quoted and not package_mentions(name.partition(".")[0], word.removeprefix("*.")):
             raise Unconfirmed(f"its package does not mention {word}")
