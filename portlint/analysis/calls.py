@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis import containers
 from portlint.analysis.frames import NO_SCOPE, Frame
+from portlint.analysis.sharing import SharedResults
 from portlint.analysis.text import Text
 from portlint.analysis.values import (
     UNKNOWN,
@@ -36,9 +37,8 @@ from portlint.ir.nodes import NodeId
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
-    from portlint.analysis.frames import Place
 
-_DEEPEST = 8
+DEEPEST_CALL = 8
 _MOST_RECURSION = 1
 FIRST_PARTY = (Instance, Class, Module, Super)
 
@@ -52,7 +52,7 @@ def scope_of(function: Function) -> Scope:
 class Calls:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self._only_frames: dict[Place, Frame] = {}
+        self._shared = SharedResults(evaluator)
 
     def invocation(self, node: ir.Call, node_id: NodeId, frame: Frame) -> Invocation:
         evaluator, nodes = self._evaluator, frame.code.nodes
@@ -104,13 +104,7 @@ class Calls:
         if isinstance(callee, Outside):
             return self._evaluator.models.result(callee, call)
         if isinstance(callee, Function):
-            scope = scope_of(callee)
-            if scope.result is not None and not scope.parameters and callee.frame.scope == TOP:
-                return self._evaluator.evaluate_shared(scope.result, self._only_frame(callee))
-            frame, result = self.enter(callee, call.arguments, call.frame), scope.result
-            if result is None or _too_deep(frame):
-                return UNKNOWN
-            return self._evaluator.evaluate(result, frame)
+            return self._returned(callee, call)
         if isinstance(callee, Class):
             members = callee.frame.code.language.enumerated(self._evaluator, callee)
             return tuple(members.values()) if members else (self.construct(callee, call),)
@@ -122,12 +116,13 @@ class Calls:
         result_values = self.special(callee, "__call__", call.frame, call.node, call.arguments)
         return derived(callee) if result_values is None else result_values
 
-    def _only_frame(self, function: Function) -> Frame:
-        """A top-level function with no parameters gives every caller the same."""
-        if function.place not in self._only_frames:
-            self._only_frames[function.place] = frame = self.blank_frame(function, None)
-            frame.depth = 1
-        return self._only_frames[function.place]
+    def _returned(self, function: Function, call: Invocation) -> Values:
+        result = scope_of(function).result
+        frame = self.enter(function, call.arguments, call.frame)
+        if result is None or _too_deep(frame):
+            return UNKNOWN
+        shared = self._shared.result(function, frame) if function.frame.scope == TOP else None
+        return self._evaluator.evaluate(result, frame) if shared is None else shared
 
     def special(
         self,
@@ -261,4 +256,4 @@ def _too_deep(frame: Frame) -> bool:
     while caller is not None:
         repeats += caller.scope == frame.scope and caller.code is frame.code
         caller = caller.caller
-    return frame.depth > _DEEPEST or repeats > _MOST_RECURSION
+    return frame.depth > DEEPEST_CALL or repeats > _MOST_RECURSION

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import copy
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from portlint.analysis.frames import Frame
 from portlint.analysis.text import Text
@@ -33,12 +34,15 @@ from portlint.analysis.values import (
 )
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
+from portlint.ir.operands import alternatives
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
 
 _MOST_VARIANTS = 8
-_DEEPEST_COPY = 16
+_MOST_PASSES = 64
+_MOST_COPIES = 48
+_MOST_POOLED = 512
 
 
 def collection(evaluator: Evaluator, node: ir.Sequence, frame: Frame) -> Collection:
@@ -75,6 +79,11 @@ def table(evaluator: Evaluator, node: ir.Mapping, frame: Frame) -> Table:
 def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
     value = evaluator.lazy(node.value, frame)
     key = None if node.key is None else evaluator.lazy(node.key, frame)
+    added = [(key, value)]
+    if node.key is not None and node.change == "item":
+        passes = _passes(evaluator, node.key, frame)
+        lazy = evaluator.lazy
+        added = [(lazy(node.key, each), lazy(node.value, each)) for each in passes] or added
 
     def change(base: Atom) -> Values:
         if node.change == "within":
@@ -83,7 +92,7 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
             narrowed = (a for a in value() if isinstance(a, Outside) and a.name == base.name)
             return tuple(narrowed) or (base,)
         if isinstance(base, Table) and node.change != "append":
-            return (base._replace(entries=(*base.entries, (key, value))),)
+            return (base._replace(entries=(*base.entries, *added)),)
         if isinstance(base, Collection) and node.change == "extend":
             return (extended(evaluator, base, value()),)
         if isinstance(base, Collection):
@@ -97,6 +106,34 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
     return _few(join(map(change, evaluator.evaluate(node.base, frame))))
 
 
+class _OnePass(dict[NodeId, Values]):
+    """The memory of one pass through a loop. What came before the loop is its frame's."""
+
+    def __init__(self, evaluator: Evaluator, frame: Frame, element: NodeId, atom: Atom) -> None:
+        super().__init__({element: (atom,)})
+        self._element = element
+        self._before = partial(evaluator.evaluate, frame=frame)
+
+    def get(self, node: NodeId, default: Any = None) -> Any:
+        return self._before(node) if node < self._element else super().get(node, default)
+
+
+def _passes(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
+    """A frame for each pass of the loop that a key comes from, so that keys keep their values."""
+    code = frame.code
+    element, *others = alternatives(code.nodes, key) or [key]
+    if isinstance(pair := code.nodes[element], ir.Item):
+        element, *others = alternatives(code.nodes, pair.base) or [key]
+    if others or type(code.nodes[element]) is not ir.Element:
+        return []
+    atoms = evaluator.evaluate(element, frame) if code.scope_of[element] == frame.scope else ()
+    frames = [copy(frame) for _ in atoms] if 1 < len(atoms) <= _MOST_PASSES else []
+    for each, atom in zip(frames, atoms, strict=False):
+        each.memo = _OnePass(evaluator, frame, element, atom)
+        vars(each).pop("inner", None)
+    return frames
+
+
 def _few(variants: Values) -> Values:
     """Each conditional mutation doubles a container's variants, so pool them before long."""
     if len(variants) <= _MOST_VARIANTS:
@@ -106,8 +143,9 @@ def _few(variants: Values) -> Values:
     tables = tuple(atom for atom in variants if isinstance(atom, Table))
     pooled: list[Atom] = [Collection(items, False, via=via_of(lists))] if lists else []
     if tables:
-        entries = dict.fromkeys(entry for each in tables for entry in each.entries)
-        uncertain = tuple((key and partial(_perhaps, key), value) for key, value in entries)
+        uncertain = tuple({(_perhaps(k), v): None for each in tables for k, v in each.entries})
+        if len(uncertain) > _MOST_POOLED:
+            uncertain = (*uncertain[:_MOST_POOLED], (None, fixed(*UNKNOWN)))
         pooled.append(Table(uncertain, via=via_of(tables)))
     others = [atom for atom in variants if not isinstance(atom, Collection | Table)]
     if all(isinstance(atom, Instance | Outside | Function) for atom in others):
@@ -115,26 +153,35 @@ def _few(variants: Values) -> Values:
     return (*pooled, *others)
 
 
-def _perhaps(key: Lazy) -> Values:
-    """A key with a second option does not hide earlier entries."""
-    return key() + NONE
+class _Perhaps(NamedTuple):
+    """A key with a second option does not hide earlier entries. Equal ones can be pooled."""
+
+    key: Lazy
+
+    def __call__(self) -> Values:
+        return self.key() + NONE
 
 
-def entries(mapping: Table, depth: int = 0) -> Iterator[tuple[Lazy | None, Lazy]]:
+def _perhaps(key: Lazy | None) -> Lazy | None:
+    return key if key is None or type(key) is _Perhaps else _Perhaps(key)
+
+
+def entries(
+    mapping: Table, budget: Iterator[int] | None = None
+) -> Iterator[tuple[Lazy | None, Lazy]]:
     """Entries with copies spelled out. One with no key is a mapping that cannot be looked into."""
+    budget = budget or iter(range(_MOST_COPIES, 0, -1))
     for key, value in mapping.entries:
-        for source in () if key else value():
-            if isinstance(source, Table) and depth < _DEEPEST_COPY:
-                for inner_key, inner in entries(source, depth + 1):
-                    perhaps = inner_key and len(value()) > 1
-                    yield (
-                        partial(_perhaps, inner_key) if inner_key and perhaps else inner_key,
-                        partial(_tagged_item, inner, source),
-                    )
-            elif not is_none(source):
-                yield None, fixed(source)
         if key:
             yield key, value
+            continue
+        for source in (sources := value()):
+            if isinstance(source, Table) and next(budget, 0):
+                for inner_key, inner in entries(source, budget):
+                    inner_key = _perhaps(inner_key) if len(sources) > 1 else inner_key
+                    yield inner_key, partial(_tagged_item, inner, source) if source.via else inner
+            elif not is_none(source):
+                yield None, fixed(Unknown(source.via) if isinstance(source, Table) else source)
 
 
 def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, Values, bool]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from portlint.analysis import conditions, containers
 from portlint.analysis.calls import Calls
-from portlint.analysis.frames import Frame
+from portlint.analysis.frames import Frame, mark
 from portlint.analysis.memo import Memo
 from portlint.analysis.names import Names
 from portlint.analysis.objects import Objects
@@ -60,7 +60,7 @@ class Evaluator:
         self.calls = Calls(self)
         self.models = models(self)
         self.memo = Memo()
-        self._some_call = Frame.__new__(Frame)
+        self._some_call = mark(None, None)
         """Stands for every call that is only evaluated, so that equal results stay equal."""
 
     def evaluate(self, node_id: NodeId, frame: Frame, is_shared: bool = False) -> Values:
@@ -106,7 +106,9 @@ class Evaluator:
                 return enclosing
             enclosing = enclosing.parent
         parent = self.frame_for(frame.code.graph.scopes[scope].parent, frame)
-        return Frame(frame.code, scope, parent, frame)
+        if scope not in parent.inner:
+            parent.inner[scope] = Frame(frame.code, scope, parent, parent)
+        return parent.inner[scope]
 
     def texts(self, values: Values) -> list[Text]:
         """Each value as text. None is left out: no name, host or path is meant to be "None"."""
@@ -159,14 +161,14 @@ class Evaluator:
             source = frame.given[node_id] or default
             values = arrived(source() if source else UNKNOWN)
             is_reportable = frame.level is not None or frame.construction
-            mark = frame if is_reportable else self._some_call
-            return values if frame.open_in else tagged(values, (mark,))
+            through = frame if is_reportable else self._some_call
+            return values if frame.open_in else tagged(values, (through,))
         if node.style == "receiver":
             return self.objects.receiver(frame)
         anything, otherwise = arrived(UNKNOWN), arrived(default()) if default else ()
         if frame.open_in:
-            anything = tagged(anything, (frame.mark_for(node_id, False),))
-            otherwise = tagged(otherwise, (frame.mark_for(node_id, True),))
+            anything = tagged(anything, (mark(frame.open_in, frame.level, (node_id, False)),))
+            otherwise = tagged(otherwise, (mark(frame.open_in, frame.level, (node_id, True)),))
         return anything + otherwise
 
     def _super(self, node: ir.Super, node_id: NodeId, frame: Frame) -> Values:

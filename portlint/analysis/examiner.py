@@ -10,7 +10,7 @@ from portlint.analysis import conditions, containers, hooks
 from portlint.analysis.calls import FIRST_PARTY
 from portlint.analysis.evaluator import Evaluator
 from portlint.analysis.events import Binding, Call, ClassEvent, Literal, Mapping, Reference
-from portlint.analysis.frames import NO_SCOPE, Frame
+from portlint.analysis.frames import Frame, mark
 from portlint.analysis.hooks import Found, Hook, HookTable, Undecided
 from portlint.analysis.interest import Interest
 from portlint.analysis.language import Forward
@@ -198,10 +198,9 @@ class Examiner:
 
     def _class(self, cls: Class) -> None:
         """A class that nothing constructs still counts, and is a caller of its ancestors."""
-        construction = Frame(cls.frame.code, NO_SCOPE)
-        construction.open_in = cls.place
-        self._class_hooks(cls, None, construction)
-        self._wrappers.inherit(Instance(cls, construction))
+        unconstructed = mark(cls.place, None)
+        self._class_hooks(cls, None, unconstructed)
+        self._wrappers.inherit(self.evaluator.objects.any_instance(cls, (unconstructed,)))
 
     def _class_hooks(self, cls: Class, arguments: Arguments | None, open_in: Frame | None) -> None:
         ancestors = self.evaluator.objects.outside_ancestors(cls)
@@ -308,5 +307,7 @@ class Examiner:
 
 def _opaque_parts(base: Atom, keys: Values) -> Iterator[Outside]:
     """The outside mapping that this is, or is a copy of and has not overwritten the key in."""
+    if isinstance(base, Table) and all(key for key, _ in base.entries):
+        return iter(())
     sources = containers.lookup(base, keys)[1] if isinstance(base, Table) else (base,)
     return (source for source in sources if isinstance(source, Outside))

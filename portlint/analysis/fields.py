@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from portlint.analysis.calls import scope_of
+from portlint.analysis.calls import DEEPEST_CALL, scope_of
 from portlint.analysis.frames import Frame
 from portlint.analysis.hierarchy import node_of
 from portlint.analysis.values import (
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _LONGEST_CHAIN = 12
 _MOST_STORERS = 6
+_CALLS_IN_A_STORE = 2
 _MOST_HOPS = 2
 """How far to follow one method's store into the attributes that other methods store."""
 
@@ -119,6 +120,7 @@ class Fields:
             return ()
         bound = method._replace(receiver=instance)
         frame = self._evaluator.calls.blank_frame(bound, instance.construction)
+        frame.depth = max(frame.depth, DEEPEST_CALL - _CALLS_IN_A_STORE)
         return self._evaluator.evaluate(store, frame)
 
     def record_fields(self, cls: Class) -> dict[str, tuple[Class, ir.Binding]]:

@@ -54,11 +54,15 @@ class Frame:
         self.given: dict[NodeId, Lazy | None] = {}
         """Parameters that a call settles. None means left out, so the default applies."""
 
-    def mark_for(self, parameter: NodeId, is_default: bool) -> Frame:
-        """Stands for an open frame in a value's `via`, and says how the value came in."""
-        mark = Frame.__new__(Frame)
-        mark.open_in, mark.level, mark.parameter = self.open_in, self.level, (parameter, is_default)
-        return mark
+    @cached_property
+    def unknown_constructions(self) -> dict[NodeId, Frame]:
+        """For each class defined in it, one constructor's frame that knows no arguments."""
+        return {}
+
+    @cached_property
+    def inner(self) -> dict[int, Frame]:
+        """One frame for each function inside it, with nothing given, so that cycles are seen."""
+        return {}
 
     @cached_property
     def fields(self) -> dict[object, Values]:
@@ -74,3 +78,12 @@ class Frame:
     def initialisers(self) -> dict[Place, list[Frame]]:
         """For a constructor's frame, the initialisers that it runs as each class."""
         return {}
+
+
+def mark(
+    open_in: Place | None, level: int | None, parameter: tuple[NodeId, bool] | None = None
+) -> Frame:
+    """A frame that runs nothing, and only says in a value's `via` who may yet decide it."""
+    frame = Frame.__new__(Frame)
+    frame.open_in, frame.level, frame.parameter = open_in, level, parameter
+    return frame

@@ -26,6 +26,8 @@ class Hook(NamedTuple):
     event: Event
     names: tuple[str, ...]
     function: Callable[[Any], Any]
+    packages: tuple[str, ...] = ()
+    """If any, it matters only in a project that imports one of them."""
 
 
 class RowReader(NamedTuple):
@@ -103,6 +105,14 @@ class HookTable:
 
     def under(self, event: Event, name: str) -> list[Hook]:
         return self._hooks[event].get(name, [])
+
+    def methods_given(self, imported: set[str]) -> set[str]:
+        """The methods that matter in a project that imports these packages."""
+        return {
+            name
+            for name, hooks in self._hooks["method"].items()
+            if any(not hook.packages or imported.intersection(hook.packages) for hook in hooks)
+        }
 
     def for_binding(self, name: str) -> list[Hook]:
         matching = (h for p, h in self._hooks["binding"].items() if re.fullmatch(p, name))

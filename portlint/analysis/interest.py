@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from portlint.analysis.frames import Place
 
 _COMMON_NAMES = frozenset(
-    """add append apply build call clear close connect copy create data decode delete dump encode
+    """add append apply bind build call clear close connect copy create data decode delete dump encode
     execute exists extend filter find format get handle index init insert items join keys list load
     log move name open parse path pop post process push put read remove rename render replace
     request reset run save send set setdefault setup split start stop update url validate value
@@ -51,20 +51,20 @@ class Interest:
         self.hot_words: set[str] = set()
         self._hot_names: dict[str, set[str]] = defaultdict(set)
         self._class_words: dict[UnitId, set[str]] = {}
-        self._method_words = set(map(words.attribute, hooks.methods))
+        packages = {imported.module.partition(".")[0] for _, _, imported in program.imports()}
+        self._method_words = set(map(words.attribute, hooks.methods_given(packages)))
         self._key_words = set(map(words.key, hooks.keys))
         self._watchers: dict[Place | str, set[UnitId]] = defaultdict(set)
         self._clock = 0
         self._changed_at: dict[Place | str, int] = {}
         self._watch = Watch(0, set())
         self.examining: UnitId = ("", 0)
-        self._fresh_words: set[str] = set()
+        self._generation: dict[UnitId, int] = {}
         self._queue: set[UnitId] = set()
 
     def start(self, exhaustive: bool) -> None:
         hooks = self._hooks
-        self._fresh_words |= self._method_words | self._key_words
-        self._fresh_words.update(map(words.text, hooks.needles))
+        self._schedule([*self._method_words, *self._key_words, *map(words.text, hooks.needles)])
         verdicts: dict[str, bool] = {}
         for language in {file.language for file in self._program.files.values()}:
             self.heat_words(filter(language.is_ambient, {*hooks.children(""), *language.leads}))
@@ -90,13 +90,18 @@ class Interest:
                     self._queue.add((file.path, index))
 
     def next_units(self) -> list[UnitId]:
-        files = self._program.files
-        fresh, self._fresh_words = self._fresh_words, set()
-        for file in files.values() if fresh else ():
-            for word in file.outline.mentions.keys() & fresh:
-                self._queue.update((file.path, index) for index in file.outline.mentions[word])
-        queue, self._queue = self._queue, set()
-        return sorted(unit for unit in queue if not files[unit[0]].units[unit[1]].only_imports)
+        """Known units come first, the earliest first: their callers then learn everything at once."""
+        self._queue = {u for u in self._queue if not self._program.unit(u).only_imports}
+        known = [self._generation[unit] for unit in self._queue if unit in self._generation]
+        if known:
+            earliest = min(known)
+            return sorted(unit for unit in self._queue if self._generation.get(unit) == earliest)
+        self._generation.update(dict.fromkeys(self._queue, len(self._generation)))
+        return sorted(self._queue)
+
+    def _schedule(self, hot: Iterable[str]) -> None:
+        for word in hot:
+            self._queue.update(self._program.mentions(word))
 
     def _leads_outside(self, file: File, module: str, member: str | None) -> bool:
         language = file.language
@@ -109,7 +114,7 @@ class Interest:
     def heat_words(self, hot: Iterable[str]) -> None:
         fresh = set(hot) - self.hot_words
         self.hot_words |= fresh
-        self._fresh_words |= fresh
+        self._schedule(fresh)
 
     def heat_name(self, file: File, name: str, mentioned_here: bool = True) -> None:
         pending = [(file, name)]

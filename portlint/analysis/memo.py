@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_BUDGET = 60_000
+_BUDGET = 30_000
 _DEEPEST = 900
 _UNCUT = 1 << 30
 
@@ -45,7 +45,7 @@ class Memo:
         if depth > _DEEPEST:
             return self._cut(0, instead(False))
         # Cheap steps may go on for longer, so that what is known at the top is not lost too.
-        if depth and cost and self._spent > (_BUDGET if cost > 1 else 2 * _BUDGET):
+        if depth and cost and self._spent > (_BUDGET if cost > 1 else 4 * _BUDGET):
             return self._cut(self._budget_holder, instead(False))
         outer_cut, self._cut_at = self._cut_at, _UNCUT
         outer = None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis.calls import scope_of
 from portlint.analysis.fields import Fields
-from portlint.analysis.frames import NO_SCOPE, Frame
+from portlint.analysis.frames import NO_SCOPE, Frame, mark
 from portlint.analysis.hierarchy import Hierarchy, node_of
 from portlint.analysis.text import Text
 from portlint.analysis.values import (
@@ -35,6 +35,7 @@ from portlint.ir.nodes import NodeId
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
+    from portlint.analysis.frames import Via
     from portlint.analysis.language import Language
 
 _LONGEST_NAME = 200
@@ -196,8 +197,14 @@ class Objects(Hierarchy):
             return (placeholder,)
         if members := frame.code.language.enumerated(self._evaluator, kind):
             return tuple(member._replace(via=placeholder.via) for member in members.values())
-        construction = Frame(kind.frame.code, NO_SCOPE, caller=frame)
-        return (Instance(kind._replace(exact=False), construction, via=placeholder.via),)
+        return (self.any_instance(kind._replace(exact=False), placeholder.via),)
+
+    def any_instance(self, cls: Class, via: Via) -> Instance:
+        """An instance whose constructor's arguments are unknown, and as open as `via` is."""
+        constructions = cls.frame.unknown_constructions
+        if cls.node not in constructions:
+            constructions[cls.node] = Frame(cls.frame.code, NO_SCOPE, caller=cls.frame)
+        return Instance(cls._replace(via=()), constructions[cls.node], via=via)
 
     def owner(self, frame: Frame) -> Class | None:
         """The class whose body defines the frame's function."""
@@ -217,10 +224,8 @@ class Objects(Hierarchy):
             return (owner._replace(exact=False),)
         if members := frame.code.language.enumerated(self._evaluator, owner):
             return tuple(members.values())
-        construction = Frame(owner.frame.code, NO_SCOPE, caller=frame.caller)
-        if frame.open_in:
-            construction.open_in, construction.level = owner.place, frame.level
-        return (Instance(owner._replace(exact=False), construction),)
+        via = (mark(owner.place, frame.level),) if frame.open_in else ()
+        return (self.any_instance(owner._replace(exact=False), via),)
 
 
 def _seen_through(instance: Instance, atom: Atom) -> Values:

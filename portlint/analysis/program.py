@@ -11,7 +11,7 @@ from portlint.analysis.frames import Frame
 from portlint.analysis.text import Origin
 from portlint.ir.graph import TOP, Graph
 from portlint.ir.nodes import NodeId
-from portlint.ir.outline import EVERYTHING, Imported, Outline
+from portlint.ir.outline import EVERYTHING, Imported, Outline, Unit
 
 if TYPE_CHECKING:
     from portlint.analysis.language import Language
@@ -78,7 +78,6 @@ class Program:
         self.files = {file.path: file for file in files}
         self._load = load
         self._code: dict[UnitId, Code] = {}
-        self._mentions: dict[str, list[UnitId]] = {}
 
     def code(self, unit: UnitId) -> Code:
         if unit not in self._code:
@@ -96,15 +95,20 @@ class Program:
         """For evaluation that needs a frame and depends on none."""
         return next(iter(self._code.values())).top
 
+    def unit(self, unit: UnitId) -> Unit:
+        return self.files[unit[0]].units[unit[1]]
+
     def mentions(self, word: str) -> list[UnitId]:
-        if word not in self._mentions:
-            self._mentions[word] = [
-                (file.path, index)
-                for file in self.files.values()
-                if word in file.outline.mentions
-                for index in file.outline.mentions[word]
-            ]
-        return self._mentions[word]
+        files = self._files_by_word.get(word, ())
+        return [(file.path, index) for file in files for index in file.outline.mentions[word]]
+
+    @cached_property
+    def _files_by_word(self) -> dict[str, list[File]]:
+        index = defaultdict(list)
+        for file in self.files.values():
+            for word in file.outline.mentions:
+                index[word].append(file)
+        return index
 
     def imports(self) -> Iterator[tuple[File, int, Imported]]:
         for file in self.files.values():

@@ -15,9 +15,6 @@ from portlint.ir import nodes as ir
 if TYPE_CHECKING:
     from portlint.analysis.frames import Place, Via
 
-_REACH = 8
-_REACH_WHEN_SETTLED = 2
-"""Through how many wrappers a finding is passed up. Past that it is reported as it stands."""
 _DIRECT = Route(0, ())
 
 
@@ -52,9 +49,10 @@ class Recorder:
         waits_for: frozenset[Place] = frozenset(),
     ) -> None:
         found = answer if isinstance(answer, Found) else None
-        reach = _REACH_WHEN_SETTLED if found and found.settled else _REACH
         depth = len(self._stack) + beyond.depth
-        marks = [m for m in via if m.open_in and (m.level is None or depth - m.level <= reach)]
+        marks = [
+            m for m in via if m.open_in and (m.level is None or depth - m.level <= answer.reach)
+        ]
         wrappers = waits_for.union(mark.open_in for mark in marks if mark.open_in)
         for mark in marks:
             if mark.open_in and mark.level is not None:
@@ -63,9 +61,15 @@ class Recorder:
                     self._interest.changed(mark.open_in)
                     self._interest.again(mark.open_in[0].id)
         if found:
-            self.account.findings.add((place_finding(found, via, self._stack, beyond.steps), wrappers))
+            self.account.findings.add(
+                (place_finding(found, via, self._stack, beyond.steps), wrappers)
+            )
         for wrapper in {m.open_in for m in marks if m.open_in and m.level == 0 and m.parameter}:
-            parameters = frozenset(m.parameter for m in marks if m.open_in == wrapper and m.parameter)
-            summary = Summary(found and found._replace(because=()), parameters, wrapper, wrappers - {wrapper})
+            parameters = frozenset(
+                m.parameter for m in marks if m.open_in == wrapper and m.parameter
+            )
+            summary = Summary(
+                found and found._replace(because=()), parameters, wrapper, wrappers - {wrapper}
+            )
             route = Route(depth - 1, (*map(step_of, self._stack[1:]), *beyond.steps))
             self.account.summaries[summary] = min(route, self.account.summaries.get(summary, route))

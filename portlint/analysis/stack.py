@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from portlint.analysis.frames import Frame
+from portlint.analysis.frames import NO_SCOPE, Frame
 from portlint.analysis.hooks import Found
 from portlint.analysis.text import Text
 from portlint.ir import nodes as ir
@@ -59,6 +59,12 @@ class Activation:
         return None if definition is None else (self.code, definition)
 
     @property
+    def is_a_call(self) -> bool:
+        """False for a method examined only because a subclass inherits it."""
+        entry = self.entry
+        return entry is not None and (entry.scope != NO_SCOPE or entry.arguments is not None)
+
+    @property
     def site(self) -> Site:
         return self.code.origin(self.node).site
 
@@ -70,7 +76,7 @@ def place_finding(
 
     `beyond` is the rest of its trace, if it comes from a wrapper's summary.
     """
-    passed = next((each for each in stack if each.entry in via and not each.entry.open_in), None)
+    passed = next((each for each in stack if each.entry in via and each.is_a_call), None)
     entries = [each.entry for each in stack if each.entry]
     # A subclass's initialiser may be the one that gives its parent the value.
     handed_up = (f for f in via if f.site and f.construction and f.construction in entries)

@@ -80,6 +80,8 @@ class Text(NamedTuple):
     @property
     def literal(self) -> str | None:
         """The whole text, if all of it is known."""
+        if len(pieces := self.pieces) == 1:  # As every key of a table is.
+            return pieces[0].text if pieces[0].kind == "literal" else None
         skeleton = self.skeleton
         return None if HOLE in skeleton else skeleton
 

@@ -237,7 +237,9 @@ class Tracking:
         if place not in facts:
             facts.add(place)
             self._interest.changed(place)
-            if place[0].id != self._interest.examining or isinstance(place[0].nodes[place[1]], ir.Class):
+            if place[0].id != self._interest.examining or isinstance(
+                place[0].nodes[place[1]], ir.Class
+            ):
                 self._interest.again(place[0].id)
 
 

@@ -18,6 +18,10 @@ class Unknown(NamedTuple):
     via: Via = ()
 
 
+class Absent(Unknown):
+    """A key that an object was written without. A default applies; with none, it is unknown."""
+
+
 class Scalar(NamedTuple):
     value: int | float | bool | None
     origin: Origin | None = None
@@ -243,6 +247,8 @@ def filled_in_later(values: Values) -> Values:
 
 
 def truth(atom: Atom) -> bool | None:
+    if type(atom) is Absent:
+        return False
     if isinstance(atom, Scalar):
         return bool(atom.value)
     if isinstance(atom, Text):

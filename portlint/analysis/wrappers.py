@@ -8,19 +8,18 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis import conditions
 from portlint.analysis.calls import argument_frame, scope_of
-from portlint.analysis.frames import NO_SCOPE, Frame
+from portlint.analysis.frames import Frame
 from portlint.analysis.ledger import Summary
+from portlint.analysis.sharing import is_blank
 from portlint.analysis.stack import Activation
-from portlint.analysis.text import HOLE, Text, union
+from portlint.analysis.text import union
 from portlint.analysis.tracking import contents
 from portlint.analysis.values import (
-    Atom,
     Class,
     Function,
     Instance,
     Invocation,
     Outside,
-    Table,
     Unknown,
     Values,
     is_none,
@@ -98,8 +97,7 @@ class Wrappers:
             cls = self._evaluator.objects.owner(self._evaluator.calls.blank_frame(method, None))
             if cls and role != "function":
                 cls = cls._replace(exact=False)
-                construction = Frame(cls.frame.code, NO_SCOPE, caller=call.frame)
-                instance = Instance(cls, construction, via=receiver.via)
+                instance = self._evaluator.objects.any_instance(cls, receiver.via)
                 method = method._replace(receiver=cls if role == "classmethod" else instance)
             bound.append(method)
         return tuple(bound)
@@ -209,17 +207,6 @@ class Wrappers:
         return True
 
 
-def is_blank(atom: Atom | None) -> bool:
-    """Whether a wrapper learns no more from this than it assumed of any caller."""
-    if isinstance(atom, Text):
-        return atom.skeleton == HOLE and atom.filled[0].kind == "unknown"
-    if isinstance(atom, Instance):
-        return atom.construction.arguments is None and not atom.fields
-    if isinstance(atom, Table):
-        return atom.sealed and not atom.entries
-    return atom is None or isinstance(atom, Unknown) or is_none(atom)
-
-
 def _via_for(
     summary: Summary, function: Function, frame: Frame, passed: dict[NodeId, Values]
 ) -> Via | None:
@@ -228,11 +215,12 @@ def _via_for(
     for parameter, is_default in summary.parameters:
         is_given = frame.given.get(parameter) is not None
         atoms = [a for a in passed[parameter] if (is_none(a) or not is_given) == is_default]
-        if not atoms:
+        # The fallback in `given or fallback` bears both marks, and arises either way.
+        if not atoms and (parameter, not is_default) not in summary.parameters:
             return None
         via = union(via, via_of(atoms))
     if isinstance(function.receiver, Instance) and summary.others:
-        via = union(union(via, function.receiver.via), (function.receiver.construction,))
+        via = union(via, function.receiver.via)
     return via
 
 

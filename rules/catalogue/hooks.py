@@ -31,7 +31,11 @@ def catalogue(tables: Sequence[Spec], file: str) -> Iterator[Hook]:
     named = frozenset(name for row in rows for name in row.names)
     for row in rows:
         if any(effect in effects.FINDERS for effect, _ in row.effects):
-            declare = on_call(*row.names) if row.names else on_method(*row.methods)
+            declare = (
+                on_call(*row.names)
+                if row.names
+                else on_method(*row.methods, packages=_packages(row))
+            )
             yield declare(partial(_find, row, named))
         for effect, spec in row.effects if row.names else ():
             if effect == "returns" or spec.get("returned"):
@@ -40,6 +44,10 @@ def catalogue(tables: Sequence[Spec], file: str) -> Iterator[Hook]:
                 yield on_call(*row.names)(lambda call: ())
             if effect in ("clock", "random", "env") and "when" not in spec and "value" not in spec:
                 yield on_reference(*row.names)(partial(_handed_over, effect, spec))
+
+
+def _packages(row: Row) -> list[str]:
+    return [name.partition(".")[0] for name in row.of]
 
 
 def _find(row: Row, named: frozenset[str], call: Call) -> Iterator[Found]:

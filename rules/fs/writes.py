@@ -51,8 +51,9 @@ def write(
             continue
         rule = "fs.dynamic" if value.startswith("*") else "fs.write"
         because = [path, mode] if mode else [path]
+        # A path whose root is known can be judged already: distant callers only add detail.
         is_settled = rule == "fs.write" and (mode is None or mode.is_known)
-        yield Found("writes", rule, value, because, shape=shape, settled=is_settled)
+        yield Found("writes", rule, value, because, shape=shape, reach=2 if is_settled else 6)
 
 
 def may_write(mode: Value) -> bool:
@@ -64,6 +65,8 @@ def may_write(mode: Value) -> bool:
 
 
 def _only_reads(mode: Value) -> bool:
+    if mode.definitions():  # A callback stands where the mode was left out.
+        return True
     if flags := [name for name in mode.names() if ".O_" in name]:
         return not any(map(_WRITE_FLAG.search, flags))
     skeletons = (text.skeleton for text in mode.texts())

@@ -68,7 +68,7 @@ def name_of(host: Text) -> str | None:
     name = re.sub(r"\*+", "*", _PLACEHOLDER.sub("*", host.skeleton)).lower().rstrip(".)")
     if _LOOKS_COMPLETE.fullmatch(name):  # What follows is a path or a port.
         name = name[:-1]
-    if not _HOST.fullmatch(name) or name in _LISTENS_ANYWHERE:
+    if not _HOST.fullmatch(name) or name in (*_LISTENS_ANYWHERE, "http", "https"):
         return None
     return name if any(map(str.isalnum, name)) else "*"
 
@@ -78,4 +78,4 @@ def named_host(host: Text, name: str, rule: str = "net.literal") -> Found:
     pieces = host.filled
     origin = next((piece.origin for piece in pieces if piece.origin), None)
     is_whole = pieces[0].kind == "literal" and pieces[0].text.lower() == name
-    return Found("hosts", rule, name, [] if is_whole and origin else [host], origin and origin.site)
+    return Found("hosts", rule, name, [] if is_whole and origin else [host], origin and origin.site, reach=2)

@@ -6,6 +6,8 @@ from portlint.api import HOLE, Found, Text, Value
 
 from .addresses import hosts_in, name_of, named_host, urls_in
 
+_REACH = 3
+"""A URL is found at its literal anyway, so following a destination far finds little more."""
 _ADDRESSES_ITSELF = ("Request()", "PreparedRequest()", ".prepare()", ".build_request()")
 """Objects that were given their destination when they were made."""
 
@@ -32,7 +34,7 @@ def destinations(text: Text, *, urls_only: bool = False) -> Iterator[Found]:
             yield named_host(host, name)
         elif name and first and first.kind != "root":
             value = f"${{{first.text}}}" if first.kind == "env" else "*"
-            yield Found("hosts", "net.dynamic", value, [host])
+            yield Found("hosts", "net.dynamic", value, [host], reach=_REACH)
 
 
 def listener(port: Value) -> Iterator[Found]:
