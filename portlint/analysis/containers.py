@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from copy import copy
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from portlint.analysis.frames import Frame
 from portlint.analysis.text import Text
@@ -153,7 +154,8 @@ def _few(variants: Values) -> Values:
     return (*pooled, *others)
 
 
-class _Perhaps(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Perhaps:
     """A key with a second option does not hide earlier entries. Equal ones can be pooled."""
 
     key: Lazy
@@ -163,7 +165,7 @@ class _Perhaps(NamedTuple):
 
 
 def _perhaps(key: Lazy | None) -> Lazy | None:
-    return key if key is None or type(key) is _Perhaps else _Perhaps(key)
+    return key if key is None or isinstance(key, _Perhaps) else _Perhaps(key)
 
 
 def entries(

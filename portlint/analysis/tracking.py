@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from portlint.analysis.calls import scope_of
 from portlint.analysis.evaluator import Evaluator
 from portlint.analysis.hooks import HookTable
-from portlint.analysis.interest import Interest, calls_of, is_distinctive
+from portlint.analysis.interest import Interest, calls_of
 from portlint.analysis.ledger import Ledger
 from portlint.analysis.program import UnitId
 from portlint.analysis.stack import Activation
@@ -54,6 +54,8 @@ class Tracking:
         self._wrapping_methods: dict[str, dict[Place, Function]] = defaultdict(dict)
         self._members: dict[Place, set[str]] = defaultdict(set)
         """Each class's tracked members that are followed only on its own instances."""
+        self._tables: dict[tuple[int, int], tuple[bool, Table]] | None = None
+        """Verdicts on tables, kept for one `spread`, during which nothing is learnt."""
         self._warm: dict[UnitId, set[NodeId]] = {}
 
     def is_wrapper(self, place: Place) -> bool:
@@ -83,9 +85,15 @@ class Tracking:
             return file is not None and file.outline.eager
         if isinstance(atom, Class | Instance):
             return self._has_tracked_lineage(atom)
-        return depth < _DEEPEST_NESTING and any(
-            self.any_tracked(inner, depth + 1) for inner in contents(atom)
-        )
+        if depth >= _DEEPEST_NESTING:
+            return False
+        inner = (self.any_tracked(values, depth + 1) for values in contents(atom))
+        if self._tables is None or type(atom) is not Table:
+            return any(inner)
+        key = (id(atom.entries), depth)
+        if key not in self._tables:
+            self._tables[key] = (any(inner), atom)
+        return self._tables[key][0]
 
     def _has_tracked_lineage(self, atom: Class | Instance) -> bool:
         is_class = isinstance(atom, Class)
@@ -108,6 +116,7 @@ class Tracking:
         code, warm = activation.code, activation.warm
         touched: set[NodeId] = set()
         pending = sorted(set(sources), reverse=True)
+        self._tables = {}
         while pending:
             node_id = pending.pop()
             if node_id in warm:
@@ -119,6 +128,7 @@ class Tracking:
             if self._holds_tracked(node, node_id, activation):
                 warm.add(node_id)
                 pending += code.graph.users[node_id]
+        self._tables = None
         return touched
 
     def _holds_tracked(self, node: ir.Node, node_id: NodeId, activation: Activation) -> bool:
@@ -221,7 +231,7 @@ class Tracking:
         self._publish_member(cls, scope.name, function.place in self._ledger.open_sites)
         methods = self._wrapping_methods[scope.name]
         is_new = function.place in self._ledger.open_sites and function.place not in methods
-        if is_new and is_distinctive(scope.name) and scope_of(function).role != "property":
+        if is_new and self._interest.names_one_method(scope.name) and scope_of(function).role != "property":
             methods[function.place] = function
             self._interest.changed(scope.name)
 

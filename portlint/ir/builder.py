@@ -59,6 +59,7 @@ class Body:
         self.declared: set[str] = set()
         self.foreign: set[str] = set()
         self.history: dict[str, list[NodeId]] = defaultdict(list)
+        self.later: dict[str, list[NodeId]] = defaultdict(list)
         self.unresolved: list[_Unresolved] = []
         self.parameters: list[NodeId] = []
         self.receiver: NodeId | None = None
@@ -137,6 +138,27 @@ class Builder:
         self._shadows.pop(name, None)
         self.body.values[name] = value
         self.body.history[name].append(value)
+
+    def mutate_later(self, owner: Body, name: str, change: NodeId) -> None:
+        """A nested function mutates what the name holds: see `settle`."""
+        self.body.values[name] = change
+        owner.later[name].append(change)
+
+    def settle(self) -> None:
+        """Ends a body by making, as possibilities, the changes that its functions may make.
+
+        One chain of them is far cheaper to evaluate than each on top of any of the others.
+        """
+        body = self.body
+        for name, changes in body.later.items():
+            held = [body.values.get(name), *self._rebinds.pop(name, ())] if not body.outer else []
+            options = held or [body.values.get(name), *body.history[name][-1:]]
+            value = self.either([each for each in dict.fromkeys(options) if each is not None])
+            for change in map(self.nodes.__getitem__, changes):
+                assert isinstance(change, ir.Changed)
+                key = change.key and self.either([change.key, self.add(ir.Constant(None))])
+                value = self.add(change._replace(base=value, key=key))
+            self.mutate(name, value)
 
     def declare(self, name: str) -> None:
         """The name is this body's own, and holds nothing on a path that has not assigned it."""

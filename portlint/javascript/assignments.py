@@ -5,7 +5,7 @@ from tree_sitter import Node
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import Change, NodeId
 from portlint.ir.spans import Span
-from portlint.javascript.conventions import export_variable
+from portlint.javascript.conventions import GLOBAL_SCHEME, export_variable
 from portlint.javascript.expressions import Expressions
 from portlint.javascript.scopes import Variable, source_name
 from portlint.javascript.syntax import bare, field, parts, text
@@ -19,6 +19,7 @@ class Assignments(Expressions):
     def on_assignment_expression(self, node: Node) -> NodeId:
         value = self.lower(field(node, "right"))
         self.bind(field(node, "left"), value)
+        self.note_alias(field(node, "left"), field(node, "right"))
         return value
 
     def on_augmented_assignment_expression(self, node: Node) -> NodeId:
@@ -85,7 +86,8 @@ class Assignments(Expressions):
     def _bind_property(self, part: Node, whole: NodeId) -> None:
         span = self.at(part)
         if part.type == "rest_pattern":
-            copy = ir.Mapping(((None, self.add(ir.Spread(whole, span))),), span)
+            here = self.add(ir.Local("…", whole, span))
+            copy = ir.Mapping(((None, self.add(ir.Spread(here, span))),), span)
             self.bind(parts(part)[0], self.add(copy))
             return
         name, target = part, part
@@ -93,14 +95,19 @@ class Assignments(Expressions):
             name, target = field(part, "key"), field(part, "value")
         elif part.type == "object_assignment_pattern":
             name = field(part, "left")
-        self.bind(target, self.member(whole, self.key(name), self.at(name)))
+        key, span = self.key(name), self.at(name)
+        member, module = self.plain_name(key), self._module_behind(whole)
+        if module and member and target.type in _NAMES:  # This imports a name, and does not use it.
+            self.bind(target, self.add(ir.Import(module, member, span)))
+        else:
+            self.bind(target, self.item(whole, key, span))
 
-    def member(self, whole: NodeId, key: NodeId, span: Span) -> NodeId:
-        """Destructuring a `require` imports names; it does not use them."""
-        source, name = self.graph.nodes[whole], self.plain_name(key)
-        if isinstance(source, ir.Import) and source.member is None and name:
-            return self.add(ir.Import(source.module, name, span))
-        return self.item(whole, key, span)
+    def _module_behind(self, value: NodeId) -> str | None:
+        node = self.graph.nodes[value]
+        if isinstance(node, ir.Import):
+            return node.module if node.member is None else None
+        name = self.globals.get(value)
+        return GLOBAL_SCHEME + name if name else None
 
     def _bind_elements(self, pattern: Node, whole: NodeId) -> None:
         position = 0
@@ -119,7 +126,7 @@ class Assignments(Expressions):
         if name and self.is_this(base):
             self.store(name, self.add(ir.Binding(name, value, None, span)))
             return
-        if name and self.reads.get(base) is self.whole_export:
+        if name and self.reads.get(base) in self.export_aliases:
             self.export(name, value, span)  # The module's value may be a class, which keeps none.
         self.change(base, "attribute" if name else "item", key, value, span)
 
@@ -141,11 +148,30 @@ class Assignments(Expressions):
             if base in self.own_fields:
                 self.store(self.own_fields[base], changed)
             elif base in self.reads and not self.is_this(base):
-                self.graph.mutate(self.reads[base].key, changed)
+                self._mutate(self.reads[base], changed)
             elif isinstance(holder, ir.Attribute):
                 base, name = holder.base, self.constant(holder.name)
-                if base in self.reads or base in self.own_fields:
+                # In another function's variable, the change would be made of its own result.
+                if base in self.reads and self.reads[base].body is self.graph.body:
                     changed = self.add(ir.Changed(base, "attribute", name, changed, span))
                     continue
             break
         return result
+
+    def _mutate(self, variable: Variable, changed: NodeId) -> None:
+        is_shared = variable in self.export_aliases
+        for each in self.export_aliases if is_shared else [variable]:
+            if each.body is self.graph.body:
+                self.graph.mutate(each.key, changed)
+            else:
+                self.graph.mutate_later(each.body, each.key, changed)
+
+    def note_alias(self, target: Node, value: Node) -> None:
+        """After `api = module.exports`, or the reverse, a change to one is a change to both."""
+        sides = [bare(target), value := bare(value)]
+        while value.type == "assignment_expression":
+            sides += [field(value, "left"), value := bare(field(value, "right"))]
+        named = (side for side in sides if side.type in ("identifier", "member_expression"))
+        variables = [variable for side in named if (variable := self.variable_of(side))]
+        if self.whole_export in variables and self.graph.body is self.whole_export.body:
+            self.export_aliases.update(dict.fromkeys(variables))

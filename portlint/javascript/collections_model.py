@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from portlint.analysis import containers, strings
 from portlint.analysis.text import Text
 from portlint.analysis.values import (
-    NONE,
     UNKNOWN,
+    Absent,
     Arguments,
     Atom,
     Collection,
@@ -18,6 +18,7 @@ from portlint.analysis.values import (
     Outside,
     Table,
     Values,
+    constant_of,
     derived,
     fixed,
     handed_in,
@@ -34,14 +35,23 @@ _PICK = ("pop", "shift", "at", "find", "findLast")
 
 def property_of(table: Table, name: str, look_in: Callable[[Atom], Values]) -> Values:
     """`look_in` reads the same property of something that was spread into the object."""
-    found, opaque, is_sure = containers.lookup(table, (Text.of(name),))
-    if table.via:
-        found = handed_in(found)
-    if is_sure:
-        return found
-    # An object that has a name may have been added to where that was not seen.
-    missing = tagged(NONE, table.via) if table.sealed else derived(table)
-    return join([found, *map(look_in, opaque)]) or missing
+    found: list[Values] = []
+    for key, value in reversed(list(containers.entries(table))):
+        if key is None:
+            found += map(look_in, value())
+            continue
+        options = [constant_of(option) for option in key()]
+        if (name,) in options:
+            found.append(handed_in(value()) if table.via else value())
+            if len(options) == 1:
+                break
+        elif None in options:
+            # `copy[key] = source[key]` may set it, but not to each thing that the source holds.
+            found.append(derived(table))
+    if not any(found):
+        # An object that has a name may have been added to where that was not seen.
+        return (Absent(table.via),) if table.sealed else derived(table)
+    return tagged(join(reversed(found)), table.via)
 
 
 def call_method(

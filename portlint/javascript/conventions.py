@@ -6,6 +6,9 @@ WHOLE_EXPORT = "module.exports"
 PASSED_ON = "export:*"
 """The variable that lists the modules in `export * from`."""
 
+GLOBAL_SCHEME = "global:"
+"""Makes a module's name of a global, for `const { now } = Date`."""
+
 IMPORT_META = "import.meta"
 INITIALISER = "constructor"
 

@@ -50,6 +50,7 @@ class Declarations(Calls):
                 self.scopes.alias(name, this)  # `var self = this`
             else:
                 self.bind(target, self._typed(self.named(given, name), declarator))
+                self.note_alias(target, given)
 
     on_variable_declaration = on_using_declaration = on_lexical_declaration
 

@@ -27,6 +27,7 @@ from portlint.javascript.syntax import (
     text,
 )
 
+_CALLS = ("call_expression", "new_expression")
 _FIELDS = ("field_definition", "public_field_definition")
 _MAKES_A_FIELD = ("accessibility_modifier", "readonly", "override_modifier")
 
@@ -90,6 +91,7 @@ class Definitions(Assignments, ABC):
                 self.scopes.alias("this", Variable("this", body, is_receiver=True))
             with self.jumping(Jumps()):
                 yield body
+            self.graph.settle()
 
     def _parameters(self, function: Node) -> None:
         nodes = parameters_of(function)
@@ -101,13 +103,17 @@ class Definitions(Assignments, ABC):
                 pattern, style = parts(pattern)[0], "rest"
             variable = self.scopes.find(text(pattern)) if pattern.type == "identifier" else None
             name, span = variable.key if variable else f"argument {position + 1}", self.at(pattern)
-            missing = self.given(default) if default else self.constant(None)
+            # A default that is a call runs each time, as the fallback in `given ?? call()` does.
+            fallback = default if default and bare(default).type in _CALLS else None
+            missing = self.given(default) if default and not fallback else self.constant(None)
             value = self.graph.parameter(
                 ir.Parameter(name, style, missing, self.annotation(node), span)
             )
-            if variable is None:
+            if fallback:
+                value = self.add(ir.Fallback(value, self.lower(fallback), span))
+            if fallback or variable is None:
                 self.bind(pattern, value)
-            elif any(child.type in _MAKES_A_FIELD for child in node.children):
+            if variable and any(child.type in _MAKES_A_FIELD for child in node.children):
                 self.store(text(pattern), self.read(variable, span))
             self.decorators(node)
 

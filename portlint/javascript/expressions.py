@@ -9,7 +9,7 @@ from portlint.ir import nodes as ir
 from portlint.ir.builder import Builder
 from portlint.ir.nodes import NodeId
 from portlint.ir.spans import NOWHERE, Span
-from portlint.javascript.conventions import IMPORT_META, WHOLE_EXPORT
+from portlint.javascript.conventions import GLOBALS, IMPORT_META, WHOLE_EXPORT
 from portlint.javascript.literals import number_value, unescape
 from portlint.javascript.scopes import Scopes, Variable
 from portlint.javascript.source import Source
@@ -17,6 +17,7 @@ from portlint.javascript.syntax import bare, field, parts, text
 
 DEEPEST = 1000
 """Levels of nesting, or links in a chain of calls and members."""
+TOO_DEEP = f"the code is nested or chained more than {DEEPEST:,} deep"
 
 _OPERATORS = {
     **dict.fromkeys(("==", "==="), "=="),
@@ -39,6 +40,9 @@ class Expressions:
         self.own_fields: dict[NodeId, str] = {}
         """The same for `this.name`."""
         self.whole_export = self.scopes.reserved(WHOLE_EXPORT)
+        self.export_aliases = {self.whole_export: None}
+        self.globals: dict[NodeId, str] = {}
+        """The reads of known globals."""
         self.used: set[Variable] = set()
         self._depth = 0
 
@@ -46,9 +50,7 @@ class Expressions:
         """The node's value. A statement's is of no use."""
         self._depth += 1
         if self._depth > DEEPEST:
-            raise self.source.error(
-                f"the code is nested or chained more than {DEEPEST:,} deep", node
-            )
+            raise self.source.error(TOO_DEEP, node)
         node = bare(node)
         value: NodeId | None = getattr(self, "on_" + node.type, self.unknown)(node)
         self._depth -= 1
@@ -89,7 +91,10 @@ class Expressions:
     def on_identifier(self, node: Node) -> NodeId:
         if variable := self.variable_of(node):
             return self.read(variable, self.at(node))
-        return self.graph.read(text(node), self.at(node))
+        value = self.graph.read(name := text(node), self.at(node))
+        if name in GLOBALS:
+            self.globals[value] = name
+        return value
 
     on_shorthand_property_identifier = on_shorthand_property_identifier_pattern = on_identifier
 

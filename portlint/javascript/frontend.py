@@ -4,15 +4,19 @@ from collections.abc import Sequence
 
 from portlint.ir.frontend import Extent, Parsed, already_lowered
 from portlint.ir.graph import Graph
-from portlint.ir.outline import Unit
+from portlint.ir.outline import SourceError, Unit
 from portlint.javascript.comments import notes_in
+from portlint.javascript.expressions import TOO_DEEP
 from portlint.javascript.lowering import lower_file
 from portlint.javascript.source import Source
 
 
 def outline(path: str, data: bytes, needles: Sequence[str]) -> Parsed:
     source = Source(path, data)
-    graph, imports = lower_file(source)
+    try:
+        graph, imports = lower_file(source)
+    except RecursionError:  # Patterns nest without passing through the lowering's own count.
+        raise SourceError(TOO_DEEP) from None
     return already_lowered([Unit(1, len(source.lines), imports=imports)], [graph], notes_in(source))
 
 

@@ -16,6 +16,7 @@ def lower_file(source: Source) -> tuple[Graph, list[Imported]]:
     builder = lowering.graph
     builder.mutate(WHOLE_EXPORT, builder.add(ir.Mapping((), NOWHERE)))
     lowering.function_body(source.root)
+    builder.settle()
     if lowering.whole_export not in lowering.used:
         del builder.body.values[WHOLE_EXPORT]
     if lowering.passed_on:

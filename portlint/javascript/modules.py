@@ -52,7 +52,7 @@ class Modules:
             for above in _upwards(folder):
                 imports = self._json(join(above, "package.json")).get("imports")
                 yield from (join(above, target) for target in _mapped(imports, module))
-        if module.startswith((".", "node:")) or module.partition("/")[0] in BUILT_IN:
+        if module.startswith(".") or ":" in module or module.partition("/")[0] in BUILT_IN:
             return
         base, paths, home = self._aliases_in(folder)
         yield from (join(home if base is None else base, each) for each in _mapped(paths, module))

@@ -34,7 +34,7 @@ from portlint.analysis.values import (
     tagged,
 )
 from portlint.javascript import collections_model, exports, operators, paths_model, strings
-from portlint.javascript.conventions import GLOBALS, IMPORT_META, INITIALISER
+from portlint.javascript.conventions import GLOBAL_SCHEME, GLOBALS, IMPORT_META, INITIALISER
 from portlint.javascript.modules import BUILT_IN, Modules
 
 if TYPE_CHECKING:
@@ -81,6 +81,8 @@ class JavaScript(Language):
         return splitext(basename(path))[0]
 
     def outside_name(self, module: str) -> str:
+        if module.startswith(GLOBAL_SCHEME):
+            return GLOBALS.get(module.removeprefix(GLOBAL_SCHEME), module)
         if module.startswith("npm:"):  # Deno's spelling may pin a version.
             name, at, _ = module[5:].partition("@")
             return module[:5] + name if at else module

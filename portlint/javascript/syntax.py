@@ -17,6 +17,13 @@ _TRANSPARENT = frozenset(
         "type_assertion",
     }
 )
+_INNER_PATTERN = {
+    "assignment_pattern": "left",
+    "object_assignment_pattern": "left",
+    "optional_parameter": "pattern",
+    "pair_pattern": "value",
+    "required_parameter": "pattern",
+}
 
 
 def text(node: Node) -> str:
@@ -58,18 +65,14 @@ def member_parts(node: Node) -> tuple[Node, str] | None:
 
 def names_in(pattern: Node) -> Iterator[str]:
     """The names that a parameter or a declaration binds."""
-    kind = pattern.type
-    if kind in ("identifier", "shorthand_property_identifier_pattern"):
-        yield text(pattern)
-    elif kind in ("object_pattern", "array_pattern", "rest_pattern"):
-        for part in parts(pattern):
-            yield from names_in(part)
-    elif kind == "pair_pattern":
-        yield from names_in(field(pattern, "value"))
-    elif kind in ("assignment_pattern", "object_assignment_pattern"):
-        yield from names_in(field(pattern, "left"))
-    elif kind in ("required_parameter", "optional_parameter"):
-        yield from names_in(field(pattern, "pattern"))
+    pending = [pattern]
+    for node in pending:
+        if (kind := node.type) in ("identifier", "shorthand_property_identifier_pattern"):
+            yield text(node)
+        elif kind in ("object_pattern", "array_pattern", "rest_pattern"):
+            pending += parts(node)
+        elif kind in _INNER_PATTERN:
+            pending.append(field(node, _INNER_PATTERN[kind]))
 
 
 def parameters_of(function: Node) -> list[Node]:

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +40,8 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
     languages = settings.languages or _languages(tree, base, sources)
     left_out = sum(not each.reserve and each.language not in languages for each in sources)
     chosen = [each for each in sources if each.language in languages]
+    bundles = _bundles(tree, base, chosen, settings)
+    chosen = [each._replace(reserve=True) if each.path in bundles else each for each in chosen]
     reserve = tuple(sorted(each.path for each in chosen if each.reserve))
     vendored = sorted(name for name in walk.vendored if any(p.startswith(name) for p in reserve))
     return Files(
@@ -46,7 +49,7 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
         reserve=reserve,
         nested=tuple(sorted(walk.nested)),
         unlistable=tuple(sorted(walk.unlistable)),
-        remarks=tuple(_remarks(tree, walk, settings, left_out, vendored)),
+        remarks=tuple(_remarks(tree, walk, settings, left_out, vendored, sorted(bundles))),
     )
 
 
@@ -82,6 +85,23 @@ def _with_scripts(tree: Tree, base: str, candidates: list[Candidate]) -> Iterato
             yield each._replace(language="python")
 
 
+def _bundles(tree: Tree, base: str, sources: list[Candidate], settings: Settings) -> set[str]:
+    paths = [
+        each.path
+        for each in (sources if settings.default_excludes else ())
+        if each.path.endswith((".js", ".mjs", ".cjs"))
+        and not each.reserve
+        and settings.excludes.verdict(each.path) is None
+    ]
+    tree.preload(join(base, path) for path in paths)
+    bundles = set()
+    for path in paths:
+        with suppress(OSError):  # the analysis will report it
+            if names.is_bundle(path, tree.read(join(base, path))):
+                bundles.add(path)
+    return bundles
+
+
 def _once_each(tree: Tree, base: str, candidates: Iterator[Candidate]) -> list[Candidate]:
     """One name for each file: scanned before reserve, and the file itself before a link."""
     real_base = tree.resolve(base)
@@ -112,8 +132,18 @@ def _is_node_program(tree: Tree, base: str) -> bool:
 
 
 def _remarks(
-    tree: Tree, walk: Walk, settings: Settings, left_out: int, vendored: list[str]
+    tree: Tree,
+    walk: Walk,
+    settings: Settings,
+    left_out: int,
+    vendored: list[str],
+    bundles: list[str],
 ) -> Iterator[str]:
+    if bundles:
+        yield (
+            f"{counted(len(bundles), 'minified or bundled file')} scanned only where imported; "
+            f'to scan one, set `extend-exclude = ["!{bundles[0]}"]`'
+        )
     if left_out and settings.languages:
         yield f"{counted(left_out, 'file')} left out by the `languages` setting"
     elif left_out:

@@ -19,9 +19,13 @@ _INSTALLED_FOLDERS = frozenset(
 )
 _TOP_LEVEL_FOLDERS = frozenset({"build", "dist", "docs", "examples"})
 _TEST_FOLDERS = frozenset({"tests", "test", "e2e", "__tests__", "__mocks__"})
-_TEST_OR_MINIFIED = re.compile(
-    r"(?:test_.*|.*_tests?|tests|conftest)\.py|.*\.(?:test|spec)\..*|.*[.-]min\.[cm]?js"
+_TEST_FILE = re.compile(r"(?:test_.*|.*_tests?|tests|conftest)\.py|.*\.(?:test|spec)\..*")
+_BUNDLE_NAME = re.compile(r".*[.-](?:min|bundle|chunk)\.[cm]?js")
+_BUNDLER_MARK = re.compile(
+    rb"^/\*{6}/ |^var __(?:defProp|getOwnPropNames) = Object\.", re.MULTILINE
 )
+_MINIFIED_LINE = 1000
+_STRING = re.compile(rb"\"[^\"]*\"|'[^']*'")
 _PYTHON_SUFFIXES = (".py", ".pyw", ".wsgi")
 _DECLARATION_SUFFIXES = (".d.ts", ".d.mts", ".d.cts")
 _EDITOR_DEBRIS = (".#", "._")  # Emacs locks and macOS resource forks borrow their file's suffix
@@ -40,6 +44,15 @@ def is_python_script(head: bytes) -> bool:
     return _PYTHON_SHEBANG.match(head) is not None
 
 
+def is_bundle(name: str, content: bytes) -> bool:
+    """Minified or bundled. One long string, such as an inlined image, does not make it so."""
+    if _BUNDLE_NAME.fullmatch(name) or _BUNDLER_MARK.search(content, 0, _MINIFIED_LINE):
+        return True
+    long = [line for line in content.splitlines() if len(line) > _MINIFIED_LINE]
+    is_dense = any(_STRING.sub(b"", line).count(b";") > 10 for line in long)
+    return is_dense and 2 * sum(map(len, long)) > len(content)
+
+
 def is_foreign_folder(name: str) -> bool:
     """Hidden or installed: not worth entering."""
     return name.startswith(".") or name in _INSTALLED_FOLDERS
@@ -56,7 +69,7 @@ def is_reserve_folder(name: str, top_level: bool) -> bool:
 
 
 def is_reserve_file(name: str) -> bool:
-    return _TEST_OR_MINIFIED.fullmatch(name) is not None
+    return _TEST_FILE.fullmatch(name) is not None
 
 
 def is_test(path: str) -> bool:

@@ -1,0 +1,53 @@
+"""JavaScript projects on disk, through the command line."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def portlint(tmp_path):
+    def run(files, *arguments, python=()):
+        for name, content in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(content)
+        command = [sys.executable, *python, "-m", "portlint", *arguments, "--no-cache"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+
+    return run
+
+
+def test_one_contract_and_its_directives_serve_both_languages(portlint):
+    files = {
+        "package.json": '{"main": "server.js"}',
+        "runtime.contract.json": '{"env": ["FROM_PYTHON", "NORTH_KEY"]}',
+        "job.py": 'import os\nos.getenv("FROM_PYTHON")\n',
+        "server.js": "process.env[name]; // portlint: assume env NORTH_KEY -- one provider\n",
+    }
+    assert portlint(files, "check", "--fail-on", "warning").returncode == 0
+
+
+def test_minified_and_bundled_files_are_left_out_and_counted(portlint):
+    files = {
+        "app.js": f'const image = "{"a;" * 2000}";\nprocess.env.OWN;\n',
+        "public/a.min.js": "process.env.NAMED;",
+        "public/b.js": "process.env.DENSE;" * 200,
+        "public/c.js": "/******/ (() => {\nprocess.env.BUNDLED;\n})();",
+    }
+    report = portlint(files, "scan", "--format", "json").stdout
+    assert [finding["value"] for finding in json.loads(report)["findings"]] == ["OWN"]
+    assert "3 minified or bundled files" in report
+
+
+def test_a_file_left_out_by_name_is_scanned_when_required(portlint):
+    files = {"app.js": 'require("./dist");', "dist/index.js": "process.env.REQUIRED;"}
+    assert "REQUIRED" in portlint(files, "scan").stdout
+
+
+def test_python_alone_does_not_load_tree_sitter(portlint):
+    done = portlint({"app.py": "import os\nos.getenv('A')\n"}, "scan", python=["-X", "importtime"])
+    assert "libcst" in done.stderr
+    assert "tree_sitter" not in done.stderr
+    assert "portlint.javascript" not in done.stderr
