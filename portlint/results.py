@@ -84,3 +84,7 @@ class Report(NamedTuple):
     """The exit status: 0 clean, 1 a diagnostic at or above `fail-on`, 2 incomplete."""
     repository: Path | None
     """The git root, if there is one."""
+    since: str | None = None
+    """The revision whose own problems were left out."""
+    command_status: int | None = None
+    """Under `portlint run`, how the command itself ended."""

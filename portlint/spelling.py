@@ -21,4 +21,4 @@ def unknown(what: str, word: str, known: Iterable[str]) -> str:
 
 def counted(number: int, singular: str, plural: str = "") -> str:
     """`1 file`, `2 files`."""
-    return f"{number} {singular if number == 1 else plural or singular + 's'}"
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

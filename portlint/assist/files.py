@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from portlint.contract.parse import decode_contract
+from portlint.decoding import decode_text
 from portlint.errors import PortlintError
 from portlint.project import DiskTree
 
@@ -18,7 +18,7 @@ def read_text(path: str) -> str:
         content = DiskTree(Path.cwd()).read(path)
     except OSError as error:
         raise PortlintError(f"cannot read {path}: {error.strerror}") from None
-    text = decode_contract(content, path)
+    text = decode_text(content, path)
     if "\0" in text:
         raise PortlintError(f"cannot read {path}: it is not a text file")
     return text

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from portlint.cli import options
-from portlint.cli.output import _write_file, add_output_arguments, write_stdout
+from portlint.cli.output import add_output_arguments, write_file, write_stdout
 from portlint.review import VERDICTS, compare, json, markdown, text
 from portlint.spelling import unknown
 
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output in (None, "-"):
         write_stdout(report)
     else:
-        _write_file(args.output, report)
+        write_file(args.output, report)
     if not review.is_complete:
         return 2
     return int(any(change.verdict in args.fail_on for change in review.changes))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from portlint.cli import options
 from portlint.cli.messages import log
-from portlint.cli.output import _write_file, write_stdout
+from portlint.cli.output import write_file, write_stdout
 from portlint.errors import PortlintError
 from portlint.export import TARGETS, render
 from portlint.export.checked import checked_needs
@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output in (None, "-"):
         write_stdout(text)
     else:
-        _write_file(args.output, text)
+        write_file(args.output, text)
     return 0
 
 

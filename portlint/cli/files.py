@@ -3,7 +3,7 @@
 import argparse
 
 from portlint.cli.messages import log
-from portlint.cli.output import _write_file, write_stdout
+from portlint.cli.output import write_file, write_stdout
 from portlint.project import relative
 from portlint.report.safe import dump_json, printable
 from portlint.results import Report
@@ -21,7 +21,7 @@ def list_files(report: Report, args: argparse.Namespace) -> None:
     if args.output in (None, "-"):
         write_stdout(text)
     else:
-        _write_file(args.output, text)
+        write_file(args.output, text)
     for project in report.projects:
         for remark in project.remarks:
             log(f"note: {remark}")

@@ -28,7 +28,7 @@ def add_output_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]
 def emit(report: Report, args: argparse.Namespace, view: View) -> None:
     """Deliver the report as the options of `add_output_arguments` ask."""
     if args.output not in (None, "-"):
-        _write_file(args.output, render(report, args.format, view))
+        write_file(args.output, render(report, args.format, view))
     elif args.format == "text":
         from portlint.report import terminal
 
@@ -37,9 +37,9 @@ def emit(report: Report, args: argparse.Namespace, view: View) -> None:
         write_stdout(render(report, args.format, view))
 
     if sarif := getattr(args, "sarif", None):
-        _write_file(sarif, render(report, "sarif"))
+        write_file(sarif, render(report, "sarif"))
     if args.format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
-        _write_file(summary, "\n" + render(report, "markdown"), append=True)
+        write_file(summary, "\n" + render(report, "markdown"), append=True)
 
 
 def write_stdout(text: str) -> None:
@@ -57,10 +57,10 @@ def write_stdout(text: str) -> None:
             raise PortlintError(f"cannot write to stdout: {error.strerror}") from error
 
 
-def _write_file(path: str, text: str, *, append: bool = False) -> None:
+def write_file(path: str, text: str, *, append: bool = False) -> None:
     try:
-        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        # portlint: allow fs.dynamic -- the user names the report file
+        if folder := os.path.dirname(path):
+            os.makedirs(folder, exist_ok=True)
         with open(path, "ab" if append else "wb") as file:
             file.write(text.encode("utf-8", "backslashreplace"))
     except OSError as error:

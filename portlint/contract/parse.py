@@ -1,13 +1,11 @@
 """Reads a contract, and refuses anything whose meaning would be a guess."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from portlint.contract.model import GRAMMARS, Contract, Entries, Entry, Mode, Policy
 from portlint.contract.syntax import BACKSLASH_ADVICE, Document, Node
-from portlint.errors import PortlintError
 from portlint.records import KINDS
 from portlint.spelling import unknown
 
@@ -16,15 +14,6 @@ MODES: tuple[Mode, ...] = get_args(Mode)
 
 _ENTRY_KEYS = ("value", "external", "reason")
 _ENV_ENTRY_KEYS = (*_ENTRY_KEYS, "required", "secret")
-
-
-def decode_contract(content: bytes, shown: str) -> str:
-    """A contract's text, from UTF-8 or UTF-16, with or without a BOM."""
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise PortlintError(f"{shown}:{line}: not UTF-8; save the file as UTF-8") from None
 
 
 def parse_contract(

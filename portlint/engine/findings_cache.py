@@ -17,7 +17,7 @@ class FindingsCache:
         self._store = store
         self._contents = contents
         sources = contents.sources
-        self._key = store.is_enabled and key_of(
+        self._key = key_of(
             [(path, contents.digest(path)) for path in sources.paths],
             list(sources.reserve),
             sources.folder_name,
@@ -27,7 +27,7 @@ class FindingsCache:
         )
 
     def load(self) -> Inventory | None:
-        data = self._store.get(self._key) if self._key else None
+        data = self._store.get(self._key)
         if data is None:
             return None
         also_read, files, findings, comments, unreadable = json.loads(data)
@@ -41,7 +41,7 @@ class FindingsCache:
         )
 
     def save(self, inventory: Inventory) -> None:
-        if self._key:
+        if self._store.is_enabled:
             keyed = set(self._contents.sources.paths)
             also_read = {p: d for p, d in self._contents.digests.items() if p not in keyed}
             self._store.put(self._key, json.dumps([also_read, *inventory]).encode())

@@ -17,16 +17,15 @@ def write_atomically(path: Path, content: bytes) -> None:
     try:
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, "the file is read-only")
-        # portlint: allow fs.dynamic -- a scratch file beside the contract
         with open(scratch, "xb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
-            shutil.copymode(target, scratch)  # portlint: allow fs.dynamic -- the scratch file
-        os.replace(scratch, target)  # portlint: allow fs.dynamic -- the user's contract
+            shutil.copymode(target, scratch)
+        os.replace(scratch, target)
     except OSError as error:
         raise PortlintError(f"cannot write {relative(path, '.')}: {error.strerror}") from None
     finally:
         with suppress(OSError):
-            scratch.unlink()  # portlint: allow fs.dynamic -- the scratch file
+            scratch.unlink()

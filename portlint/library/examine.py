@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from portlint.contract import Contract, parse_contract
-from portlint.contract.parse import MAX_CONTRACT_BYTES, decode_contract
+from portlint.contract.parse import MAX_CONTRACT_BYTES
+from portlint.decoding import decode_text
 from portlint.engine.request import Knowledge, Options
 from portlint.errors import PortlintError
 from portlint.judge import Severities, Verdict, judge
@@ -64,7 +65,7 @@ def read_contract(project: Project) -> Contract:
         content = project.tree.read(path.as_posix(), MAX_CONTRACT_BYTES)
     except OSError as error:
         raise PortlintError(f"{shown}: cannot be read: {error.strerror}") from None
-    text = decode_contract(content, shown)
+    text = decode_text(content, shown)
     ambient_env = project.settings.ambient_env
     return parse_contract(text, project.contract, shown=shown, ambient_env=ambient_env)
 

@@ -74,7 +74,9 @@ class _Run:
         if not rules:
             raise PortlintError(reports[0].diagnostics[0].why)
         require_known(self._request.severity, rules)
-        return Report(tuple(reports), rules, status, self._projects[0].tree.repository)
+        listed = [each for each in reports if not _is_empty_root(each)] or reports
+        repository = self._projects[0].tree.repository
+        return Report(tuple(listed), rules, status, repository, self._request.since)
 
     def check(self, target: Target, examiner: Examiner) -> ProjectReport:
         project = target.project
@@ -146,6 +148,11 @@ class _Run:
             is_folder = (project.folder / name).is_dir()
             if is_folder and not any(_within(name, path) or _within(path, name) for path in known):
                 raise PortlintError(f"no scanned source in {project.folder / name}")
+
+
+def _is_empty_root(report: ProjectReport) -> bool:
+    """A folder that merely holds a monorepo's projects, and has nothing to say."""
+    return not (report.contract or report.files or report.diagnostics or report.remarks)
 
 
 def _within(folder: str, path: str) -> bool:

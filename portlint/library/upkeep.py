@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from portlint.contract import GRAMMARS, Change, Contract, parse_contract, uses
 from portlint.contract.edit import apply_changes
-from portlint.contract.parse import decode_contract
 from portlint.contract.propose import fewest_entries
+from portlint.decoding import decode_text
 from portlint.errors import PortlintError
 from portlint.judge import Verdict, changes_for
 from portlint.library.atomic import write_atomically
@@ -90,7 +90,7 @@ def save_update(draft: Draft) -> None:
     """Replace the contract, in the encoding that it has."""
     shown = relative(draft.path, ".")
     original = draft.path.read_bytes()
-    if decode_contract(original, shown) != draft.before.document.text:
+    if decode_text(original, shown) != draft.before.document.text:
         raise PortlintError(f"{shown} changed during the analysis, and was left as it is")
     text = draft.after.document.text
     encoding: str = json.detect_encoding(original)

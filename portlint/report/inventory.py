@@ -7,9 +7,9 @@ from portlint.report.blocks import trace
 from portlint.report.layout import BLANK, Line, Span, paragraph
 from portlint.report.paths import file_and_line, position
 from portlint.report.safe import printable
-from portlint.report.wording import count
 from portlint.results import ProjectReport
 from portlint.secrecy import redact_default
+from portlint.spelling import counted
 
 _MOST_SITES_LISTED = 3
 _WIDEST_VALUE_COLUMN = 36
@@ -21,7 +21,7 @@ _PLAIN_RULES = {"env.static", "net.literal", "fs.write", "clock.now", "random.ca
 def inventory(project: ProjectReport, width: int | None) -> Iterator[Line]:
     for kind, values in _by_kind_and_value(project.findings):
         sites = sum(map(len, values.values()))
-        totals = f": {count(len(values), 'value')} at {count(sites, 'site')}"
+        totals = f": {counted(len(values), 'value')} at {counted(sites, 'site')}"
         yield Span(printable(kind), "bold"), Span(totals)
         column = min(max(map(len, values)), _WIDEST_VALUE_COLUMN, (width or 999) // 3)
         for value, findings in values.items():

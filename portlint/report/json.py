@@ -3,7 +3,6 @@
 from portlint.records import Finding
 from portlint.report import View
 from portlint.report.paths import from_cwd
-from portlint.report.projects import worth_listing
 from portlint.report.safe import dump_json
 from portlint.results import Diagnostic, ProjectReport, Report
 from portlint.secrecy import redact_default, redact_urls
@@ -26,7 +25,7 @@ def render(report: Report, view: View) -> str:
             for item in project.diagnostics
             if item.severity == severity
         ]
-    document["projects"] = [_project(project) for project in worth_listing(report)]
+    document["projects"] = [_project(project) for project in report.projects]
     return dump_json(document)
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from portlint.report.paths import file_and_line, from_cwd
 from portlint.report.problems import Problem, listed, problems
 from portlint.report.safe import printable, without_ci_commands
-from portlint.report.wording import SIZE_HEADINGS, count, next_steps, size_rows, verdict
+from portlint.report.wording import SIZE_HEADINGS, next_steps, size_rows, verdict
 from portlint.results import ProjectReport, Report
+from portlint.spelling import counted
 
 # GitHub refuses a comment of more than 65,536 characters, and drops a step summary over 1 MiB.
 _MOST_CHARACTERS = 50_000
@@ -74,7 +75,7 @@ def _as_many_as_fit(items: list[str]) -> Iterator[str]:
     for number, item in enumerate(items):
         room -= len(item) + 1
         if room < 0:
-            yield f"- and {count(len(items) - number, 'more problem')}: see the text report"
+            yield f"- and {counted(len(items) - number, 'more problem')}: see the text report"
             return
         yield item
 

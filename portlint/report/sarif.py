@@ -10,14 +10,13 @@ from urllib.parse import quote
 from portlint.records import Site
 from portlint.report.fingerprints import fingerprinted
 from portlint.report.paths import from_repository
-from portlint.report.projects import worth_listing
 from portlint.report.safe import dump_json, printable
 from portlint.report.sources import Sources
 from portlint.results import Diagnostic, Fix, ProjectReport, Report, RuleInfo
 from portlint.secrecy import redact_urls
 from portlint.version import VERSION
 
-_SCHEMA = (  # portlint: allow net.literal -- names the format; nothing fetches it
+_SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 # A placeholder until the project has a public address: SARIF validators ask for one.
@@ -28,7 +27,7 @@ _Object = dict[str, object]
 
 
 def render(report: Report) -> str:
-    runs = [_Run(report, project).build() for project in worth_listing(report)]
+    runs = [_Run(report, project).build() for project in report.projects]
     return dump_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs})
 
 

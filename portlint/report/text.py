@@ -8,8 +8,9 @@ from portlint.report.inventory import inventory, sites_with_traces
 from portlint.report.layout import BLANK, Line, Span, paragraph, plain
 from portlint.report.paths import from_cwd
 from portlint.report.safe import printable
-from portlint.report.wording import count, next_steps, scope, verdict
+from portlint.report.wording import next_steps, scope, verdict
 from portlint.results import ProjectReport, Report
+from portlint.spelling import counted
 
 
 def render(report: Report, view: View) -> str:
@@ -45,7 +46,7 @@ def _findings(report: Report, view: View, width: int | None) -> Iterator[Line]:
         yield from problem_blocks(project, width)
         yield from remarks(project, width)
     total = sum(len(project.findings) for project in report.projects)
-    found = count(total, "finding" if view == "scan" else "site")
+    found = counted(total, "finding" if view == "scan" else "site")
     opening = "Incomplete: " if report.status == 2 else ""
     yield from paragraph(Span(""), Span(f"{opening}{found} in {scope(report)}.", "bold"), width)
 

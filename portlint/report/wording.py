@@ -2,15 +2,10 @@
 
 from collections import Counter
 
-from portlint.report.projects import worth_listing
 from portlint.results import ProjectReport, Report
+from portlint.spelling import counted
 
 SIZE_HEADINGS = ("", "declared", "found", "sites", "unused", "comments")
-
-
-def count(number: int, noun: str) -> str:
-    """`1 file`, `2 files`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def verdict(report: Report) -> str:
@@ -19,19 +14,23 @@ def verdict(report: Report) -> str:
         item.severity for project in report.projects for item in project.diagnostics
     )
     *most, last = [
-        count(severities[severity], severity)
+        counted(severities[severity], severity)
         for severity in ("error", "warning", "note")
         if severities[severity]
     ] or ["no problems"]
     totals = f"{', '.join(most)} and {last}" if most else last
     outcome = {0: "Passed", 1: "Failed"}.get(report.status, "Incomplete")
-    return f"{outcome}: {totals} in {scope(report)}."
+    if report.command_status is None:
+        return f"{outcome}: {totals} in {scope(report)}."
+    if report.command_status:  # The report's status may be the command's own, which can be any.
+        return f"Failed: the command did not succeed; {totals} observed."
+    return f"{outcome}: {totals} observed."
 
 
 def scope(report: Report) -> str:
     """`12 files`, or `40 files of 3 projects`."""
-    files = count(sum(len(project.files) for project in report.projects), "file")
-    projects = len(worth_listing(report))
+    files = counted(sum(len(project.files) for project in report.projects), "file")
+    projects = len(report.projects)
     return f"{files} of {projects} projects" if projects > 1 else files
 
 
@@ -47,10 +46,10 @@ def next_steps(report: Report) -> list[str]:
         steps.append("Repair each file that could not be read, or list it in `extend-exclude`.")
     if fixable := [item for item in failing if item.fix is not None]:
         stale = any(item.rule.startswith("contract.") for item in fixable)
-        steps.append(
-            f"If the code is right, run `portlint update{' --prune' if stale else ''}` "
-            "and commit the contract with it."
-        )
+        command = "portlint update --prune" if stale else "portlint update"
+        # `update` would also declare everything older, which `--since` was asked to leave out.
+        edit = "make each edit shown" if report.since else f"run `{command}`"
+        steps.append(f"If the code is right, {edit} and commit the contract with it.")
     if others := [item for item in failing if item.rule != "source.unreadable"]:
         steps.append(
             f"{'Otherwise follow' if fixable else 'Follow'} the help for each problem; "

@@ -10,8 +10,8 @@ from dotenv import dotenv_values
 from dotenv.parser import Binding, parse_stream
 
 from portlint.contract import Contract
-from portlint.contract.parse import decode_contract
 from portlint.contract.wildcards import matches
+from portlint.decoding import decode_text
 from portlint.errors import PortlintError
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
@@ -25,7 +25,7 @@ def read_env_file(path: Path) -> dict[str, str]:
     except OSError as error:
         raise PortlintError(f"cannot read {path}: {error.strerror}") from None
     # `cat` leaves a BOM where each file began.
-    text = re.sub(r"\r\n?", "\n", decode_contract(content, str(path))).replace("\n\ufeff", "\n")
+    text = re.sub(r"\r\n?", "\n", decode_text(content, str(path))).replace("\n\ufeff", "\n")
     for binding in parse_stream(io.StringIO(text)):
         if fault := _fault(binding):
             source = binding.original.string

@@ -102,7 +102,8 @@ class Subject:
         result = ProjectReport(
             own.folder, own.contract, files, findings, diagnostics, {}, tuple(notes), own.text
         )
-        report = Report((result,), self._examiner.rulebook.infos, status, own.tree.repository)
+        rules, repository = self._examiner.rulebook.infos, own.tree.repository
+        report = Report((result,), rules, status, repository, command_status=ending.status)
         return Trial(report, ending, files, caveats)
 
     def _is_news(self, effect: Effect, foresight: Foresight) -> bool:
