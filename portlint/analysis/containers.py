@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from portlint.analysis.frames import Frame
 from portlint.analysis.text import Text
@@ -154,8 +153,7 @@ def _few(variants: Values) -> Values:
     return (*pooled, *others)
 
 
-@dataclass(frozen=True, slots=True)
-class _Perhaps:
+class _Perhaps(NamedTuple):
     """A key with a second option does not hide earlier entries. Equal ones can be pooled."""
 
     key: Lazy
@@ -165,7 +163,7 @@ class _Perhaps:
 
 
 def _perhaps(key: Lazy | None) -> Lazy | None:
-    return key if key is None or isinstance(key, _Perhaps) else _Perhaps(key)
+    return key if key is None or type(key) is _Perhaps else cast(Lazy, _Perhaps(key))
 
 
 def entries(

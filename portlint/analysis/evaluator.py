@@ -93,7 +93,11 @@ class Evaluator:
         return self.evaluate(node_id, frame, True)
 
     def lazy(self, node_id: NodeId, frame: Frame) -> Lazy:
-        return partial(self.evaluate, node_id, frame)
+        """Always the same object for one node in one frame, so that it can be recognised."""
+        lazy = frame.lazies.get(node_id)
+        if lazy is None:
+            lazy = frame.lazies[node_id] = partial(self.evaluate, node_id, frame)
+        return lazy
 
     def each(self, node_ids: Iterable[NodeId], frame: Frame) -> Values:
         return join([self.evaluate(node_id, frame) for node_id in node_ids])

@@ -123,7 +123,8 @@ class Examiner:
     def _record(self, answer: Found | Undecided, via: Via) -> None:
         for source in answer.because:
             via = union(via, source.via)
-        self.recorder.record(answer, via)
+        anchor = answer.anchor if isinstance(answer, Found) else None
+        self.recorder.record(answer, via, None if anchor is None else anchor.via)
 
     def _brings_a_value(self, node: ir.Node, code: Code) -> bool:
         """Whether a value enters the function here, rather than passing along inside it."""
@@ -222,6 +223,9 @@ class Examiner:
         if not (warm or is_named or self._is_live(node.callee) or self._hooks.watches_every_call):
             return
         carried = evaluator.each(warm, frame)
+        if carried:
+            cold = (evaluator.lazy(n, frame) for n in argument_nodes(node) if n not in warm)
+            call = call._replace(cold=frozenset(cold))
         if isinstance(method, ir.Attribute):
             receivers = evaluator.evaluate(method.base, frame)
             callees = join([self._methods(receiver, name, call) for receiver in receivers])

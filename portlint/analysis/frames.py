@@ -51,6 +51,7 @@ class Frame:
         self.caller = caller
         self.depth: int = caller.depth + 1 if caller else 0
         self.memo: dict[NodeId, Values] = {}
+        self.lazies: dict[NodeId, Lazy] = {}
         self.given: dict[NodeId, Lazy | None] = {}
         """Parameters that a call settles. None means left out, so the default applies."""
 

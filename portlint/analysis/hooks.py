@@ -57,8 +57,13 @@ class Found(NamedTuple):
     default: str | None = None
     injected: bool = False
     shape: Literal["file", "folder", "database"] = "file"
-    reach: int = 8
-    """Through how many wrappers it is worth passing up. Past that it is reported as it stands."""
+    reach: int | None = None
+    """Through how many wrappers it is worth passing up, if not through all of them.
+
+    Past that, or from a call that gives very many such findings, it is reported as it stands.
+    """
+    anchor: Source | None = None
+    """The part that matters most, such as a path's root. Only near callers are asked for others."""
 
 
 class Undecided(NamedTuple):

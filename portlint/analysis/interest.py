@@ -30,6 +30,7 @@ _COMMON_NAMES = frozenset(
     values write""".split()  # noqa: SIM905
 )
 _RARE = 30
+_FEW_DEFINITIONS = 3
 
 
 def is_distinctive(name: str) -> bool:
@@ -142,6 +143,10 @@ class Interest:
         if not name.endswith("__") and self._is_rare(own):
             self.heat_words([own])
         return False
+
+    def names_one_method(self, name: str) -> bool:
+        """Whether a call of this name on an unknown receiver is likely the project's method."""
+        return is_distinctive(name) and self._program.definitions[name] <= _FEW_DEFINITIONS
 
     def _is_rare(self, word: str) -> bool:
         return len(self._program.mentions(word)) <= _RARE

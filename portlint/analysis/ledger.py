@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from portlint.analysis.hooks import Found
@@ -14,13 +16,15 @@ if TYPE_CHECKING:
     from portlint.analysis.frames import Place
     from portlint.analysis.interest import Watch
 
+_MANY = 4
+
 
 class Summary(NamedTuple):
     """What a wrapper's node gives for a caller that reveals nothing."""
 
     answer: Found | None
-    parameters: frozenset[tuple[NodeId, bool]]
-    """Those that it depends on, each with whether on its default."""
+    parameters: frozenset[tuple[tuple[NodeId, bool], bool]]
+    """Those that it depends on: each with whether on its default, and whether for its anchor."""
     wrapper: Place
     others: frozenset[Place]
     """The class, or the inner functions, that it waits for as well."""
@@ -39,6 +43,8 @@ class Account:
         self.watch = watch
         self.findings: set[tuple[Finding, frozenset[Place]]] = set()
         """Each with the wrappers whose callers would know more."""
+        self.opens: set[tuple[Place, Place]] = set()
+        """Wrappers, each with a node that it has to examine again for every caller."""
         self.summaries: dict[Summary, Route] = {}
         self.calls: set[tuple[Place | None, Place]] = set()
         self.escaped: set[Place] = set()
@@ -47,15 +53,27 @@ class Account:
 
 class Ledger:
     def __init__(self) -> None:
-        self.open_sites: dict[Place, set[Place]] = {}
+        self.open_sites: dict[Place, Counter[Place]] = {}
         """For each wrapper, the nodes whose findings depend on what it is given."""
         self.accounts: dict[Place, Account] = {}
 
-    def add_open_site(self, wrapper: Place, site: Place) -> bool:
-        sites = self.open_sites.setdefault(wrapper, set())
-        is_new = site not in sites
-        sites.add(site)
-        return is_new
+    def enter(self, node: Place, account: Account) -> set[Place]:
+        """Replaces the node's account, and returns the wrappers that this changes."""
+        earlier = self.accounts.get(node) or Account([], account.watch)
+        self.accounts[node] = account
+        changed = set()
+        for wrapper, site in earlier.opens ^ account.opens:
+            sites = self.open_sites.setdefault(wrapper, Counter())
+            sites[site] += 1 if (wrapper, site) in account.opens else -1
+            if sites[site] == ((wrapper, site) in account.opens):
+                changed.add(wrapper)
+            if not sites[site]:
+                del sites[site]
+            if not sites:
+                del self.open_sites[wrapper]
+        if earlier.summaries != account.summaries:
+            changed.update(each.wrapper for each in (*earlier.summaries, *account.summaries))
+        return changed
 
     def sites_of(self, wrapper: Place) -> list[Place]:
         return sorted(self.open_sites.get(wrapper, ()), key=lambda site: (site[0].id, site[1]))
@@ -88,7 +106,25 @@ class Ledger:
 
 
 def _distinct(findings: Iterable[Finding]) -> list[Finding]:
-    return list(_first_of_each(sorted(findings, key=_preference)))
+    once = _first_of_each(sorted(set(findings), key=_preference))
+    return [
+        finding
+        for _, group in groupby(once, key=lambda finding: _identity(finding)[:-1])
+        for finding in _most_general(list(group))
+    ]
+
+
+def _most_general(findings: list[Finding]) -> list[Finding]:
+    """When one place may write many paths, those that another's pattern covers add only noise."""
+    if len(findings) <= _MANY or findings[0].kind != "writes":
+        return findings
+    kept: list[Finding] = []
+    patterns: list[str] = []
+    for finding in sorted(findings, key=lambda finding: (len(finding.value), finding.value)):
+        if not any(fnmatchcase(finding.value, pattern) for pattern in patterns):
+            kept.append(finding)
+            patterns += [finding.value.replace("[", "[[]")] if "*" in finding.value else []
+    return sorted(kept, key=_identity)
 
 
 def _preference(finding: Finding) -> tuple[object, ...]:

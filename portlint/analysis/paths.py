@@ -39,7 +39,7 @@ def _last_separator(path: Text) -> int:
 def parent(path: Text) -> Text:
     cut, skeleton = _last_separator(path), path.skeleton
     last = skeleton.rstrip("/")[cut + 1 :]
-    is_root = cut < 0 and any(piece.kind == "root" for piece in path.pieces)
+    is_root = cut < 0 and last == HOLE and any(piece.kind == "root" for piece in path.pieces)
     if is_root or last == "..":
         return Text.join([path, "/.."], is_path=path.is_path)
     if cut >= 0:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from portlint.analysis.text import Origin
 from portlint.ir.graph import TOP, Graph
 from portlint.ir.nodes import NodeId
 from portlint.ir.outline import EVERYTHING, Imported, Outline, Unit
+from portlint.records import Step
 
 if TYPE_CHECKING:
     from portlint.analysis.language import Language
@@ -68,6 +69,7 @@ class Code:
         self.scope_of = graph.scope_of
         self.language = file.language
         self.top = Frame(self, TOP)
+        self.steps: dict[NodeId, Step] = {}
 
     def origin(self, node: NodeId) -> Origin:
         return Origin(self.file.path, self.nodes[node].span)
@@ -109,6 +111,11 @@ class Program:
             for word in file.outline.mentions:
                 index[word].append(file)
         return index
+
+    @cached_property
+    def definitions(self) -> Counter[str]:
+        """How many top-level classes define a method of each name."""
+        return Counter(n for f in self.files.values() for unit in f.units for n in unit.methods)
 
     def imports(self) -> Iterator[tuple[File, int, Imported]]:
         for file in self.files.values():

@@ -2,20 +2,40 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from portlint.analysis.hooks import Found, Undecided
 from portlint.analysis.interest import Interest
 from portlint.analysis.ledger import Account, Ledger, Route, Summary
-from portlint.analysis.stack import Activation, place_finding, step_of
+from portlint.analysis.stack import Activation, place_finding
 from portlint.ir import nodes as ir
+from portlint.records import Finding
 
 if TYPE_CHECKING:
-    from portlint.analysis.frames import Place, Via
+    from portlint.analysis.frames import Frame, Place, Via
 
+_REACH_OF_A_DETAIL = 3
+_REACH_OF_A_CONSTRUCTOR = 3
+_MOST_PASSED_UP = 10
+"""A call that gives more findings than this does a great deal more than wrap one effect."""
+_MOST_REVISIONS = 12
 _DIRECT = Route(0, ())
+
+
+class _Answer(NamedTuple):
+    """An answer, with all that depends on the stack worked out."""
+
+    found: Found | None
+    finding: Finding | None
+    is_bounded: bool
+    opens: list[tuple[Place, Place]]
+    waits_for: frozenset[Place]
+    """The wrappers that it waits for whether or not it is passed up."""
+    summaries: list[Summary]
+    route: Route
 
 
 class Recorder:
@@ -23,53 +43,87 @@ class Recorder:
         self._ledger = ledger
         self._interest = interest
         self._stack = stack
+        self._answers: list[_Answer] = []
+        self._revisions: Counter[Place] = Counter()
         self.account = Account([], interest.new_watch())
 
     @contextmanager
     def opened(self, node: Place, warmth: list[bool]) -> Iterator[None]:
         """A new account for one of a unit's own nodes."""
-        self.account = Account(warmth, self._interest.new_watch())
+        account = self.account = Account(warmth, self._interest.new_watch())
+        self._answers = []
         yield
-        earlier = self._ledger.accounts.get(node)
-        self._ledger.accounts[node] = self.account
-        before, after = earlier.summaries if earlier else {}, self.account.summaries
-        if before != after:
-            for wrapper in {summary.wrapper for summary in (*before, *after)}:
-                self._interest.changed(wrapper)
+        wrapped = {
+            (a.found and a.found[:3], a.route.steps[-1:])
+            for a in self._answers
+            if a.is_bounded and a.route.depth
+        }
+        # Wrappers that call each other may keep changing each other's accounts.
+        is_restless = self._revisions[node] > _MOST_REVISIONS
+        for answer in self._answers:
+            is_closed = is_restless or (answer.is_bounded and len(wrapped) > _MOST_PASSED_UP)
+            _enter(answer, account, is_closed)
+        changed = self._ledger.enter(node, account)
+        self._revisions[node] += bool(changed)
+        for wrapper in changed:
+            self._interest.changed(wrapper)
+            self._interest.again(wrapper[0].id)
 
-    def replay(self, summary: Summary, route: Route, via: Via) -> None:
+    def replay(self, summary: Summary, route: Route, via: Via, anchor: Via) -> None:
         inner = {p for p in summary.others if isinstance(p[0].nodes[p[1]], ir.Function)}
-        self.record(summary.answer or Undecided(()), via, route, frozenset(inner))
+        self.record(summary.answer or Undecided(()), via, anchor, route, frozenset(inner))
 
     def record(
         self,
         answer: Found | Undecided,
         via: Via,
+        anchor: Via | None,
         beyond: Route = _DIRECT,
         waits_for: frozenset[Place] = frozenset(),
     ) -> None:
-        found = answer if isinstance(answer, Found) else None
-        depth = len(self._stack) + beyond.depth
-        marks = [
-            m for m in via if m.open_in and (m.level is None or depth - m.level <= answer.reach)
-        ]
-        wrappers = waits_for.union(mark.open_in for mark in marks if mark.open_in)
-        for mark in marks:
-            if mark.open_in and mark.level is not None:
-                holder = self._stack[mark.level]
-                if self._ledger.add_open_site(mark.open_in, (holder.code, holder.node)):
-                    self._interest.changed(mark.open_in)
-                    self._interest.again(mark.open_in[0].id)
-        if found:
-            self.account.findings.add(
-                (place_finding(found, via, self._stack, beyond.steps), wrappers)
-            )
+        stack, found = self._stack, answer if isinstance(answer, Found) else None
+        depth, anchors = len(stack) + beyond.depth, via if anchor is None else anchor
+        if answer.reach is not None:
+            via = tuple(frame for frame in via if _is_near(frame, depth, frame in anchors))
+        opens, marks = [], []
+        for mark in via:
+            if mark.open_in and mark.level is None:
+                waits_for |= {mark.open_in}
+            elif (
+                mark.open_in
+                and mark.level is not None
+                and depth - mark.level <= (answer.reach or depth)
+            ):
+                opens.append((mark.open_in, (stack[mark.level].code, stack[mark.level].node)))
+                marks.append(mark)
+        wrappers, summaries = waits_for.union(wrapper for wrapper, _ in opens), []
         for wrapper in {m.open_in for m in marks if m.open_in and m.level == 0 and m.parameter}:
-            parameters = frozenset(
-                m.parameter for m in marks if m.open_in == wrapper and m.parameter
-            )
-            summary = Summary(
-                found and found._replace(because=()), parameters, wrapper, wrappers - {wrapper}
-            )
-            route = Route(depth - 1, (*map(step_of, self._stack[1:]), *beyond.steps))
-            self.account.summaries[summary] = min(route, self.account.summaries.get(summary, route))
+            own = [
+                (m.parameter, m in anchors) for m in marks if m.open_in == wrapper and m.parameter
+            ]
+            plain = found and found._replace(because=(), anchor=None)
+            summaries.append(Summary(plain, frozenset(own), wrapper, wrappers - {wrapper}))
+        route = Route(depth - 1, (*(each.step for each in stack[1:]), *beyond.steps))
+        finding = found and place_finding(found, via, stack, beyond.steps)
+        is_bounded = answer.reach is not None
+        self._answers.append(
+            _Answer(found, finding, is_bounded, opens, waits_for, summaries, route)
+        )
+
+
+def _enter(answer: _Answer, account: Account, is_closed: bool) -> None:
+    opens = [] if is_closed else answer.opens
+    account.opens.update(opens)
+    if answer.finding:
+        account.findings.add((answer.finding, answer.waits_for.union(w for w, _ in opens)))
+    for summary in () if is_closed else answer.summaries:
+        account.summaries[summary] = min(answer.route, account.summaries.get(summary, answer.route))
+
+
+def _is_near(frame: Frame, depth: int, is_anchor: bool) -> bool:
+    """Whether what came through this frame still counts as the reason for an answer."""
+    if frame.level is None:
+        return True
+    if frame.open_in and frame.parameter is None:
+        return depth - frame.level <= _REACH_OF_A_CONSTRUCTOR
+    return is_anchor or depth - frame.level <= _REACH_OF_A_DETAIL

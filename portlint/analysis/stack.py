@@ -65,6 +65,13 @@ class Activation:
         return entry is not None and (entry.scope != NO_SCOPE or entry.arguments is not None)
 
     @property
+    def step(self) -> Step:
+        """The node being examined, as a line of a trace."""
+        if self.node not in self.code.steps:
+            self.code.steps[self.node] = _step(self)
+        return self.code.steps[self.node]
+
+    @property
     def site(self) -> Site:
         return self.code.origin(self.node).site
 
@@ -87,7 +94,7 @@ def place_finding(
     else:
         site = found.at or stack[-1].site
         route = stack[-1:] if site[:2] != stack[-1].site[:2] and not found.because else []
-    steps = (*_origins(found, site, route), *map(step_of, route), *beyond)
+    steps = (*_origins(found, site, route), *(each.step for each in route), *beyond)
     default = found.default and redact_default(found.value, found.default)
     return Finding(site, *found[:3], steps, found.required, default, found.injected, found.shape)
 
@@ -106,7 +113,7 @@ def _origins(found: Found, site: Site, route: list[Activation]) -> Iterator[Step
             yield Step(origin, f"{f'`{part}`' if part in found.value else 'it'} comes from here")
 
 
-def step_of(activation: Activation) -> Step:
+def _step(activation: Activation) -> Step:
     code = activation.code
     node = code.nodes[activation.node]
     function = code.graph.scopes[code.scope_of[activation.node]].name

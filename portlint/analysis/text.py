@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from operator import itemgetter
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from portlint.ir import spans
@@ -17,6 +18,7 @@ HOLE = "\0"
 _LONGEST = 4096
 _MOST_PIECES = 64
 _new = tuple.__new__
+_KIND_AND_TEXT = itemgetter(0, 1)
 
 
 class Origin(NamedTuple):
@@ -106,7 +108,7 @@ class Text(NamedTuple):
     @property
     def shape(self) -> object:
         """Equal for texts that differ only in where they came from."""
-        return self.is_path, *[piece[:2] for piece in self.pieces]
+        return self.is_path, *map(_KIND_AND_TEXT, self.pieces)
 
     def merged(self, twin: Text) -> Text:
         """One text for two of the same shape."""

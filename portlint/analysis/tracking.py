@@ -64,7 +64,8 @@ class Tracking:
 
     def wrapping_methods(self, name: str) -> list[Function]:
         self._interest.watch(name)
-        methods = self._wrapping_methods.get(name, {}).values()
+        known = self._wrapping_methods.get(name, {}).values()
+        methods = [method for method in known if self.is_wrapper(method.place)]
         return sorted(methods, key=lambda method: (method.frame.code.id, method.node))
 
     def is_warm(self, node: NodeId, activation: Activation) -> bool:
@@ -231,7 +232,11 @@ class Tracking:
         self._publish_member(cls, scope.name, function.place in self._ledger.open_sites)
         methods = self._wrapping_methods[scope.name]
         is_new = function.place in self._ledger.open_sites and function.place not in methods
-        if is_new and self._interest.names_one_method(scope.name) and scope_of(function).role != "property":
+        if (
+            is_new
+            and self._interest.names_one_method(scope.name)
+            and scope_of(function).role != "property"
+        ):
             methods[function.place] = function
             self._interest.changed(scope.name)
 

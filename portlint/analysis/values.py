@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from portlint.analysis.text import Origin, Text, union
+from portlint.analysis.text import HOLE, Origin, Text, union
 from portlint.ir.nodes import NodeId
 
 if TYPE_CHECKING:
     from portlint.analysis.frames import Frame, Place, Via
 
 _WIDEST = 2048
+_MOST_VAGUE_PATHS = 8
+_VAGUE_PATH = re.compile(f"(?<!/)/(?!/).*{HOLE}")
 
 
 class Unknown(NamedTuple):
@@ -163,6 +166,8 @@ class Invocation(NamedTuple):
     arguments: Arguments
     frame: Frame
     node: NodeId
+    cold: frozenset[Lazy] = frozenset()
+    """Arguments that are known to hold nothing tracked."""
 
     @property
     def origin(self) -> Origin:
@@ -197,9 +202,25 @@ def distinct(atoms: Iterable[Atom]) -> Values:
         elif kind is Unknown and earlier is not atom:
             found[key] = Unknown(union(earlier.via, atom.via))
     kept = list(found.values())
+    if len(kept) > _MOST_VAGUE_PATHS:
+        kept = _widened(kept)
     if len(kept) > _WIDEST:
         kept[_WIDEST:] = [Unknown(via_of(kept[_WIDEST:]))]
     return tuple(kept)
+
+
+def _widened(atoms: list[Atom]) -> list[Atom]:
+    """Many partly known paths say no more than their known beginnings do."""
+    vague = {id(a): a for a in atoms if type(a) is Text and _VAGUE_PATH.search(a.skeleton, 1)}
+    if len(vague) <= _MOST_VAGUE_PATHS:
+        return atoms
+    beginnings: dict[object, Text] = {}
+    for text in vague.values():
+        cut = text.skeleton.index(HOLE, 1)
+        short = Text.join([text.cut(0, cut), Text.unknown(text.cut(cut).via)], is_path=text.is_path)
+        earlier = beginnings.get(short.shape)
+        beginnings[short.shape] = earlier.merged(short) if earlier else short
+    return [*(atom for atom in atoms if id(atom) not in vague), *beginnings.values()]
 
 
 def via_of(atoms: Iterable[Atom]) -> Via:

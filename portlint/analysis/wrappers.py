@@ -15,11 +15,13 @@ from portlint.analysis.stack import Activation
 from portlint.analysis.text import union
 from portlint.analysis.tracking import contents
 from portlint.analysis.values import (
+    Arguments,
     Class,
     Function,
     Instance,
     Invocation,
     Outside,
+    Scalar,
     Unknown,
     Values,
     is_none,
@@ -35,7 +37,8 @@ if TYPE_CHECKING:
 
 _DEEPEST = 16
 _MOST_RECURSION = 2
-_ENTRIES_PER_CALL = 60
+_ENTRIES_PER_CALL = 40
+_MANY_SITES = 10
 
 
 class Wrappers:
@@ -53,8 +56,8 @@ class Wrappers:
             frame = self._evaluator.calls.enter(function, call.arguments, call.frame)
             self._note_call(function.place)
             sources = scope_of(function).parameters if carries_tracked else ()
-            passed = [node for node in sources if frame.given.get(node)]
-            summarised = function if function.frame.scope == TOP and not passed else None
+            passed = [node for node in sources if frame.given.get(node) not in (None, *call.cold)]
+            summarised = function if function.frame.scope == TOP else None
             self._run(function.place, frame, frame, self._own_sites(function), passed, summarised)
 
     def enter_partly(self, function: Function, call: Invocation) -> None:
@@ -80,7 +83,10 @@ class Wrappers:
         )
         for ancestor in objects.first_party(cls):
             self._note_call(ancestor.place)
-            self._run_methods(ancestor, instance)
+            if self._is_broad(ancestor) and _reveals_nothing(call.arguments):
+                self._examiner.recorder.account.escaped.add(ancestor.place)
+            else:
+                self._run_methods(ancestor, instance)
         if carried:
             self._run_readers(instance)
 
@@ -113,6 +119,11 @@ class Wrappers:
                 self.escape(self._evaluator.objects.class_member(atom, initialiser) or ())
             for inner in contents(atom) if depth < 3 else ():
                 self.escape(inner, depth + 1)
+
+    def _is_broad(self, cls: Class) -> bool:
+        """A client with many methods is better left to speak for itself than run for nothing."""
+        is_wrapper = self._tracking.is_wrapper(cls.place)
+        return is_wrapper and len(self._examiner.ledger.open_sites[cls.place]) > _MANY_SITES
 
     def _own_sites(self, function: Function) -> list[NodeId]:
         return [node for _, node in self._examiner.ledger.sites_of(function.place)]
@@ -188,10 +199,12 @@ class Wrappers:
         frame, examiner = activation.root, self._examiner
         account = examiner.ledger.accounts.get((frame.code, site))
         summaries = [s for s in account.summaries if s.wrapper == function.place] if account else []
-        if not account or not summaries or not is_blank(function.receiver):
+        if not account or not summaries:
+            return False
+        if not is_blank(function.receiver) and any(summary.others for summary in summaries):
             return False
         passed = {}
-        for parameter in sorted({node for each in summaries for node, _ in each.parameters}):
+        for parameter in sorted({node for each in summaries for (node, _), _ in each.parameters}):
             passed[parameter] = self._evaluator.evaluate(parameter, frame)
             if frame.given.get(parameter) and not all(map(is_blank, passed[parameter])):
                 return False
@@ -201,27 +214,33 @@ class Wrappers:
         activation.node = site
         examiner.stack.append(activation)
         for summary in summaries:
-            if (via := _via_for(summary, function, frame, passed)) is not None:
-                examiner.recorder.replay(summary, account.summaries[summary], via)
+            if ways := _ways_in(summary, function, frame, passed):
+                examiner.recorder.replay(summary, account.summaries[summary], *ways)
         examiner.stack.pop()
         return True
 
 
-def _via_for(
+def _reveals_nothing(arguments: Arguments) -> bool:
+    given = (*arguments.positional, *(value for _, value in arguments.keywords))
+    return all(is_blank(atom) or isinstance(atom, Scalar) for value in given for atom in value())
+
+
+def _ways_in(
     summary: Summary, function: Function, frame: Frame, passed: dict[NodeId, Values]
-) -> Via | None:
-    """Where the summary's value comes from in this call, or None if it does not arise."""
+) -> tuple[Via, Via] | None:
+    """How this call gives the summary's value, and its anchor; None if it does not arise."""
     via: Via = ()
-    for parameter, is_default in summary.parameters:
+    anchor: Via = ()
+    for (parameter, is_default), is_anchor in summary.parameters:
         is_given = frame.given.get(parameter) is not None
         atoms = [a for a in passed[parameter] if (is_none(a) or not is_given) == is_default]
-        # The fallback in `given or fallback` bears both marks, and arises either way.
-        if not atoms and (parameter, not is_default) not in summary.parameters:
+        if not atoms:
             return None
         via = union(via, via_of(atoms))
+        anchor = union(anchor, via_of(atoms)) if is_anchor else anchor
     if isinstance(function.receiver, Instance) and summary.others:
         via = union(via, function.receiver.via)
-    return via
+    return via, anchor
 
 
 def _method_around(site: Place, cls: Class) -> Function | None:

@@ -14,7 +14,7 @@ _NOT_A_FILE = re.compile(
     r"/dev/(?:null|stdout|stderr|stdin|tty|full|zero|log|fd/.*)|\./(?:-|NUL|nul)"
 )
 _STREAM = re.compile(
-    r"(?:sys|node:process)\.(?:__)?std.*|.*\.(?:IO|BinaryIO|TextIO)\(\)"
+    r"(?:sys|node:process|Bun|Deno)\.(?:__)?std.*|.*\.(?:IO|BinaryIO|TextIO)\(\)"
     r"|(?:.*\.)?(?:\w*IO|open|fdopen|fileno|dup|pipe|makefile|\w*File|\w*Writer|\w*Handler"
     r"|\w*Response|\w*Wrapper|\w*Stream|openSync)\(\)(?:\.\w+)?"
 )
@@ -53,7 +53,8 @@ def write(
         because = [path, mode] if mode else [path]
         # A path whose root is known can be judged already: distant callers only add detail.
         is_settled = rule == "fs.write" and (mode is None or mode.is_known)
-        yield Found("writes", rule, value, because, shape=shape, reach=2 if is_settled else 6)
+        found = Found("writes", rule, value, because, shape=shape, reach=3 if is_settled else 6)
+        yield found._replace(anchor=None if mode and not mode.is_known else path.cut(0, 1))
 
 
 def may_write(mode: Value) -> bool:

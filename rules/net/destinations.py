@@ -6,7 +6,7 @@ from portlint.api import HOLE, Found, Text, Value
 
 from .addresses import hosts_in, name_of, named_host, urls_in
 
-_REACH = 3
+_REACH = 2
 """A URL is found at its literal anyway, so following a destination far finds little more."""
 _ADDRESSES_ITSELF = ("Request()", "PreparedRequest()", ".prepare()", ".build_request()")
 """Objects that were given their destination when they were made."""
