@@ -17,7 +17,8 @@ from types import ModuleType
 from typing import NamedTuple
 
 from portlint.engine import analyse
-from portlint.engine.request import JAVASCRIPT_SUFFIXES, Knowledge, Options, Sources
+from portlint.engine.request import Knowledge, Options, Sources
+from portlint.languages import JAVASCRIPT_SUFFIXES
 from portlint.records import Finding, Inventory
 from portlint.rulebook.modules import builtin_modules
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from portlint.contract import Change, Contract, Entry, entry_for
 from portlint.contract.edit import quote
-from portlint.engine.request import JAVASCRIPT_SUFFIXES
+from portlint.languages import JAVASCRIPT_SUFFIXES
 from portlint.records import Finding, Site, Unreadable
 from portlint.results import RuleInfo, Severity
 

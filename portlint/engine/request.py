@@ -5,8 +5,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
-
 
 class Sources(NamedTuple):
     """A project's files, wherever they are stored. A file that is not JavaScript is Python."""

@@ -31,7 +31,7 @@ def run(
         parsing = Parsing(contents, hooks.needles, store, workers, progress)
         paths = _outline(parsing, contents, languages)
         files = [
-            File(path, outline, languages[language_of(path)])
+            File(path, outline, languages[path])
             for path, outline in sorted(parsing.outlines.items())
         ]
         program = Program(files, parsing.lower)
@@ -50,9 +50,11 @@ def run(
 
 
 def _languages(contents: Contents, hooks: HookTable) -> dict[str, Language]:
+    """The language of each file that may be scanned."""
     sources, languages = contents.sources, dict[str, Language]()
-    for name in set(map(language_of, sources.paths)):
-        paths = [path for path in (*sources.paths, *sources.reserve) if language_of(path) == name]
+    names = {path: language_of(path, contents.read) for path in (*sources.paths, *sources.reserve)}
+    for name in {names[path] for path in sources.paths}:
+        paths = [path for path in names if names[path] == name]
         if name == "python":
             from portlint.python.semantics import Python
 
@@ -61,7 +63,7 @@ def _languages(contents: Contents, hooks: HookTable) -> dict[str, Language]:
             from portlint.javascript.semantics import JavaScript
 
             languages[name] = JavaScript(paths, contents.read)
-    return languages
+    return {path: languages[name] for path, name in names.items() if name in languages}
 
 
 def _outline(parsing: Parsing, contents: Contents, languages: dict[str, Language]) -> list[str]:
@@ -82,7 +84,7 @@ def _imported(
     paths: Sequence[str], parsing: Parsing, languages: dict[str, Language]
 ) -> Iterator[str]:
     for path in filter(parsing.outlines.__contains__, paths):
-        language = languages[language_of(path)]
+        language = languages[path]
         for unit in parsing.outlines[path].units:
             for imported in unit.imports:
                 yield from language.loaded_files(path, imported)

@@ -2,13 +2,15 @@
 
 import importlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple, cast
 
-from portlint.engine.request import JAVASCRIPT_SUFFIXES
+from portlint.errors import describe
 from portlint.ir import codec
 from portlint.ir.frontend import Extent, FrontEnd
 from portlint.ir.outline import SourceError
+from portlint.languages import JAVASCRIPT_SUFFIXES, is_node_script
 
 RECURSION_LIMIT = 30_000
 """Enough for the deepest code that a front end accepts, and for the evaluator's own bound."""
@@ -42,15 +44,24 @@ class Result(NamedTuple):
     crashed: bool = False
 
 
-def language_of(path: str) -> str:
-    return "javascript" if path.endswith(JAVASCRIPT_SUFFIXES) else "python"
+def language_of(path: str, read: Callable[[str], bytes]) -> str:
+    is_javascript = path.endswith(JAVASCRIPT_SUFFIXES)
+    if "." not in path.rpartition("/")[2]:
+        with suppress(OSError):  # It is reported when the file is outlined.
+            is_javascript = is_node_script(read(path))
+    return "javascript" if is_javascript else "python"
+
+
+def import_parsers(tasks: Sequence[Task]) -> None:
+    for language in {language_of(task.path) for task in tasks}:
+        importlib.import_module(f"portlint.{language}.frontend")
+        importlib.import_module(f"portlint.{language}.lowering")
 
 
 def perform(task: Task) -> Result:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
-    front_end = cast(
-        FrontEnd, importlib.import_module(f"portlint.{language_of(task.path)}.frontend")
-    )
+    language = language_of(task.path, lambda _: task.data)
+    front_end = cast(FrontEnd, importlib.import_module(f"portlint.{language}.frontend"))
     try:
         if task.extents is None:
             outline, graphs = front_end.outline(task.path, task.data, task.needles)
@@ -63,3 +74,6 @@ def perform(task: Task) -> Result:
         return Result(None, {}, (error.reason, error.line, error.column))
     except MemoryError:
         return Result(None, {}, ("there is not enough memory to parse it", 1, 1), crashed=True)
+    except Exception as error:  # One file must not cost the rest, with a worker or without.
+        reason = f"a bug in portlint stopped the parser: {describe(error)}"
+        return Result(None, {}, (reason, 1, 1), crashed=True)

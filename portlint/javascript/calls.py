@@ -94,6 +94,8 @@ class Calls(Definitions):
             return self._indirect(holder, name, arguments[1:], node)
         if name in ("replace", "replaceAll") and arguments[0].type == "regex":
             return self._replacement(holder, arguments, node)
+        if name == "then" and (holder.text or b"").startswith(b"import("):
+            return self._after_import(holder, arguments)
         if name in (*_MAPPERS, *_SELECTORS, "reduce"):
             return self._iteration(holder, name, arguments, node)
         return None
@@ -104,6 +106,14 @@ class Calls(Definitions):
         if isinstance(module, ir.Constant) and isinstance(module.value, str):
             return self.add(ir.Import(module.value, None, self.at(node)))
         return self.operation("import", (value,), node)
+
+    def _after_import(self, promise: Node, callbacks: list[Node]) -> NodeId | None:
+        if (callback := bare(callbacks[0])).type not in FUNCTIONS:
+            return None
+        result = self._inlined(callback, [self.lower(promise)])
+        for other in callbacks[1:]:
+            self.lower(other)
+        return result
 
     def _reflection(self, callee: Node, arguments: list[Node], node: Node) -> NodeId:
         spelling, span = callee.text, self.at(node)

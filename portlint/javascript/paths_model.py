@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis import paths
 from portlint.analysis.text import HOLE, Text
-from portlint.analysis.values import Arguments, Atom, Table, Values, derived, fixed
+from portlint.analysis.values import Absent, Arguments, Atom, Table, Values, derived, fixed, join
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
+    from portlint.analysis.frames import Frame
 
 _ORIGIN = re.compile(r"[\w+\0]+://(?:[^/@]*@)?(?P<host>(?P<hostname>[^/:?#]*)[^/?#]*)")
 
@@ -76,6 +77,19 @@ def call(
         return tuple(function(*(Text(text.pieces) for text in texts)) for texts in combinations)
     except TypeError:  # Too many arguments, or too few.
         return None
+
+
+def formatted(evaluator: Evaluator, parts: Values, frame: Frame) -> Values:
+    """`path.format`, in which `base` stands for `name` and `ext`."""
+
+    def part(name: str) -> Values:
+        found = join([evaluator.objects.attribute(each, name, frame) for each in parts])
+        return tuple(atom for atom in found if not isinstance(atom, Absent))
+
+    nothing = (Text.of(""),)
+    name = part("base") or evaluator.concatenate([part("name"), part("ext") or nothing])
+    pairs = evaluator.combinations([part("dir") or part("root") or nothing, name])
+    return tuple(paths.joined(pair, resets=False) for pair in pairs)
 
 
 def url_part(url: Text, name: str) -> Values:

@@ -147,6 +147,8 @@ class JavaScript(Language):
             return (Collection((), exact=False),) if name == "Set" else None
         if name in collections_model.FUNCTIONS and len(call.arguments.positional) == 1:
             return collections_model.FUNCTIONS[name](evaluator, first)
+        if name == "node:path.format":
+            return paths_model.formatted(evaluator, first(), call.frame)
         if name in _NUMBERS:
             return join(map(operators.as_number, first()))
         if name == "String":

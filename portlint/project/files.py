@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from portlint.errors import PortlintError
+from portlint.languages import is_node_script
 from portlint.project import names
 from portlint.project.settings import Settings
 from portlint.project.tree import Tree, join, relative
@@ -78,11 +79,13 @@ def _with_scripts(tree: Tree, base: str, candidates: list[Candidate]) -> Iterato
             yield each
             continue
         try:
-            is_script = names.is_python_script(tree.head(join(base, each.path)))
+            head = tree.head(join(base, each.path))
         except OSError:
             continue  # sockets, FIFOs and private keys have no extension either
-        if is_script:
+        if names.is_python_script(head):
             yield each._replace(language="python")
+        elif is_node_script(head):
+            yield each._replace(language="javascript")
 
 
 def _bundles(tree: Tree, base: str, sources: list[Candidate], settings: Settings) -> set[str]:

@@ -5,7 +5,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from portlint.engine.request import JAVASCRIPT_SUFFIXES, Sources
+from portlint.engine.request import Sources
+from portlint.languages import JAVASCRIPT_SUFFIXES
 from portlint.project.files import Files, find_files, require_roots
 from portlint.project.names import CONTRACT_NAME
 from portlint.project.settings import Settings, find_settings

@@ -10,11 +10,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
+from portlint.languages import JAVASCRIPT_SUFFIXES, is_node_script
 from portlint.records import Finding
 from portlint.secrecy.tokens import Token, definitions, tokens
 from portlint.secrecy.values import Span, looks_secret, mask, secret_parameters, url_secrets
 
-_JAVASCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _NAME = re.compile(r"[\w-]+")
 _KEYWORD_FOR_A_NAME = re.compile(r"\w*alias|env\w*|var\w*|names?|key")
 _AUTHORIZATION = re.compile(r"\b(?:Bearer|Basic|Token) ([\w.~+/=-]{6,})")
@@ -33,7 +33,9 @@ class RedactedSource:
 
     def __init__(self, file: str, source: str, findings: Iterable[Finding]) -> None:
         self._source = source
-        self._javascript = file.endswith(_JAVASCRIPT_SUFFIXES)
+        self._javascript = file.endswith(JAVASCRIPT_SUFFIXES) or is_node_script(
+            source[:200].encode(errors="replace")
+        )
         self._findings = [item for item in findings if _touches(item, file)]
         self._line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", source))]
         self._reads = _secret_reads(file, self._line_starts, self._findings)

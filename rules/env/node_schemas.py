@@ -42,7 +42,11 @@ class _Variable(NamedTuple):
 
 def variables_checked_by(use: Use) -> Iterator[Found]:
     """The reads, if this use of the environment hands it to a schema that is in sight."""
-    uses = use.then() if use.kind == "entry" and use.name == "runtimeEnv" else [use]
+    uses = [use]
+    if use.kind == "spread":  # `parse({ ...process.env })`
+        uses = [later for entry in use.then() for later in entry.then()]
+    elif (use.kind, use.name) == ("entry", "runtimeEnv"):
+        uses = list(use.then())
     for call in (each.call for each in uses if each.kind == "argument"):
         yield from _found(_variables(call)) if call else ()
 
@@ -125,6 +129,19 @@ def refined(call: Call) -> list[Value]:
 @attribute_of(*(f"{_ZOD}{entry}.z" for entry in ("", "/v3", "/v4")))
 def zod_namespace(attribute: Attribute) -> list[Value]:
     return [attribute.outside(_ZOD)]
+
+
+@on_call(*(f"npm:@nestjs/config.ConfigService().{method}" for method in ("get", "getOrThrow")))
+def nest_setting(call: Call) -> Iterator[Found]:
+    """A key in capitals is a variable; others name parts of the project's own configuration."""
+    key = call.argument(0)
+    names = [name for name in (key.texts() if key else ()) if name.skeleton.isupper()]
+    default = call.argument(1, surely=True)
+    yield from reads.read(
+        names,
+        default=None if default and default.is_mapping else default,
+        required=call.name.endswith("Throw"),
+    )
 
 
 @on_call("npm:convict")

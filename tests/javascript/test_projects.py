@@ -46,6 +46,11 @@ def test_a_file_left_out_by_name_is_scanned_when_required(portlint):
     assert "REQUIRED" in portlint(files, "scan").stdout
 
 
+def test_a_script_is_known_by_its_shebang(portlint):
+    files = {"bin/www": "#!/usr/bin/env node\nconst port = process.env.FROM_SCRIPT;\n"}
+    assert "FROM_SCRIPT" in portlint(files, "scan").stdout
+
+
 def test_python_alone_does_not_load_tree_sitter(portlint):
     done = portlint({"app.py": "import os\nos.getenv('A')\n"}, "scan", python=["-X", "importtime"])
     assert "libcst" in done.stderr
