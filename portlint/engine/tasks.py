@@ -25,6 +25,10 @@ class Task(NamedTuple):
     extents: dict[int, Extent] | None = None
 
     @property
+    def language(self) -> str:
+        return language_of(self.path, lambda _: self.data)
+
+    @property
     def weight(self) -> int:
         """Roughly, microseconds of work."""
         if self.extents is None:
@@ -53,15 +57,14 @@ def language_of(path: str, read: Callable[[str], bytes]) -> str:
 
 
 def import_parsers(tasks: Sequence[Task]) -> None:
-    for language in {language_of(task.path) for task in tasks}:
+    for language in {task.language for task in tasks}:
         importlib.import_module(f"portlint.{language}.frontend")
         importlib.import_module(f"portlint.{language}.lowering")
 
 
 def perform(task: Task) -> Result:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
-    language = language_of(task.path, lambda _: task.data)
-    front_end = cast(FrontEnd, importlib.import_module(f"portlint.{language}.frontend"))
+    front_end = cast(FrontEnd, importlib.import_module(f"portlint.{task.language}.frontend"))
     try:
         if task.extents is None:
             outline, graphs = front_end.outline(task.path, task.data, task.needles)
