@@ -56,6 +56,11 @@ class Calls:
 
     def invocation(self, node: ir.Call, node_id: NodeId, frame: Frame) -> Invocation:
         evaluator, nodes = self._evaluator, frame.code.nodes
+        keywords = tuple([(k, evaluator.lazy(value, frame)) for k, value in node.keywords if k])
+        spreads = ir.Spread in map(type, map(nodes.__getitem__, node.arguments))
+        if not spreads and len(keywords) == len(node.keywords):
+            positional = tuple([evaluator.lazy(each, frame) for each in node.arguments])
+            return Invocation(Arguments(positional, keywords), frame, node_id)
         arguments = Arguments()
         for argument in node.arguments:
             if isinstance(nodes[argument], ir.Spread):
@@ -67,7 +72,6 @@ class Calls:
                 arguments = arguments._replace(more_positional=_pool(pooled))
             else:
                 arguments = arguments.followed_by(more)
-        keywords = tuple((k, evaluator.lazy(value, frame)) for k, value in node.keywords if k)
         for keyword, value in node.keywords:
             if keyword is None:
                 arguments = arguments.followed_by(spread_keywords(evaluator.evaluate(value, frame)))

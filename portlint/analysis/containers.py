@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -80,7 +79,7 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
     value = evaluator.lazy(node.value, frame)
     key = None if node.key is None else evaluator.lazy(node.key, frame)
     added = [(key, value)]
-    if node.key is not None and node.change == "item":
+    if node.key is not None and node.change in ("item", "default"):
         passes = _passes(evaluator, node.key, frame)
         lazy = evaluator.lazy
         added = [(lazy(node.key, each), lazy(node.value, each)) for each in passes] or added
@@ -91,6 +90,10 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
                 return (base,)
             narrowed = (a for a in value() if isinstance(a, Outside) and a.name == base.name)
             return tuple(narrowed) or (base,)
+        if node.change == "disturb":
+            return (_disturbed(base, key),)
+        if isinstance(base, Table) and node.change == "default":
+            return (base._replace(entries=(*added, *base.entries)),)
         if isinstance(base, Table) and node.change != "append":
             return (base._replace(entries=(*base.entries, *added)),)
         if isinstance(base, Collection) and node.change == "extend":
@@ -104,6 +107,20 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
         return (base,)
 
     return _few(join(map(change, evaluator.evaluate(node.base, frame))))
+
+
+def _disturbed(base: Atom, removed: Lazy | None) -> Atom:
+    """A list's members may have moved, and a mapping may have lost this key, or any."""
+    if isinstance(base, Collection):
+        return base._replace(exact=False)
+    if not isinstance(base, Table):
+        return base
+    gone = {constant_of(atom) for atom in removed()} if removed else {None}
+    kept = (
+        (_perhaps(key) if key and (None in gone or gone & set(map(constant_of, key()))) else key, v)
+        for key, v in base.entries
+    )
+    return base._replace(entries=tuple(kept))
 
 
 class _OnePass(dict[NodeId, Values]):
@@ -127,10 +144,9 @@ def _passes(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
     if others or type(code.nodes[element]) is not ir.Element:
         return []
     atoms = evaluator.evaluate(element, frame) if code.scope_of[element] == frame.scope else ()
-    frames = [copy(frame) for _ in atoms] if 1 < len(atoms) <= _MOST_PASSES else []
+    frames = [frame.twin() for _ in atoms] if 1 < len(atoms) <= _MOST_PASSES else []
     for each, atom in zip(frames, atoms, strict=False):
         each.memo = _OnePass(evaluator, frame, element, atom)
-        vars(each).pop("inner", None)
     return frames
 
 
@@ -163,7 +179,7 @@ class _Perhaps(NamedTuple):
 
 
 def _perhaps(key: Lazy | None) -> Lazy | None:
-    return key if key is None or type(key) is _Perhaps else cast(Lazy, _Perhaps(key))
+    return cast(Lazy | None, key if key is None or type(key) is _Perhaps else _Perhaps(key))
 
 
 def entries(

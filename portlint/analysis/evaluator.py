@@ -47,6 +47,7 @@ if TYPE_CHECKING:
 
 _COST_INSIDE_A_CALL = 60
 """A long table at a module's top is cheap and telling; a long walk through calls is neither."""
+_LEAVES = {ir.Constant, ir.Opaque, ir.Function, ir.Class}
 _MOST_COMBINATIONS = 64
 _FEW = 4
 
@@ -74,8 +75,8 @@ class Evaluator:
         node = code.nodes[node_id]
         if type(node) is ir.Local and not is_shared:
             return self.evaluate(node.target, frame)
-        if type(node) is ir.Constant:
-            return frame.memo.setdefault(node_id, self._constant(node, node_id, frame))
+        if type(node) in _LEAVES:
+            return frame.memo.setdefault(node_id, _RULES[type(node)](self, node, node_id, frame))
         return self.memo.work_out(
             frame.memo,
             node_id,
@@ -234,7 +235,8 @@ class Evaluator:
 
 def _after_a_pass(values: Values) -> Values:
     """Containers and objects keep their identity around a loop; text and numbers drift."""
-    return join([(Unknown(a.via),) if isinstance(a, Text | Scalar) else (a,) for a in values])
+    grown = (a._replace(exact=False) if isinstance(a, Collection) else a for a in values)
+    return join([(Unknown(a.via),) if isinstance(a, Text | Scalar) else (a,) for a in grown])
 
 
 _RULES: dict[type, Callable[[Evaluator, Any, NodeId, Frame], Values]] = {

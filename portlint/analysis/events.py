@@ -19,7 +19,9 @@ from portlint.analysis.values import (
     Invocation,
     Lazy,
     Outside,
+    Scalar,
     Table,
+    Unknown,
     fixed,
 )
 from portlint.analysis.view import Value, atoms_of
@@ -110,7 +112,10 @@ class Call(_Expression):
         if not isinstance(method, ir.Attribute):
             return Value(self._evaluator, ())
         atoms = self._evaluator.evaluate(method.base, self._frame)
-        return Value(self._evaluator, tuple(a for a in atoms if not isinstance(a, FIRST_PARTY)))
+        outside = [atom for atom in atoms if not isinstance(atom, FIRST_PARTY)]
+        if len(outside) < len(atoms):  # Then its unknown options are likely of the same kind.
+            outside = [atom for atom in outside if not isinstance(atom, Unknown | Scalar)]
+        return Value(self._evaluator, tuple(outside))
 
     def argument(self, position: int | None, *keywords: str, surely: bool = False) -> Value | None:
         """What a parameter receives, or None if it was left out.

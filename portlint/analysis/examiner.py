@@ -183,7 +183,7 @@ class Examiner:
         else:
             if self.tracking.is_warm(node.value, self.stack[-1]):
                 self._stored(node, frame)
-            if node.change != "item" or node.key is None:
+            if node.change not in ("item", "default") or node.key is None:
                 return
             keys, table = [node.key], Table(((lazy(node.key, frame), lazy(node.value, frame)),))
         names = (getattr(nodes[key], "value", None) for key in keys if key is not None)

@@ -38,6 +38,8 @@ class Frame:
     """The function or class whose callers decide this frame's other parameters."""
     parameter: tuple[NodeId, bool] | None = None
     """For an open frame's mark, which parameter it is on, and whether on its default."""
+    whole: Frame | None = None
+    """For a mark on a part of a value, the mark on the value."""
     level: int | None = None
     """Its place in the stack of calls being examined, if it has one."""
 
@@ -54,6 +56,22 @@ class Frame:
         self.lazies: dict[NodeId, Lazy] = {}
         self.given: dict[NodeId, Lazy | None] = {}
         """Parameters that a call settles. None means left out, so the default applies."""
+
+    def twin(self) -> Frame:
+        """The same run, with nothing worked out yet."""
+        twin = Frame(self.code, self.scope, self.parent, self.caller)
+        twin.given, twin.depth, twin.site = self.given, self.depth, self.site
+        twin.open_in, twin.level, twin.construction = self.open_in, self.level, self.construction
+        return twin
+
+    @cached_property
+    def part(self) -> Frame:
+        """For a mark, its twin for what is only a part of the marked value: an attribute, say."""
+        if self.whole:
+            return self
+        twin = mark(self.open_in, self.level, self.parameter)
+        twin.whole = self
+        return twin
 
     @cached_property
     def unknown_constructions(self) -> dict[NodeId, Frame]:

@@ -19,12 +19,19 @@ if TYPE_CHECKING:
 _MANY = 4
 
 
+class Dependence(NamedTuple):
+    parameter: NodeId
+    on_default: bool
+    on_a_part: bool
+    """On an attribute or an item of the argument, rather than on the argument itself."""
+    for_anchor: bool
+
+
 class Summary(NamedTuple):
     """What a wrapper's node gives for a caller that reveals nothing."""
 
     answer: Found | None
-    parameters: frozenset[tuple[tuple[NodeId, bool], bool]]
-    """Those that it depends on: each with whether on its default, and whether for its anchor."""
+    dependences: frozenset[Dependence]
     wrapper: Place
     others: frozenset[Place]
     """The class, or the inner functions, that it waits for as well."""

@@ -23,9 +23,13 @@ class Names:
         file, name = code.file, node.name
         if node.deferred:
             found = self.final(file, name)
+            if found is not None and (earlier := self._while_loading(code, name)):
+                found = join([found, *earlier])
         elif (found := self._in_class_body(code, name)) is None:
             position = code.id[1] if code.unit.owner is None else code.unit.owner
             found = self._before(file, name, position)
+            if found is not None and name in file.rebinders:
+                found = join([found, *self._rebound(file, name, position)])
             if found is None and not file.language.is_ambient(name):
                 found = self.final(file, name)  # Hoisted, or quoted in an annotation.
         if found is None:
@@ -33,6 +37,12 @@ class Names:
         if found is None:
             found = (Outside(name),) if file.language.is_ambient(name) else UNKNOWN
         return found
+
+    def _while_loading(self, code: Code, name: str) -> list[Values]:
+        """What a function sees if the module calls it before giving the name its last value."""
+        file, own = code.file, code.id[1]
+        later = (index for index in file.binders.get(name, ()) if index > own)
+        return [self._before(file, name, i) or () for i in later if _is_used_by(file, own, i)]
 
     def _in_class_body(self, code: Code, name: str) -> Values | None:
         """A class's methods are units of their own, yet share its body's names."""
@@ -59,9 +69,12 @@ class Names:
         present = [group for group in groups if group is not None]
         return filled_in_later(join(present)) if present else None
 
-    def _rebound(self, file: File, name: str) -> list[Values | None]:
-        groups: list[Values | None] = []
+    def _rebound(self, file: File, name: str, by: int | None = None) -> list[Values]:
+        """What functions put in the name; with `by`, those that may have run by that unit."""
+        groups: list[Values] = []
         for index in file.rebinders.get(name, ()):
+            if by is not None and not _is_used_by(file, index, by):
+                continue
             code = self._program.code((file.path, index))
             for node in code.graph.rebinds.get(name, ()):
                 groups.append(self._evaluator.evaluate_shared(node, code.top))
@@ -133,3 +146,11 @@ class Names:
         if found is None:
             found = language.implicit_global(module.path, name)
         return UNKNOWN if found is None else found
+
+
+def _is_used_by(file: File, definition: int, end: int) -> bool:
+    """Whether a later unit, up to `end`, mentions what this one defines."""
+    owner = file.units[definition].owner
+    names = file.units[definition if owner is None else owner].binds
+    users = (user for name in names for user in file.outline.mentions.get(name, ()))
+    return any(definition < user <= end for user in users)

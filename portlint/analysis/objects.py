@@ -232,7 +232,13 @@ def _seen_through(instance: Instance, atom: Atom) -> Values:
     """What the constructor was given has come wherever the instance has, and so has `self`."""
     if isinstance(atom, Function) and isinstance(atom.receiver, Instance):
         return (atom._replace(receiver=atom.receiver._replace(via=instance.via)),)
-    return tagged((atom,), instance.via) if instance.construction in atom.via else (atom,)
+    if instance.construction not in atom.via:
+        return (atom,)
+    # A call that passes an object tells nothing about those of its attributes that are unknown.
+    pieces = atom.pieces if isinstance(atom, Text) else ()
+    tells = any(p.kind != "unknown" and instance.construction in p.via for p in pieces)
+    is_known = tells or not (pieces or isinstance(atom, Unknown))
+    return tagged((atom,), instance.via if is_known else still_open(instance.via))
 
 
 def _bound(member: Atom, receiver: Instance | Class) -> Atom:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from portlint.analysis.hooks import Found, Undecided
 from portlint.analysis.interest import Interest
-from portlint.analysis.ledger import Account, Ledger, Route, Summary
+from portlint.analysis.ledger import Account, Dependence, Ledger, Route, Summary
 from portlint.analysis.stack import Activation, place_finding
 from portlint.ir import nodes as ir
 from portlint.records import Finding
@@ -99,7 +99,9 @@ class Recorder:
         wrappers, summaries = waits_for.union(wrapper for wrapper, _ in opens), []
         for wrapper in {m.open_in for m in marks if m.open_in and m.level == 0 and m.parameter}:
             own = [
-                (m.parameter, m in anchors) for m in marks if m.open_in == wrapper and m.parameter
+                Dependence(*m.parameter, m.whole is not None, m in anchors)
+                for m in marks
+                if m.open_in == wrapper and m.parameter
             ]
             plain = found and found._replace(because=(), anchor=None)
             summaries.append(Summary(plain, frozenset(own), wrapper, wrappers - {wrapper}))

@@ -20,6 +20,7 @@ from portlint.analysis.values import (
     Values,
     distinct,
     is_none,
+    still_open,
     via_of,
 )
 from portlint.ir.nodes import NodeId
@@ -103,7 +104,10 @@ def _as_passed(atom: Atom, came_by: dict[Frame, Via]) -> Atom:
     def translated(via: Via) -> Via:
         result: Via = ()
         for frame in via:
-            result = union(result, came_by.get(frame, (frame,)))
+            if frame.whole in came_by:
+                result = union(result, still_open(came_by[frame.whole]))
+            else:
+                result = union(result, came_by.get(frame, (frame,)))
         return result
 
     if isinstance(atom, Text):

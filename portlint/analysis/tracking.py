@@ -13,6 +13,7 @@ from portlint.analysis.interest import Interest, calls_of
 from portlint.analysis.ledger import Ledger
 from portlint.analysis.program import UnitId
 from portlint.analysis.stack import Activation
+from portlint.analysis.text import Text
 from portlint.analysis.values import (
     Atom,
     Class,
@@ -36,7 +37,8 @@ _CARRY_ANYTHING = (
     ir.Local, ir.Either, ir.Guarded, ir.Fallback, ir.Loop, ir.Spread, ir.Sequence, ir.Mapping,
     ir.Annotation,
 )  # fmt: skip
-_DEEPEST_NESTING = 3
+_DEEPEST_NESTING = 2
+_MOST_OPTIONS_WITH_TEXT = 2
 
 
 class Tracking:
@@ -72,6 +74,9 @@ class Tracking:
         return node in activation.warm or node in self._warm.get(activation.code.id, ())
 
     def any_tracked(self, values: Values, depth: int = 0) -> bool:
+        """A value that may also be text comes from code too general to say what it is."""
+        if len(values) > _MOST_OPTIONS_WITH_TEXT and any(type(atom) is Text for atom in values):
+            return False
         return any(self._is_tracked(atom, depth) for atom in values)
 
     def _is_tracked(self, atom: Atom, depth: int) -> bool:

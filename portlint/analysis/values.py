@@ -248,7 +248,7 @@ def handed_in(values: Values) -> Values:
 
 def still_open(via: Via) -> Via:
     """What a part of an unknown thing keeps: a caller may yet reveal it, but none has."""
-    return tuple([frame for frame in via if frame.open_in]) if via else via
+    return tuple([frame.part for frame in via if frame.open_in]) if via else via
 
 
 def derived(*sources: Atom) -> Values:

@@ -25,6 +25,7 @@ from portlint.analysis.values import (
     Unknown,
     Values,
     is_none,
+    still_open,
     via_of,
 )
 from portlint.ir import words
@@ -204,7 +205,7 @@ class Wrappers:
         if not is_blank(function.receiver) and any(summary.others for summary in summaries):
             return False
         passed = {}
-        for parameter in sorted({node for each in summaries for (node, _), _ in each.parameters}):
+        for parameter in sorted({d.parameter for each in summaries for d in each.dependences}):
             passed[parameter] = self._evaluator.evaluate(parameter, frame)
             if frame.given.get(parameter) and not all(map(is_blank, passed[parameter])):
                 return False
@@ -231,15 +232,17 @@ def _ways_in(
     """How this call gives the summary's value, and its anchor; None if it does not arise."""
     via: Via = ()
     anchor: Via = ()
-    for (parameter, is_default), is_anchor in summary.parameters:
+    for parameter, is_default, is_part, is_anchor in summary.dependences:
         is_given = frame.given.get(parameter) is not None
         atoms = [a for a in passed[parameter] if (is_none(a) or not is_given) == is_default]
-        if not atoms:
+        # The fallback in `given or fallback` bears both marks, and arises either way.
+        others = (each[:2] for each in summary.dependences)
+        if not atoms and (parameter, not is_default) not in others:
             return None
-        via = union(via, via_of(atoms))
-        anchor = union(anchor, via_of(atoms)) if is_anchor else anchor
+        came_by = still_open(via_of(atoms)) if is_part else via_of(atoms)
+        via, anchor = union(via, came_by), union(anchor, came_by if is_anchor else ())
     if isinstance(function.receiver, Instance) and summary.others:
-        via = union(via, function.receiver.via)
+        via = union(via, still_open(function.receiver.via))
     return via, anchor
 
 
