@@ -60,6 +60,11 @@ class Body:
         self.foreign: set[str] = set()
         self.history: dict[str, list[NodeId]] = defaultdict(list)
         self.later: dict[str, list[NodeId]] = defaultdict(list)
+        self.volatile: dict[str, list[NodeId]] = {}
+        """What its functions put in its names, which any later read may see."""
+        self.aliases: set[str] = set()
+        """Names that may hold the same object as another."""
+        self.last_receiver_call: NodeId = 0
         self.unresolved: list[_Unresolved] = []
         self.parameters: list[NodeId] = []
         self.receiver: NodeId | None = None
@@ -110,7 +115,13 @@ class Builder:
             target = self._lookup(name, self.body)
         if target is None:
             return self._postpone(name, span)
+        if name in self.body.volatile and name not in self._shadows:
+            target = self.either([target, *self.body.volatile[name]])
         return self.add(ir.Local(name, target, span))
+
+    def held(self, name: str) -> NodeId | None:
+        """What the name holds here, if this body has given it anything."""
+        return self._shadows.get(name) or self._lookup(name, self.body)
 
     def name_read_by(self, node_id: NodeId) -> str | None:
         """The name, if this node is a plain read of one."""
@@ -132,6 +143,21 @@ class Builder:
         if not is_definition:
             self.body.fields.append(binding)
         return binding
+
+    def may_assign(self, name: str, value: NodeId, span: Span) -> None:
+        """Binds a name in a part of an expression that may not run."""
+        binding = self.add(ir.Binding(name, value, None, span))
+        self.body.bound.add(name)
+        before = self._incoming(name, self.body.values)
+        self.mutate(name, binding if before is None else self.either([before, binding]))
+
+    def may_run_later(self, function: Body) -> None:
+        """From here on, what this finished function does to outer names may have been done."""
+        owner = self._enclosing(self.body)
+        for name, values in function.history.items():
+            is_outer = name not in function.bound or name in function.foreign
+            if is_outer and values and not name.startswith(_FIELD):
+                owner.volatile.setdefault(name, []).extend(values)
 
     def mutate(self, name: str, value: NodeId) -> None:
         """Changes what a name holds without making it a local."""
@@ -195,8 +221,14 @@ class Builder:
 
     def attribute(self, base: NodeId, name: str, span: Span) -> NodeId:
         if self.is_receiver(base) and (field := self._lookup(_FIELD + name, self.body)) is not None:
+            if field < self.body.last_receiver_call:
+                field = self.either([field, self.add(ir.Attribute(base, name, span))])
             return self.add(ir.Local(name, field, span))
         return self.add(ir.Attribute(base, name, span))
+
+    def receiver_called(self) -> None:
+        """Another method has run, and may have replaced what this one stored."""
+        self.body.last_receiver_call = len(self.nodes)
 
     def store(self, name: str, value: NodeId) -> None:
         self.mutate(_FIELD + name, value)
@@ -230,6 +262,34 @@ class Builder:
             self.restore(live[0])
         else:
             self.restore(Flow(self._merged(live or ends, start.guard), start.guard, bool(live)))
+
+    def interrupted(self, start: Flow, first_node: NodeId) -> Flow:
+        """The state at any point since `start`, when `first_node` was the next to be added."""
+        values = dict(start.values)
+        for name, history in list(self.body.history.items()):
+            if history and history[-1] >= first_node:
+                before = self._incoming(name, start.values)
+                since = [value for value in history if value >= first_node]
+                values[name] = self.either(since if before is None else [before, *since])
+        return start._replace(values=values)
+
+    def jumps(self) -> list[Flow]:
+        """The paths that have left by `break`, `continue` or `return`, and are yet to be merged."""
+        return [*self.body.exits, *(self.body.loops[-1].exits if self.body.loops else ())]
+
+    @contextmanager
+    def cleanup(self, start: Flow, earlier_jumps: Sequence[Flow]) -> Iterator[None]:
+        """A `finally` block: it begins as `start`, and every path that left its `try` runs it."""
+        after, first_node, earlier = self.snapshot(), len(self.nodes), set(map(id, earlier_jumps))
+        paths = [after, *(jump for jump in self.jumps() if id(jump) not in earlier)]
+        self.restore(start)
+        yield
+        for name, value in self.body.values.items():
+            history = self.body.history.get(name)
+            if history and history[-1] >= first_node:
+                for path in paths:
+                    path.values[name] = value
+        self.restore(after._replace(alive=after.alive and self.body.alive))
 
     def leave(self) -> None:
         """This path goes no further."""
@@ -359,6 +419,9 @@ class Builder:
         if name.startswith(_FIELD) and body.receiver is not None:
             return self.add(ir.Attribute(body.receiver, name[1:], NOWHERE))
         is_local = body.kind != "top" and name in body.bound and name not in body.foreign
+        if is_local and body.loops and name not in body.declared:
+            # Nothing on the first pass, but on a later one whatever the last has left.
+            return body.loops[-1].headers.setdefault(name, self.add(ir.Loop(self.either([]), ())))
         return None if is_local or name in body.declared else self._postpone(name, NOWHERE)
 
     def _merged(self, flows: Sequence[Flow], guard: NodeId | None) -> dict[str, NodeId]:

@@ -70,7 +70,7 @@ def _keys(nodes: list[Node], node: Node) -> Iterator[object]:
     keys: list[NodeId | None] = []
     if isinstance(node, ir.Mapping):
         keys = [key for key, _ in node.entries]
-    elif isinstance(node, ir.Changed) and node.change == "item":
+    elif isinstance(node, ir.Changed) and node.change in ("item", "default"):
         keys = [node.key]
     for key in keys:
         if key is not None and isinstance(constant := nodes[key], ir.Constant):

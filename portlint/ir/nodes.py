@@ -152,7 +152,8 @@ class Entered(NamedTuple):
     span: Span
 
 
-Change = Literal["attribute", "item", "append", "extend", "within"]
+Change = Literal["attribute", "item", "default", "append", "extend", "disturb", "within"]
+"""`default` is an item that yields to an existing one. `disturb` removes or reorders members."""
 
 
 class Changed(NamedTuple):

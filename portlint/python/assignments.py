@@ -1,18 +1,19 @@
-"""Lowers assignments, imports and the method calls that fill a container."""
+"""Lowers assignments, deletions and imports."""
 
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
 
 from portlint.ir import nodes as ir
-from portlint.ir.nodes import Change, NodeId
+from portlint.ir.nodes import NodeId
+from portlint.ir.operands import operands
 from portlint.ir.outline import EVERYTHING, Imported
-from portlint.python.conventions import MUTATORS, plain_import
-from portlint.python.definitions import Definitions
-from portlint.python.expressions import OPERATORS, Bind, identifier
+from portlint.python.conventions import plain_import
+from portlint.python.expressions import OPERATORS, Bind, identifier, normalised
+from portlint.python.mutations import Mutations
 from portlint.python.positions import Positions
 
 
-class Assignments(Definitions):
+class Assignments(Mutations):
     def __init__(self, positions: Positions, is_method: bool) -> None:
         super().__init__(positions, is_method)
         self.star_imports: list[Imported] = []
@@ -31,31 +32,32 @@ class Assignments(Definitions):
             self.bind(node.target, self.add(ir.Binding("", value, annotation, span)))
 
     def augmented_assignment(self, node: cst.AugAssign) -> None:
-        operands = (self.expression(node.target), self.expression(node.value))
+        before, more = self.expression(node.target), self.expression(node.value)
         operator = OPERATORS.get(type(node.operator).__name__.removesuffix("Assign"), "other")
         span = self.at(node.target)
+        if operator in ("+", "|") and isinstance(node.target, cst.Name):
+            self.change_aliases(node.target, before, ("extend", None, more))
         if operator == "|" and not isinstance(node.target, cst.Name):
-            value = self.add(ir.Changed(operands[0], "extend", None, operands[1], span))
+            value = self.add(ir.Changed(before, "extend", None, more, span))
         else:
-            value = self.add(ir.Operation(operator, operands, span))
+            value = self.add(ir.Operation(operator, (before, more), span))
         self.bind(node.target, value)
 
     def bind(self, target: cst.BaseExpression, value: NodeId, bind: Bind | None = None) -> None:
         span = self.at(target)
         if isinstance(target, cst.Name):
+            self._note_aliases(identifier(target), value)
             (bind or self.graph.assign)(identifier(target), value, span)
         elif isinstance(target, cst.Tuple | cst.List):
             self._unpack(target, value, bind)
         elif isinstance(target, cst.Subscript):
-            self._change(
-                target.value, self.expression(target.value), "item", self.key(target), value
-            )
+            self._assign_item(target, value)
         elif isinstance(target, cst.Attribute):
             base, name = self.expression(target.value), identifier(target.attr)
             if self.graph.is_receiver(base):
                 self.graph.store(name, self.add(ir.Binding(name, value, None, span)))
             else:
-                self._change(target.value, base, "attribute", self.constant(name), value)
+                self.change(target.value, base, ("attribute", self.constant(name), value))
 
     def _unpack(self, target: cst.Tuple | cst.List, value: NodeId, bind: Bind | None) -> None:
         source, span, offset = self.graph.nodes[value], self.at(target), 0
@@ -70,61 +72,37 @@ class Assignments(Definitions):
                 part = self.add(ir.Item(value, self.constant(index - offset), span))
             self.bind(element.value, part, bind)
 
-    def _change(
-        self,
-        holder: cst.BaseExpression,
-        base: NodeId,
-        how: Change,
-        key: NodeId | None,
-        value: NodeId,
-    ) -> None:
-        """Records a mutation, and that the variable `holder` now holds its result."""
-        changed = self.add(ir.Changed(base, how, key, value, self.at(holder)))
-        if self.graph.is_receiver(base):
-            return
-        if isinstance(holder, cst.Name):
-            self.graph.mutate(identifier(holder), changed)
-        elif (
-            isinstance(holder, cst.Attribute)
-            and isinstance(holder.value, cst.Name)
-            and self.graph.is_receiver(self.expression(holder.value))
-        ):
-            self.graph.store(identifier(holder.attr), changed)
+    def _assign_item(self, target: cst.Subscript, value: NodeId) -> None:
+        base, key = self.expression(target.value), self.key(target)
+        if isinstance(target.slice[0].slice, cst.Slice):
+            self.change(target.value, base, ("extend", None, value), self.disturbance())
+        else:
+            self.change(target.value, base, ("item", key, value))
+
+    def _note_aliases(self, name: str, value: NodeId) -> None:
+        node = self.graph.nodes[value]
+        if isinstance(node, ir.Local):
+            self.graph.body.aliases.update((name, node.name))
+        elif isinstance(node, ir.Either | ir.Fallback | ir.Guarded):
+            for option in operands(node):
+                self._note_aliases(name, option)
 
     def expression_statement(self, node: cst.Expr) -> None:
-        if isinstance(node.value, cst.SimpleString | cst.Ellipsis):
-            return
-        call = self.graph.nodes[self.expression(node.value)]
-        if not (isinstance(call, ir.Call) and isinstance(node.value, cst.Call)):
-            return
-        method, callee = node.value.func, self.graph.nodes[call.callee]
-        if isinstance(method, cst.Attribute) and isinstance(callee, ir.Attribute):
-            if callee.name in MUTATORS and (change := self._mutation(callee.name, call)):
-                self._change(method.value, callee.base, *change)
-
-    def _mutation(self, method: str, call: ir.Call) -> tuple[Change, NodeId | None, NodeId] | None:
-        match method, call.arguments:
-            case ("add" | "append", [item]) | ("insert", [_, item]):
-                return "append", None, item
-            case "setdefault", [key, value]:
-                return "item", key, value
-            case "extend" | "update", [items] if not call.keywords:
-                return "extend", None, items
-            case "update", []:
-                entries = tuple(
-                    (None if name is None else self.constant(name), value)
-                    for name, value in call.keywords
-                )
-                return "extend", None, self.add(ir.Mapping(entries, call.span))
-        return None
+        if not isinstance(node.value, cst.SimpleString | cst.Ellipsis):
+            self.expression(node.value)
 
     def deletion(self, node: cst.Del) -> None:
-        listed = isinstance(node.target, cst.Tuple | cst.List)
-        for target in [e.value for e in node.target.elements] if listed else [node.target]:  # type: ignore[attr-defined]
-            if isinstance(target, cst.Subscript):
-                self.key(target)
-            if isinstance(target, cst.Subscript | cst.Attribute):
-                self.expression(target.value)
+        self._delete(node.target)
+
+    def _delete(self, target: cst.BaseExpression) -> None:
+        if isinstance(target, cst.Tuple | cst.List):
+            for element in target.elements:
+                self._delete(element.value)
+        elif isinstance(target, cst.Subscript):
+            base = self.expression(target.value)
+            self.change(target.value, base, self.disturbance(self.key(target)))
+        elif isinstance(target, cst.Attribute):
+            self.expression(target.value)
 
     def import_(self, node: cst.Import) -> None:
         for alias in node.names:
@@ -145,8 +123,9 @@ class Assignments(Definitions):
 
     def _bind_import(self, imported: Imported, alias: cst.ImportAlias) -> None:
         span = self.at(alias)
-        value = self.add(ir.Import(imported.module, imported.member, span))
-        self.graph.assign(imported.local, value, span)
+        member = imported.member and normalised(imported.member)
+        value = self.add(ir.Import(normalised(imported.module), member, span))
+        self.graph.assign(normalised(imported.local), value, span)
 
 
 def _is_display_of(node: ir.Node, nodes: list[ir.Node], length: int) -> bool:

@@ -4,8 +4,13 @@ import re
 
 from portlint.ir.outline import Imported
 
-MUTATORS = frozenset({"add", "append", "extend", "insert", "setdefault", "update"})
-"""Methods that put something into the container they are called on."""
+MUTATORS = frozenset({"add", "append", "extend", "insert", "setdefault", "update"}).union(
+    {"clear", "pop", "popitem", "remove", "reverse", "sort"}
+)
+"""Methods that change the container they are called on."""
+
+ENTRY_GETTERS = ("get", "setdefault")
+"""Methods that give one of a mapping's values, which may then be changed in place."""
 
 DOTTED_NAME = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
 """The names inside a quoted annotation."""

@@ -53,6 +53,7 @@ class Definitions(Expressions):
             for parameter in parameters:
                 self.graph.parameter(parameter)
             self.block(node.body.body)
+        self.graph.may_run_later(body)
         self._decorate(body.node, decorators)
         if "setter" not in marks and "deleter" not in marks:
             self.graph.assign(name, body.node, span)
@@ -63,6 +64,7 @@ class Definitions(Expressions):
             for parameter in parameters:
                 self.graph.parameter(parameter)
             self.graph.give(self.expression(node.body))
+        self.graph.may_run_later(body)
         return body.node
 
     def class_(self, node: cst.ClassDef) -> None:

@@ -3,6 +3,7 @@
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import libcst as cst
@@ -22,7 +23,12 @@ Bind = Callable[[str, NodeId, Span], object]
 
 
 def identifier(name: cst.Name) -> str:
-    return name.value if name.value.isascii() else unicodedata.normalize("NFKC", name.value)
+    return name.value if name.value.isascii() else normalised(name.value)
+
+
+def normalised(name: str) -> str:
+    """Python takes names that look alike for the same one."""
+    return unicodedata.normalize("NFKC", name)
 
 
 class Expressions(ABC):
@@ -30,6 +36,9 @@ class Expressions(ABC):
         self.graph = Builder()
         self.add = self.graph.add
         self.at = positions.of
+        self.is_optional = False
+        """This part of an expression may not run."""
+        self.is_repeated = False
 
     @abstractmethod
     def bind(self, target: cst.BaseExpression, value: NodeId, bind: Bind | None = None) -> None:
@@ -37,6 +46,17 @@ class Expressions(ABC):
 
     @abstractmethod
     def lambda_(self, node: cst.Lambda) -> NodeId: ...
+
+    @abstractmethod
+    def method_called(self, method: cst.Attribute, call: ir.Call) -> None:
+        """Records what the call does to the method's holder."""
+
+    @contextmanager
+    def _optionally(self, *, repeated: bool = False) -> Iterator[None]:
+        before = self.is_optional, self.is_repeated
+        self.is_optional, self.is_repeated = True, self.is_repeated or repeated
+        yield
+        self.is_optional, self.is_repeated = before
 
     def expression(self, node: cst.BaseExpression) -> NodeId:
         lower = _LOWERINGS.get(type(node).__name__, Expressions.unknown)
@@ -123,7 +143,11 @@ class Expressions(ABC):
             return self.add(ir.Super(receiver, self.at(node)))
         callee = self.expression(node.func)
         arguments, keywords = self.arguments(node.args)
-        return self.add(ir.Call(callee, arguments, keywords, self.graph.body.guard, self.at(node)))
+        call = ir.Call(callee, arguments, keywords, self.graph.body.guard, self.at(node))
+        result = self.add(call)
+        if isinstance(node.func, cst.Attribute):
+            self.method_called(node.func, call)
+        return result
 
     def arguments(
         self, nodes: Sequence[cst.Arg]
@@ -158,7 +182,9 @@ class Expressions(ABC):
         return self.add(ir.Operation(operator, (self.expression(node.expression),), self.at(node)))
 
     def _boolean(self, node: cst.BooleanOperation) -> NodeId:
-        left, right = self.expression(node.left), self.expression(node.right)
+        left = self.expression(node.left)
+        with self._optionally():
+            right = self.expression(node.right)
         if isinstance(node.operator, cst.Or):
             return self.add(ir.Fallback(left, right, self.at(node)))
         return self.add(ir.Operation("and", (left, right), self.at(node)))
@@ -178,7 +204,8 @@ class Expressions(ABC):
         outer, options = body.guard, []
         for truth, branch in ((True, node.body), (False, node.orelse)):
             self.graph.assume(test, truth)
-            value = self.expression(branch)
+            with self._optionally():
+                value = self.expression(branch)
             options.append(value if body.guard == outer else self.graph.guarded(value))
             body.guard = outer
         return self.add(ir.Either(tuple(options), self.at(node)))
@@ -213,7 +240,7 @@ class Expressions(ABC):
         return self.add(ir.Mapping(((key, value),), self.at(node)))
 
     def _repeated(self, first: cst.CompFor, *results: cst.BaseExpression) -> list[NodeId]:
-        with self.graph.shadowing() as names:
+        with self.graph.shadowing() as names, self._optionally(repeated=True):
             for clause in _clauses(first):
                 element = self.add(ir.Element(self.expression(clause.iter), self.at(clause.iter)))
                 self.bind(
@@ -226,7 +253,7 @@ class Expressions(ABC):
 
     def _walrus(self, node: cst.NamedExpr) -> NodeId:
         value = self.expression(node.value)
-        self.bind(node.target, value)
+        self.bind(node.target, value, self.graph.may_assign if self.is_optional else None)
         return value
 
     def _await(self, node: cst.Await) -> NodeId:

@@ -1,14 +1,11 @@
 """From a file's bytes to the text of one unit."""
 
 import io
-import re
 import tokenize
 from typing import NamedTuple
 
 from portlint.ir.frontend import Extent
 from portlint.ir.outline import SourceError
-
-_CONFLICT_MARKER = re.compile(r"^<{7} .*\n(?:.*\n)*?={7}\n(?:.*\n)*?>{7} ", re.MULTILINE)
 
 
 class Excerpt(NamedTuple):
@@ -39,8 +36,10 @@ def decode(data: bytes) -> str:
 
 def conflict_line(text: str) -> int | None:
     """Where an unresolved merge conflict begins."""
-    match = _CONFLICT_MARKER.search(text) if "\n=======\n" in text else None
-    return text.count("\n", 0, match.start()) + 1 if match else None
+    start = f"\n{text}".find("\n<<<<<<< ")
+    middle = text.find("\n=======\n", start) if start >= 0 else -1
+    is_whole = middle >= 0 and text.find("\n>>>>>>> ", middle) >= 0
+    return text.count("\n", 0, start) + 1 if is_whole else None
 
 
 def excerpt(lines: list[str], extent: Extent) -> Excerpt:

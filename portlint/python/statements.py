@@ -8,6 +8,7 @@ import libcst as cst
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
 from portlint.python.assignments import Assignments
+from portlint.python.definitions import last_name
 from portlint.python.expressions import identifier
 
 
@@ -46,6 +47,9 @@ class Statements(Assignments):
     def _while(self, node: cst.While) -> None:
         with self.graph.loop():
             self.expression(node.test)
+            tested = self.graph.snapshot()
+            self.graph.leave_pass()  # The test may fail, and what it assigned outlives the loop.
+            self.graph.restore(tested)
             self.block(node.body.body)
         self._optional(node.orelse)
 
@@ -57,14 +61,14 @@ class Statements(Assignments):
 
     def _try(self, node: cst.Try | cst.TryStar) -> None:
         graph = self.graph
-        start = graph.snapshot()
+        start, first_node, jumps = graph.snapshot(), len(graph.nodes), graph.jumps()
         self.block(node.body.body)
-        tried = graph.snapshot()
+        failed = graph.interrupted(start, first_node) if node.handlers else start
         if node.orelse:
             self.block(node.orelse.body.body)
         ends = [graph.snapshot()]
         for handler in node.handlers:
-            graph.merge(start, [start, start._replace(values=tried.values)])
+            graph.restore(failed)
             if handler.name:
                 self.bind(handler.name.name, self.add(ir.Opaque()))
             if handler.type and not isinstance(handler.type, cst.Name):
@@ -73,19 +77,21 @@ class Statements(Assignments):
             ends.append(graph.snapshot())
         graph.merge(start, ends)
         if node.finalbody:
-            after = graph.snapshot()
-            graph.body.guard = start.guard
-            self.block(node.finalbody.body.body)
-            graph.body.guard = after.guard
+            with graph.cleanup(graph.interrupted(start, first_node), jumps):
+                self.block(node.finalbody.body.body)
 
     def _with(self, node: cst.With) -> None:
-        with self.graph.shadowing() as names:
+        graph = self.graph
+        with graph.shadowing() as names:
             for item in node.items:
                 manager = self.expression(item.item)
                 if item.asname:
                     self.bind(item.asname.name, self.add(ir.Entered(manager, self.at(item.item))))
                 self._narrow_receiver(manager, names)
+            start, first_node = graph.snapshot(), len(graph.nodes)
             self.block(node.body.body)
+        if any(_swallows_errors(item.item) for item in node.items):
+            graph.restore(graph.interrupted(start, first_node))
 
     def _narrow_receiver(self, manager: NodeId, names: dict[str, NodeId]) -> None:
         """Inside `with env.prefixed(...)`, `env` itself may mean something else."""
@@ -99,18 +105,19 @@ class Statements(Assignments):
     def _match(self, node: cst.Match) -> None:
         subject, graph = self.expression(node.subject), self.graph
         start = graph.snapshot()
-        ends = [start]
+        unmatched, ends = start, []
         for case in node.cases:
-            graph.restore(start)
+            graph.restore(unmatched)
+            first_node = len(graph.nodes)
             self._pattern(case.pattern, subject)
-            if case.guard:
+            if case.guard:  # When it fails, the pattern's names stay bound.
                 self.expression(case.guard)
+                unmatched = graph.interrupted(unmatched, first_node)
+            elif isinstance(case.pattern, cst.MatchAs) and not case.pattern.pattern:
+                unmatched = unmatched._replace(alive=False)
             self.block(case.body.body)
             ends.append(graph.snapshot())
-            catches_all = isinstance(case.pattern, cst.MatchAs) and not case.pattern.pattern
-            if catches_all and not case.guard:
-                ends.remove(start)
-        graph.merge(start, ends)
+        graph.merge(start, [unmatched, *ends])
 
     def _pattern(self, node: cst.CSTNode, subject: NodeId) -> None:
         if isinstance(node, cst.MatchValue):
@@ -132,6 +139,8 @@ class Statements(Assignments):
     def _raise(self, node: cst.Raise) -> None:
         if node.exc:
             self.expression(node.exc)
+        if node.cause:
+            self.expression(node.cause.item)
         self.graph.leave()
 
     def _assert(self, node: cst.Assert) -> None:
@@ -151,6 +160,10 @@ class Statements(Assignments):
 
     def _nothing(self, node: cst.Pass) -> None:
         pass
+
+
+def _swallows_errors(manager: cst.BaseExpression) -> bool:
+    return isinstance(manager, cst.Call) and last_name(manager.func) == "suppress"
 
 
 _LOWERINGS: dict[str, Callable[[Statements, Any], object]] = {

@@ -6,7 +6,7 @@ from typing import Any
 
 from portlint.ir import words
 from portlint.ir.outline import Imported
-from portlint.python.conventions import DOTTED_NAME, MUTATORS, plain_import
+from portlint.python.conventions import DOTTED_NAME, ENTRY_GETTERS, MUTATORS, plain_import
 
 _LEAF_FIELDS = {"ctx", "op", "ops", "type_comment", "kind", "conversion", "is_async", "simple"}
 _child_fields: dict[type, tuple[str, ...]] = {}
@@ -100,7 +100,7 @@ class Survey:
             stack.append(node.value)
 
     def _subscript(self, node: ast.Subscript, stack: list[Any]) -> None:
-        if type(node.ctx) is ast.Store:
+        if type(node.ctx) is not ast.Load:
             self._mutation(node.value)
             self._key(node.slice)
         stack += (node.value, node.slice)
@@ -153,6 +153,11 @@ class Survey:
             [Imported(a.asname or a.name, module, a.name, module) for a in node.names]
         )
 
+    def _capture(self, node: ast.AST, stack: list[Any]) -> None:
+        if name := getattr(node, "name", None) or getattr(node, "rest", None):
+            self.assigned.add(name)
+        _push_children(node, stack)
+
     def _global(self, node: ast.Global, stack: list[Any]) -> None:
         self.declared_global.update(node.names)
 
@@ -169,6 +174,11 @@ class Survey:
             self.mutated.add(target.id)
         elif type(target) is ast.Attribute and self._is_receiver(target.value):
             self.stores.add(target.attr)
+        elif type(target) is ast.Subscript:
+            self._mutation(target.value)
+        elif type(target) is ast.Call and type(getter := target.func) is ast.Attribute:
+            if getter.attr in ENTRY_GETTERS:
+                self._mutation(getter.value)
 
     def _is_receiver(self, node: ast.expr) -> bool:
         if type(node) is ast.Call:
@@ -216,4 +226,8 @@ _VISITORS: dict[type, Callable[[Survey, Any, list[Any]], None]] = {
     ast.Import: Survey._import,
     ast.ImportFrom: Survey._import_from,
     ast.Global: Survey._global,
+    ast.ExceptHandler: Survey._capture,
+    ast.MatchAs: Survey._capture,
+    ast.MatchStar: Survey._capture,
+    ast.MatchMapping: Survey._capture,
 }

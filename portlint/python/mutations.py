@@ -1,0 +1,105 @@
+"""Lowers whatever changes a container or an object in place."""
+
+import libcst as cst
+
+from portlint.ir import nodes as ir
+from portlint.ir.nodes import Change, NodeId
+from portlint.ir.operands import alternatives
+from portlint.ir.spans import Span
+from portlint.python.conventions import ENTRY_GETTERS, MUTATORS
+from portlint.python.definitions import Definitions
+from portlint.python.expressions import identifier
+
+Edit = tuple[Change, NodeId | None, NodeId]
+"""The kind of change, its key and its value."""
+
+
+class Mutations(Definitions):
+    def method_called(self, method: cst.Attribute, call: ir.Call) -> None:
+        callee = self.graph.nodes[call.callee]
+        if not isinstance(callee, ir.Attribute):
+            return
+        if self.graph.is_receiver(callee.base):
+            self.graph.receiver_called()
+        elif callee.name in MUTATORS and (edits := self._edits(callee.name, call)):
+            self.change(method.value, callee.base, *edits)
+
+    def _edits(self, method: str, call: ir.Call) -> list[Edit]:
+        match method, call.arguments:
+            case "add" | "append", [item]:
+                return [("append", None, item)]
+            case "insert", [_, item]:
+                return [("append", None, item), self.disturbance()]
+            case "setdefault", [key, value]:
+                return [("default", key, value)]
+            case "extend" | "update", sources:
+                entries = tuple(
+                    (None if name is None else self.constant(name), value)
+                    for name, value in call.keywords
+                )
+                named = [self.add(ir.Mapping(entries, call.span))] if entries else []
+                return [("extend", None, source) for source in (*sources, *named)]
+            case "pop", [key, *_]:
+                return [self.disturbance(key)]
+            case ("clear" | "pop" | "popitem" | "reverse" | "sort", []) | ("remove", [_]):
+                return [self.disturbance()]
+        return []
+
+    def disturbance(self, key: NodeId | None = None) -> Edit:
+        return "disturb", key, self.constant(None)
+
+    def change(self, holder: cst.BaseExpression, base: NodeId, *edits: Edit) -> None:
+        """Records edits to `base`, and that whatever `holder` names now holds their result."""
+        graph, span = self.graph, self.at(holder)
+        if self.is_repeated:
+            edits = (*edits, self.disturbance())
+        if isinstance(holder, cst.Name):
+            # The arguments may have changed it since it was read: `xs.append(xs.pop())`.
+            base = max(base, graph.held(identifier(holder)) or base)
+        changed = self._edited(base, edits, span)
+        if self.is_optional:
+            changed = graph.either([base, changed])
+        if graph.is_receiver(base):
+            return
+        node = graph.nodes[base]
+        if isinstance(holder, cst.Name):
+            self.change_aliases(holder, base, *edits)
+            graph.mutate(identifier(holder), changed)
+        elif isinstance(holder, cst.Subscript) and isinstance(node, ir.Item):
+            self.change(holder.value, node.base, ("item", node.key, changed))
+        elif isinstance(holder, cst.Call) and isinstance(node, ir.Call) and node.arguments:
+            getter = graph.nodes[node.callee]
+            if isinstance(getter, ir.Attribute) and getter.name in ENTRY_GETTERS:
+                assert isinstance(holder.func, cst.Attribute)
+                self.change(holder.func.value, getter.base, ("item", node.arguments[0], changed))
+        elif isinstance(holder, cst.Attribute) and isinstance(holder.value, cst.Name):
+            self._change_attribute(holder.value, identifier(holder.attr), changed)
+
+    def change_aliases(self, name: cst.Name, base: NodeId, *edits: Edit) -> None:
+        """After `ys = xs`, a change to one may be a change to the other."""
+        graph, own = self.graph, identifier(name)
+        if own not in graph.body.aliases:
+            return
+        origins = self._origins(base)
+        for alias in sorted(graph.body.aliases - {own}):
+            held = graph.held(alias)
+            if held is not None and origins & self._origins(held):
+                graph.mutate(alias, graph.either([held, self._edited(held, edits, self.at(name))]))
+
+    def _origins(self, value: NodeId) -> set[NodeId]:
+        return set(alternatives(self.graph.nodes, value, to_origin=True))
+
+    def _edited(self, base: NodeId, edits: tuple[Edit, ...], span: Span) -> NodeId:
+        for edit in edits:
+            base = self.add(ir.Changed(base, *edit, span))
+        return base
+
+    def _change_attribute(self, owner: cst.Name, name: str, value: NodeId) -> None:
+        """Only of the receiver, or of an object that this code made: `sys` stays `sys`."""
+        graph, held = self.graph, self.graph.held(identifier(owner))
+        if held is None:
+            return
+        if graph.is_receiver(base := self.expression(owner)):
+            graph.store(name, value)
+        elif all(isinstance(graph.nodes[each], ir.Call) for each in self._origins(held)):
+            self.change(owner, base, ("attribute", self.constant(name), value))
