@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from portlint.errors import PortlintError
+from portlint.errors import PortlintError, describe
 from portlint.version import VERSION
 
 COMMANDS = {
@@ -54,7 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         _complain("error: out of memory")
     except Exception as error:
         _complain(
-            f"internal error: {_describe(error)}\nThis is a bug in portlint: please report it."
+            f"internal error: {describe(error)}\nThis is a bug in portlint: please report it."
         )
     return _INCOMPLETE
 
@@ -89,13 +89,6 @@ def _dispatch(argv: list[str]) -> int:
         return int(stop.code or 0)
     status: int = args.run_command(args)
     return status
-
-
-def _describe(error: Exception) -> str:
-    import traceback
-
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} ({frame.filename}:{frame.lineno}, in {frame.name})"
 
 
 def _complain(message: str) -> None:

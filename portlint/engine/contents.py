@@ -32,6 +32,7 @@ class Contents:
             except OSError as error:
                 data = error
             self._data[path] = data
-            failed = isinstance(data, OSError)
-            self.digests[path] = f"!{data}" if failed else sha256(data).hexdigest()  # type: ignore[arg-type]
+            self.digests[path] = (
+                f"!{data}" if isinstance(data, OSError) else sha256(data).hexdigest()
+            )
         return self.digests[path]

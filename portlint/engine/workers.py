@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from portlint.engine.tasks import Result, Task, perform
+from portlint.engine.tasks import Result, Task, import_parsers, perform
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -34,14 +34,14 @@ def default_jobs() -> int:
 
 class _Worker:
     def __init__(self, siblings: Sequence[_Worker]) -> None:
-        import multiprocessing
+        from multiprocessing import Pipe
 
-        self.connection, theirs = multiprocessing.Pipe()
-        is_forked = multiprocessing.get_start_method() == "fork"
-        inherited = [self.connection, *(each.connection for each in siblings)] if is_forked else []
-        self.process = multiprocessing.Process(target=_serve, args=(theirs, inherited), daemon=True)
-        self.process.start()
-        theirs.close()
+        from portlint.engine.launch import launch, will_fork
+
+        self.connection, theirs = Pipe()
+        ours = [self.connection, *(each.connection for each in siblings)]
+        with theirs:
+            self.process = launch(_serve, theirs, ours if will_fork() else [])
         self.batch: Batch = []
         self.deadline = 0.0
 
@@ -72,6 +72,7 @@ class Workers:
     def __init__(self, jobs: int | None) -> None:
         self._jobs = jobs or default_jobs()
         self._workers: list[_Worker] = []
+        self._retried: set[str] = set()
 
     def __enter__(self) -> Workers:
         return self
@@ -88,6 +89,10 @@ class Workers:
         if not (self._workers or worthwhile or risky):
             yield from enumerate(map(perform, tasks))
             return
+        from portlint.engine.launch import will_fork
+
+        if not self._workers and will_fork():
+            import_parsers(tasks)  # once, rather than in each worker
         batches: deque[Batch] = deque()
         load = _BATCH
         size = min(_BATCH, sum(weights) // (2 * self._jobs))
@@ -141,5 +146,10 @@ class Workers:
         if len(batch) > 1:  # Try each alone, to learn which file did it.
             batches.extend([entry] for entry in batch)
             return []
+        ((index, task),) = batch
+        if has_answered and task.path not in self._retried:  # The cause may lie elsewhere.
+            self._retried.add(task.path)
+            batches.append(batch)
+            return []
         reason = "the parser crashed" if has_answered else f"parsing took over {PATIENCE} seconds"
-        return [(batch[0][0], Result(None, {}, (reason, 1, 1), crashed=True))]
+        return [(index, Result(None, {}, (reason, 1, 1), crashed=True))]
