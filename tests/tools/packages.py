@@ -1,0 +1,63 @@
+"""The pinned packages that `corpus` and `bench` read. They are fetched and never run."""
+
+import shutil
+import subprocess
+import sys
+import tarfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+PORTLINT = (sys.executable, "-m", "portlint")
+PIP = ("-m", "pip", "--quiet", "--disable-pip-version-check")
+
+
+class Package(NamedTuple):
+    registry: str
+    pin: str
+    source: str = "."
+    """The folder to scan, within what is installed."""
+
+
+PACKAGES = {
+    "httpie": Package("pypi", "httpie==3.2.4", "httpie"),
+    "gunicorn": Package("pypi", "gunicorn==23.0.0", "gunicorn"),
+    "datasette": Package("pypi", "datasette==0.65.1", "datasette"),
+    "django": Package("pypi", "django==5.2.7", "django"),
+    "mlflow-skinny": Package("pypi", "mlflow-skinny==3.4.0", "mlflow"),
+    "huggingface_hub": Package("pypi", "huggingface_hub==0.35.3", "huggingface_hub"),
+    "prefect": Package("pypi", "prefect==3.4.22", "prefect"),
+    "changedetection.io": Package("pypi", "changedetection.io==0.50.14", "changedetectionio"),
+    "pm2": Package("npm", "pm2@7.0.4"),
+    "node-red-runtime": Package("npm", "@node-red/runtime@5.0.7"),
+}
+
+
+@contextmanager
+def working_copy(name: str, corpus: Path) -> Iterator[Path]:
+    """A package's source, away from this repository's own contract, settings and ignore file."""
+    if not (corpus / name).is_dir():
+        _install(PACKAGES[name], corpus / name)
+    source = corpus / name / PACKAGES[name].source
+    with TemporaryDirectory(prefix="portlint-") as scratch:
+        ignore = shutil.ignore_patterns("__pycache__", "runtime.contract.json")
+        yield shutil.copytree(source, Path(scratch, source.name), symlinks=True, ignore=ignore)
+
+
+def _install(package: Package, target: Path) -> None:
+    print(f"installing {package.pin}", file=sys.stderr)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=target.parent) as scratch:  # so that half an install is not kept
+        unpacked = Path(scratch, "package")
+        if package.registry == "pypi":
+            options = ["--no-deps", "--no-compile", "--only-binary", ":all:", "--target"]
+            command = [sys.executable, *PIP, "install", *options, str(unpacked), package.pin]
+            subprocess.run(command, check=True)
+        else:
+            command = ["npm", "pack", "--silent", "--ignore-scripts", package.pin]
+            subprocess.run(command, cwd=scratch, check=True, stdout=subprocess.DEVNULL)
+            with tarfile.open(next(Path(scratch).glob("*.tgz"))) as archive:
+                archive.extractall(scratch, filter="data")
+        unpacked.rename(target)
