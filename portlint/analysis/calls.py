@@ -102,6 +102,8 @@ class Calls:
         return self.apply(evaluator.objects.attribute(receiver, name, call.frame), call)
 
     def apply(self, callees: Values, call: Invocation) -> Values:
+        if len(callees) > 1:  # An abstract method adds nothing to its overrides.
+            callees = tuple(c for c in callees if not _returns_nothing(c)) or callees
         return join([self._apply(callee, call) for callee in callees])
 
     def _apply(self, callee: Atom, call: Invocation) -> Values:
@@ -184,6 +186,10 @@ class Calls:
             if getattr(code.nodes[parameters[0]], "style", None) == "receiver":
                 frame.given[parameters[0]] = fixed(function.receiver)
         return frame
+
+
+def _returns_nothing(callee: Atom) -> bool:
+    return type(callee) is Function and scope_of(callee).result is None
 
 
 def _argument_for(

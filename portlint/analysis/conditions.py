@@ -21,6 +21,7 @@ from portlint.analysis.values import (
     via_of,
 )
 from portlint.ir import nodes as ir
+from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ _MOST_PAIRS = 64
 
 
 def may_hold(evaluator: Evaluator, guard: NodeId | None, frame: Frame) -> bool:
+    if not frame.given and (frame.parent is None or frame.parent.scope == TOP):
+        return True  # Nothing was passed that could decide it.
     while guard is not None:
         node = frame.code.nodes[guard]
         assert isinstance(node, ir.Guard)

@@ -58,6 +58,9 @@ def collection(evaluator: Evaluator, node: ir.Sequence, frame: Frame) -> Collect
 
 def extended(evaluator: Evaluator, base: Collection, more: Values) -> Collection:
     if len(more) == 1 and isinstance(added := more[0], Collection):
+        if min(len(base.items), len(added.items)) > _MOST_POOLED:  # It may be doubling.
+            pooled = fixed(*elements(evaluator, more))
+            return base._replace(items=(*base.items, pooled), exact=False)
         items = tuple(partial(_tagged_item, item, added) for item in added.items)
         return base._replace(items=base.items + items, exact=base.exact and added.exact)
     return base._replace(items=(*base.items, partial(elements, evaluator, more)), exact=False)

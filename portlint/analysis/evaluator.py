@@ -203,13 +203,16 @@ class Evaluator:
         return containers.elements(self, self.evaluate(node.iterable, frame))
 
     def _entered(self, node: ir.Entered, node_id: NodeId, frame: Frame) -> Values:
+        return self.entered(self.evaluate(node.manager, frame), node_id, frame)
+
+    def entered(self, managers: Values, node_id: NodeId, frame: Frame) -> Values:
         def enter(manager: Atom) -> Values:
             if isinstance(manager, Collection):  # A generator, made a context manager.
                 return containers.elements(self, (manager,))
             entered = self.calls.special(manager, "__enter__", frame, node_id)
             return (manager,) if entered is None else entered
 
-        return join(map(enter, self.evaluate(node.manager, frame)))
+        return join(map(enter, managers))
 
     def _fallback(self, node: ir.Fallback, node_id: NodeId, frame: Frame) -> Values:
         first = self.evaluate(node.first, frame)

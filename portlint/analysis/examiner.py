@@ -218,6 +218,7 @@ class Examiner:
         call = evaluator.calls.invocation(node, node_id, frame)
         if name in self._hooks.methods:
             self._method_hooks(name, call)
+        self._handed_methods(node, name, call)
         warm = [n for n in argument_nodes(node) if self.tracking.is_warm(n, activation)]
         is_named = name and self.tracking.wrapping_methods(name)
         if not (warm or is_named or self._is_live(node.callee) or self._hooks.watches_every_call):
@@ -246,6 +247,19 @@ class Examiner:
         if answers and event.receiver.atoms:
             for answer in answers:
                 self._record(answer, ())
+
+    def _handed_methods(self, node: ir.Call, name: str, call: Invocation) -> None:
+        """`to_thread(path.write_text, text)` calls the method, though no call spells it."""
+        evaluator, code = self.evaluator, call.frame.code
+        for argument in node.arguments[:2]:
+            method = code.nodes[argument]
+            if type(method) is not ir.Attribute or method.name not in self._hooks.methods:
+                continue
+            for callee in (Call(evaluator, call, None).name, f".{name}"):
+                forward = code.language.forwards(evaluator, callee, call.arguments)
+                if forward and forward.callee == evaluator.evaluate(argument, call.frame):
+                    handed = Invocation(forward.arguments, call.frame, argument)
+                    self._method_hooks(method.name, handed)
 
     def _methods(self, receiver: Atom, name: str, call: Invocation) -> Values:
         evaluator = self.evaluator

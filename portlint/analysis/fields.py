@@ -119,7 +119,9 @@ class Fields:
         if store is None:
             return ()
         bound = method._replace(receiver=instance)
-        frame = self._evaluator.calls.blank_frame(bound, instance.construction)
+        calls, caller = self._evaluator.calls, instance.construction
+        given = method.frame.code.language.implicit_arguments(scope_of(method).name, instance)
+        frame = calls.enter(bound, given, caller) if given else calls.blank_frame(bound, caller)
         frame.depth = max(frame.depth, DEEPEST_CALL - _CALLS_IN_A_STORE)
         return self._evaluator.evaluate(store, frame)
 

@@ -14,6 +14,8 @@ from portlint.ir.graph import TOP
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
 
+_MOST_OVERRIDES = 16
+
 
 def node_of(cls: Class) -> ir.Class:
     node = cls.frame.code.nodes[cls.node]
@@ -60,6 +62,10 @@ class Hierarchy:
             for unit in self._possible_heirs(node_of(cls).name)
             if defining is None or self._may_define(unit, defining)
         ]
+        overriding = [unit for unit in units if defining in self._program.unit(unit).methods]
+        if len(overriding) > _MOST_OVERRIDES:
+            # Their calls are not followed, so any wrappers among them report their own lines.
+            units = sorted(set(units).difference(overriding))
         self._program.prefetch(units)
         return [
             heir

@@ -220,7 +220,8 @@ class Interest:
         graph, nodes, hooks = code.graph, code.nodes, self._hooks
         for word in graph.mentions.keys() & self._method_words:
             for attribute in graph.mentions[word]:
-                yield from calls_of(code, attribute)
+                users = graph.users[attribute]
+                yield from (user for user in users if isinstance(nodes[user], ir.Call))
         for word in graph.mentions.keys() & self._key_words:
             yield from (n for n in graph.mentions[word] if not isinstance(nodes[n], ir.Call))
         for node_id in graph.landmarks:

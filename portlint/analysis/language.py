@@ -116,6 +116,10 @@ class Language(ABC):
         """What a record's field holds when its constructor is not given one."""
         return declared
 
+    def implicit_arguments(self, method: str, instance: Instance) -> Arguments | None:
+        """The arguments of a method that the language itself calls."""
+        return None
+
     def enumerated(self, evaluator: Evaluator, cls: Class) -> dict[str, Instance] | None:
         """The members, if the class is an enumeration."""
         return None

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from portlint.analysis.frames import Place
     from portlint.analysis.interest import Watch
 
-_MANY = 4
+_FEW = 2
 
 
 class Dependence(NamedTuple):
@@ -123,14 +123,19 @@ def _distinct(findings: Iterable[Finding]) -> list[Finding]:
 
 def _most_general(findings: list[Finding]) -> list[Finding]:
     """When one place may write many paths, those that another's pattern covers add only noise."""
-    if len(findings) <= _MANY or findings[0].kind != "writes":
+    if len(findings) == 1 or findings[0].kind != "writes":
         return findings
+    # Two paths may be a move's source and target, so of few only what lies deeper is dropped.
+    suffix = "" if len(findings) > _FEW else "/*"
     kept: list[Finding] = []
     patterns: list[str] = []
     for finding in sorted(findings, key=lambda finding: (len(finding.value), finding.value)):
         if not any(fnmatchcase(finding.value, pattern) for pattern in patterns):
             kept.append(finding)
-            patterns += [finding.value.replace("[", "[[]")] if "*" in finding.value else []
+            if "*" in finding.value[1:] or len(findings) > _FEW:
+                patterns.append(finding.value.replace("[", "[[]") + suffix)
+    if len(kept) > _FEW and all(finding.value.startswith("*") for finding in kept):
+        return [kept[0]._replace(value="*")]
     return sorted(kept, key=_identity)
 
 

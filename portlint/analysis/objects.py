@@ -39,7 +39,6 @@ if TYPE_CHECKING:
     from portlint.analysis.language import Language
 
 _LONGEST_NAME = 200
-_MOST_OVERRIDES = 64
 _COST = 60
 
 
@@ -83,7 +82,9 @@ class Objects(Hierarchy):
 
     def _looked_up(self, base: Instance | Class, name: str, frame: Frame) -> Values:
         found = join([self._exact(each, name, frame) for each in self._variants(base, name)])
-        return found and filled_in_later(found)
+        if found:
+            return filled_in_later(found)
+        return frame.code.language.attribute(self._evaluator, base, name) or ()
 
     def outside_attribute(self, base: Outside, name: str, language: Language) -> Values:
         for field, value in reversed(base.fields):
@@ -100,7 +101,7 @@ class Objects(Hierarchy):
     def _variants(self, base: Instance | Class, name: str) -> list[Instance | Class]:
         """The object, and the same as each subclass that may give the name another meaning."""
         cls = base.cls if isinstance(base, Instance) else base
-        heirs = [] if cls.exact else self.subclasses(cls, name)[:_MOST_OVERRIDES]
+        heirs = [] if cls.exact else self.subclasses(cls, name)
         if isinstance(base, Class):
             return [base, *heirs]
         return [base, *(base._replace(cls=heir._replace(exact=False)) for heir in heirs)]
@@ -163,7 +164,8 @@ class Objects(Hierarchy):
         """Runs properties and descriptors."""
         calls = self._evaluator.calls
         if isinstance(member, Function) and member.receiver and scope_of(member).role == "property":
-            return calls.apply((member,), Invocation(Arguments(), frame, 0))
+            is_abstract = scope_of(member).result is None
+            return () if is_abstract else calls.apply((member,), Invocation(Arguments(), frame, 0))
         if isinstance(member, Instance) and isinstance(receiver, Instance):
             arguments = Arguments((fixed(receiver), fixed(receiver.cls)))
             return calls.special(member, "__get__", frame, 0, arguments) or (member,)

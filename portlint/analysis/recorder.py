@@ -96,6 +96,9 @@ class Recorder:
             ):
                 opens.append((mark.open_in, (stack[mark.level].code, stack[mark.level].node)))
                 marks.append(mark)
+        finding = found and place_finding(found, via, stack, beyond.steps)
+        # If it is reported further in than the wrapper's node, replaying it must say so too.
+        at = finding.site if finding and finding.site != stack[0].site else None
         wrappers, summaries = waits_for.union(wrapper for wrapper, _ in opens), []
         for wrapper in {m.open_in for m in marks if m.open_in and m.level == 0 and m.parameter}:
             own = [
@@ -103,10 +106,9 @@ class Recorder:
                 for m in marks
                 if m.open_in == wrapper and m.parameter
             ]
-            plain = found and found._replace(because=(), anchor=None)
+            plain = found and found._replace(because=(), at=at, anchor=None)
             summaries.append(Summary(plain, frozenset(own), wrapper, wrappers - {wrapper}))
         route = Route(depth - 1, (*(each.step for each in stack[1:]), *beyond.steps))
-        finding = found and place_finding(found, via, stack, beyond.steps)
         is_bounded = answer.reach is not None
         self._answers.append(
             _Answer(found, finding, is_bounded, opens, waits_for, summaries, route)

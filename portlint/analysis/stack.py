@@ -91,6 +91,10 @@ def place_finding(
         site, route = stack[passed.level - 1].site, stack[passed.level :]
     elif (initialiser := next(handed_up, None)) and initialiser.site:
         site, route = initialiser.site.site, stack[-1:]
+    elif found.at and beyond:
+        sites = [step.site for step in beyond]
+        site, route = found.at, []
+        beyond = beyond[sites.index(site) + 1 :] if site in sites else beyond[-1:]
     else:
         site = found.at or stack[-1].site
         route = stack[-1:] if site[:2] != stack[-1].site[:2] and not found.because else []

@@ -192,8 +192,8 @@ class Tracking:
             return
         if code.unit.owner is None:
             rebound = ((name, n) for name, nodes in code.graph.rebinds.items() for n in nodes)
-            for name, node in (*code.graph.exports.items(), *rebound):
-                if node in warm:
+            for name, value in (*code.graph.exports.items(), *rebound):
+                if value in warm:
                     self._interest.heat_name(code.file, name)
         for node_id in code.graph.landmarks:
             node = code.nodes[node_id]

@@ -175,13 +175,13 @@ class Value:
         ]
         return self._another(join(found)) if found else None
 
-    def assigning(self, name: str, *options: Text) -> Value:
-        """The same outside object with an attribute set."""
+    def assigning(self, name: str, *options: Text | Value | None) -> Value:
+        """The same object with an attribute set."""
         return self._another(
             tuple(
-                atom._replace(fields=(*atom.fields, (name, fixed(*options))))
+                atom._replace(fields=(*atom.fields, (name, fixed(*atoms_of(options)))))
                 for atom in self.atoms
-                if isinstance(atom, Outside)
+                if isinstance(atom, Outside | Instance)
             )
         )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from portlint.analysis import conditions
+from portlint.analysis.alterations import altered
 from portlint.analysis.calls import argument_frame, scope_of
 from portlint.analysis.frames import Frame
 from portlint.analysis.ledger import Summary
@@ -86,8 +87,9 @@ class Wrappers:
             self._note_call(ancestor.place)
             if self._is_broad(ancestor) and _reveals_nothing(call.arguments):
                 self._examiner.recorder.account.escaped.add(ancestor.place)
-            else:
-                self._run_methods(ancestor, instance)
+            elif self._tracking.is_wrapper(ancestor.place):
+                for each in (instance, *altered(self._evaluator, instance, call)):
+                    self._run_methods(ancestor, each)
         if carried:
             self._run_readers(instance)
 

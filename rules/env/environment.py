@@ -19,7 +19,7 @@ from .reads import WALKED_KEY, read
 
 MAPPINGS = ("os.environ", "os.environb", "posix.environ", "starlette.config.environ")
 _WHOLE_METHODS = {"copy", "items", "values", "__iter__", "data"}
-_VARIABLE = re.compile(r"\$(?:(\w+)|\{([^}]*)\})")
+_VARIABLE = re.compile(r"\$(?:(\w+)|\{([^}]*)\})|%([A-Za-z_][\w()]*)%")
 _OUTPUT = re.compile(
     r"(?:.*\.)?(?:p?print|pp|pformat|dumps?|safe_dump|write|writelines|echo|debug|info|warn(?:ing)?"
     r"|error|exception|critical|log|stringify|jsonify|JSONResponse|JsonResponse|write_text|json)"
@@ -28,14 +28,17 @@ _REPACKAGES = {
     *("dict", "list", "sorted", "tuple", "str", "repr"),
     *("Object.entries", "Object.keys", "Object.values", "inspect", "util.inspect"),
 }
-_READS_NOTHING = {"isinstance", "len", "id", "type", "hasattr", "getattr", "cast", "patch.dict"}
+_READS_NOTHING = {"isinstance", "len", "id", "type", "hasattr", "getattr", "cast"}
 _DEEPEST = 10
 
 
 @on_reference(*MAPPINGS)
 def whole_environment(reference: Reference) -> Iterator[Found]:
     for use in through_names(reference.uses()):
-        if takes_everything(use):
+        if use.kind == "argument" and use.call and use.call.name == "operator.itemgetter()":
+            keys = (key for getter in use.call.callee.calls() for key in getter.positional)
+            yield from read((t for key in keys for t in key.texts()), required=True, at=use.site)
+        elif takes_everything(use):
             yield from whole_read(use)
 
 
@@ -50,7 +53,8 @@ def through_names(uses: Iterable[Use], depth: int = 0) -> Iterator[Use]:
 
 def takes_everything(use: Use) -> bool:
     if use.kind == "argument" and (call := use.call):
-        if call.spelling in _READS_NOTHING or call.callee.is_first_party:
+        is_patched = call.spelling.endswith("patch.dict")
+        if is_patched or call.spelling in _READS_NOTHING or call.callee.is_first_party:
             return False
         return use.name != "environ" or not call.name.startswith("starlette.")
     if use.kind == "receiver":
@@ -121,12 +125,13 @@ def walked_items(call: Call) -> list[Value]:
     ]
 
 
-@on_call("os.path.expandvars", "posixpath.expandvars")
+@on_call("os.path.expandvars", "posixpath.expandvars", "ntpath.expandvars")
 def expanded_variables(call: Call) -> Iterator[Found]:
     template = call.argument(0, "path")
     for text in template.texts() if template else ():
         for match in _VARIABLE.finditer(text.skeleton):
             yield from read([text.cut(*match.span(match.lastindex or 0))])
-        if all(piece.kind != "literal" or "$" not in piece.text for piece in text.pieces):
-            holes = [piece for piece in text.pieces if piece.kind in ("unknown", "env")]
+        if "$" not in text.skeleton and not _VARIABLE.search(text.skeleton):
+            # What a variable's own value may name is up to whoever sets that variable.
+            holes = [piece for piece in text.pieces if piece.kind == "unknown"]
             yield from read([Text.unknown(text.via)] if holes else [])

@@ -41,9 +41,10 @@ def _is(kind: Value, pattern: str) -> bool:
 def personal_path(literal: Literal) -> Iterator[Found]:
     for text in literal.texts():
         match = _PERSONAL.match(text.skeleton)
-        if match and match["user"].lower() not in _NOT_A_PERSON and "\n" not in text.skeleton:
-            if not all(map(_is_not_a_path, literal.uses())) or not any(literal.uses()):
-                yield Found("writes", "fs.machine-path", text.pattern.replace("\\", "/"))
+        if not match or match["user"].lower() in _NOT_A_PERSON or "\n" in text.skeleton:
+            continue
+        if not all(map(_is_not_a_path, literal.uses())) or not any(literal.uses()):
+            yield Found("writes", "fs.machine-path", text.pattern.replace("\\", "/"))
 
 
 def _is_not_a_path(use: Use) -> bool:

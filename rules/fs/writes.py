@@ -16,7 +16,7 @@ _NOT_A_FILE = re.compile(
 _STREAM = re.compile(
     r"(?:sys|node:process|Bun|Deno)\.(?:__)?std.*|.*\.(?:IO|BinaryIO|TextIO)\(\)"
     r"|(?:.*\.)?(?:\w*IO|open|fdopen|fileno|dup|pipe|makefile|\w*File|\w*Writer|\w*Handler"
-    r"|\w*Response|\w*Wrapper|\w*Stream|openSync)\(\)(?:\.\w+)?"
+    r"|\w*Response|\w*Wrapper|\w*Stream|openSync)\(\)(?:\.(?!\w*(?:[nN]ame|[pP]ath)$)\w+)?"
 )
 _READ_MODE = re.compile(r"[btU]*r[btUs]*(?:[:|].*)?|U")
 _WRITE_FLAG = re.compile(r"O_(?:WRONLY|RDWR|CREAT|APPEND|TRUNC|TMPFILE)$")
@@ -43,14 +43,13 @@ def write(
     paths: Iterable[Text], shape: Shape = "file", mode: Value | None = None
 ) -> Iterator[Found]:
     for path in paths:
-        if shape == "database":
-            if _MEMORY.search(path.skeleton):
-                continue
-            path = _without_uri(path)
+        if _MEMORY.search(path.skeleton):
+            continue
+        path = _without_uri(path) if shape == "database" else path
         if not path.skeleton or _NOT_A_FILE.fullmatch(value := spell(path)):
             continue
         rule = "fs.dynamic" if value.startswith("*") else "fs.write"
-        because = [path, mode] if mode else [path]
+        because: list[Text | Value] = [path, mode] if mode else [path]
         # A path whose root is known can be judged already: distant callers only add detail.
         is_settled = rule == "fs.write" and (mode is None or mode.is_known)
         found = Found("writes", rule, value, because, shape=shape, reach=3 if is_settled else 6)

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from portlint.api import Found, Literal, Undecided, on_text
+from portlint.api import Call, Found, Literal, Undecided, on_call, on_text
 
 from ..fs.writes import sqlite_url
 from . import evidence
 from .addresses import hosts_in, name_of, named_host, urls_in
+from .destinations import named_connections
+
+_FEW = 4
 
 
 @on_text("://")
 def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
-    site = literal.site
-    for text in literal.texts():
+    site, texts = literal.site, literal.texts()
+    for text in texts:
         for url in urls_in(text):
             if not any(p.origin and p.origin.site == site for p in url.separator.pieces):
                 continue
@@ -26,5 +29,14 @@ def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
                 rule = evidence.rule_for(literal, text, url) if name else None
                 if name == "*":
                     yield from [Undecided([host])] if rule == "net.literal" else []
-                elif name and rule:
+                # A table read by an unknown key offers all its values, few of which are hosts.
+                elif name and rule and (len(texts) <= _FEW or "." in name or name == "localhost"):
                     yield named_host(host, name, rule)
+
+
+@on_call("urllib.parse.urlunparse", "urllib.parse.urlunsplit", "yarl.URL.build", "httpx.URL")
+def assembled_url(call: Call) -> Iterator[Found]:
+    host = call.argument(None, "host", "authority", surely=True)
+    if call.name.startswith("urllib.") and (parts := call.argument(0)):
+        host = parts.get(1)
+    yield from named_connections(host) if host else ()
