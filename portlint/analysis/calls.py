@@ -103,7 +103,7 @@ class Calls:
 
     def apply(self, callees: Values, call: Invocation) -> Values:
         if len(callees) > 1:  # An abstract method adds nothing to its overrides.
-            callees = tuple(c for c in callees if not _returns_nothing(c)) or callees
+            callees = tuple(c for c in callees if not is_stub(c)) or callees
         return join([self._apply(callee, call) for callee in callees])
 
     def _apply(self, callee: Atom, call: Invocation) -> Values:
@@ -119,6 +119,9 @@ class Calls:
             return self.apply(callee.callee, call._replace(arguments=arguments))
         if is_none(callee):
             return ()
+        if isinstance(callee, Text) and callee.is_path:
+            language = call.frame.code.language
+            return language.call_method(self._evaluator, callee, "__call__", call) or UNKNOWN
         result_values = self.special(callee, "__call__", call.frame, call.node, call.arguments)
         return derived(callee) if result_values is None else result_values
 
@@ -168,9 +171,9 @@ class Calls:
             parameter = nodes[parameter_id]
             assert isinstance(parameter, ir.Parameter)
             value = _argument_for(parameter, position, arguments, named)
-            if value and value in (arguments.more_positional, arguments.more_keywords):
-                if parameter.default is not None:
-                    value = _pool([value, self._evaluator.lazy(parameter.default, frame)])
+            is_unsure = value and value in (arguments.more_positional, arguments.more_keywords)
+            if is_unsure and parameter.default is not None:
+                value = _pool([value, self._evaluator.lazy(parameter.default, frame)])
             if value or not partial:
                 frame.given[parameter_id] = value
         return frame
@@ -182,14 +185,18 @@ class Calls:
         assert isinstance(node, ir.Function)
         frame = Frame(code, node.scope, function.frame, caller)
         parameters = code.graph.scopes[node.scope].parameters
-        if function.receiver is not None and parameters:
-            if getattr(code.nodes[parameters[0]], "style", None) == "receiver":
-                frame.given[parameters[0]] = fixed(function.receiver)
+        style = getattr(code.nodes[parameters[0]], "style", None) if parameters else None
+        if function.receiver is not None and style == "receiver":
+            frame.given[parameters[0]] = fixed(function.receiver)
         return frame
 
 
-def _returns_nothing(callee: Atom) -> bool:
-    return type(callee) is Function and scope_of(callee).result is None
+def is_stub(callee: Atom) -> bool:
+    """A function with no `return`, whose result is an unknown that stands nowhere in the source."""
+    if type(callee) is not Function or (result := scope_of(callee).result) is None:
+        return False
+    node = callee.frame.code.nodes[result]
+    return type(node) is ir.Opaque and not node.span
 
 
 def _argument_for(

@@ -275,3 +275,11 @@ def _elements(evaluator: Evaluator, iterable: Atom) -> Values:
     if is_none(iterable):
         return (iterable,)
     return (Unknown(iterable.via),) if isinstance(iterable, Unknown | Text) else derived(iterable)
+
+
+def outside_parts(base: Atom, keys: Values) -> Iterator[Outside]:
+    """The outside mapping that this is, or is a copy of and has not overwritten the key in."""
+    if isinstance(base, Table) and all(key for key, _ in base.entries):
+        return iter(())
+    sources = lookup(base, keys)[1] if isinstance(base, Table) else (base,)
+    return (source for source in sources if isinstance(source, Outside))

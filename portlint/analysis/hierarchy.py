@@ -134,12 +134,12 @@ class Hierarchy:
         """The class's own methods that store, or that read, an attribute of their receiver."""
         code = cls.frame.code
         for scope in code.graph.scopes:
-            if scope.owner == cls.node and scope.definition is not None:
-                if reading or storing in scope.stores:
-                    yield Function(cls.frame, scope.definition)
+            is_wanted = scope.owner == cls.node and (reading or storing in scope.stores)
+            if is_wanted and scope.definition is not None:
+                yield Function(cls.frame, scope.definition)
         if self.is_unit(cls):
             readers = code.file.outline.mentions.get(words.own_attribute(reading), ())
             for index in code.file.methods_of(code.id[1]):
-                if index in readers or storing in code.file.units[index].stores:
-                    if method := self.method_of_unit((code.file.path, index)):
-                        yield method
+                is_wanted = index in readers or storing in code.file.units[index].stores
+                if is_wanted and (method := self.method_of_unit((code.file.path, index))):
+                    yield method

@@ -193,3 +193,7 @@ def hooks_in(
     members = (member for namespace in namespaces for member in vars(namespace).values())
     for member in {id(m): m for m in members if isinstance(m, Hook | RowReader)}.values():
         yield from (member,) if isinstance(member, Hook) else member.function(rows, rows_file)
+
+
+def answers_of(listeners: Iterable[Hook], event: object) -> list[Found | Undecided]:
+    return [answer for hook in dict.fromkeys(listeners) for answer in run(hook, event) or ()]

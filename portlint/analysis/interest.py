@@ -17,15 +17,15 @@ from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
-from portlint.ir.outline import EVERYTHING
+from portlint.ir.outline import EVERYTHING, Imported
 
 if TYPE_CHECKING:
     from portlint.analysis.frames import Place
 
 _COMMON_NAMES = frozenset(
-    """add append apply bind build call clear close connect copy create data decode delete dump encode
-    execute exists extend filter find format get handle index init insert items join keys list load
-    log move name open parse path pop post process push put read remove rename render replace
+    """add append apply build call clear close connect copy create data decode delete dump encode
+    execute exists extend filter find format get handle index init insert items join keys list
+    load log move name open parse path pop post process push put read remove rename render replace
     request reset run save send set setdefault setup split start stop update url validate value
     values write""".split()  # noqa: SIM905
 )
@@ -80,18 +80,21 @@ class Interest:
                 if verdicts[dotted]:
                     self._queue.update((file.path, index) for index in indexes)
         for file, index, imported in self._program.imports():
-            if imported.local == EVERYTHING:
-                for name in hooks.children(file.language.outside_name(imported.module)):
-                    self.heat_name(file, name)
-            elif file.units[index].only_imports and self._leads_outside(file, *imported[1:3]):
+            self._start_from(imported, file, index)
+
+    def _start_from(self, imported: Imported, file: File, index: int) -> None:
+        unit = file.units[index]
+        if imported.local == EVERYTHING:
+            for name in self._hooks.children(file.language.outside_name(imported.module)):
+                self.heat_name(file, name)
+        elif imported.local in unit.binds and self._leads_outside(file, *imported[1:3]):
+            self._queue.add((file.path, index))
+            if unit.only_imports:
                 # `imported_names` has already told which of this file's units get far enough.
                 self.heat_name(file, imported.local, mentioned_here=False)
-            elif not file.units[index].only_imports and imported.local in file.units[index].binds:
-                if self._leads_outside(file, *imported[1:3]):
-                    self._queue.add((file.path, index))
 
     def next_units(self) -> list[UnitId]:
-        """Known units come first, the earliest first: their callers then learn everything at once."""
+        """Known units come first, earliest first, so that their callers learn all at once."""
         self._queue = {u for u in self._queue if not self._program.unit(u).only_imports}
         known = [self._generation[unit] for unit in self._queue if unit in self._generation]
         if known:
@@ -140,9 +143,13 @@ class Interest:
         if is_distinctive(name) and (is_method or self._is_rare(anywhere)):
             self.heat_words([anywhere])
             return True
-        if not name.endswith("__") and self._is_rare(own):
-            self.heat_words([own])
+        if not name.endswith("__"):
+            self.heat_words(filter(self._is_rare, (anywhere, own)))
         return False
+
+    def heat_if_rare(self, name: str) -> None:
+        """A module's member may be read through any variable that holds the module."""
+        self.heat_words(filter(self._is_rare, [words.attribute(name)]))
 
     def names_one_method(self, name: str) -> bool:
         """Whether a call of this name on an unknown receiver is likely the project's method."""

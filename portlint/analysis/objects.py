@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from portlint.analysis.calls import scope_of
+from portlint.analysis.calls import is_stub, scope_of
 from portlint.analysis.fields import Fields
 from portlint.analysis.frames import NO_SCOPE, Frame, mark
 from portlint.analysis.hierarchy import Hierarchy, node_of
@@ -164,8 +164,8 @@ class Objects(Hierarchy):
         """Runs properties and descriptors."""
         calls = self._evaluator.calls
         if isinstance(member, Function) and member.receiver and scope_of(member).role == "property":
-            is_abstract = scope_of(member).result is None
-            return () if is_abstract else calls.apply((member,), Invocation(Arguments(), frame, 0))
+            call = Invocation(Arguments(), frame, 0)
+            return () if is_stub(member) else calls.apply((member,), call)
         if isinstance(member, Instance) and isinstance(receiver, Instance):
             arguments = Arguments((fixed(receiver), fixed(receiver.cls)))
             return calls.special(member, "__get__", frame, 0, arguments) or (member,)

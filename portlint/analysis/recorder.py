@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from portlint.analysis.hooks import Found, Undecided
+from portlint.analysis.hooks import Found, Hook, Undecided, answers_of
 from portlint.analysis.interest import Interest
 from portlint.analysis.ledger import Account, Dependence, Ledger, Route, Summary
 from portlint.analysis.stack import Activation, place_finding
+from portlint.analysis.text import union
 from portlint.ir import nodes as ir
 from portlint.records import Finding
 
@@ -69,11 +70,21 @@ class Recorder:
             self._interest.changed(wrapper)
             self._interest.again(wrapper[0].id)
 
+    def fire(self, listeners: Iterable[Hook], event: object, open_in: Frame | None = None) -> None:
+        for answer in answers_of(listeners, event):
+            self.note(answer, (open_in,) if open_in else ())
+
+    def note(self, answer: Found | Undecided, via: Via) -> None:
+        for source in answer.because:
+            via = union(via, source.via)
+        anchor = answer.anchor if isinstance(answer, Found) else None
+        self._record(answer, via, None if anchor is None else anchor.via)
+
     def replay(self, summary: Summary, route: Route, via: Via, anchor: Via) -> None:
         inner = {p for p in summary.others if isinstance(p[0].nodes[p[1]], ir.Function)}
-        self.record(summary.answer or Undecided(()), via, anchor, route, frozenset(inner))
+        self._record(summary.answer or Undecided(()), via, anchor, route, frozenset(inner))
 
-    def record(
+    def _record(
         self,
         answer: Found | Undecided,
         via: Via,

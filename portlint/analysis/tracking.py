@@ -73,6 +73,10 @@ class Tracking:
     def is_warm(self, node: NodeId, activation: Activation) -> bool:
         return node in activation.warm or node in self._warm.get(activation.code.id, ())
 
+    def is_live(self, node: NodeId, activation: Activation) -> bool:
+        """Inside a wrapper, an operand may have become tracked through what was passed."""
+        return activation.level > 0 or self.is_warm(node, activation)
+
     def any_tracked(self, values: Values, depth: int = 0) -> bool:
         """A value that may also be text comes from code too general to say what it is."""
         if len(values) > _MOST_OPTIONS_WITH_TEXT and any(type(atom) is Text for atom in values):
@@ -144,9 +148,11 @@ class Tracking:
         if isinstance(node, ir.Binding | ir.Changed):
             if (node.value if isinstance(node, ir.Binding) else node.base) in warm:
                 return True
-        elif isinstance(node, ir.Template) or (isinstance(node, ir.Call) and node.decorating):
-            return False
-        elif isinstance(node, ir.Operation) and node.operator not in ("and", "|", "+"):
+        elif (
+            isinstance(node, ir.Template)
+            or (isinstance(node, ir.Call) and node.decorating)
+            or (isinstance(node, ir.Operation) and node.operator not in ("and", "|", "+"))
+        ):
             return False
         frame = activation.frame_of(node_id)
         if isinstance(node, ir.Call) and warm.isdisjoint(argument_nodes(node)):
@@ -195,6 +201,7 @@ class Tracking:
             for name, value in (*code.graph.exports.items(), *rebound):
                 if value in warm:
                     self._interest.heat_name(code.file, name)
+                    self._interest.heat_if_rare(name)
         for node_id in code.graph.landmarks:
             node = code.nodes[node_id]
             if isinstance(node, ir.Class):

@@ -52,7 +52,7 @@ class Use:
     | bound | given a name | the name |
     | text, operand | joined to more text; in any other operation | the operator |
     | iterated, spread | looped over; unpacked with `*` or `**` | |
-    | returned, supplied | a function's result; that of a nameless one with no parameters | its name |
+    | returned, supplied | a function's result; a parameterless lambda's | its name |
     | annotation, base, changed | a type; a base class; mutated | |
     | escaped | used in too many places to follow | |
     """
@@ -87,10 +87,12 @@ class Use:
 
     @property
     def other(self) -> Value | None:
-        """The fallback of a `defaulted` use; the mapping around an `entry`; the whole `text`."""
+        """A `defaulted` one's fallback; an `entry`'s mapping; the whole `text`; another operand."""
         node = self._node
         other = node.second if isinstance(node, ir.Fallback) else self._user
-        if self.kind not in ("defaulted", "entry", "text"):
+        if self.kind == "operand" and isinstance(node, ir.Operation):
+            other = next((each for each in node.operands if each != self._read), self._read)
+        elif self.kind not in ("defaulted", "entry", "text"):
             return None
         return Value(self._evaluator, self._evaluator.evaluate(other, self._frame))
 

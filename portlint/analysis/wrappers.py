@@ -6,14 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from portlint.analysis import conditions
 from portlint.analysis.alterations import altered
 from portlint.analysis.calls import argument_frame, scope_of
 from portlint.analysis.frames import Frame
-from portlint.analysis.ledger import Summary
+from portlint.analysis.replay import replay
 from portlint.analysis.sharing import is_blank
 from portlint.analysis.stack import Activation
-from portlint.analysis.text import union
 from portlint.analysis.tracking import contents
 from portlint.analysis.values import (
     Arguments,
@@ -25,9 +23,6 @@ from portlint.analysis.values import (
     Scalar,
     Unknown,
     Values,
-    is_none,
-    still_open,
-    via_of,
 )
 from portlint.ir import words
 from portlint.ir.graph import TOP
@@ -35,7 +30,7 @@ from portlint.ir.nodes import NodeId
 
 if TYPE_CHECKING:
     from portlint.analysis.examiner import Examiner
-    from portlint.analysis.frames import Place, Via
+    from portlint.analysis.frames import Place
 
 _DEEPEST = 16
 _MOST_RECURSION = 2
@@ -78,7 +73,7 @@ class Wrappers:
         objects = self._evaluator.objects
         instance = self._evaluator.calls.construct(cls, call)
         initialisers = objects.method(instance, cls.frame.code.language.initialiser)
-        self._examiner.dispatch(
+        self._examiner.calls.dispatch(
             tuple(each for each in initialisers if isinstance(each, Function | Outside)),
             call,
             carried,
@@ -112,7 +107,7 @@ class Wrappers:
         return tuple(bound)
 
     def escape(self, values: Values, depth: int = 0) -> None:
-        """These go where their calls cannot be seen, so wrappers among them speak for themselves."""
+        """These go where calls cannot be seen, so wrappers among them speak for themselves."""
         escaped = self._examiner.recorder.account.escaped
         for atom in values:
             if isinstance(atom, Function | Class):
@@ -194,58 +189,15 @@ class Wrappers:
         frame.level, frame.depth, frame.caller = len(stack), 0, None
         activation = Activation(frame, len(stack), entry)
         if summarised:
-            sites = [site for site in sites if not self._replay(summarised, activation, site)]
+            sites = [
+                site for site in sites if not replay(self._examiner, summarised, activation, site)
+            ]
         self._examiner.examine(activation, self._tracking.spread(activation, sources).union(sites))
-
-    def _replay(self, function: Function, activation: Activation, site: NodeId) -> bool:
-        """If the call reveals nothing that the site depends on, its summaries are its answers."""
-        frame, examiner = activation.root, self._examiner
-        account = examiner.ledger.accounts.get((frame.code, site))
-        summaries = [s for s in account.summaries if s.wrapper == function.place] if account else []
-        if not account or not summaries:
-            return False
-        if not is_blank(function.receiver) and any(summary.others for summary in summaries):
-            return False
-        passed = {}
-        for parameter in sorted({d.parameter for each in summaries for d in each.dependences}):
-            passed[parameter] = self._evaluator.evaluate(parameter, frame)
-            if frame.given.get(parameter) and not all(map(is_blank, passed[parameter])):
-                return False
-        guard = getattr(frame.code.nodes[site], "guard", None)
-        if not conditions.may_hold(self._evaluator, guard, activation.frame_of(site)):
-            return True
-        activation.node = site
-        examiner.stack.append(activation)
-        for summary in summaries:
-            if ways := _ways_in(summary, function, frame, passed):
-                examiner.recorder.replay(summary, account.summaries[summary], *ways)
-        examiner.stack.pop()
-        return True
 
 
 def _reveals_nothing(arguments: Arguments) -> bool:
     given = (*arguments.positional, *(value for _, value in arguments.keywords))
     return all(is_blank(atom) or isinstance(atom, Scalar) for value in given for atom in value())
-
-
-def _ways_in(
-    summary: Summary, function: Function, frame: Frame, passed: dict[NodeId, Values]
-) -> tuple[Via, Via] | None:
-    """How this call gives the summary's value, and its anchor; None if it does not arise."""
-    via: Via = ()
-    anchor: Via = ()
-    for parameter, is_default, is_part, is_anchor in summary.dependences:
-        is_given = frame.given.get(parameter) is not None
-        atoms = [a for a in passed[parameter] if (is_none(a) or not is_given) == is_default]
-        # The fallback in `given or fallback` bears both marks, and arises either way.
-        others = (each[:2] for each in summary.dependences)
-        if not atoms and (parameter, not is_default) not in others:
-            return None
-        came_by = still_open(via_of(atoms)) if is_part else via_of(atoms)
-        via, anchor = union(via, came_by), union(anchor, came_by if is_anchor else ())
-    if isinstance(function.receiver, Instance) and summary.others:
-        via = union(via, still_open(function.receiver.via))
-    return via, anchor
 
 
 def _method_around(site: Place, cls: Class) -> Function | None:
