@@ -487,6 +487,7 @@ class Builder:
         values = body.history[read.name]
         if read.at_capture is not None:
             values = [read.at_capture, *(value for value in values if value > read.node)]
+            values += (value for value in body.volatile.get(read.name, ()) if value < read.node)
         target = values[0] if len(values) == 1 else self._add_beside(read, ir.Either(tuple(values)))
         self.nodes[read.node] = ir.Local(read.name, target, self.nodes[read.node].span)
 

@@ -1,7 +1,6 @@
 """Finds `# portlint:` comments and the statements that they speak for."""
 
 import contextlib
-import io
 import re
 import tokenize
 
@@ -10,7 +9,7 @@ from portlint.ir.spans import span
 
 _ANYWHERE = re.compile("portlint", re.IGNORECASE)
 _DIRECTIVE = re.compile(r"#\s*portlint\s*:(.*)", re.IGNORECASE)
-_LAYOUT = {tokenize.NL, tokenize.INDENT, tokenize.DEDENT}
+_LAYOUT = {tokenize.NL, tokenize.ENDMARKER}
 
 
 def notes_in(text: str) -> list[Note]:
@@ -20,8 +19,11 @@ def notes_in(text: str) -> list[Note]:
     notes: list[Note] = []
     waiting: list[Note] = []
     first_line = last_comment = 0
+    lines = text.split("\n")
+    # Indents do not matter here, and `tokenize` gives up on some that Python accepts.
+    unindented = (line.lstrip() + "\n" for line in lines)
     with contextlib.suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(text).readline):
+        for token in tokenize.generate_tokens(unindented.__next__):
             line = token.start[0]
             if token.type == tokenize.NEWLINE:
                 notes += [note._replace(first_line=first_line, last_line=line) for note in waiting]
@@ -32,16 +34,16 @@ def notes_in(text: str) -> list[Note]:
                     waiting = []
                 if token.type == tokenize.COMMENT:
                     last_comment = line
-                    waiting += _note(token)
+                    waiting += _note(token, lines[line - 1])
                 elif not first_line:
                     first_line = line
     return notes + waiting
 
 
-def _note(comment: tokenize.TokenInfo) -> list[Note]:
+def _note(comment: tokenize.TokenInfo, source_line: str) -> list[Note]:
     match = _DIRECTIVE.search(comment.string)
     if not match:
         return []
-    line, column = comment.start
-    where = span(line, column + match.start() + 1, line, comment.end[1] + 1)
+    line, end = comment.start[0], len(source_line) + 1
+    where = span(line, end - len(match[0]), line, end)
     return [Note(where, match[1].strip(), line, line)]

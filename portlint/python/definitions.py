@@ -48,6 +48,8 @@ class Definitions(Expressions):
             role = next((_ROLES[mark] for mark in marks if mark in _ROLES), "method")
         decorators = self._decorators(node.decorators)
         parameters = self._parameters(node.params, has_receiver=role != "function")
+        if node.returns:
+            self._calls_in_type(node.returns.annotation)
         name, span = identifier(node.name), self.at(node.name)
         with self.graph.function(name, role, span) as body:
             for parameter in parameters:
@@ -69,6 +71,9 @@ class Definitions(Expressions):
 
     def class_(self, node: cst.ClassDef) -> None:
         decorators = self._decorators(node.decorators)
+        for argument in node.bases:
+            if isinstance(argument.value, cst.Subscript):
+                self._calls_in_type(argument.value)
         bases = tuple(
             self.expression(base.value if isinstance(base, cst.Subscript) else base)
             for base in (argument.value for argument in node.bases)
@@ -131,10 +136,23 @@ class Definitions(Expressions):
             elif generic == "Optional":
                 yield self.constant(None)
             elif generic not in ("Union", "Final"):
+                self._calls_in_type(node)
                 yield self.expression(node.value)
                 return
             for argument in arguments:
                 yield from self._types(argument, extras)
+
+    def _calls_in_type(self, node: cst.BaseExpression) -> None:
+        """A type that is otherwise ignored still runs its calls: `list[Annotated[str, f()]]`."""
+        if isinstance(node, cst.Call):
+            self.expression(node)
+        elif isinstance(node, cst.BinaryOperation):
+            self._calls_in_type(node.left)
+            self._calls_in_type(node.right)
+        elif isinstance(node, cst.Subscript):
+            for element in node.slice:
+                if isinstance(element.slice, cst.Index):
+                    self._calls_in_type(element.slice.value)
 
     def _quoted_types(self, text: str, span: Span) -> Iterator[NodeId]:
         if not text.startswith(("Optional[", "Union[")):

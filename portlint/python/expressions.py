@@ -143,6 +143,8 @@ class Expressions(ABC):
             return self.add(ir.Super(receiver, self.at(node)))
         callee = self.expression(node.func)
         arguments, keywords = self.arguments(node.args)
+        if test := _kind_test(node):
+            return self.add(ir.Operation(test, arguments[:1], self.at(node)))
         call = ir.Call(callee, arguments, keywords, self.graph.body.guard, self.at(node))
         result = self.add(call)
         if isinstance(node.func, cst.Attribute):
@@ -266,6 +268,18 @@ class Expressions(ABC):
             value = self.expression(node.value) if node.value else self.constant(None)
         self.graph.body.yields.append(value)
         return self.add(ir.Opaque(self.at(node)))
+
+
+def _kind_test(call: cst.Call) -> str | None:
+    """The `isinstance` tests that are operators, so that a caller's argument can decide them."""
+    if getattr(call.func, "value", None) != "isinstance" or len(call.args) != 2:
+        return None
+    kind = call.args[1].value
+    kinds = [each.value for each in kind.elements] if isinstance(kind, cst.Tuple) else [kind]
+    names = {each.value if isinstance(each, cst.Name) else "" for each in kinds}
+    if names - {"bytes"} == {"str"}:
+        return "is_text"
+    return "is_sequence" if names - {"set"} == {"list", "tuple"} else None
 
 
 def _clauses(clause: cst.CompFor | None) -> Iterator[cst.CompFor]:

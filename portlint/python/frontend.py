@@ -40,7 +40,8 @@ def _lower_whole(text: str, refusal: SourceError) -> Parsed:
     from portlint.python.lowering import lower_excerpt
 
     if not limits.tokens_within_limits(text):
-        raise refusal
+        reason = f"{refusal.reason} (and too long or nested to try as newer syntax)"
+        raise SourceError(reason, refusal.line, refusal.column)
     lines = text.split("\n")
     star_imports: list[Imported] = []
     try:

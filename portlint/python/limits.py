@@ -2,6 +2,7 @@
 
 import ast
 import io
+import re
 import tokenize
 from collections.abc import Sequence
 
@@ -12,6 +13,10 @@ DEEPEST = 1500
 MOST_NODES = 500_000
 """In one statement or function. libcst needs about 2 kB for each."""
 _DEEPEST_BRACKETS = 200
+_LEAVES = {ast.Constant, ast.Name, ast.Load}
+_LINKS = ("and", "or", "not", "if", "for", "lambda")
+_LINK = re.compile(rf"[-+*/%|&.(\[]|\b(?:{'|'.join(_LINKS)})\b")
+_FIELD = re.compile(r"(?<!\{)\{(?!\{)([^{}]+)")
 
 TOO_DEEP = f"the code is nested or chained more than {DEEPEST:,} deep"
 
@@ -26,10 +31,11 @@ def check_unit(roots: Sequence[ast.AST], size: int, line: int) -> None:
     while stack:
         node, depth = stack.pop()
         # libcst nests what `ast` keeps flat.
-        depth += len(node.values) if isinstance(node, ast.BoolOp) else 1
+        links = node.values if type(node) is ast.BoolOp else getattr(node, "generators", ())
+        depth += len(links) or 1
         if depth > DEEPEST:
             raise SourceError(TOO_DEEP, getattr(node, "lineno", line))
-        stack.extend((child, depth) for child in ast.iter_child_nodes(node))
+        stack += [(each, depth) for each in ast.iter_child_nodes(node) if type(each) not in _LEAVES]
 
 
 def tokens_within_limits(text: str) -> bool:
@@ -45,8 +51,10 @@ def tokens_within_limits(text: str) -> bool:
                 chains.append(0)
             elif token.type == tokenize.OP and token.string in ")]}" and len(chains) > 1:
                 chains.pop()
-            elif token.type == tokenize.OP or token.string in ("and", "or", "not", "if", "lambda"):
+            elif token.type == tokenize.OP or token.string in _LINKS:
                 chains[-1] += 1
+            elif token.type == tokenize.STRING and _has_long_field(token):
+                return False
             elifs += token.string == "elif"
             too_deep = len(chains) > _DEEPEST_BRACKETS or max(sum(chains), elifs) > DEEPEST
             if too_deep or count > MOST_NODES:
@@ -55,6 +63,13 @@ def tokens_within_limits(text: str) -> bool:
         # An older tokenizer trips on newer f-strings. Judge what it did not see by its size.
         return len(text) < 100 * DEEPEST and not _has_long_run(text)
     return True
+
+
+def _has_long_field(string: tokenize.TokenInfo) -> bool:
+    """An older tokenizer does not look inside an f-string, and splits off a t-string's prefix."""
+    prefix = string.line[max(string.start[1] - 2, 0) : string.start[1] + 2].lower()
+    fields = _FIELD.findall(string.string) if "f" in prefix or "t" in prefix else ()
+    return any(len(_LINK.findall(field)) > DEEPEST for field in fields)
 
 
 def _has_long_run(text: str) -> bool:

@@ -18,10 +18,10 @@ def lower_excerpt(excerpt: Excerpt, star_imports: list[Imported] | None = None) 
     line = excerpt.numbers[0]
     try:
         try:
-            module = _parse(excerpt)
+            module = _parse(excerpt.lines)
         except _REFUSALS:
-            excerpt = repaired(excerpt)
-            module = _parse(excerpt)
+            lines, excerpt = repaired(excerpt)
+            module = _parse(lines)
         lowering = Statements(Positions(module, excerpt.lines, excerpt.numbers), excerpt.is_method)
         lowering.block(module.body)
     except _REFUSALS as error:
@@ -34,5 +34,5 @@ def lower_excerpt(excerpt: Excerpt, star_imports: list[Imported] | None = None) 
     return lowering.graph.finish()
 
 
-def _parse(excerpt: Excerpt) -> cst.Module:
-    return cst.parse_module("\n".join(excerpt.lines) + "\n")
+def _parse(lines: list[str]) -> cst.Module:
+    return cst.parse_module("\n".join(lines) + "\n")

@@ -87,7 +87,14 @@ class Mutations(Definitions):
                 graph.mutate(alias, graph.either([held, self._edited(held, edits, self.at(name))]))
 
     def _origins(self, value: NodeId) -> set[NodeId]:
-        return set(alternatives(self.graph.nodes, value, to_origin=True))
+        """Where the object began. `xs += more` leaves a list the same object."""
+        nodes, found, pending = self.graph.nodes, set[NodeId](), [value]
+        while pending:
+            for origin in set(alternatives(nodes, pending.pop(), to_origin=True)) - found:
+                found.add(origin)
+                if isinstance(node := nodes[origin], ir.Operation) and node.operator in ("+", "|"):
+                    pending.append(node.operands[0])
+        return found
 
     def _edited(self, base: NodeId, edits: tuple[Edit, ...], span: Span) -> NodeId:
         for edit in edits:

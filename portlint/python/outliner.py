@@ -26,9 +26,9 @@ def outline_module(
         surveys.append(survey)
         return survey
 
-    for statements in _sharing_lines(tree.body):
+    for statements in _sharing_lines(tree.body, lines):
         first = statements[0]
-        unit = Unit(_first_line(first, lines), statements[-1].end_lineno or first.lineno)
+        unit = Unit(_first_line(first, lines), _last_line(statements[-1], lines))
         if isinstance(first, ast.ClassDef):
             owner = len(units)
             methods = [member for member in first.body if isinstance(member, _FUNCTIONS)]
@@ -38,7 +38,7 @@ def outline_module(
             for method in methods:
                 if not _NOT_THE_DEFINITION.intersection(map(_last_name, method.decorator_list)):
                     named[method.name] = len(units)
-                last_line = method.end_lineno or method.lineno
+                last_line = _last_line(method, lines)
                 add(Unit(_first_line(method, lines), last_line, owner=owner), [method])
             units[owner] = units[owner]._replace(
                 binds=[first.name], is_class=True, methods=named, fields=fields
@@ -77,10 +77,10 @@ def _indexed(units: list[Unit], surveys: list[Survey], notes: list[Note]) -> Out
     return Outline(units, dict(mentions), dict(imported_names), notes)
 
 
-def _sharing_lines(body: list[ast.stmt]) -> Iterator[list[ast.stmt]]:
+def _sharing_lines(body: list[ast.stmt], lines: list[str]) -> Iterator[list[ast.stmt]]:
     group: list[ast.stmt] = []
     for statement in body:
-        if group and group[-1].end_lineno != statement.lineno:
+        if group and _last_line(group[-1], lines) < statement.lineno:
             yield group
             group = []
         group.append(statement)
@@ -95,6 +95,14 @@ def _first_line(statement: ast.stmt, lines: list[str]) -> int:
     line: int = decorators[0].lineno
     while line > 1 and not lines[line - 1].lstrip().startswith("@"):
         line -= 1
+    return line
+
+
+def _last_line(statement: ast.stmt, lines: list[str]) -> int:
+    """A backslash after its last token draws in the next line too."""
+    line, end = statement.end_lineno or statement.lineno, statement.end_col_offset
+    while lines[line - 1].endswith("\\") and b"#" not in lines[line - 1].encode()[end:]:
+        line, end = line + 1, 0
     return line
 
 

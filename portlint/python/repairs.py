@@ -1,4 +1,4 @@
-"""Rewrites the few valid forms that libcst refuses, without moving anything."""
+"""Rewrites the few valid forms that libcst refuses."""
 
 import contextlib
 import io
@@ -7,17 +7,27 @@ import tokenize
 
 from portlint.python.source import Excerpt
 
-_BRACKETED_TARGET = re.compile(r"^(\s*)\(([\w.]+)\)(?=\s*:)")
+_BRACKETED_TARGET = re.compile(r"(?:^|(?<=[:;]))([ \t]*)\( *([\w.]+) *\)(?=\s*:)")
+_LEADING_FORM_FEED = re.compile(r"^[ \t\f]*\f")
 _LONGEST_STRING_RUN = 500
 
 
-def repaired(excerpt: Excerpt) -> Excerpt:
-    lines = [
-        "" if line.strip() == "\\" else _BRACKETED_TARGET.sub(r"\1\2  ", line)
-        for line in excerpt.lines
-    ]
+def repaired(excerpt: Excerpt) -> tuple[list[str], Excerpt]:
+    """The lines to parse, and the excerpt in which to look for their tokens."""
+    lines = list(excerpt.lines)
     _break_string_runs(lines)
-    return excerpt._replace(lines=lines)
+    plain = [_BRACKETED_TARGET.sub(r"\1\2", _LEADING_FORM_FEED.sub("", line)) for line in lines]
+    _drop_leading_backslashes(plain)
+    return plain, excerpt._replace(lines=lines)
+
+
+def _drop_leading_backslashes(lines: list[str]) -> None:
+    """A statement that begins with a line of only a backslash takes that line's indent."""
+    for row, line in enumerate(lines[:-1]):
+        if line.strip() == "\\" and not (row and lines[row - 1].endswith("\\")):
+            indent = line.partition("\\")[0]
+            lines[row] = ""
+            lines[row + 1] = indent + lines[row + 1].lstrip() if indent else lines[row + 1]
 
 
 def _break_string_runs(lines: list[str]) -> None:

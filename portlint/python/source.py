@@ -25,7 +25,9 @@ def decode(data: bytes) -> str:
         raise SourceError("the file holds a null byte", data.count(b"\n", 0, data.index(0)) + 1)
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+        # The cookie's own line may hold bytes of the encoding that it names.
+        head = (line.decode(errors="replace").encode() for line in io.BytesIO(data))
+        encoding, _ = tokenize.detect_encoding(head.__next__)
         return data.decode(encoding)
     except UnicodeDecodeError as error:
         reason = f"byte 0x{error.object[error.start]:02x} is not valid {error.encoding}"

@@ -131,6 +131,8 @@ class Survey:
         self.assigned.add(node.name)
         self._function_bodies += node.body
         stack += (node.args, *node.decorator_list)
+        if isinstance(node.returns, ast.Subscript | ast.BinOp | ast.Call):
+            stack += (part for part in ast.walk(node.returns) if type(part) is ast.Call)
 
     def _lambda(self, node: ast.Lambda, stack: list[Any]) -> None:
         self._function_bodies.append(node.body)

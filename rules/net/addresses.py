@@ -15,12 +15,14 @@ _NETWORK_SCHEMES = frozenset(
     socks4 socks4a socks5 socks5h spark sqlserver ssh ssl stomp svn syslog tcp telnet thrift tls
     trino udp valkey valkeys vertica ws wss xmpp""".split()  # noqa: SIM905
 )
+_NO_NEXT_URL = r"(?![,;][\w+]{1,20}://)"
 _URL = re.compile(
     r"(?P<scheme>[A-Za-z\0][\w+.\0-]{0,40}|%s|\{\w*\})://"
-    r"(?:[^\s/@?]*@)*(?P<authority>(?:<\w[\w -]*>|[^\s/?#\"'`<>\\;|&])*)(?P<rest>[^\s\"'`<>]*)"
+    rf"(?:[^\s/@?]*@)*(?P<authority>(?:<\w[\w -]*>|{_NO_NEXT_URL}[^\s/?#\"'`<>\\;|&])*)"
+    rf"(?P<rest>(?:{_NO_NEXT_URL}[^\s\"'`<>])*)"
 )
-_PLACEHOLDER = re.compile(r"\$?\{[^}]*\}+|%(?:\(\w+\))?[sd]|\$\w+|<[^>]*>|\0")
-_HOST = re.compile(r"[\w*](?:[\w*.-]*[\w*])?|[0-9a-f:.]*:[0-9a-f:.]*:[0-9a-f:.]*")
+_PLACEHOLDER = re.compile(r"\$?\{[^}]{0,200}\}+|%(?:\(\w+\))?[sd]|\$\w+|<[^>]{0,200}>|\0")
+_HOST = re.compile(r"[\w*](?:[\w*.-]*[\w*])?|[0-9a-f.]*:[0-9a-f.]*:[0-9a-f:.]*")
 _LOOKS_COMPLETE = re.compile(r"(?:localhost|.*\.[a-z]{2,}|(?:\d+\.){3}\d+)\*")
 _LISTENS_ANYWHERE = ("0.0.0.0", "::")
 
@@ -78,4 +80,5 @@ def named_host(host: Text, name: str, rule: str = "net.literal") -> Found:
     pieces = host.filled
     origin = next((piece.origin for piece in pieces if piece.origin), None)
     is_whole = pieces[0].kind == "literal" and pieces[0].text.lower() == name
-    return Found("hosts", rule, name, [] if is_whole and origin else [host], origin and origin.site, reach=2)
+    because = [] if is_whole and origin else [host]
+    return Found("hosts", rule, name, because, origin.site if origin else None, reach=2)
