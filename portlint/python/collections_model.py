@@ -37,7 +37,7 @@ def call_method(
         return containers.elements(evaluator, (base,)) if name == "pop" else None
     if name in ("get", "pop", "setdefault") and (key := call.arguments.get(0)):
         found, opaque, sure = containers.lookup(base, key())
-        if sure:
+        if sure and not opaque:
             return found
         default = call.arguments.get(1, "default")
         unseen = derived(base) if not base.entries and not base.sealed else ()

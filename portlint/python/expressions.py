@@ -145,6 +145,9 @@ class Expressions(ABC):
         arguments, keywords = self.arguments(node.args)
         if test := _kind_test(node):
             return self.add(ir.Operation(test, arguments[:1], self.at(node)))
+        holder = node.func.value if isinstance(node.func, cst.Attribute) else None
+        if isinstance(holder, cst.Name) and (self.graph.held(identifier(holder)) or 0) > callee:
+            callee = self.expression(node.func)  # The arguments changed it: `xs.append(xs.pop())`.
         call = ir.Call(callee, arguments, keywords, self.graph.body.guard, self.at(node))
         result = self.add(call)
         if isinstance(node.func, cst.Attribute):

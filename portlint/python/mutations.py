@@ -53,9 +53,6 @@ class Mutations(Definitions):
         graph, span = self.graph, self.at(holder)
         if self.is_repeated:
             edits = (*edits, self.disturbance())
-        if isinstance(holder, cst.Name):
-            # The arguments may have changed it since it was read: `xs.append(xs.pop())`.
-            base = max(base, graph.held(identifier(holder)) or base)
         changed = self._edited(base, edits, span)
         if self.is_optional:
             changed = graph.either([base, changed])

@@ -178,9 +178,12 @@ class Survey:
             self.stores.add(target.attr)
         elif type(target) is ast.Subscript:
             self._mutation(target.value)
-        elif type(target) is ast.Call and type(getter := target.func) is ast.Attribute:
-            if getter.attr in ENTRY_GETTERS:
-                self._mutation(getter.value)
+        elif (
+            type(target) is ast.Call
+            and type(getter := target.func) is ast.Attribute
+            and getter.attr in ENTRY_GETTERS
+        ):
+            self._mutation(getter.value)
 
     def _is_receiver(self, node: ast.expr) -> bool:
         if type(node) is ast.Call:

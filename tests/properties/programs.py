@@ -28,7 +28,14 @@ class Box:
 class Crate(Box):
     def __init__(self, name): super().__init__("C_" + name)
 """
-START = 'a = "A"\nb = "B"\nxs = ["X", "Y"]\nys = ["Z"]\nd = {"k": "K"}\nt = {"k": ["T"]}\nbox = Box("O")'
+START = """\
+a = "A"
+b = "B"
+xs = ["X", "Y"]
+ys = ["Z"]
+d = {"k": "K"}
+t = {"k": ["T"]}
+box = Box("O")"""
 LOCALS = ("a", "b", "xs", "ys", "d", "t", "box", "item")
 
 # Each `$word` is replaced by one of its forms. A form listed first never recurses.
