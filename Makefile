@@ -11,11 +11,15 @@ ARGS ?=
 
 .PHONY: demo test lint docs corpus bench
 
+# An editable install has no bytecode, and under PYTHONDONTWRITEBYTECODE it would never get any.
+COMPILE = $(BIN)/python -m compileall -q portlint rules
+
 demo: $(VENV)/.installed
 	$(BIN)/portlint scan docs/example
 	$(BIN)/portlint check docs/example
 
 test: $(VENV)/.installed-test
+	$(COMPILE)
 	$(BIN)/python -m pytest -q -n auto $(ARGS)
 
 lint: $(VENV)/.installed-lint
@@ -33,6 +37,7 @@ corpus: $(VENV)/.installed
 	$(BIN)/python tests/tools/corpus.py --corpus "$(CORPUS)" $(ARGS)
 
 bench: $(VENV)/.installed
+	$(COMPILE)
 	$(BIN)/python tests/tools/bench.py --corpus "$(CORPUS)" --peers "$(PEERS)" \
 		$(if $(SEMGREP_RULES),--semgrep-rules "$(SEMGREP_RULES)") $(ARGS)
 

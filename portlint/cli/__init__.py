@@ -1,6 +1,7 @@
 """The command line. Each command is a module here with `configure(parser)` and `run(args)`."""
 
 import argparse
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -36,6 +37,14 @@ exit status: 0 clean, 1 problems found, 2 the job could not be completed
 
 _INCOMPLETE = 2
 _INTERRUPTED = 130
+
+
+def console() -> int:
+    """`main` for a process that ends with it, and so need not spend time on freeing memory."""
+    gc.disable()
+    status = main()
+    gc.freeze()  # or the interpreter collects everything as it exits
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -95,6 +95,8 @@ def _tuned_interpreter() -> Iterator[None]:
     """The analysis builds many small objects that all stay alive: collecting them is waste."""
     limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, RECURSION_LIMIT))
+    if not was_collecting:
+        gc.collect(0)  # what an earlier project's analysis left
     gc.disable()
     try:
         yield
