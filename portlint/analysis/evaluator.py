@@ -170,6 +170,8 @@ class Evaluator:
             return values if frame.open_in else tagged(values, (through,))
         if node.style == "receiver":
             return self.objects.receiver(frame)
+        if not default and (declared := frame.code.language.declared_default(frame, node.name)):
+            default = self.lazy(declared, frame)
         anything, otherwise = arrived(UNKNOWN), arrived(default()) if default else ()
         if frame.open_in:
             anything = tagged(anything, (mark(frame.open_in, frame.level, (node_id, False)),))

@@ -18,6 +18,7 @@ from portlint.analysis.values import (
     Outside,
     Values,
 )
+from portlint.ir.nodes import NodeId
 from portlint.ir.outline import Imported
 
 if TYPE_CHECKING:
@@ -115,6 +116,10 @@ class Language(ABC):
     def field_default(self, evaluator: Evaluator, declared: Values) -> Values:
         """What a record's field holds when its constructor is not given one."""
         return declared
+
+    def declared_default(self, frame: Frame, parameter: str) -> NodeId | None:
+        """A default that the function's signature does not show."""
+        return None
 
     def implicit_arguments(self, method: str, instance: Instance) -> Arguments | None:
         """The arguments of a method that the language itself calls."""

@@ -98,8 +98,9 @@ class Use:
 
     @property
     def position(self) -> int | None:
-        """Of an `argument` that has no keyword."""
-        arguments = self._node.arguments if isinstance(self._node, ir.Call) else ()
+        """Of an `argument` that has no keyword, or of an `operand`."""
+        node = self._node
+        arguments = node.arguments if isinstance(node, ir.Call) else getattr(node, "operands", ())
         return arguments.index(self._read) if self._read in arguments else None
 
     @property

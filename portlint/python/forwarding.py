@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from portlint.analysis import containers
 from portlint.analysis.calls import spread_keywords
 from portlint.analysis.language import Forward
-from portlint.analysis.values import Arguments
+from portlint.analysis.values import Arguments, Instance, Lazy, Values, join
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
@@ -16,6 +16,7 @@ PARTIALS = ("functools.partial", "functools.partialmethod")
 _CALLEE_THEN_ARGUMENTS = {
     **dict.fromkeys(PARTIALS, 0),
     **dict.fromkeys(("asyncio.to_thread", "atexit.register", "anyio.to_thread.run_sync"), 0),
+    **dict.fromkeys((f"{m}.concurrency.run_in_threadpool" for m in ("fastapi", "starlette")), 0),
     **dict.fromkeys((".submit", ".add_task", ".call_soon", ".callback"), 0),
     **dict.fromkeys((".run_in_executor", ".call_later"), 1),
 }
@@ -41,11 +42,25 @@ def forwards(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward |
             lambda each=each: containers.elements(evaluator, each()) for each in positional[1:]
         )
         return Forward(positional[0](), Arguments(tuple(items)))
+    if name in ("getattr", "hasattr") and len(positional) > 1:
+        methods = _computers(evaluator, positional[0], positional[1])
+        return Forward(methods, Arguments(positional[1:2])) if methods else None
     if name in _WORKERS and (target := arguments.get(1, "target")):
         args, kwargs = arguments.get(3, "args"), arguments.get(4, "kwargs")
         given = evaluator.calls.spread(args()) if args else Arguments()
         return Forward(target(), given.followed_by(spread_keywords(kwargs() if kwargs else ())))
     return None
+
+
+def _computers(evaluator: Evaluator, holder: Lazy, attribute: Lazy) -> Values:
+    """The `__getattr__` methods that reading the attribute falls to."""
+    objects = evaluator.objects
+    return join(
+        methods
+        for instance in holder()
+        if isinstance(instance, Instance) and (methods := objects.method(instance, "__getattr__"))
+        if any(objects.is_computed(instance, n.pattern) for n in evaluator.texts(attribute()))
+    )
 
 
 def never_calls_back(name: str) -> bool:

@@ -21,7 +21,7 @@ from portlint.analysis.values import (
     join,
     via_of,
 )
-from portlint.python import collections_model, formatting
+from portlint.python import collections_model, formatting, pathlib_model
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
@@ -39,6 +39,8 @@ def operate(evaluator: Evaluator, operator: str, operands: list[Values]) -> Valu
         return formatting.formatted(operands[0], spec, lambda value: format(value, spec))
     if operator == "negate":
         return join([_negated(atom) for atom in operands[0]])
+    if operator in ("is_text", "is_sequence"):
+        return _is_kind(operands[0], operator == "is_text")
     if operator == "slice":
         return join([_sliced(atom, operands[1:]) for atom in operands[0]])
     if operator not in ("+", "-", "/", "%", "|"):
@@ -65,6 +67,8 @@ def _binary(evaluator: Evaluator, operator: str, left: Atom, right: Atom) -> Val
         first, second = left.value or 0, right.value or 0
         total = first + second if operator == "+" else first - second
         return (Scalar(total, left.origin, union(left.via, right.via)),)
+    if operator == "-" and isinstance(left, Text) and left.is_path and isinstance(right, Scalar):
+        return (pathlib_model.ancestor(left, int(right.value or 0)),)  # Of django-environ.
     has_text = isinstance(left, Text) or isinstance(right, Text)
     if has_text and operator == "+":
         return evaluator.concatenate([(left,), (right,)])
@@ -72,6 +76,14 @@ def _binary(evaluator: Evaluator, operator: str, left: Atom, right: Atom) -> Val
         pairs = evaluator.combinations([(left,), (right,)])
         return tuple(paths.joined(pair, is_path=True) for pair in pairs)
     return derived(left, right)
+
+
+def _is_kind(atoms: Values, asks_for_text: bool) -> Values | None:
+    """Tells one name from a list of them, in a helper that takes either."""
+    is_text = all(isinstance(atom, Text) and atom.literal and not atom.is_path for atom in atoms)
+    if not is_text and not all(isinstance(atom, Collection) for atom in atoms):
+        return None
+    return (Scalar(is_text == asks_for_text, None, via_of(atoms)),)
 
 
 def _negated(atom: Atom) -> Values:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis import paths
 from portlint.analysis.text import Text
-from portlint.analysis.values import Arguments, Atom, Collection, Values, distinct, fixed
+from portlint.analysis.values import UNKNOWN, Arguments, Atom, Collection, Values, distinct, fixed
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
@@ -18,7 +18,7 @@ PATH_TYPES = frozenset(
     + ["anyio.Path", "trio.Path", "aiopath.AsyncPath", "environ.Path", "pathlib2.Path"]
     + ["pydantic.DirectoryPath", "pydantic.FilePath", "pydantic.NewPath"]
 )
-VARIABLE = re.compile(r"\$(?:(\w+)|\{([^}]*)\})")
+VARIABLE = re.compile(r"\$(?:(\w+)|\{([^}]*)\})|%([A-Za-z_][\w()]*)%")
 _MOST_PARENTS = 12
 
 
@@ -29,7 +29,7 @@ def as_path(text: Text) -> Text:
 def _expandvars(path: Text) -> Text:
     parts, done = [], 0
     for match in VARIABLE.finditer(path.skeleton):
-        parts += [path.cut(done, match.start()), Text.env(match[1] or match[2], path.via)]
+        parts += [path.cut(done, match.start()), Text.env(match[match.lastindex or 0], path.via)]
         done = match.end()
     return Text.join([*parts, path.cut(done)])
 
@@ -52,6 +52,21 @@ def _beside(path: Text, name: Text) -> Text:
 
 def _children(path: Text, *_: Text) -> Collection:
     return Collection((fixed(paths.joined((path, Text.unknown()), is_path=True)),), exact=False)
+
+
+def _matches(path: Text, pattern: Text) -> Collection:
+    """A pattern's `*` is an unknown part. Any richer one stands for every child."""
+    if pattern.literal is None or re.search(r"\*\*|[?[]", pattern.literal):
+        return _children(path)
+    pieces = map(Text.of, pattern.literal.split("*"))
+    parts = [part for each in pieces for part in (Text.unknown(), each)]
+    match = paths.joined((path, Text.join(parts[1:])), is_path=True)
+    return Collection((fixed(match),), exact=False)
+
+
+def _walked(path: Text, *_: Text) -> Collection:
+    """The top folder stands for those under it, as it does in a contract."""
+    return Collection((fixed(Collection((fixed(path), fixed(*UNKNOWN), fixed(*UNKNOWN)))),), False)
 
 
 def _relative(path: Text, *_: Text) -> Text:
@@ -82,6 +97,8 @@ FUNCTIONS: dict[str, Callable[..., Atom]] = {
     },
     **dict.fromkeys(("os.fspath", "os.fsdecode", "os.fsencode"), lambda path: path),
     "os.getcwd": lambda: Text.root("."),
+    "os.walk": _walked,
+    "os.scandir": _children,
     "urllib.parse.urljoin": _urljoin,
     "glob.glob": lambda path: Collection((fixed(path),), exact=False),
     "glob.iglob": lambda path: Collection((fixed(path),), exact=False),
@@ -92,7 +109,8 @@ FUNCTIONS: dict[str, Callable[..., Atom]] = {
     **{f"{kind}.home": lambda: as_path(Text.root("~")) for kind in PATH_TYPES},
 }
 METHODS: dict[str, Callable[..., Atom]] = {
-    "joinpath": lambda *parts: paths.joined(parts, is_path=True),
+    # django-environ's paths also join by `path`, and by being called.
+    **dict.fromkeys(("joinpath", "path", "__call__"), lambda *p: paths.joined(p, is_path=True)),
     "resolve": lambda path, *_: paths.absolute(path),
     "absolute": paths.absolute,
     "expanduser": paths.with_home,
@@ -102,7 +120,8 @@ METHODS: dict[str, Callable[..., Atom]] = {
     "with_suffix": lambda path, new: as_path(Text.join([paths.split_suffix(path)[0], new])),
     "with_stem": lambda path, new: _beside(path, Text.join([new, paths.split_suffix(path)[1]])),
     "iterdir": _children,
-    "glob": _children,
+    "walk": _walked,
+    "glob": _matches,
     "rglob": _children,
 }
 CONSTANTS = {
@@ -131,13 +150,23 @@ def call(
 def attribute(path: Text, name: str) -> Atom | None:
     if name == "parent":
         return paths.parent(path)
+    if name == "path":  # Of an entry from `os.scandir`.
+        return Text(path.pieces)
     if name == "name":
         return paths.name(path)
     if name in ("stem", "suffix"):
         return paths.split_suffix(paths.name(path))[name == "suffix"]
     if name != "parents":
         return None
+    return Collection(tuple(map(fixed, _parents(path))))
+
+
+def _parents(path: Text) -> list[Text]:
     parents = [paths.parent(path)]
     while len(parents) < _MOST_PARENTS:
         parents.append(paths.parent(parents[-1]))
-    return Collection(tuple(map(fixed, parents)))
+    return parents
+
+
+def ancestor(path: Text, levels: int) -> Text:
+    return _parents(path)[levels - 1] if 0 < levels <= _MOST_PARENTS else _relative(path)

@@ -1,9 +1,12 @@
-"""Enumerations, and the defaults of dataclass-like fields."""
+"""Enumerations, named tuples, namespaces, and the fields of dataclass-like classes."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
+from portlint.analysis import containers
 from portlint.analysis.frames import NO_SCOPE, Frame
 from portlint.analysis.hierarchy import node_of
 from portlint.analysis.text import Text
@@ -12,12 +15,16 @@ from portlint.analysis.values import (
     Arguments,
     Atom,
     Class,
+    Collection,
     Instance,
+    Invocation,
     Lazy,
     Outside,
+    Table,
     Values,
     fixed,
     join,
+    tagged,
 )
 from portlint.ir import nodes as ir
 
@@ -25,6 +32,9 @@ if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
 
 _FIELD_MAKERS = ("field", "Field", "ib", "attrib")
+_NAMESPACES = ("types.SimpleNamespace", "argparse.Namespace")
+_LIST_FIELDS = ("dataclasses.fields", "attr.fields", "attrs.fields")
+FIELD_TABLES = ("__annotations__", "__dataclass_fields__", "model_fields", "__fields__")
 
 
 def enumerated(evaluator: Evaluator, cls: Class) -> dict[str, Instance] | None:
@@ -70,3 +80,81 @@ def _default(evaluator: Evaluator, atom: Atom) -> Values:
             return evaluator.calls.apply(factory(), call._replace(arguments=Arguments()))
     default = call.arguments.get(0, "default")
     return field_default(evaluator, default()) if default else ()
+
+
+def call(evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | None:
+    """The functions that make a record without a class, or that list a class's fields."""
+    name, arguments = callee.name, call.arguments
+    if name in _NAMESPACES:
+        return (Outside(name + "()", callee, call, arguments.keywords),)
+    if name == "collections.namedtuple()" and callee.invocation:
+        return (_named_tuple(evaluator, callee, callee.invocation.arguments, call),)
+    if name in ("vars", "dir") and arguments.positional:
+        return _members(evaluator, arguments.positional[0](), call.frame)
+    if name not in (*_LIST_FIELDS, "typing.get_type_hints") or not arguments.positional:
+        return None
+    tables = [field_table(evaluator, atom) for atom in arguments.positional[0]()]
+    found = tuple(table for table in tables if table)
+    if len(found) < len(tables):
+        return None
+    if name in _LIST_FIELDS:
+        return tuple(Collection(tuple(field for _, field in each.entries)) for each in found)
+    return found
+
+
+def _named_tuple(evaluator: Evaluator, kind: Outside, made: Arguments, call: Invocation) -> Outside:
+    declared = (made.get(1, "field_names") or fixed())()
+    if any(isinstance(atom, Collection) for atom in declared):
+        declared = containers.elements(evaluator, declared)
+    names = " ".join(text.pattern for text in evaluator.texts(declared)).replace(",", " ").split()
+    given = ((name, call.arguments.get(position, name)) for position, name in enumerate(names))
+    return Outside(kind.name + "()", kind, call, tuple((n, value) for n, value in given if value))
+
+
+def _members(evaluator: Evaluator, holders: Values, frame: Frame) -> Values | None:
+    """What a class's body assigns. An instance may hold much else."""
+    if len(holders) != 1 or not isinstance(cls := holders[0], Class) or not cls.exact:
+        return None
+    entries = tuple(
+        (fixed(Text.of(field.name)), partial(evaluator.objects.attribute, cls, field.name, frame))
+        for field in _fields(reversed(evaluator.objects.first_party(cls)))
+        if field.value is not None
+    )
+    return (Table(entries),) if entries else None
+
+
+def _fields(classes: Iterable[Class]) -> Iterator[ir.Binding]:
+    nodes = (cls.frame.code.nodes[node] for cls in classes for node in node_of(cls).fields)
+    return (node for node in nodes if isinstance(node, ir.Binding))
+
+
+def field_table(evaluator: Evaluator, holder: Atom) -> Table | None:
+    """Each annotated field's name, and an object that describes it."""
+    cls = holder.cls if isinstance(holder, Instance) else holder
+    if not isinstance(cls, Class):
+        return None
+    objects = evaluator.objects
+    heirs = [] if cls.exact else objects.subclasses(cls)
+    names = {
+        field.name: fixed(Text.of(field.name))
+        for field in _fields((*reversed(objects.first_party(cls)), *heirs))
+        if field.annotation is not None
+    }
+    entries = tuple(
+        (name, fixed(Outside("dataclasses.Field()", fields=(("name", name),))))
+        for name in names.values()
+    )
+    return Table(entries) if entries else None
+
+
+def set_name_arguments(instance: Instance) -> Arguments:
+    """What `__set_name__` receives: the name that the instance is bound to as it is made."""
+    construction = instance.construction
+    nodes, site = construction.code.nodes, construction.site
+    names = tuple(
+        Text.of(node.name)
+        for node in (nodes if site else ())
+        if isinstance(node, ir.Binding) and node.value is not None
+        if site and getattr(nodes[node.value], "span", None) == site.span
+    )
+    return Arguments((fixed(*UNKNOWN), fixed(*tagged(names or UNKNOWN, (construction,)))))

@@ -27,11 +27,14 @@ from portlint.analysis.values import (
     derived,
     is_none,
     join,
+    still_open,
     tagged,
 )
+from portlint.ir.nodes import NodeId
 from portlint.ir.outline import Imported
 from portlint.python import (
     collections_model,
+    decorators_model,
     forwarding,
     operators,
     pathlib_model,
@@ -42,6 +45,7 @@ from portlint.python.modules import Modules
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
+    from portlint.analysis.frames import Frame
 
 _BUILTINS = frozenset(dir(builtins))
 _IMPORTERS = frozenset({"__import__", "importlib.import_module"})
@@ -52,7 +56,7 @@ _TELL_NOTHING = ("typing", "collections", "os.PathLike", "_typeshed", "types.", 
 
 class Python(Language):
     initialiser = "__init__"
-    leads = _IMPORTERS | {"importlib"}
+    leads = _IMPORTERS | {"importlib", "builtins", "builtins.open"}
 
     def __init__(
         self, files: Iterable[str], folder_name: str, is_library: Callable[[str], bool]
@@ -92,8 +96,12 @@ class Python(Language):
             return pathlib_model.call(evaluator, function, arguments)
         if builtin := collections_model.FUNCTIONS.get(name):
             return builtin(evaluator, arguments)
+        if (record := records_model.call(evaluator, callee, call)) is not None:
+            return record
         if not arguments.positional:
             return None
+        if name == "re.sub":
+            return strings.substituted(evaluator, arguments)
         if name in ("str", "int", "bytes"):
             return join([_converted(evaluator, name, atom) for atom in arguments.positional[0]()])
         if name == "type":
@@ -122,6 +130,8 @@ class Python(Language):
     ) -> Values | None:
         if isinstance(receiver, Collection | Table):
             return collections_model.call_method(evaluator, receiver, name, call)
+        if name in ("enter_context", "enter_async_context") and (manager := call.arguments.get(0)):
+            return evaluator.entered(manager(), call.node, call.frame)
         if isinstance(receiver, Text):
             text = receiver
         elif name in _CLEARLY_OF_A_PATH and isinstance(receiver, Unknown | Outside):
@@ -147,6 +157,9 @@ class Python(Language):
             is_path = base.is_path or name.startswith("parent")
             part = pathlib_model.attribute(pathlib_model.as_path(base), name) if is_path else None
             return None if part is None else (part,)
+        if name in records_model.FIELD_TABLES:
+            table = records_model.field_table(evaluator, base)
+            return None if table is None else (table,)
         return None
 
     def operate(self, evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
@@ -167,6 +180,12 @@ class Python(Language):
 
     def field_default(self, evaluator: Evaluator, declared: Values) -> Values:
         return records_model.field_default(evaluator, declared)
+
+    def declared_default(self, frame: Frame, parameter: str) -> NodeId | None:
+        return decorators_model.declared_default(frame.code.graph, frame.scope, parameter)
+
+    def implicit_arguments(self, method: str, instance: Instance) -> Arguments | None:
+        return records_model.set_name_arguments(instance) if method == "__set_name__" else None
 
     def enumerated(self, evaluator: Evaluator, cls: Class) -> dict[str, Instance] | None:
         return records_model.enumerated(evaluator, cls)
@@ -203,11 +222,19 @@ def _looked_up(evaluator: Evaluator, call: Invocation) -> Values | None:
     found = [
         tagged(evaluator.objects.attribute(base, name.literal, call.frame), name.via)
         if name.literal
-        else derived(base, name)
+        else _any_attribute(evaluator, base, name, call)
         for base in bases
         for name in evaluator.texts(names)
     ]
     return join([*found, *default])
+
+
+def _any_attribute(evaluator: Evaluator, base: Atom, name: Text, call: Invocation) -> Values:
+    """A rule may know what every method of an outside thing does."""
+    if not isinstance(base, Outside):
+        return derived(base, name)
+    known = evaluator.calls.special(base, "__getattr__", call.frame, call.node) or ()
+    return tagged(known, still_open(name.via)) or derived(base, name)
 
 
 def _imported(evaluator: Evaluator, function: str, call: Invocation) -> Values:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
 
 _CASES = ("upper", "lower", "casefold", "swapcase")
 _WHOLE_TEXT_ONLY = ("title", "capitalize", "startswith", "endswith", "zfill")
+_CHARACTER_CLASS = re.compile(r"(?:\[\^?(?:\\[wsd.-]|[\w ./:-])+\]|\\[WsD.-]|[-_ /])\+?")
+"""The only patterns that are run: none of them can take long."""
 
 
 def call_method(evaluator: Evaluator, text: Text, name: str, arguments: Arguments) -> Values | None:
@@ -45,6 +49,28 @@ def call_method(evaluator: Evaluator, text: Text, name: str, arguments: Argument
         result = _apply(text, name, constants) if all(boxes) and not arguments.keywords else None
         results.append(tagged(result or (Text.unknown(text.via),), via_of(atoms)))
     return join(results)
+
+
+def substituted(evaluator: Evaluator, arguments: Arguments) -> Values | None:
+    """`re.sub`, as it is used to make a variable's or a file's name out of another name."""
+    if len(arguments.positional) != 3 or arguments.keywords:
+        return None
+    patterns, replacements, subjects = arguments.positional
+    pattern = _only_literal(patterns())
+    if pattern is None or "--" in pattern or not _CHARACTER_CLASS.fullmatch(pattern):
+        return None
+    replacement = _only_literal(replacements())
+    if replacement is None or "\\" in replacement:
+        return None
+    try:
+        replace = partial(re.compile(pattern).sub, replacement)
+    except re.error:
+        return None
+    return tuple(text.mapped(replace) for text in evaluator.texts(subjects()))
+
+
+def _only_literal(values: Values) -> str | None:
+    return values[0].literal if len(values) == 1 and isinstance(values[0], Text) else None
 
 
 def _apply(text: Text, name: str, constants: list[object]) -> Values | None:

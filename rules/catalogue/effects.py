@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from portlint.api import Call, Found, Text, Value
+from portlint.api import Call, Found, Text, Undecided, Value
 
 from ..ambient.injection import is_injection_point
 from ..env import reads
@@ -89,10 +89,13 @@ def _paths(call: Call, spec: Spec) -> list[Text]:
     return [formatted(spec, path) for path in paths]
 
 
-def _writes(call: Call, spec: Spec) -> Iterator[Found]:
+def _writes(call: Call, spec: Spec) -> Iterator[Found | Undecided]:
     mode = None
     if "mode" in spec:
         mode = argument(call, spec["mode"])
+        if mode and _is_only_passed_on(call, spec["mode"], mode):
+            yield Undecided([mode])
+            mode = None
         if not (may_write(mode) if mode else spec["mode"].get("default", "r") != "r"):
             return
     extension = spec.get("extension", "")
@@ -102,6 +105,12 @@ def _writes(call: Call, spec: Spec) -> Iterator[Found]:
         if not _REMOTE.match(path.skeleton)
     )
     yield from write(paths, spec.get("shape", "file"), mode)
+
+
+def _is_only_passed_on(call: Call, spec: Spec, mode: Value) -> bool:
+    """`super().__init__(*args, **kwargs)` is no sign that anyone gives a mode."""
+    is_spread = mode.is_unknown and argument(call, spec, surely=True) is None
+    return is_spread and call.spelling.endswith("__init__")
 
 
 def ambient(kind: str, spec: Spec, name: str, injected: bool) -> Found:
@@ -123,7 +132,7 @@ def _ambient(kind: str) -> Callable[[Call, Spec], Iterator[Found]]:
     return find
 
 
-FINDERS: dict[str, Callable[[Call, Spec], Iterator[Found]]] = {
+FINDERS: dict[str, Callable[[Call, Spec], Iterator[Found | Undecided]]] = {
     "env": _env,
     "connects": _connects,
     "listens": _listens,

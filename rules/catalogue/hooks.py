@@ -9,6 +9,7 @@ from portlint.api import (
     Hook,
     Reference,
     Text,
+    Undecided,
     Value,
     from_rows,
     on_call,
@@ -50,7 +51,7 @@ def _packages(row: Row) -> list[str]:
     return [name.partition(".")[0] for name in row.of]
 
 
-def _find(row: Row, named: frozenset[str], call: Call) -> Iterator[Found]:
+def _find(row: Row, named: frozenset[str], call: Call) -> Iterator[Found | Undecided]:
     if row.of and not any(name.startswith(tuple(row.of)) for name in call.receiver.names()):
         return
     if row.exceptions and call.spelling.endswith(tuple(row.exceptions)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from portlint.api import Call, Definition, Found, Site, Text, Value, on_call
+from portlint.api import Call, Definition, Found, Site, Text, Value, on_call, result_of
 
 from . import reads
 
@@ -140,3 +140,10 @@ def _is_only_command(application: Call) -> bool:
 
 def _made_at(value: Value | None) -> list[Site]:
     return [call.site for call in value.calls()] if value else []
+
+
+@result_of("typer.Option", "typer.Argument")
+def typer_default(call: Call) -> list[Value] | None:
+    """The parameter holds the default when the user gives nothing."""
+    default = call.argument(0, "default", surely=True)
+    return [default] if default and default.is_text else None

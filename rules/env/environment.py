@@ -35,11 +35,26 @@ _DEEPEST = 10
 @on_reference(*MAPPINGS)
 def whole_environment(reference: Reference) -> Iterator[Found]:
     for use in through_names(reference.uses()):
-        if use.kind == "argument" and use.call and use.call.name == "operator.itemgetter()":
-            keys = (key for getter in use.call.callee.calls() for key in getter.positional)
-            yield from read((t for key in keys for t in key.texts()), required=True, at=use.site)
+        if keys := _asked_for(use):
+            yield from read((text for key in keys for text in key.texts()), at=use.site)
         elif takes_everything(use):
             yield from whole_read(use)
+
+
+def _asked_for(use: Use) -> list[Value]:
+    """Several variables at once: `REQUIRED - os.environ.keys()`, `itemgetter("A", "B")(...)`."""
+    if (
+        use.kind == "operand"
+        and use.other
+        and (use.name == "&" or (use.name == "-" and use.position))
+    ):
+        return [use.other.elements()]
+    if use.kind != "argument" or not (call := use.call):
+        return []
+    if call.spelling.endswith((".issubset", ".difference", ".intersection", ".isdisjoint")):
+        return [call.receiver.elements()]
+    getters = call.callee.calls() if call.name == "operator.itemgetter()" else ()
+    return [key for getter in getters for key in getter.positional]
 
 
 def through_names(uses: Iterable[Use], depth: int = 0) -> Iterator[Use]:
@@ -59,7 +74,9 @@ def takes_everything(use: Use) -> bool:
         return use.name != "environ" or not call.name.startswith("starlette.")
     if use.kind == "receiver":
         return use.name in _WHOLE_METHODS
-    return use.kind in ("iterated", "spread", "text") or (use.kind, use.name) == ("operand", "|")
+    if use.kind == "operand":
+        return use.name in ("|", "-")
+    return use.kind in ("iterated", "spread", "text")
 
 
 def whole_read(use: Use) -> Iterator[Found]:

@@ -1,4 +1,4 @@
-"""Where Django and Flask keep settings, so that a path or host read from them can be followed."""
+"""Where web frameworks keep settings, so that a path or host read from them can be followed."""
 
 from collections.abc import Iterator
 from posixpath import basename, dirname
@@ -77,3 +77,13 @@ def flask_root_folder(attribute: Attribute) -> list[Text] | None:
         "flask.Flask"
     )
     return [Text.join([Text.root("."), "/", dirname(file)]) for file in files] or None
+
+
+@result_of("fastapi.Depends", "fastapi.Security")
+def dependency(call: Call) -> list[Value] | None:
+    """The parameter receives what the dependency returns, or yields."""
+    provider = call.argument(0, "dependency")
+    if provider is None:
+        return []
+    given = provider.called().options()
+    return [each.elements() if each.is_sequence else each for each in given]

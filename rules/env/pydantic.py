@@ -16,7 +16,7 @@ from portlint.api import (
 
 from ..net.settings import host_setting
 from . import reads
-from .pydantic_fields import V1, V2, Settings
+from .pydantic_fields import V1, V2, Settings, Variable
 
 
 @on_class(*V1, *V2)
@@ -31,15 +31,29 @@ def settings_class(cls: ClassEvent) -> Iterator[Found]:
 
 @field_of(*V1, *V2)
 def setting(read: FieldRead) -> list[Text | Value | None] | None:
-    own = [
-        v for v in Settings(read.cls).variables() if v.field.name == read.name and not v.is_nested
-    ]
+    return _held(list(Settings(read.cls).variables()), (), read.name, None)
+
+
+def _held(
+    variables: list[Variable], within: tuple[str, ...], name: str, given: Value | None
+) -> list[Text | Value | None] | None:
+    """What a field holds. `given` is what the model around it was constructed with."""
+    own = [each for each in variables if (each.within, each.field.name) == (within, name)]
     if not own:
         return None
-    annotation = own[0].field.annotation
-    if annotation and annotation.classes():  # A nested model, whose own fields say more.
-        return [own[0].default or Text.unknown()]
-    return reads.values([variable.name for variable in own], own[0].default, required=True)
+    annotation, default = own[0].field.annotation, given or own[0].default
+    if annotation is None or not annotation.classes():
+        return reads.values([variable.name for variable in own], default, required=True)
+    route = (*within, name)
+    members = dict.fromkeys(each.field.name for each in variables if each.within == route)
+    if not members:
+        return [default or Text.unknown()]
+    model = default if default and default.classes() else annotation.called()
+    has_default = {each.field.name for each in variables if each.within == route and each.default}
+    for member in members:
+        initial = model.attribute(member) if member in has_default else None
+        model = model.assigning(member, *_held(variables, route, member, initial) or ())
+    return [model]
 
 
 @result_of("pydantic_settings.SettingsConfigDict", "pydantic.ConfigDict")

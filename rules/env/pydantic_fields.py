@@ -20,7 +20,8 @@ class Variable(NamedTuple):
     field: Field
     default: Value | None
     required: bool
-    is_nested: bool = False
+    within: tuple[str, ...] = ()
+    """The fields that lead to a nested one."""
 
 
 class Settings:
@@ -32,7 +33,7 @@ class Settings:
         for field in self._fields(self._cls) if self._reads_the_environment() else ():
             default, required = self._default(field)
             names = self._names(field)
-            nested = [variable for name in names for variable in self._nested(name, field, 0)]
+            nested = [variable for name in names for variable in self._nested(name, field, ())]
             has_one_source = len(names) == 1 and not nested and not self._cls.argument(field.name)
             for name in names:
                 yield Variable(self._cased(name), field, default, required and has_one_source)
@@ -124,7 +125,8 @@ class Settings:
             return _generated(generator, field.name)
         return list(_choices(alias)) if alias else []
 
-    def _nested(self, outer: Text, field: Field, depth: int) -> Iterator[Variable]:
+    def _nested(self, outer: Text, field: Field, above: tuple[str, ...]) -> Iterator[Variable]:
+        depth, within = len(above), (*above, field.name)
         annotation, limit = field.annotation, self._option("env_nested_max_split")
         splits = next((n for n in limit.constants() if isinstance(n, int)), 0) if limit else 0
         if annotation is None or depth >= (splits or _DEEPEST_NESTING):
@@ -132,7 +134,7 @@ class Settings:
         for delimiter in self._texts("env_nested_delimiter"):
             if any(_MAPPING_TYPE.fullmatch(name) for name in annotation.names()):
                 name = Text.join([outer, delimiter, Text.unknown()])
-                yield Variable(self._cased(name), field, None, False, True)
+                yield Variable(self._cased(name), field, None, False, within)
             models = filter(_is_model, annotation.classes())
             for inner in (each for model in models for each in self._fields(model)):
                 for part in self._aliases(inner) or [Text.of(inner.name)]:
@@ -140,8 +142,8 @@ class Settings:
                     if delimiter.skeleton not in part.skeleton or depth + 1 == splits:
                         name = Text.join([outer, delimiter, part])
                         default, _ = self._default(inner)
-                        yield Variable(self._cased(name), inner, default, False, True)
-                        yield from self._nested(name, inner, depth + 1)
+                        yield Variable(self._cased(name), inner, default, False, within)
+                        yield from self._nested(name, inner, within)
 
     def _cased(self, name: Text) -> Text:
         return name if self._is_set("case_sensitive") else name.mapped(str.upper)

@@ -3,27 +3,27 @@
 import re
 from collections.abc import Iterator
 
-from portlint.api import Call, Found, Undecided, on_method
+from portlint.api import Call, Found, Undecided, on_call, on_method
 
 from .writes import Shape, may_write, paths_in, write
 
 _MODE = re.compile(r"[rwxabt+]{1,4}")
 _MOST_POSITIONAL = {"write_text": 1, "write_bytes": 1, "symlink_to": 1, "hardlink_to": 1}
 _ON_FOLDERS = ("mkdir", "rmdir")
+_IN_PLACE = (*_MOST_POSITIONAL, *_ON_FOLDERS, "touch", "unlink", "chmod", "lchmod")
 
 
-@on_method(*_MOST_POSITIONAL, *_ON_FOLDERS, "touch", "unlink", "chmod", "lchmod")
+@on_method(*_IN_PLACE)
 def changed_in_place(call: Call) -> Iterator[Found]:
     method = call.spelling.rpartition(".")[2]
     # Other objects' methods of these names, such as `sftp.mkdir(path)`, take a path themselves.
     others = [each for each in call.positional if not each.is_number]
     most = _MOST_POSITIONAL.get(method, 1 if "chmod" in method and len(call.positional) == 1 else 0)
     is_plausible = len(others) <= most and not any(
-        "SharedMemory" in name or name == "os" for name in call.receiver.names()
+        "SharedMemory" in name or name in ("os", "pathlib.Path") for name in call.receiver.names()
     )
     if call.receiver.is_text or is_plausible:
-        shape: Shape = "folder" if method in _ON_FOLDERS else "file"
-        yield from write(paths_in(call.receiver), shape)
+        yield from write(paths_in(call.receiver), _shape(method))
 
 
 @on_method("open")
@@ -57,3 +57,17 @@ def moved(call: Call) -> Iterator[Found | Undecided]:
         yield from write([*paths_in(source), *paths_in(target)])
     elif source.is_unknown:
         yield Undecided([source, target])
+
+
+@on_call(*(f"pathlib.Path.{name}" for name in (*_IN_PLACE, "open", "rename", "replace")))
+def unbound(call: Call) -> Iterator[Found]:
+    """`Path.mkdir(folder)` is `folder.mkdir()`."""
+    method = call.name.rpartition(".")[2]
+    mode = call.argument(1, "mode") if method == "open" else None
+    if method != "open" or (mode and may_write(mode)):
+        changed = call.positional[: 2 if method in ("rename", "replace") else 1]
+        yield from write((p for each in changed for p in paths_in(each)), _shape(method), mode)
+
+
+def _shape(method: str) -> Shape:
+    return "folder" if method in _ON_FOLDERS else "file"

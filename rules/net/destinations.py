@@ -19,6 +19,11 @@ def connections(target: Value, *, urls_only: bool = False) -> Iterator[Found]:
                 yield from destinations(text, urls_only=urls_only)
 
 
+def named_connections(target: Value) -> Iterator[Found]:
+    """For a value that is a host, but that nothing here is known to connect to."""
+    return (found for found in connections(target) if found.rule == "net.literal")
+
+
 def destinations(text: Text, *, urls_only: bool = False) -> Iterator[Found]:
     urls = [url for url in urls_in(text) if url.start == 0 or not text.skeleton.startswith(HOLE)]
     if urls:

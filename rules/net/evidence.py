@@ -27,6 +27,7 @@ _TELLING_NAME = re.compile(
     r"|homepage|home_page|project_urls|documentation|licen[sc]e(?:_info)?|contact"  # metadata
     r"|(?:docs?|documentation|help|issues?|bugs?|support|terms|learn_more)_(?:url|link|uri)s?"
     r"|terms_of_service|external_docs|help|help_text|description|epilog|placeholder|examples?"
+    r"|usage|metavar"
     r"|origins|origin_(?:whitelist|regex(?:es)?)|(?:cors|allow|allowed)_origin|referr?er"  # inbound
     r"|(?:redirect|logout_redirect)_ur[il]s?|(?:script|style|img|font|frame|connect|default)_src"
     r"|scopes?|audience|aud|patterns?|regexp?|re|user_agent"
@@ -35,9 +36,9 @@ _TELLING_NAME = re.compile(
 _LOOKS_AT_IT = re.compile(
     r"(?:.*\.)?(?:starts[wW]ith|ends[wW]ith|removeprefix|removesuffix|[lr]?strip|r?split|r?find"
     r"|r?partition|index|indexOf|includes|count|fnmatch|mount|register_namespace|QName|Namespace"
-    r"|redirect|RedirectResponse|HttpResponse\w*Redirect|HTTPFound|HTTPSeeOther|CORS|RegExp"
+    r"|(?!\w*(?:[fF]ollow|[rR]esolve))\w*[rR]edirect\w*|HTTPFound|HTTPSeeOther|CORS|RegExp"
     r"|p?print|s?echo|debug|info|warn|warning|error|exception|critical|log|_|gettext(?:_lazy)?"
-    r"|\w*(?:Error|Exception|Warning)|setup)"
+    r"|\w*(?:Error|Exception|Warning)|SystemExit|exit|setup)"
     r"|(?:re|regex|webbrowser)\.\w+|(?:click|typer)\.launch"
 )
 _PARSES_IT = re.compile(r"(?:.*\.)?(?:urlparse|urlsplit|urljoin|URL|furl|parse_url)")
@@ -135,4 +136,5 @@ class _Inquiry:
 
 def _tells(name: str) -> bool:
     snake = re.sub(r"(?<=[a-z])(?=[A-Z])|[-: ]", "_", name).lower()
-    return _TELLING_NAME.fullmatch(snake) is not None
+    # Only so spelled is it the header of a redirect: Django's `LOCATION` is a cache's address.
+    return name == "Location" or _TELLING_NAME.fullmatch(snake) is not None

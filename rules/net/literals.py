@@ -10,6 +10,13 @@ from . import evidence
 from .addresses import hosts_in, name_of, named_host, urls_in
 from .destinations import named_connections
 
+_BUILDERS = (
+    "yarl.URL.build",
+    "httpx.URL",
+    "pydantic_core.MultiHostUrl.build",
+    *(f"pydantic.{kind}Dsn.build" for kind in ("Postgres", "MySQL", "Redis", "Mongo", "Amqp")),
+)
+
 _FEW = 4
 
 
@@ -34,7 +41,7 @@ def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
                     yield named_host(host, name, rule)
 
 
-@on_call("urllib.parse.urlunparse", "urllib.parse.urlunsplit", "yarl.URL.build", "httpx.URL")
+@on_call("urllib.parse.urlunparse", "urllib.parse.urlunsplit", *_BUILDERS)
 def assembled_url(call: Call) -> Iterator[Found]:
     host = call.argument(None, "host", "authority", surely=True)
     if call.name.startswith("urllib.") and (parts := call.argument(0)):

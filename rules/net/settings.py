@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from portlint.api import Binding, Found, Mapping, Value, on_binding, on_mapping
 
-from .destinations import connections
+from .destinations import connections, named_connections
 
 _SERVICE = (
     r"db|database|postgres(?:ql)?|pg|mysql|mariadb|mongo(?:db)?|redis|memcached?|cache|smtp|imap"
@@ -19,11 +19,7 @@ _CONNECTION_KEYS = {"user", "username", "password", "passwd", "database", "dbnam
 def host_setting(name: str, value: Value) -> Iterator[Found]:
     """A setting whose name says that it holds a service's host: `EMAIL_HOST`, `db_host`."""
     if re.fullmatch(_HOST_SETTING, name):
-        yield from _named(value)
-
-
-def _named(value: Value) -> Iterator[Found]:
-    return (found for found in connections(value) if found.rule == "net.literal")
+        yield from named_connections(value)
 
 
 @on_binding("EMAIL_HOST|MAIL_SERVER")
@@ -41,11 +37,19 @@ def connection_settings(mapping: Mapping) -> Iterator[Found]:
             yield from connections(host)
     for key in ("host", "hostname") if is_connection else ():
         if host := settings.get(key):
-            yield from _named(host)
+            yield from named_connections(host)
     backend, location = settings.get("BACKEND"), settings.get("LOCATION")
     if backend and location and re.search("memcache|redis", "".join(backend.literals()), re.I):
         yield from connections(location.flattened())
     is_channel_layer = any((use.kind, use.name) == ("entry", "CONFIG") for use in mapping.uses())
     if is_channel_layer and (hosts := settings.get("hosts")):
         for address in hosts.flattened().options():
+            yield from connections(address.get(0) or address)
+
+
+@on_mapping("address", "mailhost")
+def log_handler_settings(mapping: Mapping) -> Iterator[Found]:
+    kind = mapping.value.get("class")
+    if kind and any(name.endswith("Handler") for name in kind.literals()):
+        for address in filter(None, map(mapping.value.get, ("address", "mailhost"))):
             yield from connections(address.get(0) or address)

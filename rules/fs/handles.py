@@ -1,0 +1,40 @@
+"""Files that are opened for the program, sockets that are files, and open files' names."""
+
+from collections.abc import Iterator
+
+from portlint.api import Attribute, Call, Found, Text, attribute_of, on_call
+
+from .writes import may_write, paths_in, write
+
+_HANDLERS = (
+    "logging.FileHandler",
+    *(f"logging.handlers.{kind}FileHandler" for kind in ("Rotating", "TimedRotating", "Watched")),
+)
+
+
+@on_call("argparse.FileType", "click.File", "click.types.File")
+def file_option(call: Call) -> Iterator[Found]:
+    """The user names the file, or else the option's default does."""
+    mode = call.argument(0, "mode", surely=True)
+    if mode is None or not may_write(mode):
+        return
+    options = (use.call for use in call.uses() if use.kind == "argument" and use.call)
+    defaults = filter(None, (each.argument(None, "default", surely=True) for each in options))
+    yield from write([Text.unknown(), *(p for each in defaults for p in paths_in(each))], mode=mode)
+
+
+@on_call("socket.socket().bind")
+def unix_socket(call: Call) -> Iterator[Found]:
+    families = (maker.argument(0, "family", surely=True) for maker in call.receiver.calls())
+    is_unix = any(family and "socket.AF_UNIX" in family.names() for family in families)
+    address = call.argument(0)
+    for option in address.options() if address else ():
+        if option.is_text or (is_unix and not option.is_sequence):
+            # A name that starts with a null byte, which text holds as U+FFFD, is not on disk.
+            yield from write(p for p in option.texts() if not p.skeleton.startswith("\ufffd"))
+
+
+@attribute_of("open().name", *(f"{handler}().baseFilename" for handler in _HANDLERS))
+def name_of_file(attribute: Attribute) -> list[Text] | None:
+    given = (call.argument(0, "file", "filename") for call in attribute.base.calls())
+    return [path for each in given if each for path in paths_in(each)] or None

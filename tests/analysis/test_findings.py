@@ -1,0 +1,168 @@
+"""What labels cannot say: a finding's rule, whether it is an injection point, and its trace."""
+
+import pytest
+
+from portlint.testing import find
+
+IMPORTS = """\
+import argparse, json, logging, os, random, socket, subprocess, time, uuid, zipfile
+import click, httpx, requests, uvicorn
+from dataclasses import field
+from datetime import datetime
+"""
+
+
+def findings(source, **others):
+    files = {f"{name}.py": text for name, text in others.items()}
+    inventory = find({"app.py": IMPORTS + source + "\n", **files})
+    assert not inventory.unreadable
+    return inventory.findings
+
+
+def values(source, rule):
+    return sorted(each.value for each in findings(source) if each.rule == rule)
+
+
+@pytest.mark.parametrize(
+    ("source", "injected"),
+    [
+        ("def f(now=time.time): return now()", True),
+        ("service = Service(clock=time.time)", True),
+        ("at = field(default_factory=lambda: datetime.now())", True),
+        ("key = field(default_factory=uuid.uuid4)", True),
+        ("def f(now=None): return now or time.time()", True),
+        ("def f(now=None):\n if now is None:\n  now = int(time.time())\n return now", True),
+        ("def f(rng=None): return random.Random() if rng is None else rng", True),
+        ("def f(): return time.time()", False),
+        ("def f(now=time.time()): return now", False),
+        ("service = Service(started=time.time())", False),
+        ("def f(start): return time.time() - start", False),
+        ("order = sorted(items, key=lambda item: random.random())", False),
+    ],
+)
+def test_injection_points_are_told_from_direct_calls(source, injected):
+    assert [each.injected for each in findings(source)] == [injected]
+
+
+@pytest.mark.parametrize(
+    ("source", "rule"),
+    [
+        ("print(os.environ)", "env.dump"),
+        ("logging.info('%s', dict(os.environ))", "env.dump"),
+        ("text = json.dumps(os.environ.copy())", "env.dump"),
+        ("for key, value in os.environ.items(): print(key, value)", "env.dump"),
+        ("copy = os.environ.copy()", "env.whole"),
+        ("subprocess.run(['true'], env={**os.environ})", "env.whole"),
+        ("strays = os.environ.keys() - {'PATH'}", "env.whole"),
+        ("os.getenv(input())", "env.dynamic"),
+        ("own = [key for key in os.environ if key.startswith('A_')]", "env.dynamic"),
+    ],
+)
+def test_ways_to_read_more_than_one_variable(source, rule):
+    assert [each.rule for each in findings(source)] == [rule]
+
+
+@pytest.mark.parametrize(
+    ("source", "required", "default"),
+    [
+        ("os.environ['A']", True, None),
+        ("os.getenv('A')", False, None),
+        ("os.getenv('A', 'eu')", False, "eu"),
+        ("os.getenv('A') or 80", False, "80"),
+        ("os.getenv('A', input())", False, "*"),
+    ],
+)
+def test_a_read_knows_its_fallback(source, required, default):
+    assert [(each.required, each.default) for each in findings(source)] == [(required, default)]
+
+
+@pytest.mark.parametrize(
+    ("source", "ports"),
+    [
+        ("uvicorn.run('app:app', port=8000)", ["8000"]),
+        ("uvicorn.run('app:app', port=int(os.getenv('PORT', '8080')))", ["8080"]),
+        ("uvicorn.run('app:app', port=int(os.environ['PORT']))", []),
+        ("socket.socket().bind(('', 9000))", ["9000"]),
+        ("socket.socket().bind(('', 0))", []),
+        ("socket.create_connection(('db', 5432))", []),
+    ],
+)
+def test_hard_coded_ports(source, ports):
+    assert values(source, "net.port") == ports
+
+
+@pytest.mark.parametrize(
+    ("source", "destinations"),
+    [
+        ("requests.get(os.environ['API'] + '/users')", ["${API}"]),
+        ("requests.get(f\"https://{os.environ['HOST']}/users\")", ["${HOST}"]),
+        ("requests.get(input())", ["*"]),
+        ("def f(url): return requests.get(url)", ["*"]),
+        ("def f(name, url): return getattr(httpx.Client(), name)(url)", ["*"]),
+        ("getattr(requests, input())(os.environ['API'])", ["${API}"]),
+        ("requests.get('https://a.example.org/' + input())", []),
+        ("def f(url): return requests.get(url)\nf('https://a.example.org')", []),
+    ],
+)
+def test_destinations_that_the_source_does_not_name(source, destinations):
+    assert values(source, "net.dynamic") == destinations
+
+
+def test_a_url_in_prose_is_only_a_mention():
+    found = findings("raise ValueError('See https://docs.example.org/setup for help')")
+    assert [(each.rule, each.value) for each in found] == [("net.mention", "docs.example.org")]
+
+
+@pytest.mark.parametrize(
+    ("source", "paths"),
+    [
+        ("open('/home/ana/data.csv')", ["/home/ana/data.csv"]),
+        ("ROOT = '/Users/ana/shop'", ["/Users/ana/shop"]),
+        (r"ROOT = r'C:\Users\ana\shop'", ["C:/Users/ana/shop"]),
+        ("ROOT = '/home/app/data'", []),
+        ("app.get('/home/feed')", []),
+    ],
+)
+def test_paths_on_one_machine(source, paths):
+    assert values(source, "fs.machine-path") == paths
+
+
+@pytest.mark.parametrize(
+    ("source", "paths"),
+    [
+        ("parser.add_argument('-o', type=argparse.FileType('w'), default='a')", ["*", "./a"]),
+        ("click.option('--out', type=click.File('w'), default='-')", ["*"]),
+        ("socket.socket(socket.AF_UNIX).bind(input())", ["*"]),
+        (r"socket.socket(socket.AF_UNIX).bind('\0abstract')", []),
+        ("socket.socket().bind(input())", []),
+        ("class Z(zipfile.ZipFile):\n def __init__(s, *a, **k): super().__init__(*a, **k)", []),
+        (
+            "class Z(zipfile.ZipFile):\n def __init__(s, *a, **k): super().__init__(*a, **k)\n"
+            "Z('a.zip', 'w')",
+            ["./a.zip"],
+        ),
+    ],
+)
+def test_writes_that_depend_on_what_else_is_passed(source, paths):
+    assert sorted(each.value for each in findings(source)) == paths
+
+
+def test_a_trace_leads_through_each_wrapper_to_the_read():
+    helpers = "import os\ndef raw(n):\n return os.getenv(n)\ndef number(n):\n return int(raw(n))\n"
+    (found,) = findings("from helpers import number\nnumber('PORT')", helpers=helpers)
+    assert (found.site.file, found.value) == ("app.py", "PORT")
+    assert [(step.site.file, step.site.line, step.note) for step in found.trace] == [
+        ("helpers.py", 5, "`number` passes it to `raw`"),
+        ("helpers.py", 3, "`raw` passes it to `os.getenv`"),
+    ]
+
+
+def test_a_trace_shows_where_a_constant_was_written():
+    (found,) = findings("from names import KEY\nos.getenv(KEY)", names="KEY = 'REGION'\n")
+    assert [(step.site.file, step.note) for step in found.trace] == [
+        ("names.py", "`REGION` comes from here")
+    ]
+
+
+def test_a_direct_read_has_no_trace():
+    assert [each.trace for each in findings("os.getenv('A')")] == [()]
