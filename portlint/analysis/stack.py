@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from portlint.analysis.frames import Place, Via
 
 _MOST_ORIGINS = 2
+_PASSING = ("passes it to", "passed to")
+_LOOKING_UP = ("looks it up in", "looked up in")
 
 
 class Activation:
@@ -121,9 +123,11 @@ def _step(activation: Activation) -> Step:
     code = activation.code
     node = code.nodes[activation.node]
     function = code.graph.scopes[code.scope_of[activation.node]].name
-    subject = f"`{function}`" if function else "this"
+    if isinstance(node, ir.Class):
+        return Step(activation.site, f"`{node.name}` reads it")
     if isinstance(node, ir.Call | ir.Item):
         target = spelling(code.nodes, node.callee if isinstance(node, ir.Call) else node.base)
-        verb = "passes it to" if isinstance(node, ir.Call) else "looks it up in"
-        return Step(activation.site, f"{subject} {verb} `{target}`")
-    return Step(activation.site, f"{subject} uses it")
+        active, passive = _PASSING if isinstance(node, ir.Call) else _LOOKING_UP
+        note = f"`{function}` {active}" if function else f"it is {passive}"
+        return Step(activation.site, f"{note} `{target}`")
+    return Step(activation.site, f"`{function}` uses it" if function else "it is used here")
