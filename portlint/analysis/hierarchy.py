@@ -94,7 +94,7 @@ class Hierarchy:
         unit = file.units[index]
         if not unit.is_class or name in unit.methods or name in unit.fields:
             return True
-        return any(name in file.units[method].stores for method in file.methods_of(index))
+        return bool(file.methods_storing(index, name))
 
     def classes_in(self, code: Code) -> Iterator[Class]:
         for node_id in code.graph.landmarks:
@@ -138,8 +138,9 @@ class Hierarchy:
             if is_wanted and scope.definition is not None:
                 yield Function(cls.frame, scope.definition)
         if self.is_unit(cls):
-            readers = code.file.outline.mentions.get(words.own_attribute(reading), ())
-            for index in code.file.methods_of(code.id[1]):
-                is_wanted = index in readers or storing in code.file.units[index].stores
-                if is_wanted and (method := self.method_of_unit((code.file.path, index))):
+            file, owner = code.file, code.id[1]
+            readers = file.outline.mentions.get(words.own_attribute(reading), ()) if reading else ()
+            own_readers = (index for index in readers if file.units[index].owner == owner)
+            for index in (*file.methods_storing(owner, storing), *own_readers):
+                if method := self.method_of_unit((file.path, index)):
                     yield method

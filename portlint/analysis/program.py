@@ -50,11 +50,22 @@ class File:
                 rebinders.setdefault(name, []).append(index)
         return rebinders
 
-    def methods_of(self, owner: int) -> range:
-        end = owner + 1
-        while end < len(self.units) and self.units[end].owner == owner:
-            end += 1
-        return range(owner + 1, end)
+    def methods_of(self, owner: int) -> Sequence[int]:
+        return self._methods.get(owner, ())
+
+    def methods_storing(self, owner: int, attribute: str) -> Sequence[int]:
+        return self._methods.get((owner, attribute), ())
+
+    @cached_property
+    def _methods(self) -> dict[int | tuple[int, str], list[int]]:
+        """By class, and by class and an attribute that they store."""
+        methods: dict[int | tuple[int, str], list[int]] = {}
+        for index, unit in enumerate(self.units):
+            if unit.owner is not None:
+                methods.setdefault(unit.owner, []).append(index)
+                for attribute in unit.stores:
+                    methods.setdefault((unit.owner, attribute), []).append(index)
+        return methods
 
 
 class Code:

@@ -137,7 +137,20 @@ class Wrappers:
             if method := _method_around(site, cls):
                 by_method[method].append(site[1])
         for method, sites in by_method.items():
-            self._run_method(cls.place, method, instance, sites, ())
+            if not self._is_replaced(method, instance.cls):
+                self._run_method(cls.place, method, instance, sites, ())
+
+    def _is_replaced(self, method: Function, cls: Class) -> bool:
+        """Whether the class overrides the method with one that never calls it."""
+        name = scope_of(method).name
+        nearest = self._evaluator.objects.class_member(cls, name) or ()
+        return bool(nearest) and all(
+            isinstance(each, Function)
+            and each.place != method.place
+            and scope_of(each).role == scope_of(method).role
+            and words.attribute(name) not in each.frame.code.graph.mentions
+            for each in nearest
+        )
 
     def _run_readers(self, instance: Instance) -> None:
         """A constructor that is given a tracked value hands it to the methods that read it."""
