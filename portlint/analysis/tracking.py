@@ -37,6 +37,8 @@ _CARRY_ANYTHING = (
     ir.Local, ir.Either, ir.Guarded, ir.Fallback, ir.Loop, ir.Spread, ir.Sequence, ir.Mapping,
     ir.Annotation,
 )  # fmt: skip
+_KEYED_READS = ("get", "pop", "setdefault")
+"""On a copy of a tracked mapping, these are that mapping's own."""
 _DEEPEST_NESTING = 2
 _MOST_OPTIONS_WITH_TEXT = 2
 
@@ -155,6 +157,10 @@ class Tracking:
         ):
             return False
         frame = activation.frame_of(node_id)
+        if isinstance(node, ir.Attribute) and node.name in _KEYED_READS and node.base in warm:
+            tables = (atom for atom in evaluate(node.base, frame) if type(atom) is Table)
+            if any(key is None for table in tables for key, _ in table.entries):
+                return True
         if isinstance(node, ir.Call) and warm.isdisjoint(argument_nodes(node)):
             # Most wrappers return nothing of interest, and finding that out afresh is costly.
             callees = evaluate(node.callee, frame)

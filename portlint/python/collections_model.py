@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,16 +17,21 @@ from portlint.analysis.values import (
     Collection,
     Invocation,
     Lazy,
+    Outside,
     Table,
+    Unknown,
     Values,
     derived,
     fixed,
     join,
     tagged,
 )
+from portlint.ir import nodes as ir
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
+
+_ADDRESS = re.compile(r"[./]\w|^localhost")
 
 
 def call_method(
@@ -54,6 +60,25 @@ def call_method(
                 {"keys": key, "values": value}.get(name) or fixed(Collection((key, value)))
             )
     return (Collection(tuple(items), False, base.sealed, base.via),)
+
+
+def unseen_entry(evaluator: Evaluator, base: Unknown | Outside, call: Invocation) -> Values | None:
+    """`config.get("host", "localhost")` may be its default, whatever else the mapping holds."""
+    nodes = call.frame.code.nodes
+    node = nodes[call.node]
+    if not isinstance(node, ir.Call):
+        return None
+    named = [value for keyword, value in node.keywords if keyword in ("default", "fallback")]
+    for default in named or node.arguments[1:2]:
+        written = nodes[default]
+        if not isinstance(written, ir.Constant) or not isinstance(written.value, str):
+            continue
+        # The second argument of configparser's `get` is a key, so only an address is believed.
+        is_default = named or _ADDRESS.search(written.value)
+        is_modelled = isinstance(base, Outside) and evaluator.models.knows(f"{base.name}.get")
+        if is_default and not is_modelled:
+            return derived(base) + evaluator.evaluate(default, call.frame)
+    return None
 
 
 def _from_copied(evaluator: Evaluator, mapping: Lazy, name: str, call: Invocation) -> Values:

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 _FIELD_MAKERS = ("field", "Field", "ib", "attrib")
 _NAMESPACES = ("types.SimpleNamespace", "argparse.Namespace")
 _LIST_FIELDS = ("dataclasses.fields", "attr.fields", "attrs.fields")
+_NO_METADATA = fixed(Table((), sealed=True))
 FIELD_TABLES = ("__annotations__", "__dataclass_fields__", "model_fields", "__fields__")
 
 
@@ -135,16 +136,22 @@ def field_table(evaluator: Evaluator, holder: Atom) -> Table | None:
         return None
     objects = evaluator.objects
     heirs = [] if cls.exact else objects.subclasses(cls)
-    names = {
-        field.name: fixed(Text.of(field.name))
-        for field in _fields((*reversed(objects.first_party(cls)), *heirs))
+    fields = {
+        field.name: (fixed(Text.of(field.name)), partial(_described, evaluator, each, field))
+        for each in (*reversed(objects.first_party(cls)), *heirs)
+        for field in _fields([each])
         if field.annotation is not None
     }
-    entries = tuple(
-        (name, fixed(Outside("dataclasses.Field()", fields=(("name", name),))))
-        for name in names.values()
-    )
-    return Table(entries) if entries else None
+    return Table(tuple(fields.values())) if fields else None
+
+
+def _described(evaluator: Evaluator, cls: Class, field: ir.Binding) -> Values:
+    """It has the field's name, and the keywords of `field(...)`, such as `metadata`."""
+    declared = () if field.value is None else evaluator.evaluate(field.value, cls.frame)
+    makers = (atom.invocation for atom in declared if isinstance(atom, Outside))
+    keywords = [each for maker in makers if maker for each in maker.arguments.keywords]
+    name = ("name", fixed(Text.of(field.name)))
+    return (Outside("dataclasses.Field()", fields=(("metadata", _NO_METADATA), *keywords, name)),)
 
 
 def set_name_arguments(instance: Instance) -> Arguments:

@@ -51,6 +51,10 @@ _BUILTINS = frozenset(dir(builtins))
 _IMPORTERS = frozenset({"__import__", "importlib.import_module"})
 _CLEARLY_OF_A_PATH = ("joinpath", "with_name", "with_suffix", "with_stem", "iterdir", "rglob")
 _CLEARLY_OF_A_STRING = ("upper", "lower", "strip", "lstrip", "rstrip", "removeprefix", "encode")
+_SHOW_IT_IS_TEXT: dict[str, tuple[type[Atom], ...]] = {
+    **dict.fromkeys(_CLEARLY_OF_A_PATH, (Unknown, Outside)),
+    **dict.fromkeys(_CLEARLY_OF_A_STRING, (Unknown,)),
+}
 _TELL_NOTHING = ("typing", "collections", "os.PathLike", "_typeshed", "types.", "numbers.")
 
 
@@ -100,6 +104,11 @@ class Python(Language):
             return record
         if not arguments.positional:
             return None
+        if name.startswith("str."):
+            rest = call._replace(arguments=arguments._replace(positional=arguments.positional[1:]))
+            return join(
+                evaluator.calls.method(a, name[4:], rest) for a in arguments.positional[0]()
+            )
         if name == "re.sub":
             return strings.substituted(evaluator, arguments)
         if name in ("str", "int", "bytes"):
@@ -132,11 +141,11 @@ class Python(Language):
             return collections_model.call_method(evaluator, receiver, name, call)
         if name in ("enter_context", "enter_async_context") and (manager := call.arguments.get(0)):
             return evaluator.entered(manager(), call.node, call.frame)
+        if name == "get" and isinstance(receiver, Unknown | Outside):
+            return collections_model.unseen_entry(evaluator, receiver, call)
         if isinstance(receiver, Text):
             text = receiver
-        elif name in _CLEARLY_OF_A_PATH and isinstance(receiver, Unknown | Outside):
-            text = Text.unknown(receiver.via)
-        elif name in _CLEARLY_OF_A_STRING and isinstance(receiver, Unknown):
+        elif isinstance(receiver, _SHOW_IT_IS_TEXT.get(name, ())):
             text = Text.unknown(receiver.via)
         else:
             return None

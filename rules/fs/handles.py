@@ -1,8 +1,9 @@
 """Files that are opened for the program, sockets that are files, and open files' names."""
 
+import re
 from collections.abc import Iterator
 
-from portlint.api import Attribute, Call, Found, Text, attribute_of, on_call
+from portlint.api import Attribute, Call, Found, Text, attribute_of, on_call, on_method
 
 from .writes import may_write, paths_in, write
 
@@ -10,6 +11,8 @@ _HANDLERS = (
     "logging.FileHandler",
     *(f"logging.handlers.{kind}FileHandler" for kind in ("Rotating", "TimedRotating", "Watched")),
 )
+_HAVE_SAVERS = ("PIL", "openpyxl", "docx", "pptx", "qrcode", "gtts", "keras", "flask_wtf", "flask")
+_LIKE_A_PATH = re.compile(r"[^:]*(?:/[^:]*|\.[a-z]\w{1,4})")
 
 
 @on_call("argparse.FileType", "click.File", "click.types.File")
@@ -21,6 +24,15 @@ def file_option(call: Call) -> Iterator[Found]:
     options = (use.call for use in call.uses() if use.kind == "argument" and use.call)
     defaults = filter(None, (each.argument(None, "default", surely=True) for each in options))
     yield from write([Text.unknown(), *(p for each in defaults for p in paths_in(each))], mode=mode)
+
+
+@on_method("save", packages=_HAVE_SAVERS)
+def saved(call: Call) -> Iterator[Found]:
+    """An image, a workbook or an upload whose type is not known, given what is clearly a path."""
+    if not call.positional or not all("".join(v.literals()).isupper() for v in call.positional[1:]):
+        return
+    paths = paths_in(call.positional[0])
+    yield from write(p for p in paths if p.is_path or _LIKE_A_PATH.fullmatch(p.skeleton))
 
 
 @on_call("socket.socket().bind")
