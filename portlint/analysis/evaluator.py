@@ -9,6 +9,7 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 from portlint.analysis import conditions, containers
+from portlint.analysis.alterations import after_lending
 from portlint.analysis.calls import Calls
 from portlint.analysis.frames import Frame, mark
 from portlint.analysis.memo import Memo
@@ -216,6 +217,11 @@ class Evaluator:
 
         return join(map(enter, managers))
 
+    def _changed(self, node: ir.Changed, node_id: NodeId, frame: Frame) -> Values:
+        if node.change == "lend":
+            return after_lending(self, node.base, frame)
+        return containers.changed(self, node, frame)
+
     def _fallback(self, node: ir.Fallback, node_id: NodeId, frame: Frame) -> Values:
         first = self.evaluate(node.first, frame)
         if first and all(truth(atom) and atom.via for atom in first):
@@ -264,7 +270,7 @@ _RULES: dict[type, Callable[[Evaluator, Any, NodeId, Frame], Values]] = {
     ir.Spread: lambda e, node, _, f: e.evaluate(node.value, f),
     ir.Element: Evaluator._element,
     ir.Entered: Evaluator._entered,
-    ir.Changed: lambda e, node, _, f: containers.changed(e, node, f),
+    ir.Changed: Evaluator._changed,
     ir.Either: lambda e, node, _, f: e.each(node.options, f),
     ir.Fallback: Evaluator._fallback,
     ir.Guarded: Evaluator._guarded,

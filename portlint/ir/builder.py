@@ -65,6 +65,7 @@ class Body:
         self.aliases: set[str] = set()
         """Names that may hold the same object as another."""
         self.last_receiver_call: NodeId = 0
+        self.last_function_call: NodeId = 0
         self.unresolved: list[_Unresolved] = []
         self.parameters: list[NodeId] = []
         self.receiver: NodeId | None = None
@@ -117,6 +118,8 @@ class Builder:
             return self._postpone(name, span)
         if name in self.body.volatile and name not in self._shadows:
             target = self.either([target, *self.body.volatile[name]])
+        if name in self.body.foreign and target < self.body.last_function_call:
+            target = self.either([target, self._postpone(name, span)])
         return self.add(ir.Local(name, target, span))
 
     def held(self, name: str) -> NodeId | None:

@@ -152,8 +152,9 @@ class Entered(NamedTuple):
     span: Span
 
 
-Change = Literal["attribute", "item", "default", "append", "extend", "disturb", "within"]
-"""`default` is an item that yields to an existing one. `disturb` removes or reorders members."""
+Change = Literal["attribute", "item", "default", "append", "extend", "disturb", "lend", "within"]
+"""`default` is an item that yields to an existing one. `disturb` removes or reorders members.
+`lend` is whatever the call that takes `base` as an argument does to it."""
 
 
 class Changed(NamedTuple):

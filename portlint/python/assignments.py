@@ -22,6 +22,8 @@ class Assignments(Mutations):
         value = self.expression(node.value)
         for target in node.targets:
             self.bind(target.target, value)
+            if len(node.targets) > 1 and isinstance(target.target, cst.Name):
+                self.graph.body.aliases.add(identifier(target.target))
 
     def annotated_assignment(self, node: cst.AnnAssign) -> None:
         value = self.expression(node.value) if node.value else None

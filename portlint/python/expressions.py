@@ -48,8 +48,8 @@ class Expressions(ABC):
     def lambda_(self, node: cst.Lambda) -> NodeId: ...
 
     @abstractmethod
-    def method_called(self, method: cst.Attribute, call: ir.Call) -> None:
-        """Records what the call does to the method's holder."""
+    def called(self, node: cst.Call, call: ir.Call) -> None:
+        """Records what the call may have changed."""
 
     @contextmanager
     def _optionally(self, *, repeated: bool = False) -> Iterator[None]:
@@ -150,8 +150,7 @@ class Expressions(ABC):
             callee = self.expression(node.func)  # The arguments changed it: `xs.append(xs.pop())`.
         call = ir.Call(callee, arguments, keywords, self.graph.body.guard, self.at(node))
         result = self.add(call)
-        if isinstance(node.func, cst.Attribute):
-            self.method_called(node.func, call)
+        self.called(node, call)
         return result
 
     def arguments(
@@ -257,7 +256,12 @@ class Expressions(ABC):
             return [self.expression(result) for result in results]
 
     def _walrus(self, node: cst.NamedExpr) -> NodeId:
+        first_node = len(self.graph.nodes)
         value = self.expression(node.value)
+        if self.is_repeated and isinstance(node.target, cst.Name):
+            reads = (getattr(each, "name", "") for each in self.graph.nodes[first_node:])
+            if identifier(node.target) in reads:  # Each pass builds on the last.
+                value = self.graph.either([value, self.add(ir.Opaque())])
         self.bind(node.target, value, self.graph.may_assign if self.is_optional else None)
         return value
 

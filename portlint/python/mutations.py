@@ -1,5 +1,7 @@
 """Lowers whatever changes a container or an object in place."""
 
+import builtins
+
 import libcst as cst
 
 from portlint.ir import nodes as ir
@@ -10,19 +12,37 @@ from portlint.python.conventions import ENTRY_GETTERS, MUTATORS
 from portlint.python.definitions import Definitions
 from portlint.python.expressions import identifier
 
+_BUILTINS = frozenset(vars(builtins))
+
 Edit = tuple[Change, NodeId | None, NodeId]
 """The kind of change, its key and its value."""
 
 
 class Mutations(Definitions):
-    def method_called(self, method: cst.Attribute, call: ir.Call) -> None:
-        callee = self.graph.nodes[call.callee]
-        if not isinstance(callee, ir.Attribute):
+    def called(self, node: cst.Call, call: ir.Call) -> None:
+        graph, callee = self.graph, self.graph.nodes[call.callee]
+        if isinstance(node.func, cst.Name) and node.func.value not in _BUILTINS:
+            graph.body.last_function_call = len(graph.nodes)
+            self._lend(call)
+        elif isinstance(node.func, cst.Attribute) and isinstance(callee, ir.Attribute):
+            if graph.is_receiver(callee.base):
+                graph.receiver_called()
+                self._lend(call)
+            elif callee.name in MUTATORS and (edits := self._edits(callee.name, call)):
+                self.change(node.func.value, callee.base, *edits)
+
+    def _lend(self, call: ir.Call) -> None:
+        """The callee may add to a list or a dictionary that this function wrote out."""
+        graph, nodes = self.graph, self.graph.nodes
+        if graph.body.kind != "function":
             return
-        if self.graph.is_receiver(callee.base):
-            self.graph.receiver_called()
-        elif callee.name in MUTATORS and (edits := self._edits(callee.name, call)):
-            self.change(method.value, callee.base, *edits)
+        for argument in (*call.arguments, *(value for _, value in call.keywords)):
+            read = nodes[argument]
+            if not isinstance(read, ir.Local) or graph.held(read.name) != read.target:
+                continue
+            if self._is_written_out(argument):
+                lent = ir.Changed(argument, "lend", None, self.constant(None), read.span)
+                graph.mutate(read.name, self.add(lent))
 
     def _edits(self, method: str, call: ir.Call) -> list[Edit]:
         match method, call.arguments:
@@ -61,6 +81,7 @@ class Mutations(Definitions):
         node = graph.nodes[base]
         if isinstance(holder, cst.Name):
             self.change_aliases(holder, base, *edits)
+            self._change_container_of(base, changed, span)
             graph.mutate(identifier(holder), changed)
         elif isinstance(holder, cst.Subscript) and isinstance(node, ir.Item):
             self.change(holder.value, node.base, ("item", node.key, changed))
@@ -82,6 +103,30 @@ class Mutations(Definitions):
             held = graph.held(alias)
             if held is not None and origins & self._origins(held):
                 graph.mutate(alias, graph.either([held, self._edited(held, edits, self.at(name))]))
+
+    def _change_container_of(self, member: NodeId, changed: NodeId, span: Span) -> None:
+        """After `row = rows[0]` or `for row in rows`, a change to the row is one to `rows`."""
+        graph, nodes = self.graph, self.graph.nodes
+        for origin in map(nodes.__getitem__, sorted(self._origins(member))):
+            edits: tuple[Edit, ...]
+            if isinstance(origin, ir.Item):
+                read, edits = nodes[origin.base], (("item", origin.key, changed),)
+            elif isinstance(origin, ir.Element):
+                read, edits = (
+                    nodes[origin.iterable],
+                    (("append", None, changed), self.disturbance()),
+                )
+            else:
+                continue
+            if not isinstance(read, ir.Local) or graph.body.kind != "function":
+                continue
+            held = graph.held(read.name)
+            if held is not None and self._is_written_out(held):
+                graph.mutate(read.name, graph.either([held, self._edited(held, edits, span)]))
+
+    def _is_written_out(self, value: NodeId) -> bool:
+        origins = map(self.graph.nodes.__getitem__, self._origins(value))
+        return any(isinstance(origin, ir.Sequence | ir.Mapping) for origin in origins)
 
     def _origins(self, value: NodeId) -> set[NodeId]:
         """Where the object began. `xs += more` leaves a list the same object."""

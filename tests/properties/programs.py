@@ -19,6 +19,7 @@ def read(name): return os.getenv(name)
 def prefixed(name, prefix="P_"): return read(prefix + name)
 def choose(first, second=None): return first if second is None else second
 def each(*names, **more): return [os.environ.get(n) for n in (*names, *more.values())]
+def fill(names, name): names.append(name)
 class Box:
     label = "LABEL"
     def __init__(self, name): self.name = name; self.names = [name]
@@ -76,7 +77,10 @@ GRAMMAR = {
         "d = {**d, $key: $text}", "del d[$key]", "d.clear()", "t[$key].append($text)",
         "t.setdefault($key, []).append($text)", "box = Box($text)", "box.name = $text",
     ],
-    "local_change": ["$change", "ys = xs", "box.names.append($text)", "$closure"],
+    "local_change": [
+        "$change", "$closure", "$closure", "ys = xs", "xs = ys = [$text]", "fill($list, $new)",
+        "box.names.append($text)", 'row = t["k"]\nrow.append($text)',
+    ],
     "closure": [
         "def inner():\n    nonlocal a, b\n    $var = $new\n$block\ninner()",
         "def inner():\n    $list.append($new)\n$block\ninner()",
