@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from portlint.contract import DYNAMIC, GRAMMARS
-from portlint.records import Comment, Finding
+from portlint.records import Comment, Finding, Site
 from portlint.spelling import did_you_mean, unknown
 
 # Editors and chat programs turn `--` into a dash.
@@ -27,8 +27,20 @@ class Instruction(NamedTuple):
     fault: str | None = None
 
     def speaks_for(self, finding: Finding) -> bool:
-        """Whether a finding in the comment's file is on its statement."""
-        return self.comment.first_line <= finding.site.line <= self.comment.last_line
+        comment = self.comment
+        return any(
+            site.file == comment.site.file and comment.first_line <= site.line <= comment.last_line
+            for site in places_of(finding)
+        )
+
+
+def places_of(finding: Finding) -> list[Site]:
+    """Where a directive may stand to speak for a finding.
+
+    An unknown value can also be explained once, at the read or write that its wrappers lead to.
+    """
+    is_unknown = finding.rule.endswith(".dynamic")
+    return [finding.site, *(step.site for step in finding.trace[-1:] if is_unknown)]
 
 
 class _Fault(Exception):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from portlint.contract import GRAMMARS, uses
-from portlint.judge.directives import Instruction
+from portlint.judge.directives import Instruction, places_of
 from portlint.records import Finding, Step
 
 _KNOWN = {"env": "env.static", "hosts": "net.literal", "writes": "fs.write"}
@@ -26,7 +26,8 @@ def apply_assumptions(
     """The findings with assumed values in place of unknown ones, and the directives that acted."""
     by_file: defaultdict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
-        by_file[finding.site.file].append(finding)
+        for file in {site.file for site in places_of(finding)}:
+            by_file[file].append(finding)
     replaced: set[Finding] = set()
     supplied: list[Finding] = []
     used = set()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from portlint.api.rules import Directive, FindingRule, Problem, ProjectRule, Survey
 from portlint.contract import Change, Contract
 from portlint.errors import PortlintError
-from portlint.judge.directives import Instruction, parse_directive
+from portlint.judge.directives import Instruction, parse_directive, places_of
 from portlint.judge.settle import apply_assumptions, demote_vague
 from portlint.judge.severities import Severities
 from portlint.records import Finding, Inventory, Site
@@ -53,9 +53,8 @@ def judge(
     silenced = []
     for rule_id, finding, problem in _finding_problems(findings, contract, rulebook):
         diagnostic = _diagnose(rule_id, problem, finding, severities)
-        allowing = [
-            a for a in allows.get((finding.site.file, rule_id), ()) if a.speaks_for(finding)
-        ]
+        nearby = (a for site in places_of(finding) for a in allows.get((site.file, rule_id), ()))
+        allowing = [allow for allow in nearby if allow.speaks_for(finding)]
         used.update(allowing)
         if allowing:
             silenced.append(diagnostic)

@@ -46,9 +46,9 @@ def _assumed(version: Version) -> dict[Finding, str]:
     found = {}
     for directive in (each for each in version.verdict.directives if each.verb == "assume"):
         kind, site = directive.subject, directive.comment.site
-        here = [f for f in uses(replaced, kind) if f.site.file == site.file]
+        here = [*filter(directive.speaks_for, uses(replaced, kind))]
         # With no finding, the comment vouches for a use that analysis cannot see.
-        for finding in [*filter(directive.speaks_for, here)] or [Finding(site, kind, "", "*")]:
+        for finding in here or [Finding(site, kind, "", "*")]:
             found[finding] = f"by `{directive.text}`: {directive.reason}"
     return found
 
