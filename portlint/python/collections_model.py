@@ -99,8 +99,11 @@ def _dictionary(evaluator: Evaluator, arguments: Arguments) -> Values:
             entries.append((None, fixed(source)))
             continue
         for pair in containers.elements(evaluator, (source,)):
-            is_pair = isinstance(pair, Collection) and len(pair.items) == 2
-            entries.append(pair.items if is_pair else (None, fixed(pair)))  # type: ignore[arg-type, union-attr]
+            match pair:
+                case Collection(items=(key, value)):
+                    entries.append((key, value))
+                case _:
+                    entries.append((None, fixed(pair)))
     if arguments.more_keywords:
         entries.append((None, arguments.more_keywords))
     entries += [(fixed(Text.of(name)), value) for name, value in arguments.keywords]
