@@ -37,8 +37,6 @@ _CARRY_ANYTHING = (
     ir.Local, ir.Either, ir.Guarded, ir.Fallback, ir.Loop, ir.Spread, ir.Sequence, ir.Mapping,
     ir.Annotation,
 )  # fmt: skip
-_KEYED_READS = ("get", "pop", "setdefault")
-"""On a copy of a tracked mapping, these are that mapping's own."""
 _DEEPEST_NESTING = 2
 _MOST_OPTIONS_WITH_TEXT = 2
 
@@ -157,7 +155,8 @@ class Tracking:
         ):
             return False
         frame = activation.frame_of(node_id)
-        if isinstance(node, ir.Attribute) and node.name in _KEYED_READS and node.base in warm:
+        if isinstance(node, ir.Attribute) and node.name == "get" and node.base in warm:
+            # A copy's `get` is that of the mapping that it was copied from.
             tables = (atom for atom in evaluate(node.base, frame) if type(atom) is Table)
             if any(key is None for table in tables for key, _ in table.entries):
                 return True
