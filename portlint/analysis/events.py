@@ -229,6 +229,13 @@ class Mapping(_Expression):
         super().__init__(evaluator, node, frame)
         self.value = Value(evaluator, (table,))
 
+    @property
+    def holder(self) -> str:
+        """For an item's assignment, how the source spells the mapping; else empty."""
+        nodes = self._frame.code.nodes
+        node = nodes[self._node]
+        return spelling(nodes, node.base) if isinstance(node, ir.Changed) else ""
+
     def site_of(self, key: str) -> Site:
         """Where the value under a key is written."""
         code = self._frame.code

@@ -12,7 +12,7 @@ from portlint.analysis.evaluator import Evaluator
 from portlint.analysis.events import Binding, Literal, Mapping, Reference
 from portlint.analysis.frames import Frame, mark
 from portlint.analysis.hooks import HookTable
-from portlint.analysis.interest import Interest
+from portlint.analysis.interest import Interest, may_be_a_mapping
 from portlint.analysis.ledger import Ledger
 from portlint.analysis.models import Models
 from portlint.analysis.program import Code, Program
@@ -84,6 +84,7 @@ class Examiner:
             if activation.level and not conditions.may_hold(evaluator, node.guard, frame):
                 return
             self.calls.call(node, node_id, frame)
+            self._keyword_mapping(node, node_id, frame)
         elif isinstance(node, ir.Item):
             self._operator("__getitem__", node.base, node.key, node_id, frame)
         elif isinstance(node, ir.Operation) and node.operator == "in":
@@ -169,6 +170,15 @@ class Examiner:
             h for n in names if isinstance(n, str) for h in self._hooks.under("mapping", n)
         )
         self.recorder.fire(listeners, Mapping(self.evaluator, node_id, frame, table))
+
+    def _keyword_mapping(self, node: ir.Call, node_id: NodeId, frame: Frame) -> None:
+        listeners = [
+            h for key, _ in node.keywords if key for h in self._hooks.under("mapping", key)
+        ]
+        if listeners and may_be_a_mapping(frame.code, node):
+            for table in self.evaluator.evaluate(node_id, frame):
+                if isinstance(table, Table):
+                    self.recorder.fire(listeners, Mapping(self.evaluator, node_id, frame, table))
 
     def _stored(self, node: ir.Changed, frame: Frame) -> None:
         bases = self.evaluator.evaluate(node.base, frame)

@@ -230,7 +230,7 @@ class Interest:
                 users = graph.users[attribute]
                 yield from (user for user in users if isinstance(nodes[user], ir.Call))
         for word in graph.mentions.keys() & self._key_words:
-            yield from (n for n in graph.mentions[word] if not isinstance(nodes[n], ir.Call))
+            yield from (n for n in graph.mentions[word] if may_be_a_mapping(code, nodes[n]))
         for node_id in graph.landmarks:
             node = nodes[node_id]
             if isinstance(node, ir.Constant) and any(n in str(node.value) for n in hooks.needles):
@@ -241,6 +241,12 @@ class Interest:
                     yield node_id
         if hooks.watches_every_call:
             yield from (node_id for node_id, node in enumerate(nodes) if isinstance(node, ir.Call))
+
+
+def may_be_a_mapping(code: Code, node: ir.Node) -> bool:
+    """Of calls with keywords, only a built-in's: `dict(key=value)`."""
+    callee = code.nodes[node.callee] if isinstance(node, ir.Call) else None
+    return callee is None or (type(callee) is ir.Global and code.language.is_ambient(callee.name))
 
 
 def calls_of(code: Code, callee: NodeId) -> Iterator[NodeId]:

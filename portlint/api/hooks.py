@@ -34,7 +34,9 @@ def on_call(*names: str) -> Callable[[Callable[[Call], Answers]], Hook]:
     return lambda function: Hook("call", names, function)
 
 
-def on_method(name: str, *more: str, packages: Sequence[str] = ()) -> Callable[[Callable[[Call], Answers]], Hook]:
+def on_method(
+    name: str, *more: str, packages: Sequence[str] = ()
+) -> Callable[[Callable[[Call], Answers]], Hook]:
     """Calls of methods with these names, on anything that is not known to be first-party.
 
     With `packages`, only a project that imports one of them is searched for such calls.

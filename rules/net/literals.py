@@ -1,9 +1,9 @@
 """URLs in string literals: reported by default, dropped on evidence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from portlint.api import Call, Found, Literal, Undecided, on_call, on_text
+from portlint.api import Call, Found, Literal, Text, Undecided, Use, on_call, on_text
 
 from ..fs.writes import sqlite_url
 from . import evidence
@@ -23,6 +23,8 @@ _FEW = 4
 @on_text("://")
 def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
     site, texts = literal.site, literal.texts()
+    if all(text.skeleton.endswith("://") for text in texts):
+        texts = list(_completed(literal.uses(), 0))
     for text in texts:
         for url in urls_in(text):
             if not any(p.origin and p.origin.site == site for p in url.separator.pieces):
@@ -39,6 +41,15 @@ def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
                 # A table read by an unknown key offers all its values, few of which are hosts.
                 elif name and rule and (len(texts) <= _FEW or "." in name or name == "localhost"):
                     yield named_host(host, name, rule)
+
+
+def _completed(uses: Iterable[Use], depth: int) -> Iterator[Text]:
+    """The texts that a scheme kept in a variable is later joined into."""
+    for use in uses if depth < _FEW else ():
+        if use.kind == "bound":
+            yield from _completed(use.then(), depth + 1)
+        elif use.kind == "text" and use.other:
+            yield from use.other.texts()
 
 
 @on_call("urllib.parse.urlunparse", "urllib.parse.urlunsplit", *_BUILDERS)

@@ -31,7 +31,7 @@ def mail_setting(binding: Binding) -> Iterator[Found]:
 def connection_settings(mapping: Mapping) -> Iterator[Found]:
     settings = mapping.value
     keys = {literal.lower() for key, _ in settings.entries() for literal in key.literals()}
-    is_connection = bool(keys & _CONNECTION_KEYS)
+    is_connection = bool(keys & _CONNECTION_KEYS) or "DATABASES" in mapping.holder
     for key in ("MAIL_SERVER", "bootstrap.servers", *(("HOST",) if is_connection else ())):
         if host := settings.get(key):
             yield from connections(host)
