@@ -51,7 +51,7 @@ class _Event:
         return Value(self._evaluator, (Outside(name),))
 
     def _value(self, lazy: Lazy | None) -> Value | None:
-        return Value(self._evaluator, lazy()) if lazy else None
+        return Value(self._evaluator, lazy) if lazy else None
 
 
 class _Expression(_Event):
@@ -131,7 +131,7 @@ class Call(_Expression):
 
     @property
     def positional(self) -> Sequence[Value]:
-        return [Value(self._evaluator, each()) for each in self._arguments.positional]
+        return [Value(self._evaluator, each) for each in self._arguments.positional]
 
     @property
     def keywords(self) -> Sequence[str]:

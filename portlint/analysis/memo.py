@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 _BUDGET = 30_000
+_WIDE = 8
+"""Each time a result has this many options, it costs one step more."""
 _DEEPEST = 900
 _UNCUT = 1 << 30
 
@@ -61,6 +63,8 @@ class Memo:
             spent, cut_at = self._spent, self._cut_at
             if outer:
                 self._spent, self._budget_holder, self._provisional = outer
+        if not outer and isinstance(result, tuple) and len(result) > _WIDE:
+            self._spent += cost * len(result) // _WIDE
         if cut_at >= depth:
             store[key], self._cut_at = result, outer_cut
         else:

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from portlint.analysis.frames import Frame, Place, Via
 
 _REACH_OF_A_DETAIL = 3
-_REACH_OF_A_CONSTRUCTOR = 3
+_REACH_OF_AN_ATTRIBUTE = 4
 _MOST_PASSED_UP = 10
 """A call that gives more findings than this does a great deal more than wrap one effect."""
-_MOST_REVISIONS = 12
+_MOST_REVISIONS = 8
 _DIRECT = Route(0, ())
 
 
@@ -94,8 +94,7 @@ class Recorder:
     ) -> None:
         stack, found = self._stack, answer if isinstance(answer, Found) else None
         depth, anchors = len(stack) + beyond.depth, via if anchor is None else anchor
-        if answer.reach is not None:
-            via = tuple(frame for frame in via if _is_near(frame, depth, frame in anchors))
+        via = tuple(f for f in via if _is_near(f, depth, answer.reach is None or f in anchors))
         opens, marks = [], []
         for mark in via:
             if mark.open_in and mark.level is None:
@@ -139,6 +138,6 @@ def _is_near(frame: Frame, depth: int, is_anchor: bool) -> bool:
     """Whether what came through this frame still counts as the reason for an answer."""
     if frame.level is None:
         return True
-    if frame.open_in and frame.parameter is None:
-        return depth - frame.level <= _REACH_OF_A_CONSTRUCTOR
+    if frame.open_in and (frame.whole or frame.parameter is None):
+        return depth - frame.level <= _REACH_OF_AN_ATTRIBUTE
     return is_anchor or depth - frame.level <= _REACH_OF_A_DETAIL

@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from portlint.analysis.frames import Frame, Place, Via
 
 _WIDEST = 2048
-_MOST_VAGUE_PATHS = 8
-_VAGUE_PATH = re.compile(f"(?<!/)/(?!/).*{HOLE}")
+_MOST_VAGUE = 8
+_VAGUE = re.compile(f"(?:{HOLE}|.(?<!/)/(?!/))[^{HOLE}]*{HOLE}")
+"""Text with two holes, or a path with a hole below its root."""
 
 
 class Unknown(NamedTuple):
@@ -202,7 +203,7 @@ def distinct(atoms: Iterable[Atom]) -> Values:
         elif kind is Unknown and earlier is not atom:
             found[key] = Unknown(union(earlier.via, atom.via))
     kept = list(found.values())
-    if len(kept) > _MOST_VAGUE_PATHS:
+    if len(kept) > _MOST_VAGUE:
         kept = _widened(kept)
     if len(kept) > _WIDEST:
         kept[_WIDEST:] = [Unknown(via_of(kept[_WIDEST:]))]
@@ -210,9 +211,9 @@ def distinct(atoms: Iterable[Atom]) -> Values:
 
 
 def _widened(atoms: list[Atom]) -> list[Atom]:
-    """Many partly known paths say no more than their known beginnings do."""
-    vague = {id(a): a for a in atoms if type(a) is Text and _VAGUE_PATH.search(a.skeleton, 1)}
-    if len(vague) <= _MOST_VAGUE_PATHS:
+    """Many vague texts say no more than their known beginnings do."""
+    vague = {id(a): a for a in atoms if type(a) is Text and _VAGUE.search(a.skeleton)}
+    if len(vague) <= _MOST_VAGUE:
         return atoms
     beginnings: dict[object, Text] = {}
     for text in vague.values():

@@ -16,6 +16,7 @@ from portlint.analysis.values import (
     Function,
     Instance,
     Invocation,
+    Lazy,
     Outside,
     Partial,
     Scalar,
@@ -44,11 +45,18 @@ def atoms_of(options: Iterable[Text | Value | None]) -> Values:
 class Value:
     """Everything that an expression may be."""
 
-    __slots__ = ("_evaluator", "atoms")
+    __slots__ = ("_atoms", "_evaluator")
 
-    def __init__(self, evaluator: Evaluator, atoms: Values) -> None:
+    def __init__(self, evaluator: Evaluator, atoms: Values | Lazy) -> None:
         self._evaluator = evaluator
-        self.atoms = atoms
+        self._atoms = atoms
+
+    @property
+    def atoms(self) -> Values:
+        """Evaluated on first use, so that counting a call's arguments costs nothing."""
+        if callable(self._atoms):
+            self._atoms = self._atoms()
+        return self._atoms
 
     def _another(self, atoms: Values) -> Value:
         return Value(self._evaluator, atoms)

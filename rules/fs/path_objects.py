@@ -17,9 +17,8 @@ _IN_PLACE = (*_MOST_POSITIONAL, *_ON_FOLDERS, "touch", "unlink", "chmod", "lchmo
 def changed_in_place(call: Call) -> Iterator[Found]:
     method = call.spelling.rpartition(".")[2]
     # Other objects' methods of these names, such as `sftp.mkdir(path)`, take a path themselves.
-    others = [each for each in call.positional if not each.is_number]
     most = _MOST_POSITIONAL.get(method, 1 if "chmod" in method and len(call.positional) == 1 else 0)
-    is_plausible = len(others) <= most and not any(
+    is_plausible = all(each.is_number for each in call.positional[most:]) and not any(
         "SharedMemory" in name or name in ("os", "pathlib.Path") for name in call.receiver.names()
     )
     if call.receiver.is_text or is_plausible:
