@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 _DEEPEST = 16
 _MOST_RECURSION = 2
 _ENTRIES_PER_CALL = 40
+_STEPS_PER_CALL = 1200
 _MANY_SITES = 10
 
 
@@ -43,10 +44,11 @@ class Wrappers:
         self._examiner = examiner
         self._evaluator = examiner.evaluator
         self._tracking = examiner.tracking
-        self._budget = 0
+        self._budget = self._last_step = 0
 
     def renew_budget(self) -> None:
         self._budget = _ENTRIES_PER_CALL
+        self._last_step = self._evaluator.memo.steps + _STEPS_PER_CALL
 
     def enter(self, function: Function, call: Invocation, carries_tracked: bool) -> None:
         if self._tracking.is_wrapper(function.place) or carries_tracked:
@@ -196,7 +198,8 @@ class Wrappers:
         if sum(same) >= _MOST_RECURSION:
             return
         self._budget -= 1
-        if len(stack) > _DEEPEST or self._budget < 0:
+        is_spent = self._budget < 0 or self._evaluator.memo.steps > self._last_step
+        if is_spent or len(stack) > _DEEPEST:
             self._examiner.recorder.account.escaped.add(wrapper)
             return
         frame.level, frame.depth, frame.caller = len(stack), 0, None
