@@ -86,7 +86,9 @@ class Workers:
         weights = [task.weight for task in tasks]
         worthwhile = self._jobs > 1 and sum(weights) > _WORTH_WORKERS
         risky = any(len(task.data) > _RISKY for task in tasks)
-        if not (self._workers or worthwhile or risky):
+        # One short unit of a file that has passed the limits is not worth a round trip.
+        is_brief = len(tasks) == 1 and tasks[0].extents is not None and weights[0] < _BATCH
+        if is_brief or not (self._workers or worthwhile or risky):
             yield from enumerate(map(perform, tasks))
             return
         from portlint.engine.launch import will_fork

@@ -3,6 +3,7 @@
 import ast
 import warnings
 from collections.abc import Sequence
+from functools import lru_cache
 
 from portlint.ir.frontend import Extent, Parsed, already_lowered
 from portlint.ir.graph import Graph
@@ -31,8 +32,14 @@ def outline(path: str, data: bytes, needles: Sequence[str]) -> Parsed:
 def lower(path: str, data: bytes, extents: Sequence[Extent]) -> list[Graph]:
     from portlint.python.lowering import lower_excerpt
 
-    lines = decode(data).split("\n")
+    lines = _lines_of(data)
     return [lower_excerpt(excerpt(lines, extent)) for extent in extents]
+
+
+@lru_cache(maxsize=32)
+def _lines_of(data: bytes) -> list[str]:
+    """A file's units are asked for one at a time, as their values are needed."""
+    return decode(data).split("\n")
 
 
 def _lower_whole(text: str, refusal: SourceError) -> Parsed:
