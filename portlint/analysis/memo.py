@@ -67,8 +67,8 @@ class Memo:
             spent, cut_at = self._spent, self._cut_at
             if outer:
                 self._spent, self._budget_holder, self._provisional = outer
-        if not outer and isinstance(result, tuple) and len(result) > _WIDE:
-            self._spent += cost * len(result) // _WIDE
+        if not outer and (width := _width(result)) > _WIDE:
+            self._spent += cost * width // _WIDE
         if cut_at >= depth:
             store[key], self._cut_at = result, outer_cut
         else:
@@ -81,3 +81,7 @@ class Memo:
     def _cut(self, depth: int, result: T) -> T:
         self._cut_at = min(self._cut_at, depth)
         return result
+
+
+def _width(result: object) -> int:
+    return len(result) if isinstance(result, tuple) else 1
