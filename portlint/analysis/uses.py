@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from portlint.analysis.frames import Frame
 from portlint.analysis.program import Code, UnitId
+from portlint.analysis.values import Function
 from portlint.analysis.view import Value
 from portlint.ir import nodes as ir
 from portlint.ir import words
@@ -120,6 +121,20 @@ class Use:
             yield from uses_of(self._evaluator, self._user, self._frame)
         if isinstance(self._node, ir.Binding) and self.kind == "bound" and not here:
             yield from self._elsewhere(self._node.name)
+
+    def inside(self) -> Iterator[Use]:
+        """For an `argument` of a first-party function, the uses of its parameter."""
+        evaluator, node = self._evaluator, self._node
+        if not isinstance(node, ir.Call):
+            return
+        frame = evaluator.frame_for(self._frame.code.scope_of[self._user], self._frame)
+        arguments = evaluator.calls.invocation(node, self._user, frame).arguments
+        passed = evaluator.lazy(self._read, frame)
+        for callee in evaluator.evaluate(node.callee, frame):
+            if isinstance(callee, Function):
+                entered = evaluator.calls.enter(callee, arguments, frame)
+                for parameter in (p for p, given in entered.given.items() if given is passed):
+                    yield from uses_of(evaluator, parameter, entered)
 
     def _elsewhere(self, name: str) -> Iterator[Use]:
         program = self._evaluator.program

@@ -113,7 +113,9 @@ class _Inquiry:
                     use.then(), depth + 1
                 )
             is_replaced = call.spelling.endswith(".replace") and use.position == 0
-            return is_replaced or _LOOKS_AT_IT.fullmatch(call.spelling) is not None
+            if is_replaced or _LOOKS_AT_IT.fullmatch(call.spelling):
+                return True
+            return self.all_harmless(use.inside(), depth + 1)
         if (
             use.kind == "text"
             and use.other
