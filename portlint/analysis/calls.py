@@ -228,7 +228,7 @@ def spread_keywords(mappings: Values) -> Arguments:
             names = key() if key else UNKNOWN
             for name in (atom for atom in names if not is_none(atom)):
                 literal = name.literal if isinstance(name, Text) else None
-                found = partial(_tagged_value, value, mapping)
+                found = partial(containers.tagged_item, value, mapping)
                 if literal is None:
                     opaque.append(partial(_something_in, found))
                 elif len(names) == 1 and len(mappings) == 1:
@@ -237,10 +237,6 @@ def spread_keywords(mappings: Values) -> Arguments:
                     options.setdefault(literal, []).append(found)
     keywords = tuple((name, _pool(values)) for name, values in options.items())
     return Arguments((), keywords, None, _pool(opaque) if opaque else None)
-
-
-def _tagged_value(value: Lazy, holder: Atom) -> Values:
-    return tagged(value(), holder.via)
 
 
 def _something_in(mapping: Lazy) -> Values:

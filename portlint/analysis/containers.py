@@ -61,12 +61,12 @@ def extended(evaluator: Evaluator, base: Collection, more: Values) -> Collection
         if min(len(base.items), len(added.items)) > _MOST_POOLED:  # It may be doubling.
             pooled = fixed(*elements(evaluator, more))
             return base._replace(items=(*base.items, pooled), exact=False)
-        items = tuple(partial(_tagged_item, item, added) for item in added.items)
+        items = tuple(partial(tagged_item, item, added) for item in added.items)
         return base._replace(items=base.items + items, exact=base.exact and added.exact)
     return base._replace(items=(*base.items, partial(elements, evaluator, more)), exact=False)
 
 
-def _tagged_item(item: Lazy, container: Atom) -> Values:
+def tagged_item(item: Lazy, container: Atom) -> Values:
     return tagged(item(), container.via)
 
 
@@ -198,7 +198,7 @@ def entries(
             if isinstance(source, Table) and next(budget, 0):
                 for inner_key, inner in entries(source, budget):
                     inner_key = _perhaps(inner_key) if len(sources) > 1 else inner_key
-                    yield inner_key, partial(_tagged_item, inner, source) if source.via else inner
+                    yield inner_key, partial(tagged_item, inner, source) if source.via else inner
             elif not is_none(source):
                 yield None, fixed(Unknown(source.via) if isinstance(source, Table) else source)
 
