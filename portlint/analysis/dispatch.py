@@ -8,7 +8,7 @@ from portlint.analysis import containers
 from portlint.analysis.calls import FIRST_PARTY, scope_of
 from portlint.analysis.events import Call, ClassEvent
 from portlint.analysis.frames import Frame
-from portlint.analysis.hooks import HookTable, answers_of
+from portlint.analysis.hooks import Hook, HookTable, answers_of
 from portlint.analysis.language import Forward
 from portlint.analysis.tracking import argument_nodes
 from portlint.analysis.uses import uses_of
@@ -91,7 +91,8 @@ class Dispatch:
     def _method_hooks(self, name: str, call: Invocation) -> None:
         """Most calls are ruled out by their shape, so the receiver is resolved only after."""
         event = Call(self._evaluator, call, None)
-        answers = answers_of(self._hooks.under("method", name), event)
+        hooks = (hook for hook in self._hooks.under("method", name) if _fits(hook, call.arguments))
+        answers = answers_of(hooks, event)
         if answers and event.receiver.atoms:
             for answer in answers:
                 self._recorder.note(answer, ())
@@ -175,3 +176,9 @@ class Dispatch:
         listeners = [hook for name in ancestors for hook in self._hooks.under("class", name)]
         if listeners:
             self._recorder.fire(listeners, ClassEvent(self._evaluator, cls, arguments), open_in)
+
+
+def _fits(hook: Hook, arguments: Arguments) -> bool:
+    if not hook.given or arguments.more_positional or arguments.more_keywords:
+        return True
+    return not {len(arguments.positional), *dict(arguments.keywords)}.isdisjoint(hook.given)

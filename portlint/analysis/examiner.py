@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from portlint.analysis import conditions, containers
 from portlint.analysis.dispatch import Dispatch
@@ -15,7 +14,7 @@ from portlint.analysis.hooks import HookTable
 from portlint.analysis.interest import Interest, may_be_a_mapping
 from portlint.analysis.ledger import Ledger
 from portlint.analysis.models import Models
-from portlint.analysis.program import Code, Program
+from portlint.analysis.program import Code, Program, UnitId
 from portlint.analysis.recorder import Recorder
 from portlint.analysis.stack import Activation
 from portlint.analysis.text import Text
@@ -36,9 +35,6 @@ from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import enclosing_text, operands
 
-if TYPE_CHECKING:
-    pass
-
 _BRING_A_VALUE = (ir.Global, ir.Attribute, ir.Parameter, ir.Call, ir.Item, ir.Element)
 
 
@@ -51,13 +47,16 @@ class Examiner:
         self.stack: list[Activation] = []
         self.recorder = Recorder(self.ledger, self.interest, self.stack)
         self._hooks = table
+        self._activations: dict[UnitId, Activation] = {}
         self._wrappers = Wrappers(self)
         self.calls = Dispatch(self, table, self._wrappers)
 
     def examine_unit(self, code: Code) -> None:
         interest, tracking = self.interest, self.tracking
         interest.begin(code.id)
-        activation = Activation(code.top, 0)
+        # Values do not change with what is learnt, so a unit keeps its frames for next time.
+        activation = self._activations.get(code.id) or Activation(code.top, 0)
+        self._activations[code.id], activation.warm = activation, set()
         nodes = tracking.spread_through_unit(activation).union(interest.triggers(code))
         for node_id in sorted(nodes):
             # What a node gives changes only with its operands' warmth, or with what it watched.

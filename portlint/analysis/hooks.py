@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from portlint.errors import PortlintError
+from portlint.ir import words
+from portlint.ir.frontend import Sought
 from portlint.records import Site
 
 if TYPE_CHECKING:
@@ -28,6 +30,8 @@ class Hook(NamedTuple):
     function: Callable[[Any], Any]
     packages: tuple[str, ...] = ()
     """If any, it matters only in a project that imports one of them."""
+    given: tuple[int | str, ...] = ()
+    """If any, a method's call must have that many positional arguments, or that keyword."""
 
 
 class RowReader(NamedTuple):
@@ -90,6 +94,10 @@ class HookTable:
         self._leads.update(n for n in self._hooks["result"] if n.rpartition(".")[0] in self._leads)
         self.methods = frozenset(self._hooks["method"])
         self.needles = sorted(self._hooks["text"])
+        shaped = (
+            name for name, each in self._hooks["method"].items() if any(h.given for h in each)
+        )
+        self.sought = Sought(self.needles, sorted(shaped))
         self.keys = frozenset(self._hooks["mapping"])
         self.bindings = re.compile("|".join(f"(?:{p})" for p in self._hooks["binding"]) or "(?!)")
 
@@ -111,13 +119,13 @@ class HookTable:
     def under(self, event: Event, name: str) -> list[Hook]:
         return self._hooks[event].get(name, [])
 
-    def methods_given(self, imported: set[str]) -> set[str]:
-        """The methods that matter in a project that imports these packages."""
-        return {
-            name
-            for name, hooks in self._hooks["method"].items()
-            if any(not hook.packages or imported.intersection(hook.packages) for hook in hooks)
-        }
+    def method_words(self, imported: set[str]) -> Iterator[tuple[str, list[str]]]:
+        """Each method that matters given these imports, and the words that lead to its calls."""
+        for name, hooks in self._hooks["method"].items():
+            for hook in hooks:
+                if not hook.packages or imported.intersection(hook.packages):
+                    shaped = [words.call(name, each) for each in (None, *hook.given)]
+                    yield name, shaped if hook.given else [words.attribute(name)]
 
     def for_binding(self, name: str) -> list[Hook]:
         matching = (h for p, h in self._hooks["binding"].items() if re.fullmatch(p, name))

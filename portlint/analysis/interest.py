@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from portlint.analysis.agenda import Agenda
 from portlint.analysis.hooks import HookTable
 from portlint.analysis.program import Code, File, Program, UnitId
 from portlint.ir import nodes as ir
@@ -53,19 +54,20 @@ class Interest:
         self._hot_names: dict[str, set[str]] = defaultdict(set)
         self._class_words: dict[UnitId, set[str]] = {}
         packages = {imported.module.partition(".")[0] for _, _, imported in program.imports()}
-        self._method_words = set(map(words.attribute, hooks.methods_given(packages)))
+        self._methods = list(hooks.method_words(packages))
+        self._method_words = {words.attribute(name) for name, _ in self._methods}
         self._key_words = set(map(words.key, hooks.keys))
         self._watchers: dict[Place | str, set[UnitId]] = defaultdict(set)
         self._clock = 0
         self._changed_at: dict[Place | str, int] = {}
         self._watch = Watch(0, set())
         self.examining: UnitId = ("", 0)
-        self._generation: dict[UnitId, int] = {}
-        self._queue: set[UnitId] = set()
+        self.agenda = Agenda(program)
 
     def start(self, exhaustive: bool) -> None:
         hooks = self._hooks
-        self._schedule([*self._method_words, *self._key_words, *map(words.text, hooks.needles)])
+        self._schedule(word for _, leading in self._methods for word in leading)
+        self._schedule([*self._key_words, *map(words.text, hooks.needles)])
         verdicts: dict[str, bool] = {}
         for language in {file.language for file in self._program.files.values()}:
             self.heat_words(filter(language.is_ambient, {*hooks.children(""), *language.leads}))
@@ -73,12 +75,12 @@ class Interest:
             everything = exhaustive or file.outline.eager or hooks.watches_every_call
             for index, unit in enumerate(file.units):
                 if everything or any(map(hooks.bindings.fullmatch, (*unit.binds, *unit.fields))):
-                    self._queue.add((file.path, index))
+                    self.agenda.add([(file.path, index)])
             for dotted, indexes in file.outline.imported_names.items():
                 if dotted not in verdicts:
                     verdicts[dotted] = hooks.passes_through(dotted) or dotted in file.language.leads
                 if verdicts[dotted]:
-                    self._queue.update((file.path, index) for index in indexes)
+                    self.agenda.add((file.path, index) for index in indexes)
         for file, index, imported in self._program.imports():
             self._start_from(imported, file, index)
 
@@ -88,24 +90,14 @@ class Interest:
             for name in self._hooks.children(file.language.outside_name(imported.module)):
                 self.heat_name(file, name)
         elif imported.local in unit.binds and self._leads_outside(file, *imported[1:3]):
-            self._queue.add((file.path, index))
+            self.agenda.add([(file.path, index)])
             if unit.only_imports:
                 # `imported_names` has already told which of this file's units get far enough.
                 self.heat_name(file, imported.local, mentioned_here=False)
 
-    def next_units(self) -> list[UnitId]:
-        """Known units come first, earliest first, so that their callers learn all at once."""
-        self._queue = {u for u in self._queue if not self._program.unit(u).only_imports}
-        known = [self._generation[unit] for unit in self._queue if unit in self._generation]
-        if known:
-            earliest = min(known)
-            return sorted(unit for unit in self._queue if self._generation.get(unit) == earliest)
-        self._generation.update(dict.fromkeys(self._queue, len(self._generation)))
-        return sorted(self._queue)
-
     def _schedule(self, hot: Iterable[str]) -> None:
         for word in hot:
-            self._queue.update(self._program.mentions(word))
+            self.agenda.add(self._program.mentions(word))
 
     def _leads_outside(self, file: File, module: str, member: str | None) -> bool:
         language = file.language
@@ -128,14 +120,14 @@ class Interest:
                 continue
             self._hot_names[file.path].add(name)
             if mentioned_here:
-                self._queue.update((file.path, i) for i in file.outline.mentions.get(name, ()))
+                self.agenda.add((file.path, i) for i in file.outline.mentions.get(name, ()))
             mentioned_here = True
             self.heat_words(words.member(a, name) for a in self._program.module_aliases(file))
             for importer, index, local in self._program.importers(file.path, name):
                 unit = importer.units[index]
                 if unit.only_imports or any(each.local == EVERYTHING for each in unit.imports):
                     pending.append((importer, local))
-                self._queue.add((importer.path, index))
+                self.agenda.add([(importer.path, index)])
 
     def heat_member(self, name: str, is_method: bool) -> bool:
         """False if the name is too widely used to follow on just any receiver."""
@@ -166,12 +158,10 @@ class Interest:
             own = {code.id[1], *code.file.methods_of(code.id[1])}
             for word in fresh:
                 mentioning = own.intersection(code.file.outline.mentions.get(word, ()))
-                self._queue.update((code.file.path, index) for index in mentioning)
+                self.agenda.add((code.file.path, index) for index in mentioning)
 
     def begin(self, unit: UnitId) -> None:
-        """What was learnt before this moment is no reason to examine the unit once more."""
         self.examining = unit
-        self._queue.discard(unit)
         self.new_watch()
 
     def new_watch(self) -> Watch:
@@ -182,6 +172,8 @@ class Interest:
         """What is being examined depends on what is known about the subject."""
         self._watch.subjects.add(subject)
         self._watchers[subject].add(self.examining)
+        if not isinstance(subject, str):
+            self.agenda.note_need(self.examining, subject[0].id)
 
     def is_current(self, watch: Watch) -> bool:
         return all(self._changed_at.get(subject, 0) <= watch.since for subject in watch.subjects)
@@ -189,10 +181,10 @@ class Interest:
     def changed(self, subject: Place | str) -> None:
         self._clock += 1
         self._changed_at[subject] = self._clock
-        self._queue.update(self._watchers.get(subject, ()))
+        self.agenda.add(self._watchers.get(subject, ()))
 
     def again(self, unit: UnitId) -> None:
-        self._queue.add(unit)
+        self.agenda.add([unit])
 
     # Starting points
 

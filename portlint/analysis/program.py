@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from portlint.analysis.frames import Frame
 from portlint.analysis.text import Origin
@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 UnitId = tuple[str, int]
 """A file's path, and an index into its outline's units."""
 
-Loader = Callable[[Sequence[UnitId]], Mapping[UnitId, Graph]]
+
+class Loader(Protocol):
+    def graph(self, unit: UnitId) -> Graph: ...
+
+    def foresee(self, units: Iterable[UnitId]) -> None: ...
 
 
 class File:
@@ -87,22 +91,19 @@ class Code:
 
 
 class Program:
-    def __init__(self, files: Sequence[File], load: Loader) -> None:
+    def __init__(self, files: Sequence[File], loader: Loader) -> None:
         self.files = {file.path: file for file in files}
-        self._load = load
+        self._loader = loader
         self._code: dict[UnitId, Code] = {}
 
     def code(self, unit: UnitId) -> Code:
         if unit not in self._code:
-            self.prefetch([unit])
+            self._code[unit] = Code(self.files[unit[0]], unit[1], self._loader.graph(unit))
         return self._code[unit]
 
-    def prefetch(self, units: Sequence[UnitId]) -> None:
-        """Lowering many units at once lets workers share them."""
-        missing = [unit for unit in units if unit not in self._code]
-        if missing:
-            for (path, index), graph in self._load(missing).items():
-                self._code[path, index] = Code(self.files[path], index, graph)
+    def prefetch(self, units: Iterable[UnitId]) -> None:
+        """Workers start on these, while the analysis goes on."""
+        self._loader.foresee(unit for unit in units if unit not in self._code)
 
     def any_frame(self) -> Frame:
         """For evaluation that needs a frame and depends on none."""

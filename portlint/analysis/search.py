@@ -14,12 +14,8 @@ def search(
     """What is known only grows, so the order of examination does not change the result."""
     examiner = Examiner(program, hooks)
     examiner.interest.start(exhaustive)
-    done = 0
-    while units := examiner.interest.next_units():
-        program.prefetch(units)
-        total = done + len(units)
-        for unit in units:
-            examiner.examine_unit(program.code(unit))
-            done += 1
-            progress(done, total)
+    agenda = examiner.interest.agenda
+    for unit in agenda:
+        examiner.examine_unit(program.code(unit))
+        progress(*agenda.progress)
     return examiner.ledger.findings()

@@ -35,13 +35,15 @@ def on_call(*names: str) -> Callable[[Callable[[Call], Answers]], Hook]:
 
 
 def on_method(
-    name: str, *more: str, packages: Sequence[str] = ()
+    name: str, *more: str, packages: Sequence[str] = (), given: Sequence[int | str] = ()
 ) -> Callable[[Callable[[Call], Answers]], Hook]:
     """Calls of methods with these names, on anything that is not known to be first-party.
 
     With `packages`, only a project that imports one of them is searched for such calls.
+    With `given`, only calls that have one of these numbers of positional arguments, or one of
+    these keywords. Both spare the analysis from reading every use of a common name.
     """
-    return lambda function: Hook("method", (name, *more), function, tuple(packages))
+    return lambda function: Hook("method", (name, *more), function, tuple(packages), tuple(given))
 
 
 def on_reference(name: str, *more: str) -> Callable[[Callable[[Reference], Answers]], Hook]:

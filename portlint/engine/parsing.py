@@ -1,17 +1,16 @@
 """Gets outlines and graphs, from the cache if it has them and else from the front ends."""
 
 import marshal
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from portlint.analysis.program import UnitId
 from portlint.engine.contents import Contents
 from portlint.engine.store import Store, key_of
-from portlint.engine.tasks import Result, Task
+from portlint.engine.tasks import Key, Result, Task
 from portlint.engine.workers import Workers
 from portlint.ir import codec
 from portlint.ir.builder import Builder
-from portlint.ir.frontend import extent_of
+from portlint.ir.frontend import Sought, extent_of
 from portlint.ir.graph import Graph
 from portlint.ir.outline import Outline
 from portlint.records import Site, Unreadable
@@ -32,23 +31,23 @@ class _Entry:
 
 class Parsing:
     def __init__(
-        self,
-        contents: Contents,
-        needles: Sequence[str],
-        store: Store,
-        workers: Workers,
-        progress: Progress,
+        self, contents: Contents, sought: Sought, store: Store, jobs: int | None, progress: Progress
     ) -> None:
         self._contents = contents
-        self._needles = needles
+        self._sought = sought
         self._store = store
-        self._workers = workers
+        self._workers = Workers(jobs, self._keep)
         self._progress = progress
         self._entries: dict[str, _Entry] = {}
+        self._failures: dict[Key, Result] = {}
+        """Reported only once their result is needed, so that timing changes nothing."""
         self.outlines: dict[str, Outline] = {}
         self.unreadable: dict[str, Unreadable] = {}
         self.is_repeatable = True
         """False after a crash, which another run may not have."""
+
+    def close(self) -> None:
+        self._workers.close()
 
     def outline(self, paths: Sequence[str]) -> None:
         tasks = []
@@ -58,49 +57,53 @@ class Parsing:
             except OSError as error:
                 self._fail(path, error.strerror or str(error), 1, 1)
                 continue
-            key = key_of(self._contents.digest(path), path.rpartition(".")[2], self._needles)
+            key = key_of(self._contents.digest(path), path.rpartition(".")[2], self._sought)
             entry = self._entries[path] = _Entry(key, self._store.get(key))
             if entry.outline is None:
-                tasks.append(Task(path, data, self._needles))
+                tasks.append(Task(path, data, self._sought))
             else:
                 self.outlines[path] = codec.decode_outline(entry.outline)
-        for done, (index, result) in enumerate(self._workers.run(tasks), 1):
-            self._keep(tasks[index].path, result)
+        tasks.sort(key=lambda task: -task.weight)
+        self._workers.submit(tasks)
+        for done, task in enumerate(tasks, 1):
+            if task.path not in self.outlines:
+                self._await(task)
             self._progress("Reading", done, len(tasks))
 
-    def lower(self, units: Sequence[UnitId]) -> Mapping[UnitId, Graph]:
-        missing: dict[str, list[int]] = defaultdict(list)
-        for path, index in units:
-            if index not in self._entries[path].graphs:
-                missing[path].append(index)
-        tasks = [
-            Task(
-                path,
-                self._contents.read(path),
-                (),
-                {i: extent_of(self.outlines[path], i) for i in indexes},
-            )
-            for path, indexes in missing.items()
-        ]
-        for done, (position, result) in enumerate(self._workers.run(tasks) if tasks else (), 1):
-            self._keep(tasks[position].path, result)
-            if len(tasks) > 1:
-                self._progress("Parsing", done, len(tasks))
-        return {unit: self._graph(*unit) for unit in units}
+    def foresee(self, units: Iterable[UnitId]) -> None:
+        """Workers lower these in the background."""
+        self._workers.submit(self._task(unit) for unit in units if self._is_missing(unit))
 
-    def _graph(self, path: str, index: int) -> Graph:
-        data = self._entries[path].graphs.get(index)
-        return codec.decode_graph(data) if data else Builder().finish()
+    def graph(self, unit: UnitId) -> Graph:
+        path, index = unit
+        graphs = self._entries[path].graphs
+        if index not in graphs:
+            self._await(self._task(unit))
+        return codec.decode_graph(graphs[index]) if index in graphs else Builder().finish()
 
-    def _keep(self, path: str, result: Result) -> None:
-        entry = self._entries[path]
-        if result.failure:
-            self._fail(path, *result.failure)
+    def _is_missing(self, unit: UnitId) -> bool:
+        return unit[1] not in self._entries[unit[0]].graphs and unit not in self._failures
+
+    def _task(self, unit: UnitId) -> Task:
+        path, index = unit
+        extent = extent_of(self.outlines[path], index)
+        return Task(path, self._contents.read(path), self._sought, index, extent)
+
+    def _await(self, task: Task) -> None:
+        if task.key not in self._failures:
+            self._workers.finish(task)
+        if (result := self._failures.get(task.key)) and result.failure:
+            self._fail(task.path, *result.failure)
             self.is_repeatable &= not result.crashed
+
+    def _keep(self, task: Task, result: Result) -> None:
+        entry = self._entries[task.path]
+        if result.failure:
+            self._failures[task.key] = result
             return
         if result.outline is not None:
             entry.outline = result.outline
-            self.outlines[path] = codec.decode_outline(result.outline)
+            self.outlines[task.path] = codec.decode_outline(result.outline)
         entry.graphs.update(result.graphs)
         entry.is_saved = False
 

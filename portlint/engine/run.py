@@ -3,7 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 
 from portlint.analysis.hooks import HookTable, hooks_in
@@ -15,7 +15,6 @@ from portlint.engine.parsing import Parsing
 from portlint.engine.request import Knowledge, Options
 from portlint.engine.store import Store
 from portlint.engine.tasks import RECURSION_LIMIT, language_of
-from portlint.engine.workers import Workers
 from portlint.ir import spans
 from portlint.records import Comment, Inventory
 
@@ -27,14 +26,14 @@ def run(
     hooks = HookTable(hooks_in(knowledge.modules, knowledge.rows, knowledge.rows_file))
     progress = options.progress or (lambda stage, done, total: None)
     languages = _languages(contents, hooks)
-    with _tuned_interpreter(), Workers(options.jobs) as workers:
-        parsing = Parsing(contents, hooks.needles, store, workers, progress)
+    parsing = Parsing(contents, hooks.sought, store, options.jobs, progress)
+    with _tuned_interpreter(), closing(parsing):
         paths = _outline(parsing, contents, languages)
         files = [
             File(path, outline, languages[path])
             for path, outline in sorted(parsing.outlines.items())
         ]
-        program = Program(files, parsing.lower)
+        program = Program(files, parsing)
         findings = search(program, hooks, options.exhaustive, partial(progress, "Analysing"))
         parsing.save()
     comments = (

@@ -2,13 +2,13 @@
 
 import importlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple, cast
 
 from portlint.errors import describe
 from portlint.ir import codec
-from portlint.ir.frontend import Extent, FrontEnd
+from portlint.ir.frontend import Extent, FrontEnd, Sought
 from portlint.ir.outline import SourceError
 from portlint.languages import JAVASCRIPT_SUFFIXES, is_node_script
 
@@ -16,13 +16,21 @@ RECURSION_LIMIT = 30_000
 """Enough for the deepest code that a front end accepts, and for the evaluator's own bound."""
 
 
+Key = tuple[str, int | None]
+
+
 class Task(NamedTuple):
-    """Outline a file or, given extents, lower those units of it."""
+    """Outline a file or, given an extent, lower that unit of it."""
 
     path: str
     data: bytes
-    needles: Sequence[str]
-    extents: dict[int, Extent] | None = None
+    sought: Sought
+    unit: int | None = None
+    extent: Extent | None = None
+
+    @property
+    def key(self) -> Key:
+        return self.path, self.unit
 
     @property
     def language(self) -> str:
@@ -31,13 +39,10 @@ class Task(NamedTuple):
     @property
     def weight(self) -> int:
         """Roughly, microseconds of work."""
-        if self.extents is None:
+        if self.extent is None:
             return len(self.data) // 2
-        lines = sum(
-            e.last_line - e.first_line + 1 - sum(b - a for a, b in e.gaps)
-            for e in self.extents.values()
-        )
-        return 100 * lines
+        first_line, last_line, gaps, _ = self.extent
+        return 100 * (last_line - first_line + 1 - sum(last - first for first, last in gaps))
 
 
 class Result(NamedTuple):
@@ -56,7 +61,7 @@ def language_of(path: str, read: Callable[[str], bytes]) -> str:
     return "javascript" if is_javascript else "python"
 
 
-def import_parsers(tasks: Sequence[Task]) -> None:
+def import_parsers(tasks: Iterable[Task]) -> None:
     for language in {task.language for task in tasks}:
         importlib.import_module(f"portlint.{language}.frontend")
         importlib.import_module(f"portlint.{language}.lowering")
@@ -66,13 +71,13 @@ def perform(task: Task) -> Result:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     front_end = cast(FrontEnd, importlib.import_module(f"portlint.{task.language}.frontend"))
     try:
-        if task.extents is None:
-            outline, graphs = front_end.outline(task.path, task.data, task.needles)
+        if task.extent is None or task.unit is None:
+            outline, graphs = front_end.outline(task.path, task.data, task.sought)
             return Result(
                 codec.encode_outline(outline), dict(enumerate(map(codec.encode_graph, graphs)))
             )
-        graphs = front_end.lower(task.path, task.data, list(task.extents.values()))
-        return Result(None, dict(zip(task.extents, map(codec.encode_graph, graphs), strict=True)))
+        graph = front_end.lower(task.path, task.data, task.extent)
+        return Result(None, {task.unit: codec.encode_graph(graph)})
     except SourceError as error:
         return Result(None, {}, (error.reason, error.line, error.column))
     except MemoryError:

@@ -2,156 +2,163 @@
 
 from __future__ import annotations
 
-import gc
 import os
-import signal
 import time
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from portlint.engine.tasks import Result, Task, import_parsers, perform
+from portlint.engine.tasks import Key, Result, Task, import_parsers, perform
 
 if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
+    from portlint.engine.worker import Worker
 
 _WORTH_WORKERS = 250_000
 _BATCH = 40_000
+_WHILE_IMPORTING = 400_000
+"""Enough to keep the first worker busy while this process imports the parsers."""
 _RISKY = 150_000
 """A file this large is parsed by a worker even with one job, in case it exhausts the parser."""
-_MOST_WORKERS = 8
+_MOST_JOBS = 8
 PATIENCE = 120
 """Seconds that a worker may spend on one batch."""
-
-Batch = list[tuple[int, Task]]
 
 
 def default_jobs() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_WORKERS)
-
-
-class _Worker:
-    def __init__(self, siblings: Sequence[_Worker]) -> None:
-        from multiprocessing import Pipe
-
-        from portlint.engine.launch import launch, will_fork
-
-        self.connection, theirs = Pipe()
-        ours = [self.connection, *(each.connection for each in siblings)]
-        with theirs:
-            self.process = launch(_serve, theirs, ours if will_fork() else [])
-        self.batch: Batch = []
-        self.deadline = 0.0
-
-    def give(self, batch: Batch) -> None:
-        self.batch, self.deadline = batch, time.monotonic() + PATIENCE
-        with suppress(OSError):  # If it has died, waiting for its answer finds that out.
-            self.connection.send([task for _, task in batch])
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.connection.close()
-
-
-def _serve(connection: Connection, inherited: Sequence[Connection]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for other in inherited:  # Or this worker would never see its parent go.
-        other.close()
-    gc.freeze()
-    gc.disable()
-    with suppress(EOFError, OSError):
-        while True:
-            connection.send([perform(task) for task in connection.recv()])
-            gc.collect(0)
+    return min(cores or 1, _MOST_JOBS)
 
 
 class Workers:
-    def __init__(self, jobs: int | None) -> None:
+    """Works through a queue in the background, and hands each result to `deliver`."""
+
+    def __init__(self, jobs: int | None, deliver: Callable[[Task, Result], None]) -> None:
         self._jobs = jobs or default_jobs()
-        self._workers: list[_Worker] = []
-        self._retried: set[str] = set()
+        self._deliver = deliver
+        self._workers: list[Worker] = []
+        self._queue: dict[Key, Task] = {}
+        self._given: set[Key] = set()
+        self._suspects: dict[Key, bool] = {}
+        """The tasks of batches that failed, and whether each was alone in its batch."""
+        self._is_wanted = False
+        self._can_launch = True
 
-    def __enter__(self) -> Workers:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         while self._workers:
             self._workers.pop().stop()
 
-    def run(self, tasks: Sequence[Task]) -> Iterator[tuple[int, Result]]:
-        """Each task's position and result, in no particular order."""
-        weights = [task.weight for task in tasks]
-        worthwhile = self._jobs > 1 and sum(weights) > _WORTH_WORKERS
-        risky = any(len(task.data) > _RISKY for task in tasks)
-        # One short unit of a file that has passed the limits is not worth a round trip.
-        is_brief = len(tasks) == 1 and tasks[0].extents is not None and weights[0] < _BATCH
-        if is_brief or not (self._workers or worthwhile or risky):
-            yield from enumerate(map(perform, tasks))
+    def submit(self, tasks: Iterable[Task]) -> None:
+        self._queue.update((task.key, task) for task in tasks if task.key not in self._given)
+        if not self._is_wanted:
+            queued = self._queue.values()
+            worthwhile = self._jobs > 1 and sum(task.weight for task in queued) > _WORTH_WORKERS
+            self._is_wanted = worthwhile or any(
+                len(task.data) > _RISKY and not _is_brief(task) for task in queued
+            )
+        self.poll()
+
+    def poll(self) -> None:
+        """Takes in what is finished and hands out more, without waiting."""
+        self._collect(may_wait=False)
+
+    def finish(self, task: Task) -> None:
+        """Returns once the task's result has been delivered."""
+        key = task.key
+        if key not in self._given and self._may_run_here(task):
+            self._run_here(task)
             return
-        from portlint.engine.launch import will_fork
+        if key not in self._given and key not in self._queue:
+            self.submit([task])
+        while key in self._given or key in self._queue:
+            spare = self._queue.get(key) or next(reversed(self._queue.values()), None)
+            if spare and self._may_run_here(spare):
+                self._run_here(spare)
+            else:
+                self._collect(may_wait=True)
 
-        if not self._workers and will_fork():
-            import_parsers(tasks)  # once, rather than in each worker
-        batches: deque[Batch] = deque()
-        load = _BATCH
-        size = min(_BATCH, sum(weights) // (2 * self._jobs))
-        for index in sorted(range(len(tasks)), key=weights.__getitem__, reverse=True):
-            if load >= size:
-                batches.append([])
-                load = 0
-            batches[-1].append((index, tasks[index]))
-            load += weights[index]
-        yield from self._drain(batches)
+    def _may_run_here(self, task: Task) -> bool:
+        is_safe = _is_brief(task) or not (self._is_wanted or len(task.data) > _RISKY)
+        return is_safe or not (self._can_launch or self._workers)
 
-    def _drain(self, batches: deque[Batch]) -> Iterator[tuple[int, Result]]:
+    def _run_here(self, task: Task) -> None:
+        self._queue.pop(task.key, None)
+        self._deliver(task, perform(task))
+        self.poll()
+
+    def _collect(self, may_wait: bool) -> None:
+        self._hand_out()
+        busy: dict[Any, Worker] = {w.connection: w for w in self._workers if w.batch}
+        if not busy:
+            return
         from multiprocessing.connection import wait
 
-        finished: list[tuple[int, Result]] = []
-        while True:
-            self._hand_out(batches)
-            yield from finished
-            finished = []
-            busy: dict[Any, _Worker] = {w.connection: w for w in self._workers if w.batch}
-            if not busy:
-                break
-            patience = min(worker.deadline for worker in busy.values()) - time.monotonic()
-            ready = wait(list(busy), max(patience, 0))
-            for connection, worker in busy.items():
-                if connection in ready or worker.deadline <= time.monotonic():
-                    finished += self._collect(worker, connection in ready, batches)
-        # No process could be started, so what is left is done here.
-        yield from ((index, perform(task)) for batch in batches for index, task in batch)
+        patience = min(worker.since for worker in busy.values()) + PATIENCE - time.monotonic()
+        ready = wait(list(busy), max(patience, 0) if may_wait else 0)
+        finished = [
+            each
+            for connection, worker in busy.items()
+            if connection in ready or worker.since + PATIENCE <= time.monotonic()
+            for each in self._take_back(worker, connection in ready)
+        ]
+        self._hand_out()
+        for task, result in finished:
+            self._deliver(task, result)
 
-    def _hand_out(self, batches: deque[Batch]) -> None:
-        for worker in self._workers:
-            if batches and not worker.batch:
-                worker.give(batches.popleft())
+    def _hand_out(self) -> None:
+        if not (self._queue and self._is_wanted):
+            return
+        first = next(iter(self._queue.values()))
+        # While units are lowered, this process is busy too. The latest workers have the parsers.
+        lanes = self._jobs if first.extent is None else max(self._jobs - 1, 1)
+        for worker in self._workers[-lanes:]:
+            if self._queue and not worker.batch:
+                worker.give(self._next_batch(_BATCH))
+        while self._queue and self._can_launch and len(self._workers) < lanes:
+            self._launch(is_early=not self._workers and first.extent is None and lanes > 1)
+
+    def _launch(self, is_early: bool) -> None:
+        from portlint.engine.launch import will_fork
+        from portlint.engine.worker import Worker
+
+        if will_fork() and not is_early:
+            import_parsers(self._queue.values())  # once, rather than in each worker
+        self._can_launch = False
         with suppress(OSError, AssertionError):  # A daemon process may not have children.
-            while batches and len(self._workers) < self._jobs:
-                self._workers.append(_Worker(self._workers))
-                self._workers[-1].give(batches.popleft())
+            self._workers.append(Worker(self._workers))
+            self._can_launch = True
+            self._workers[-1].give(self._next_batch(_WHILE_IMPORTING if is_early else _BATCH))
 
-    def _collect(
-        self, worker: _Worker, has_answered: bool, batches: deque[Batch]
-    ) -> list[tuple[int, Result]]:
+    def _next_batch(self, size: int) -> list[Task]:
+        """A suspect goes alone, so that the culprit is found. Work is left for the others."""
+        batch: list[Task] = []
+        for task in self._queue.values():
+            is_suspect = task.key in self._suspects
+            if batch and (is_suspect or size <= 0 or len(batch) * 2 > len(self._queue)):
+                break
+            batch.append(task)
+            size = 0 if is_suspect else size - task.weight
+        for task in batch:
+            self._given.add(self._queue.pop(task.key).key)
+        return batch
+
+    def _take_back(self, worker: Worker, has_answered: bool) -> list[tuple[Task, Result]]:
         batch, worker.batch = worker.batch, []
-        if has_answered:
-            with suppress(EOFError, OSError):
-                return list(
-                    zip((index for index, _ in batch), worker.connection.recv(), strict=True)
-                )
+        self._given.difference_update(task.key for task in batch)
+        if has_answered and (results := worker.results()):
+            return list(zip(batch, results, strict=True))
         self._workers.remove(worker)
         worker.stop()
-        if len(batch) > 1:  # Try each alone, to learn which file did it.
-            batches.extend([entry] for entry in batch)
-            return []
-        ((index, task),) = batch
-        if has_answered and task.path not in self._retried:  # The cause may lie elsewhere.
-            self._retried.add(task.path)
-            batches.append(batch)
-            return []
-        reason = "the parser crashed" if has_answered else f"parsing took over {PATIENCE} seconds"
-        return [(index, Result(None, {}, (reason, 1, 1), crashed=True))]
+        # One death may have its cause elsewhere.
+        if len(batch) == 1 and (self._suspects.get(batch[0].key) or not has_answered):
+            slow = f"parsing took over {PATIENCE} seconds"
+            failure = ("the parser crashed" if has_answered else slow, 1, 1)
+            return [(batch[0], Result(None, {}, failure, crashed=True))]
+        for task in batch:
+            self._queue[task.key] = task
+            self._suspects[task.key] = len(batch) == 1
+        return []
+
+
+def _is_brief(task: Task) -> bool:
+    """One short unit of a file that has passed the limits cannot harm this process."""
+    return task.extent is not None and task.weight < _BATCH

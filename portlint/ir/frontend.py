@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from portlint.ir import nodes as ir
@@ -20,6 +21,13 @@ class Extent(NamedTuple):
     is_method: bool
 
 
+class Sought(NamedTuple):
+    """What an outline lists only when a hook asks for it (see `words`)."""
+
+    needles: Sequence[str] = ()
+    methods: Sequence[str] = ()
+
+
 class Parsed(NamedTuple):
     outline: Outline
     graphs: Sequence[Graph] = ()
@@ -29,15 +37,15 @@ class Parsed(NamedTuple):
 class FrontEnd(Protocol):
     """A module that reads one language. Both functions raise `SourceError`."""
 
-    def outline(self, path: str, data: bytes, needles: Sequence[str]) -> Parsed: ...
+    def outline(self, path: str, data: bytes, sought: Sought) -> Parsed: ...
 
-    def lower(self, path: str, data: bytes, extents: Sequence[Extent]) -> list[Graph]: ...
+    def lower(self, path: str, data: bytes, extent: Extent) -> Graph: ...
 
 
 def extent_of(outline: Outline, index: int) -> Extent:
     unit = outline.units[index]
     gaps = []
-    for later in outline.units[index + 1 :]:
+    for later in islice(outline.units, index + 1, None):
         if later.owner != index:
             break
         gaps.append((later.first_line, later.last_line))

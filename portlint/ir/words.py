@@ -20,6 +20,11 @@ def member(holder: str, name: str) -> str:
     return f"@{holder}.{name}"
 
 
+def call(method: str, given: int | str | None) -> str:
+    """`anything.method(…)`, with that many positional arguments or that keyword. None is any."""
+    return f"({method} {given}"
+
+
 def key(name: str) -> str:
     """`{"name": …}`, `call(name=…)`, `table["name"] = …`"""
     return "[" + name

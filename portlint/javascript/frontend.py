@@ -1,8 +1,6 @@
 """Reads JavaScript and TypeScript. tree-sitter is fast, so each file is lowered whole."""
 
-from collections.abc import Sequence
-
-from portlint.ir.frontend import Extent, Parsed, already_lowered
+from portlint.ir.frontend import Extent, Parsed, Sought, already_lowered
 from portlint.ir.graph import Graph
 from portlint.ir.outline import SourceError, Unit
 from portlint.javascript.comments import notes_in
@@ -11,7 +9,7 @@ from portlint.javascript.lowering import lower_file
 from portlint.javascript.source import Source
 
 
-def outline(path: str, data: bytes, needles: Sequence[str]) -> Parsed:
+def outline(path: str, data: bytes, sought: Sought) -> Parsed:
     source = Source(path, data)
     try:
         graph, imports = lower_file(source)
@@ -20,6 +18,6 @@ def outline(path: str, data: bytes, needles: Sequence[str]) -> Parsed:
     return already_lowered([Unit(1, len(source.lines), imports=imports)], [graph], notes_in(source))
 
 
-def lower(path: str, data: bytes, extents: Sequence[Extent]) -> list[Graph]:
+def lower(path: str, data: bytes, extent: Extent) -> Graph:
     graph, _ = lower_file(Source(path, data))
-    return [graph for _ in extents]
+    return graph

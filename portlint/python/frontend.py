@@ -2,10 +2,9 @@
 
 import ast
 import warnings
-from collections.abc import Sequence
 from functools import lru_cache
 
-from portlint.ir.frontend import Extent, Parsed, already_lowered
+from portlint.ir.frontend import Extent, Parsed, Sought, already_lowered
 from portlint.ir.graph import Graph
 from portlint.ir.nodes import Import
 from portlint.ir.outline import Imported, SourceError, Unit
@@ -15,7 +14,7 @@ from portlint.python.outliner import outline_module
 from portlint.python.source import conflict_line, decode, excerpt
 
 
-def outline(path: str, data: bytes, needles: Sequence[str]) -> Parsed:
+def outline(path: str, data: bytes, sought: Sought) -> Parsed:
     text = decode(data)
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -26,14 +25,13 @@ def outline(path: str, data: bytes, needles: Sequence[str]) -> Parsed:
         if line := conflict_line(text):
             raise SourceError("the file holds an unresolved merge conflict", line) from None
         return _lower_whole(text, SourceError(error.msg, error.lineno or 1, error.offset or 1))
-    return Parsed(outline_module(tree, text.split("\n"), needles, notes_in(text)))
+    return Parsed(outline_module(tree, text.split("\n"), sought, notes_in(text)))
 
 
-def lower(path: str, data: bytes, extents: Sequence[Extent]) -> list[Graph]:
+def lower(path: str, data: bytes, extent: Extent) -> Graph:
     from portlint.python.lowering import lower_excerpt
 
-    lines = _lines_of(data)
-    return [lower_excerpt(excerpt(lines, extent)) for extent in extents]
+    return lower_excerpt(excerpt(_lines_of(data), extent))
 
 
 @lru_cache(maxsize=32)

@@ -5,6 +5,7 @@ import libcst as cst
 from portlint.ir.graph import Graph
 from portlint.ir.outline import Imported, SourceError
 from portlint.python import limits
+from portlint.python.parser import parse
 from portlint.python.positions import Positions
 from portlint.python.repairs import repaired
 from portlint.python.source import Excerpt
@@ -14,14 +15,17 @@ _REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError, Unicode
 
 
 def lower_excerpt(excerpt: Excerpt, star_imports: list[Imported] | None = None) -> Graph:
-    """Star imports bind no name that the graph could hold, so they are added to the list given."""
-    line = excerpt.numbers[0]
+    """For a whole file that `ast` refused, give a list to receive the star imports.
+
+    They bind no name that the graph could hold.
+    """
+    line, is_trusted = excerpt.numbers[0], star_imports is None
     try:
         try:
-            module = _parse(excerpt.lines)
+            module = parse(excerpt.lines, is_trusted)
         except _REFUSALS:
             lines, excerpt = repaired(excerpt)
-            module = _parse(lines)
+            module = parse(lines, is_trusted)
         lowering = Statements(Positions(module, excerpt.lines, excerpt.numbers), excerpt.is_method)
         lowering.block(module.body)
     except _REFUSALS as error:
@@ -32,7 +36,3 @@ def lower_excerpt(excerpt: Excerpt, star_imports: list[Imported] | None = None) 
     if star_imports is not None:
         star_imports += lowering.star_imports
     return lowering.graph.finish()
-
-
-def _parse(lines: list[str]) -> cst.Module:
-    return cst.parse_module("\n".join(lines) + "\n")

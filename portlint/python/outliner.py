@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from portlint.ir import words
+from portlint.ir.frontend import Sought
 from portlint.ir.outline import EVERYTHING, Note, Outline, Unit
 from portlint.python import limits
 from portlint.python.survey import Survey
@@ -14,13 +15,13 @@ _NOT_THE_DEFINITION = {"overload", "setter", "deleter"}
 
 
 def outline_module(
-    tree: ast.Module, lines: list[str], needles: Sequence[str], notes: list[Note]
+    tree: ast.Module, lines: list[str], sought: Sought, notes: list[Note]
 ) -> Outline:
     units: list[Unit] = []
     surveys: list[Survey] = []
 
     def add(unit: Unit, nodes: Sequence[ast.AST]) -> Survey:
-        survey = Survey(nodes, needles, is_method=unit.owner is not None)
+        survey = Survey(nodes, sought, is_method=unit.owner is not None)
         limits.check_unit(nodes, survey.size, unit.first_line)
         units.append(unit._replace(imports=survey.imports))
         surveys.append(survey)

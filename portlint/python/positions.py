@@ -17,8 +17,12 @@ from portlint.ir.spans import NOWHERE, Span, span
 class _Recorder(CodegenState):
     """Also serves as its own context manager, which is far cheaper than a generator."""
 
+    # These run for every node and token, and a built-in costs far less than a method.
+    before_codegen = after_codegen = id  # type: ignore[assignment]
+
     def __init__(self, module: cst.Module) -> None:
         super().__init__(module.default_indent, module.default_newline)
+        self.add_token = self.tokens.append  # type: ignore[method-assign, assignment]
         self.extents: dict[int, tuple[int, int]] = {}
         self._open: list[tuple[int, int]] = []
 

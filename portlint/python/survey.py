@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from portlint.ir import words
+from portlint.ir.frontend import Sought
 from portlint.ir.outline import Imported
 from portlint.python.conventions import DOTTED_NAME, ENTRY_GETTERS, MUTATORS, plain_import
 
@@ -13,7 +14,7 @@ _child_fields: dict[type, tuple[str, ...]] = {}
 
 
 class Survey:
-    def __init__(self, nodes: Sequence[ast.AST], needles: Sequence[str], is_method: bool) -> None:
+    def __init__(self, nodes: Sequence[ast.AST], sought: Sought, is_method: bool) -> None:
         self.words: set[str] = set()
         self.chains: set[tuple[str, ...]] = set()
         """Each name with the attributes that follow it."""
@@ -24,7 +25,7 @@ class Survey:
         self.declared_global: set[str] = set()
         self.stores: set[str] = set()
         self.size = 0
-        self._needles = needles
+        self._needles, self._methods = sought
         self._receivers = {"self", "cls"}
         self._function_bodies: list[Any] = []
         if is_method:
@@ -86,8 +87,14 @@ class Survey:
 
     def _call(self, node: ast.Call, stack: list[Any]) -> None:
         callee = node.func
-        if type(callee) is ast.Attribute and callee.attr in MUTATORS:
-            self._mutation(callee.value)
+        if type(callee) is ast.Attribute:
+            if callee.attr in MUTATORS:
+                self._mutation(callee.value)
+            if callee.attr in self._methods:
+                self.words.update(words.call(callee.attr, shape) for shape in _shapes(node))
+        for argument in node.args:
+            if type(argument) is ast.Attribute and argument.attr in self._methods:
+                self.words.add(words.call(argument.attr, None))  # The callee may call it.
         stack.append(callee)
         stack += node.args
         for keyword in node.keywords:
@@ -199,6 +206,11 @@ class Survey:
                 self._receivers.update(
                     a.arg for a in (member.args.posonlyargs + member.args.args)[:1]
                 )
+
+
+def _shapes(call: ast.Call) -> list[int | str | None]:
+    is_counted = ast.Starred not in map(type, call.args)
+    return [len(call.args) if is_counted else None, *(each.arg for each in call.keywords)]
 
 
 def _push_children(node: Any, stack: list[Any]) -> None:

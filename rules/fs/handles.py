@@ -26,7 +26,7 @@ def file_option(call: Call) -> Iterator[Found]:
     yield from write([Text.unknown(), *(p for each in defaults for p in paths_in(each))], mode=mode)
 
 
-@on_method("save", packages=_HAVE_SAVERS)
+@on_method("save", packages=_HAVE_SAVERS, given=(1, 2))
 def saved(call: Call) -> Iterator[Found]:
     """An image, a workbook or an upload whose type is not known, given what is clearly a path."""
     if not call.positional or not all("".join(v.literals()).isupper() for v in call.positional[1:]):

@@ -25,7 +25,7 @@ def changed_in_place(call: Call) -> Iterator[Found]:
         yield from write(paths_in(call.receiver), _shape(method))
 
 
-@on_method("open")
+@on_method("open", given=(*range(1, 6), "mode"))
 def opened(call: Call) -> Iterator[Found]:
     mode = call.argument(0, "mode", surely=True)
     if mode is None or (len(call.positional) > 1 and not call.receiver.is_text):
@@ -37,16 +37,16 @@ def opened(call: Call) -> Iterator[Found]:
         yield from write(paths_in(call.receiver), mode=mode)
 
 
-@on_method("copy", "move", "copy_into", "move_into")
+@on_method("copy", "move", "copy_into", "move_into", given=(1, "target", "target_dir"))
 def copied_or_moved(call: Call) -> Iterator[Found]:
     action, _, into = call.spelling.rpartition(".")[2].partition("_")
-    if (call.positional or call.keywords) and (into or call.receiver.is_text):
+    if into or call.receiver.is_text:
         target = call.argument(0, "target", "target_dir")
         yield from write(paths_in(target) if target else (), "folder" if into else "file")
         yield from write(paths_in(call.receiver) if action == "move" else ())
 
 
-@on_method("rename", "replace")
+@on_method("rename", "replace", given=(1, "target"))
 def moved(call: Call) -> Iterator[Found | Undecided]:
     if len(call.positional) + len(call.keywords) != 1 or not (target := call.argument(0, "target")):
         return

@@ -67,7 +67,7 @@ def test_a_large_project_starts_as_many_as_it_may(large_files, jobs, expected):
     assert most_workers(large_files, jobs) == expected
 
 
-@pytest.mark.parametrize("stage", ["Reading", "Parsing"])
+@pytest.mark.parametrize("stage", ["Reading", "Analysing"])
 def test_the_work_of_a_killed_worker_is_done_again(large_files, stage):
     def kill_once(current, done, total):
         if (current, done) == (stage, 1):
