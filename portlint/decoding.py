@@ -1,4 +1,4 @@
-"""Decodes the text files that people write for portlint: contracts, env files, run cards."""
+"""Decodes the text files that people write for portlint: contracts, settings, env files, cards."""
 
 import json
 

@@ -1,11 +1,12 @@
 """Reads portlint.toml, or `[tool.portlint]` in pyproject.toml."""
 
-import json
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar, get_args
 
+from portlint.decoding import decode_text
 from portlint.errors import PortlintError
 from portlint.project.names import Language
 from portlint.project.patterns import Patterns, is_pattern
@@ -103,11 +104,7 @@ def _read(tree: Tree, file: Path) -> str:
         content = tree.read(file.as_posix(), _MAX_BYTES)
     except OSError as error:
         raise PortlintError(f"{relative(file, '.')}: cannot be read: {error.strerror}") from None
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise PortlintError(f"{relative(file, '.')}:{line}: not UTF-8; save it as UTF-8") from None
+    return decode_text(content, relative(file, "."))
 
 
 def _parse(file: Path, text: str) -> dict[str, Any]:
@@ -116,7 +113,12 @@ def _parse(file: Path, text: str) -> dict[str, Any]:
     try:
         return tomli.loads(text)
     except tomli.TOMLDecodeError as error:
-        raise PortlintError(f"{relative(file, '.')}:{error.lineno}: {error.msg}") from None
+        place = f"{relative(file, '.')}:{error.lineno}:{error.colno}"
+        found = text[error.pos : error.pos + 1]  # a curly quote or a no-break space looks right
+        stray = (
+            "" if found.isascii() else f" (found {unicodedata.name(found, ascii(found)).lower()})"
+        )
+        raise PortlintError(f"{place}: not valid TOML: {error.msg}{stray}") from None
     except (RecursionError, ValueError) as error:
         raise PortlintError(f"{relative(file, '.')}: cannot be parsed: {error}") from None
 
@@ -152,7 +154,9 @@ class _Reader:
                 for pattern, levels in self._as_table("per-file", table.get("per-file", {})).items()
             ),
             ambient_env=self._strings("ambient-env") if "ambient-env" in table else AMBIENT_ENV,
-            plugins=tuple(self._file.parent / name for name in self._strings("plugins")),
+            plugins=tuple(
+                self._file.parent / name.replace("\\", "/") for name in self._strings("plugins")
+            ),
             rows=self._rows(),
         )
 
@@ -166,6 +170,9 @@ class _Reader:
 
     def _patterns(self, lines: Sequence[str], prefix: str) -> Patterns:
         for line in lines:
+            # A backslash escapes the next character, so a Windows path would match nothing.
+            if re.search(r"\\(?:[\w.]|$)", line):
+                self._fail(line, f"`{line}` has a backslash; use / in paths")
             if not is_pattern(line):
                 self._fail(line, f"`{line}` is not a gitignore pattern")
         # In gitignore syntax `./scripts` matches nothing, which nobody means.
@@ -174,6 +181,8 @@ class _Reader:
     def _overrides(self, key: str, levels: object, family: str = "") -> Iterator[Override]:
         for name, level in self._as_table(key, levels).items():
             selector = family + name
+            if selector in _KEYS:  # TOML gives a line added at the end to the last table
+                self._fail(name, f"`{name}` is a setting, not a rule; move it above this table")
             if isinstance(level, dict):  # TOML reads an unquoted `env.static` as two keys
                 yield from self._overrides(name, level, f"{selector}.")
             else:

@@ -80,7 +80,10 @@ def test_a_monorepo_checks_each_project(scratch):
         ('roots = "src"', "pyproject.toml:2: `roots` must be a list"),
         ('roots = ["src"]', "`src`, which does not exist"),
         ('severity = { "env.statc" = "off" }', "pyproject.toml:2: unknown rule"),
-        ("fail-on = error", "pyproject.toml:2:"),
+        ("fail-on = error", "pyproject.toml:2:11: not valid TOML"),
+        ("fail-on = \u201cerror\u201d", "(found left double quotation mark)"),
+        (r"extend-exclude = ['.\scripts']", "has a backslash; use / in paths"),
+        ("[tool.portlint.severity]\nroots = []", "pyproject.toml:3: `roots` is a setting"),
         ('extend-exclude = ["*.py"]', "no source"),
     ],
 )
@@ -90,3 +93,9 @@ def test_bad_settings_stop_the_run(scratch, line, message):
     outcome = scratch.run("scan")
     assert outcome.status == 2
     assert message in outcome.err
+
+
+def test_a_plug_in_s_path_may_be_spelled_as_on_windows(scratch):
+    scratch.write("tools/local.py", "raise ValueError('reached')")
+    scratch.write("portlint.toml", r"plugins = ['tools\local.py']")
+    assert "reached" in scratch.run("rules").err
