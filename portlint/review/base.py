@@ -1,5 +1,6 @@
 """Finds the earlier version that the user means."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,10 +37,21 @@ def find_base(project: Project, name: str | None) -> Base:
     return Base(RevisionTree(repository, commit), project.folder, label)
 
 
+def refuse_two_revisions(repository: Path, first: str, second: str) -> None:
+    """`git diff` takes two, so people try it here."""
+    if find_commit(repository, first.removesuffix("...")) and find_commit(repository, second):
+        raise PortlintError(
+            "`diff` compares the working tree with one revision\n"
+            f"Check out `{second}`, then run `portlint diff {first}`."
+        )
+
+
 def _revision(repository: Path, name: str | None) -> tuple[str, str]:
     if name is not None and not name.endswith("..."):
         if commit := find_commit(repository, name):
-            return commit, f"`{name}` ({commit[:7]})"
+            return commit, commit[:7] if commit.startswith(name) else f"`{name}` ({commit[:7]})"
+        if ends := re.fullmatch(r"(.+\.\.\.|.+(?=\.\.))\.*(.+)", name):  # `A...B` or `A..B`
+            refuse_two_revisions(repository, *ends.groups())
         is_shallow = ask(repository, "rev-parse", "--is-shallow-repository") == "true"
         advice = "\nThis clone is shallow: `git fetch --unshallow` may bring it." * is_shallow
         raise PortlintError(f"`{name}` is neither a folder nor a revision that git knows{advice}")

@@ -1,6 +1,7 @@
 """Takes both versions through analysis, and gathers the verdicts."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from portlint.errors import PortlintError
 from portlint.judge import Severities, require_known
@@ -9,8 +10,9 @@ from portlint.library.reports import exit_status
 from portlint.library.request import Request
 from portlint.library.targets import find_project
 from portlint.project import relative
+from portlint.project.git import find_repository
 from portlint.records import KINDS
-from portlint.review.base import find_base
+from portlint.review.base import find_base, refuse_two_revisions
 from portlint.review.entries import changed_entries, pruned_entries
 from portlint.review.projects import Pair, pair_projects
 from portlint.review.records import VERDICTS, Change, Review
@@ -23,6 +25,9 @@ from portlint.spelling import counted
 
 def compare(request: Request, base_name: str | None) -> Review:
     """Compare the working tree with a revision or a folder; by default, the merge base."""
+    missing = [str(path) for path in request.paths if not path.exists()]
+    if base_name and missing and (repository := find_repository(Path.cwd())):
+        refuse_two_revisions(repository, base_name, missing[0])
     root = find_project(request)
     base = find_base(root, base_name)
     pairs = pair_projects(base, root)

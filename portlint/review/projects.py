@@ -44,6 +44,11 @@ def _pairs(tree: Tree, folder: Path, after: Project) -> Iterator[Pair]:
         nested = tuple(name for name in after.files.nested if name != inner)
         after = without_folders(after, [inner])
         after = after._replace(files=after.files._replace(nested=nested))
+        shown = relative(folder, ".")
+        mistake = f"`{shown}` was taken as the base; for its own changes, run `portlint diff` in it"
+        if not (after.files.paths or nested):
+            raise PortlintError(f"no source is left to compare\n{mistake}")
+        remarks += (mistake,)
     if after.isolated:
         yield Pair(before, after, remarks)
         return

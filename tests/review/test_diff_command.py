@@ -94,6 +94,10 @@ def test_only_fail_on_makes_it_fail(history, scratch):
     [
         (["nope"], "`nope` is neither a folder nor a revision"),
         (["nope..."], "git does not know `nope`"),
+        (["HEAD~0", "HEAD"], "Check out `HEAD`, then run `portlint diff HEAD~0`."),
+        (["HEAD~0..HEAD"], "Check out `HEAD`, then run `portlint diff HEAD~0`."),
+        (["main...HEAD"], "Check out `HEAD`, then run `portlint diff main...`."),
+        (["HEAD", "nope"], "nope does not exist"),
         (["main"], "both a folder and a revision"),
         (["--fail-on", "paded"], "did you mean `padded`"),
     ],
@@ -104,6 +108,14 @@ def test_bad_arguments(history, scratch, args, cause):
     status, out, err = scratch.run("diff", *args)
     assert (status, out) == (2, "")
     assert cause in err
+
+
+def test_a_folder_that_holds_all_the_source_is_no_base(history, scratch):
+    scratch.code(READ, name="src/app.py")
+    scratch.contract(env=["MODE"])
+    status, out, err = scratch.run("diff", "src")
+    assert (status, out) == (2, "")
+    assert "`src` was taken as the base" in err
 
 
 def test_outside_git_a_folder_must_be_named(scratch):
