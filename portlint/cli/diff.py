@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from portlint.cli import options
-from portlint.cli.output import add_output_arguments, write_file, write_stdout
+from portlint.cli.output import add_output_arguments, deliver
 from portlint.review import VERDICTS, compare, json, markdown, text
 from portlint.spelling import unknown
 
@@ -50,11 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with options.request_from(args) as request:
         review = compare(request._replace(paths=(args.path,) if args.path else ()), args.base)
-    report = _FORMATS[args.format](review)
-    if args.output in (None, "-"):
-        write_stdout(report)
-    else:
-        write_file(args.output, report)
+    deliver(_FORMATS[args.format](review), args.output)
     if not review.is_complete:
         return 2
     return int(any(change.verdict in args.fail_on for change in review.changes))

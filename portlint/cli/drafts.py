@@ -19,6 +19,10 @@ def unread(draft: Draft) -> list[str]:
 
 def what_is_left(draft: Draft) -> Iterator[str]:
     yield from (f"note: {remark}" for remark in draft.remarks)
-    levels = Counter(str(item.severity) for item in draft.verdict.diagnostics)
+    problems = [item for item in draft.verdict.diagnostics if item.severity != "note"]
+    if unused := sum(item.rule == "contract.unused" for item in problems):
+        entries = counted(unused, "unused entry", "unused entries")
+        yield f"`portlint update --prune` would drop {entries}."
+    levels = Counter(str(item.severity) for item in problems if item.rule != "contract.unused")
     if left := [counted(levels[level], level) for level in ("error", "warning") if levels[level]]:
-        yield f"No entry settles {' and '.join(left)}: see `portlint check`."
+        yield f"`portlint check` shows {' and '.join(left)} that adding entries cannot settle."

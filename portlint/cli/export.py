@@ -1,13 +1,15 @@
 """`portlint export`."""
 
 import argparse
+import io
 import posixpath
 import re
+import sys
 from pathlib import Path
 
 from portlint.cli import options
 from portlint.cli.messages import log
-from portlint.cli.output import write_file, write_stdout
+from portlint.cli.output import deliver
 from portlint.errors import PortlintError
 from portlint.export import TARGETS, render
 from portlint.export.checked import checked_needs
@@ -67,11 +69,9 @@ def run(args: argparse.Namespace) -> int:
     name = args.name or _name_from(needs.project.folder)
     values = _known(dict(args.set), needs)
     deployment = Deployment(name, args.image or name, args.workdir, values, args.allow_unknown)
-    text = render(args.target, needs, deployment)
-    if args.output in (None, "-"):
-        write_stdout(text)
-    else:
-        write_file(args.output, text)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # as with -o
+    deliver(render(args.target, needs, deployment), args.output)
     return 0
 
 

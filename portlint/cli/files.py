@@ -3,7 +3,7 @@
 import argparse
 
 from portlint.cli.messages import log
-from portlint.cli.output import write_file, write_stdout
+from portlint.cli.output import deliver
 from portlint.project import relative
 from portlint.report.safe import dump_json, printable
 from portlint.results import Report
@@ -18,10 +18,7 @@ def list_files(report: Report, args: argparse.Namespace) -> None:
         text = dump_json({"version": 1, "scanned": len(files), "files": files})
     else:
         text = "".join(f"{printable(file)}\n" for file in files)
-    if args.output in (None, "-"):
-        write_stdout(text)
-    else:
-        write_file(args.output, text)
+    deliver(text, args.output)
     for project in report.projects:
         for remark in project.remarks:
             log(f"note: {remark}")

@@ -22,13 +22,13 @@ exit status: 0 every file passed, 1 a fault was found, 2 a file could not be rea
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
-    gates = parser.add_subparsers(title="gates", metavar="GATE", required=True)
+    gates = parser.add_subparsers(title="gates", dest="gate", metavar="GATE", required=True)
     for name, check, summary in (
         ("envelope", _envelope, "check a run card before shared or hosted compute is used"),
         ("fixtures", _fixtures, "check a log of attempts to break a specification"),
     ):
         gate = gates.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
-        gate.add_argument("files", nargs="+", metavar="FILE")
+        gate.add_argument("files", nargs="+", metavar="FILE", help="the files to check")
         gate.set_defaults(check=check)
     add_bounds_arguments(gates.choices["envelope"])
 

@@ -9,6 +9,8 @@ from portlint.errors import PortlintError
 from portlint.report import View, render
 from portlint.results import Report
 
+_STDOUT = (None, "-")
+
 
 def add_output_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
     """Add `--format` (default: the first), `--output` and, where SARIF is a format, `--sarif`."""
@@ -27,19 +29,29 @@ def add_output_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]
 
 def emit(report: Report, args: argparse.Namespace, view: View) -> None:
     """Deliver the report as the options of `add_output_arguments` ask."""
-    if args.output not in (None, "-"):
-        write_file(args.output, render(report, args.format, view))
-    elif args.format == "text":
+    if is_text_on_stdout(args):
         from portlint.report import terminal
 
         write_stdout(terminal.render(report, view, sys.stdout))
     else:
-        write_stdout(render(report, args.format, view))
+        deliver(render(report, args.format, view), args.output)
 
     if sarif := getattr(args, "sarif", None):
         write_file(sarif, render(report, "sarif"))
     if args.format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         write_file(summary, "\n" + render(report, "markdown"), append=True)
+
+
+def is_text_on_stdout(args: argparse.Namespace) -> bool:
+    return args.format == "text" and args.output in _STDOUT
+
+
+def deliver(text: str, output: str | None) -> None:
+    """Write to the file that `--output` names, or else print."""
+    if output in _STDOUT:
+        write_stdout(text)
+    else:
+        write_file(str(output), text)
 
 
 def write_stdout(text: str) -> None:

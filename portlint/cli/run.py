@@ -7,7 +7,7 @@ from pathlib import Path
 
 from portlint.cli import options
 from portlint.cli.messages import log
-from portlint.cli.output import add_output_arguments, emit
+from portlint.cli.output import add_output_arguments, emit, is_text_on_stdout
 from portlint.errors import PortlintError
 from portlint.project.settings import FAIL_ON
 from portlint.report import CHECK_FORMATS
@@ -81,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
         log(f"withheld, since the contract does not declare them: {listing(withheld)}")
     trial = subject.run(job, variables, Path.cwd())
     emit(trial.report, args, "check")
-    if args.format != "text" or args.output not in (None, "-"):  # text has them in its summary
+    if not is_text_on_stdout(args):  # text has them in its summary
         for remark in trial.report.projects[0].remarks:
             log(remark)
     return trial.report.status

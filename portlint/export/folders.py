@@ -93,7 +93,7 @@ def _losses(grant: Grant, folder: str, workdir: str, needs: Needs) -> list[str]:
     ]
     if is_within(folder, workdir):
         here = needs.project.folder / posixpath.relpath(folder, workdir)
-        with suppress(OSError):
+        with suppress(OSError, UnicodeEncodeError):
             ignored = needs.project.tree.ignored(needs.project.folder.as_posix()) or frozenset()
             shipped = sorted(
                 name

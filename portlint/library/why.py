@@ -3,6 +3,7 @@
 from portlint.contract import DYNAMIC, GRAMMARS, POLICY_KINDS
 from portlint.records import Finding
 from portlint.results import Report
+from portlint.spelling import did_you_mean
 
 
 def needing(value: str, scanned: Report) -> Report:
@@ -11,8 +12,12 @@ def needing(value: str, scanned: Report) -> Report:
         project._replace(findings=tuple(each for each in project.findings if _needs(each, value)))
         for project in scanned.projects
     )
-    found = any(project.findings for project in projects)
-    return scanned._replace(projects=projects, status=scanned.status or int(not found))
+    if any(project.findings for project in projects):
+        return scanned._replace(projects=projects)
+    values = {each.value for project in scanned.projects for each in project.findings}
+    miss = f"found no use of `{value}`{did_you_mean(value, sorted(values))}"
+    last = projects[-1]._replace(remarks=(*projects[-1].remarks, miss))
+    return scanned._replace(projects=(*projects[:-1], last), status=scanned.status or 1)
 
 
 def _needs(finding: Finding, value: str) -> bool:

@@ -8,14 +8,14 @@ import sys
 import pytest
 
 CONTRACT = "runtime.contract.json"
+BARE = {"PATH": "/nowhere", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 resource = pytest.importorskip("resource")
 
 
 def portlint(*args, before="", **options):
-    code = f"import sys\nfrom portlint.cli import main\n{before}\nsys.exit(main(sys.argv[1:]))"
-    return subprocess.run(
-        [sys.executable, "-B", "-c", code, *args], capture_output=True, text=True, **options
-    )
+    code = f"import sys\nfrom portlint.cli import console\n{before}\nsys.exit(console())"
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    return subprocess.run([sys.executable, "-B", "-c", code, *args], **streams | options)
 
 
 def no_room():
@@ -61,11 +61,34 @@ def test_a_check_needs_no_git_no_home_no_cache_and_no_utf_8(scratch):
     scratch.code('os.getenv("GRÖSSE")', name="größe.py")
     scratch.contract()
     scratch.commit()
-    bare = {"PATH": "/nowhere", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    done = portlint("check", env=bare, preexec_fn=no_room)
+    done = portlint("check", env=BARE, preexec_fn=no_room)
     assert done.returncode == 1
     assert "SSE" in done.stdout
     assert "Traceback" not in done.stderr
+
+
+def test_an_ascii_locale_changes_no_answer(scratch):
+    scratch.code('open("größe/a", "w")', name="größe.py")
+    scratch.code('open("größe/b", "w")', name="übrig.py")
+    scratch.write("portlint.toml", 'extend-exclude = ["übrig.py"]')
+    done = portlint("why", "größe/", "--no-cache", env=BARE)
+    assert (done.returncode, done.stdout) == scratch.run("why", "größe/")[:2]
+    assert "1 site in 1 file" in done.stdout
+
+
+def test_an_export_is_utf_8_whatever_stdout_is(scratch):
+    scratch.code('open("データ/a", "w")')
+    scratch.contract(writes=["./データ/"])
+    done = portlint("export", "systemd", "--no-cache", env={"PYTHONIOENCODING": "cp1252"})
+    assert "ReadWritePaths=-/app/データ\n" in done.stdout
+
+
+@pytest.mark.parametrize(("args", "status"), [(["--help"], 0), (["chek"], 2), (["check", "x"], 2)])
+def test_the_status_survives_a_closed_pipe_on_both_streams(scratch, args, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:  # An empty environment, or PYTHONUNBUFFERED would hide it.
+        assert portlint(*args, stdout=pipe, stderr=pipe, env={}).returncode == status
 
 
 def test_a_loop_of_linked_folders_is_walked_once(scratch):
