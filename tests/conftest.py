@@ -1,11 +1,14 @@
-"""A scratch project that tests drive through the command line."""
+"""A scratch project that tests drive through the command line, and its surroundings."""
 
 import json
 import os
 import subprocess
+from shutil import which
+from threading import Thread
 from typing import NamedTuple
 
 import pytest
+from assist.server import KEY, Server
 
 from portlint.cli import main
 
@@ -73,3 +76,21 @@ def scratch(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return Scratch(folder, capsys)
+
+
+@pytest.fixture(scope="session")
+def namespaces():
+    if not which("unshare") or subprocess.run(["unshare", "-rn", "true"]).returncode:
+        pytest.skip("no user namespaces")
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A running model server that the environment names."""
+    with Server() as running:
+        Thread(target=running.serve_forever, args=(0.005,)).start()
+        monkeypatch.setenv("MODEL_BASE_URL", running.url)
+        monkeypatch.setenv("MODEL_API_KEY", KEY)
+        yield running
+        running.closing.set()
+        running.shutdown()

@@ -1,15 +1,13 @@
 """Rows in a project's own settings."""
 
-import re
 import tomllib
-from pathlib import Path
 
 import pytest
+from pages import snippets
 
 from portlint.testing import check_case
 
-PAGE = (Path(__file__).parents[2] / "docs" / "catalogue.md").read_text(encoding="utf-8")
-SETTINGS = re.search(r"```toml\n(.*?)```", PAGE, re.DOTALL)[1]
+[SETTINGS] = snippets("docs/catalogue.md", "toml")
 ROWS = tomllib.loads(SETTINGS)["tool"]["portlint"]["call"]
 
 

@@ -8,16 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from pages import snippets
 from report.samples import typical
 
 from portlint.report import render
-
-ROOT = Path(__file__).parents[2]
-
-
-def snippets(page, language):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 def saved(folder, page, starting=""):
@@ -38,23 +32,23 @@ def assert_accepted(*command):
     ("starting", "schema"), [("# .github/", "github-workflows"), ("# .gitlab-ci", "gitlab-ci")]
 )
 def test_ci_snippets_meet_their_schemas(tmp_path, starting, schema):
-    files = saved(tmp_path, "ci.md", starting)
+    files = saved(tmp_path, "docs/ci.md", starting)
     assert_accepted(sys.executable, "-m", "check_jsonschema", "--builtin-schema", schema, *files)
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
 def test_workflows_pass_actionlint(tmp_path):
-    assert_accepted("actionlint", *saved(tmp_path, "ci.md", "# .github/"))
+    assert_accepted("actionlint", *saved(tmp_path, "docs/ci.md", "# .github/"))
 
 
 def test_pre_commit_accepts_the_configurations(tmp_path, monkeypatch):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "home"))
-    files = saved(tmp_path, "pre-commit.md")
+    files = saved(tmp_path, "docs/pre-commit.md")
     assert_accepted(sys.executable, "-m", "pre_commit", "validate-config", *files)
 
 
 def test_the_problem_matcher_reads_every_concise_line():
-    (snippet,) = snippets("editors.md", "jsonc")
+    (snippet,) = snippets("docs/editors.md", "jsonc")
     (task,) = json.loads(snippet.partition("\n")[2])["tasks"]
     pattern = task["problemMatcher"]["pattern"]
     lines = render(typical(), "concise").splitlines()
@@ -67,7 +61,7 @@ def test_the_problem_matcher_reads_every_concise_line():
 @pytest.mark.skipif(not shutil.which("vim"), reason="Vim is not installed")
 def test_vim_fills_its_quickfix_list(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (settings,) = snippets("editors.md", "vim")
+    (settings,) = snippets("docs/editors.md", "vim")
     Path("report").write_text(render(typical(), "concise"))
     Path("script.vim").write_text(
         f"{settings}cgetfile report\n"

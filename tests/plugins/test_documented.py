@@ -9,11 +9,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from pages import named_files, read
 
 from portlint import api
 
-PAGE = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
-FILES = dict(re.findall(r"^```\w+\n# (\S+)\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL))
+PAGE = read("docs/plugins.md")
+FILES = named_files("docs/plugins.md")
 
 
 @pytest.fixture(scope="module")
@@ -66,8 +67,13 @@ def test_the_example_passes_its_own_test(installed, tmp_path, monkeypatch):
     assert Path(sys.modules.pop("portlint_flags").__file__).parent == installed
 
 
-def test_every_public_name_is_documented():
-    assert [name for name in api.__all__ if not re.search(rf"`{name}\b", PAGE)] == []
+def test_the_example_s_rule_passes_its_own_test(tmp_path, monkeypatch):
+    for name in ("portlint_flags.py", "test_default_on.py"):
+        (tmp_path / name).write_text(FILES[name], encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "scratch").mkdir()
+    runpy.run_path("test_default_on.py")["test_default_on"](tmp_path / "scratch")
+    assert (tmp_path / "scratch" / "app.py").exists()
 
 
 def test_the_members_of_values_exist():

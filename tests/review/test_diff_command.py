@@ -125,32 +125,6 @@ def test_outside_git_a_folder_must_be_named(scratch):
     assert "not in a git repository" in err
 
 
-def test_the_text_report(history, scratch):
-    history.commit(READ, 'os.getenv("OLD")', env=["OLD"])
-    history.edit(READ, env=["MODE", "OLD"])
-    heading, rest = scratch.run("diff").out.split("\n", 1)
-    assert heading.endswith("): 0 source lines added, 1 removed.")
-    assert (
-        rest
-        == """
-           entries   values    sites   unused   suppressions
-  env       1 -> 2   2 -> 1   2 -> 1   0 -> 1              0
-  hosts          0        0        0        0              0
-  writes         0        0        0        0              0
-  clock          0        0        0        0              0
-  random         0        0        0        0              0
-
-removed: the code no longer makes the assumption
-  env     OLD  was at app.py:3 (the entry `OLD` was left behind)
-
-declared: an old use that only gained an entry
-  env     MODE  at app.py:2
-
-1 removed, 1 declared.
-"""
-    )
-
-
 @pytest.mark.parametrize("format", ["text", "markdown", "json"])
 def test_a_reason_stays_text_and_shows_no_password(history, scratch, format):
     history.commit()

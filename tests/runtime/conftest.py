@@ -30,12 +30,6 @@ def monitoring_python(request):
     return _find_python(request.param)
 
 
-@pytest.fixture(scope="session")
-def namespaces():
-    if not which("unshare") or subprocess.run(["unshare", "-rn", "true"]).returncode:
-        pytest.skip("no user namespaces")
-
-
 @pytest.fixture
 def serve():
     """Starts a server that answers every GET with this JSON, and gives its URL."""
