@@ -1,0 +1,104 @@
+"""What users build on. A release may add to these lists, and may take nothing from them."""
+
+import inspect
+import json
+import re
+
+import pytest
+from pages import PAGES, read
+
+import portlint
+from portlint import api, testing
+from portlint.cli.commands import COMMANDS
+
+ANALYSIS = "severity tracked isolated no-cache cache-dir jobs exhaustive"
+JOB = f"{ANALYSIS} contract fail-on no-network timeout"
+OPTIONS = {
+    "check": f"{ANALYSIS} contract fail-on since format output sarif",
+    "scan": f"{ANALYSIS} contract files format output",
+    "init": ANALYSIS,
+    "update": f"{ANALYSIS} contract prune dry-run",
+    "why": f"{ANALYSIS} contract format output",
+    "rules": "isolated",
+    "diff": f"{ANALYSIS} fail-on format output",
+    "export": f"{ANALYSIS} contract name image workdir set allow-unknown output",
+    "run": f"{JOB} env-file format output sarif",
+    "swap": f"{JOB} result may-differ",
+    "triage": "audit record replay dry-run require-exit model timeout retries isolated envelope "
+    "min-minutes max-minutes",
+    "gate envelope": "min-minutes max-minutes",
+    "gate fixtures": "",
+}
+RULES = """
+    clock.direct clock.monotonic clock.now comment.invalid comment.unused contract.broad
+    contract.redundant contract.unused env.dump env.dynamic env.fallback env.static env.whole
+    fs.dynamic fs.machine-path fs.write net.dynamic net.literal net.mention net.port random.call
+    random.direct source.uncovered source.unreadable"""
+NAMES = {
+    portlint: "Diagnostic Finding PortlintError ProjectReport Report check scan",
+    testing: "Case check_case find read_cases",
+    api: """
+        DYNAMIC HOLE Attribute Binding Call Change ClassEvent Contract Definition Directive Entry
+        Field FieldRead Finding Found Hook Literal Mapping PortlintError Problem Project Reference
+        Site Step Survey Text Undecided Use Value about_entry attribute_of comment_for field_of
+        from_rows on_binding on_call on_class on_mapping on_method on_reference on_text
+        project_rule result_of rule undeclared uses""",
+}
+PARAMETERS = {
+    portlint.check: "paths contract fail_on severity since tracked isolated cache",
+    portlint.scan: "paths tracked isolated cache",
+    portlint.Report: "projects rules status repository since command_status",
+    portlint.ProjectReport: "folder contract files findings diagnostics sizes remarks source",
+    portlint.Finding: "site kind rule value trace required default injected shape",
+    portlint.Diagnostic: "site rule severity kind value why help trace fix",
+    testing.check_case: "case plugins rows",
+    testing.find: "files plugins rows exhaustive jobs cache_dir",
+    testing.read_cases: "text",
+}
+JSON_KEYS = """
+    version status scanned findings errors warnings notes projects folder contract remarks sizes
+    env hosts writes clock random entries values sites unused suppressions file line column
+    end_line end_column kind rule value trace note project why help required default injected"""
+MANUAL = "".join(map(read, PAGES))
+
+
+def undocumented(words, pattern):
+    return [word for word in words if not re.search(pattern.format(word), MANUAL)]
+
+
+def test_commands():
+    assert {command.split()[0] for command in OPTIONS} == {*COMMANDS}
+
+
+@pytest.mark.parametrize("command", OPTIONS)
+def test_options(scratch, command):
+    text = scratch.run(*command.split(), "--help").out
+    options = re.findall(r"^  (?:-\w(?: \w+)?, )?--([a-z-]+)", text, re.MULTILINE)
+    assert {*options} == {"help", *OPTIONS[command].split()}
+    assert undocumented(options, r"--{}\b") == []
+
+
+def test_rule_ids(scratch):
+    assert [line.split()[0] for line in scratch.run("rules").out.splitlines()] == RULES.split()
+
+
+@pytest.mark.parametrize("module", NAMES, ids=lambda module: module.__name__)
+def test_python_names(module):
+    assert module.__all__ == NAMES[module].split()
+    assert all(hasattr(module, name) for name in module.__all__)
+    assert undocumented(module.__all__, r"`{}\b") == []
+
+
+@pytest.mark.parametrize("function", PARAMETERS, ids=lambda function: function.__name__)
+def test_parameters_and_fields(function):
+    assert [*inspect.signature(function).parameters] == PARAMETERS[function].split()
+
+
+def test_json_keys(scratch):
+    scratch.code("def get(name): return os.getenv(name)", 'get("A"), time.time()')
+    scratch.contract()
+    keys = set()
+    for command in ("check", "scan"):
+        json.loads(scratch.run(command, "--format", "json").out, object_hook=keys.update)
+    assert keys == {*JSON_KEYS.split()}
+    assert undocumented(keys, "`{}`") == []
