@@ -67,14 +67,16 @@ def observe(
         try:
             _install_probe(home, arguments)
         except OSError as error:
-            raise PortlintError(f"cannot write to {home}: {error.strerror or error}") from None
+            raise PortlintError(f"cannot write to {home}: {error.strerror}") from None
         search = os.pathsep.join(filter(None, [str(home), variables.get("PYTHONPATH")]))
         ending = execute(job, {**variables, "PYTHONPATH": search}, folder)
         try:
             with open(home / "journal", encoding="ascii", errors="replace") as journal:
                 return ending, Observation(journal)
         except OSError as error:
-            raise PortlintError(f"the record of the run is lost: {error.strerror}") from None
+            is_gone = isinstance(error, FileNotFoundError)
+            cause = f"{home.parent} filled up, or was emptied" if is_gone else error.strerror
+            raise PortlintError(f"the record of the run is lost: {cause}") from None
 
 
 def temporary_folder() -> tempfile.TemporaryDirectory[str]:
@@ -85,6 +87,8 @@ def temporary_folder() -> tempfile.TemporaryDirectory[str]:
 
 
 def _install_probe(home: Path, arguments: tuple[object, ...]) -> None:
-    shutil.copytree(Path(__file__).with_name("probe"), home / "_portlint_probe")
+    (home / "_portlint_probe").mkdir()
+    for module in Path(__file__).with_name("probe").glob("*.py"):
+        shutil.copyfile(module, home / "_portlint_probe" / module.name)
     (home / "sitecustomize.py").write_text(_SITECUSTOMIZE.format(arguments=arguments))
     (home / "journal").touch()

@@ -97,3 +97,10 @@ def test_a_loop_of_linked_folders_is_walked_once(scratch):
     os.symlink("..", "pkg/up")
     status, diagnostics = scratch.check()
     assert (status, len(diagnostics)) == (1, 1)
+
+
+def test_a_run_with_no_room_for_its_probe_says_so_in_one_line(scratch):
+    scratch.code()
+    scratch.contract()
+    done = portlint("run", "--", "true", preexec_fn=no_room)
+    assert (done.returncode, done.stderr.rpartition(": ")[2]) == (2, "File too large\n")

@@ -99,3 +99,12 @@ def test_no_child_outlives_it(scratch, killed):
             print(file=process.stdin, flush=True)
         process.stdout.read()  # ends only when every holder of the pipe has
     assert not os.path.exists(f"/proc/{daemon}")
+
+
+def test_a_run_whose_record_has_no_room_does_not_pass(scratch):
+    scratch.code(
+        "import resource", "resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))", 'os.getenv("A")'
+    )
+    status, out, err = scratch.run("run", "--", sys.executable, "app.py")
+    assert (status, out) == (2, "")
+    assert "the record of the run is lost" in err

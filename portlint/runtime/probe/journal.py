@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from os import O_APPEND, O_WRONLY, close, environ, fsdecode
+from errno import EDQUOT, EFBIG, ENOSPC
+from os import O_APPEND, O_WRONLY, close, environ, fsdecode, unlink
 from os import open as open_file  # bound now, before the program's tests can replace them
 from os import write as write_bytes
 
@@ -34,8 +35,11 @@ def write(*record: object) -> None:
             write_bytes(descriptor, f"{record!a}\n".encode())
         finally:
             close(descriptor)
-    except OSError:
+    except OSError as error:
         _written.discard(record)
+        if error.errno in (ENOSPC, EDQUOT, EFBIG):
+            # A journal with gaps would pass for a clean run, and removing it takes no room.
+            guarded(unlink)(path)
 
 
 def guarded(observe: Callable[..., object]) -> Callable[..., None]:
