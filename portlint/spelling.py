@@ -22,3 +22,9 @@ def unknown(what: str, word: str, known: Iterable[str]) -> str:
 def counted(number: int, singular: str, plural: str = "") -> str:
     """`1 file`, `2 files`."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def first_few(items: Iterable[str], most: int = 3) -> str:
+    """`a, b, c and 2 more`."""
+    every = list(items)
+    return ", ".join(every[:most]) + (f" and {len(every) - most} more" if every[most:] else "")

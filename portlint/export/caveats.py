@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from portlint.export.needs import Needs, Unknown
 from portlint.export.unanalysed import scripts_and_configs
 from portlint.report.safe import printable
+from portlint.spelling import first_few
 
 _WIDTH = 98
 _UNKNOWN = {
@@ -17,8 +18,7 @@ _UNKNOWN = {
 
 def some(items: Sequence[str], most: int = 3) -> str:
     """The first few, in backticks."""
-    more = f" and {len(items) - most} more" if items[most:] else ""
-    return ", ".join(f"`{item}`" for item in items[:most]) + more
+    return first_few((f"`{item}`" for item in items), most)
 
 
 def describe(unknown: Unknown) -> str:

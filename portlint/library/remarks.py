@@ -7,9 +7,9 @@ from portlint.contract import GRAMMARS, Contract
 from portlint.judge import Verdict
 from portlint.library.targets import Target
 from portlint.project import Project
-from portlint.project.settings import has_settings
+from portlint.project.settings_file import has_settings
 from portlint.records import Inventory
-from portlint.spelling import counted
+from portlint.spelling import counted, first_few
 
 
 def remarks(
@@ -26,8 +26,8 @@ def remarks(
     if target.only is not None:
         yield "the report is narrowed to the paths given"
         if unscanned := sorted(target.only - {project.contract} - _with_folders(inventory.files)):
-            more = f" and {len(unscanned) - 1} more" if unscanned[1:] else ""
-            yield f"not among the scanned files: `{unscanned[0]}`{more}"
+            names = first_few((f"`{name}`" for name in unscanned), 1)
+            yield f"not among the scanned files: {names}"
 
 
 def _ignored(project: Project, inventory: Inventory, contract: Contract) -> str:

@@ -14,7 +14,7 @@ from portlint.project.settings import Settings
 from portlint.project.tree import Tree, join, relative
 from portlint.project.walk import Candidate, Walk
 from portlint.records import Unreadable
-from portlint.spelling import counted
+from portlint.spelling import counted, first_few
 
 
 class Files(NamedTuple):
@@ -155,9 +155,9 @@ def _remarks(
             'to scan them, set `languages = ["python", "javascript"]`'
         )
     if vendored:
-        more = f" and {len(vendored) - 1} more" if vendored[1:] else ""
+        names = first_few((f"`{name}`" for name in vendored), 1)
         yield (
-            f"`{vendored[0]}`{more} taken for vendored code, and scanned only where imported; "
+            f"{names} taken for vendored code, and scanned only where imported; "
             f'to scan it all, set `extend-exclude = ["!{vendored[0]}"]`'
         )
     if walk.notebooks:

@@ -9,7 +9,8 @@ from portlint.engine.request import Sources
 from portlint.languages import JAVASCRIPT_SUFFIXES
 from portlint.project.files import Files, find_files, require_roots
 from portlint.project.names import CONTRACT_NAME
-from portlint.project.settings import Settings, find_settings
+from portlint.project.settings import Settings
+from portlint.project.settings_file import find_settings
 from portlint.project.tree import Tree, join
 
 

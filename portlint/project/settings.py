@@ -1,16 +1,14 @@
-"""Reads portlint.toml, or `[tool.portlint]` in pyproject.toml."""
+"""A project's settings, and the checks on the table that gives them."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar, get_args
 
-from portlint.decoding import decode_text
 from portlint.errors import PortlintError
 from portlint.project.names import Language
 from portlint.project.patterns import Patterns, is_pattern
-from portlint.project.tree import Tree, relative
+from portlint.project.tree import relative
 from portlint.results import Severity
 from portlint.spelling import unknown
 
@@ -31,7 +29,6 @@ _LANGUAGES: dict[str, Language] = {
     "javascript": "javascript",
     "typescript": "javascript",
 }
-_MAX_BYTES = 4 << 20
 _Word = TypeVar("_Word", bound=str)
 
 
@@ -60,70 +57,7 @@ class Settings(NamedTuple):
     rows: tuple[Mapping[str, object], ...] = ()
 
 
-def find_settings(tree: Tree, folder: Path) -> Settings:
-    """The folder's own settings, or else the nearest above it in the same repository."""
-    for place in (folder, *folder.parents):
-        if reader := _open(tree, place):
-            prefix = "" if place == folder else relative(folder, place) + "/"
-            settings = reader.settings(prefix)
-            # Settings that exclude this folder were not written with it in mind.
-            return Settings() if prefix and settings.excludes.verdict("") else settings
-        if tree.repository in (None, place):
-            break
-    return Settings()
-
-
-def has_settings(tree: Tree, folder: Path) -> bool:
-    """Whether the folder has settings, sound or not."""
-    try:
-        return _open(tree, folder) is not None
-    except PortlintError:
-        return True
-
-
-def _open(tree: Tree, folder: Path) -> "_Reader | None":
-    own, shared = folder / "portlint.toml", folder / "pyproject.toml"
-    if tree.exists(own.as_posix()):
-        text = _read(tree, own)
-        table = _parse(own, text)
-        # A table moved over from pyproject.toml often keeps its header.
-        return _Reader(own, text, _tool_table(table) if list(table) == ["tool"] else table)
-    if tree.exists(shared.as_posix()) and "portlint" in (text := _read(tree, shared)):
-        table = _tool_table(_parse(shared, text))
-        return None if table is None else _Reader(shared, text, table)
-    return None
-
-
-def _tool_table(document: Mapping[str, Any]) -> Any:
-    tool = document.get("tool")
-    return tool.get("portlint") if isinstance(tool, dict) else None
-
-
-def _read(tree: Tree, file: Path) -> str:
-    try:
-        content = tree.read(file.as_posix(), _MAX_BYTES)
-    except OSError as error:
-        raise PortlintError(f"{relative(file, '.')}: cannot be read: {error.strerror}") from None
-    return decode_text(content, relative(file, "."))
-
-
-def _parse(file: Path, text: str) -> dict[str, Any]:
-    import tomli
-
-    try:
-        return tomli.loads(text)
-    except tomli.TOMLDecodeError as error:
-        place = f"{relative(file, '.')}:{error.lineno}:{error.colno}"
-        found = text[error.pos : error.pos + 1]  # a curly quote or a no-break space looks right
-        stray = (
-            "" if found.isascii() else f" (found {unicodedata.name(found, ascii(found)).lower()})"
-        )
-        raise PortlintError(f"{place}: not valid TOML: {error.msg}{stray}") from None
-    except (RecursionError, ValueError) as error:
-        raise PortlintError(f"{relative(file, '.')}: cannot be parsed: {error}") from None
-
-
-class _Reader:
+class SettingsTable:
     """Checks a settings table, and names the line of any fault."""
 
     def __init__(self, file: Path, text: str, table: object) -> None:

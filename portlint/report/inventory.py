@@ -9,9 +9,8 @@ from portlint.report.paths import file_and_line, position
 from portlint.report.safe import printable
 from portlint.results import ProjectReport
 from portlint.secrecy import redact_default
-from portlint.spelling import counted
+from portlint.spelling import counted, first_few
 
-_MOST_SITES_LISTED = 3
 _WIDEST_VALUE_COLUMN = 36
 _LONGEST_DEFAULT = 40
 # The rule that each kind's plain findings carry; any other rule is worth naming.
@@ -25,9 +24,7 @@ def inventory(project: ProjectReport, width: int | None) -> Iterator[Line]:
         yield Span(printable(kind), "bold"), Span(totals)
         column = min(max(map(len, values)), _WIDEST_VALUE_COLUMN, (width or 999) // 3)
         for value, findings in values.items():
-            places = list(dict.fromkeys(file_and_line(project, item.site) for item in findings))
-            more = len(places) - _MOST_SITES_LISTED
-            where = ", ".join(places[:_MOST_SITES_LISTED]) + (f" and {more} more" * (more > 0))
+            where = first_few(dict.fromkeys(file_and_line(project, item.site) for item in findings))
             label = Span(f"  {printable(value):{column}}  ", "cyan")
             yield from paragraph(label, Span(where + _traits(findings)), width)
         yield BLANK

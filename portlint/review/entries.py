@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from portlint.contract import GRAMMARS, POLICY_KINDS, Entries, Entry, uses
 from portlint.review.records import Change, Verdict
 from portlint.review.version import Version
+from portlint.spelling import first_few
 
 
 def changed_entries(before: Version, after: Version) -> Iterator[Change]:
@@ -40,8 +41,7 @@ def _added(old: Entries, new: Entries) -> list[Entry]:
 def _narrower(entry: Entry, old: Entries) -> str:
     """What an entry grew from, if it did."""
     labels = [f"`{each.label}`" for each in old if old.grammar.covers(entry.value, each.value)]
-    more = f" and {len(labels) - 3} more" if labels[3:] else ""
-    return f"was {', '.join(labels[:3])}{more}" if labels and not old.covers(entry.value) else ""
+    return f"was {first_few(labels)}" if labels and not old.covers(entry.value) else ""
 
 
 def _changed_mode(kind: str, before: Version, after: Version) -> Iterator[Change]:

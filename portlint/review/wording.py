@@ -3,10 +3,9 @@
 from collections import Counter
 
 from portlint.review.records import Change, Review
-from portlint.spelling import counted
+from portlint.spelling import counted, first_few
 
 HEADINGS = ("", "entries", "values", "sites", "unused", "suppressions")
-_MOST_PLACES = 3
 
 
 def tally(review: Review) -> str:
@@ -32,8 +31,5 @@ def size_rows(review: Review, arrow: str) -> list[tuple[str, ...]]:
 
 def whereabouts(change: Change) -> str:
     """Where a change is, with each place in backticks."""
-    places = list(dict.fromkeys(f"`{place.file}:{place.line}`" for place in change.places))
-    more = f" and {len(places) - _MOST_PLACES} more" if places[_MOST_PLACES:] else ""
-    return f"{'was at' if change.verdict == 'removed' else 'at'} " + (
-        ", ".join(places[:_MOST_PLACES]) + more
-    )
+    places = dict.fromkeys(f"`{place.file}:{place.line}`" for place in change.places)
+    return f"{'was at' if change.verdict == 'removed' else 'at'} {first_few(places)}"

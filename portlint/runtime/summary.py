@@ -7,7 +7,7 @@ from portlint.records import KINDS
 from portlint.runtime.effects import Effect
 from portlint.runtime.observation import Observation
 from portlint.runtime.process import Ending, Job
-from portlint.spelling import counted
+from portlint.spelling import counted, first_few
 
 NOTHING_OBSERVED = (
     "nothing was observed: the command ran no Python 3.9 or later, "
@@ -65,6 +65,4 @@ def unexercised(contract: Contract, effects: Sequence[Effect]) -> Iterator[str]:
 
 
 def listing(items: Iterable[str]) -> str:
-    every = list(items)
-    more = len(every) - _LONGEST_LIST
-    return ", ".join(every[:_LONGEST_LIST]) + (f" and {more} more" if more > 0 else "")
+    return first_few(items, _LONGEST_LIST)
