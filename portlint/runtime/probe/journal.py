@@ -36,10 +36,11 @@ def write(*record: object) -> None:
         finally:
             close(descriptor)
     except OSError as error:
-        _written.discard(record)
         if error.errno in (ENOSPC, EDQUOT, EFBIG):
             # A journal with gaps would pass for a clean run, and removing it takes no room.
             guarded(unlink)(path)
+        else:
+            _written.discard(record)
 
 
 def guarded(observe: Callable[..., object]) -> Callable[..., None]:
