@@ -1,6 +1,5 @@
-"""Reads portlint.toml, or `[tool.portlint]` in pyproject.toml."""
+"""A project's settings, and the checks on the table that gives them."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple, NoReturn, TypeVar, get_args
 from portlint.errors import PortlintError
 from portlint.project.names import Language
 from portlint.project.patterns import Patterns, is_pattern
-from portlint.project.tree import Tree, relative
+from portlint.project.tree import relative
 from portlint.results import Severity
 from portlint.spelling import unknown
 
@@ -30,7 +29,6 @@ _LANGUAGES: dict[str, Language] = {
     "javascript": "javascript",
     "typescript": "javascript",
 }
-_MAX_BYTES = 4 << 20
 _Word = TypeVar("_Word", bound=str)
 
 
@@ -59,69 +57,7 @@ class Settings(NamedTuple):
     rows: tuple[Mapping[str, object], ...] = ()
 
 
-def find_settings(tree: Tree, folder: Path) -> Settings:
-    """The folder's own settings, or else the nearest above it in the same repository."""
-    for place in (folder, *folder.parents):
-        if reader := _open(tree, place):
-            prefix = "" if place == folder else relative(folder, place) + "/"
-            settings = reader.settings(prefix)
-            # Settings that exclude this folder were not written with it in mind.
-            return Settings() if prefix and settings.excludes.verdict("") else settings
-        if tree.repository in (None, place):
-            break
-    return Settings()
-
-
-def has_settings(tree: Tree, folder: Path) -> bool:
-    """Whether the folder has settings, sound or not."""
-    try:
-        return _open(tree, folder) is not None
-    except PortlintError:
-        return True
-
-
-def _open(tree: Tree, folder: Path) -> "_Reader | None":
-    own, shared = folder / "portlint.toml", folder / "pyproject.toml"
-    if tree.exists(own.as_posix()):
-        text = _read(tree, own)
-        table = _parse(own, text)
-        # A table moved over from pyproject.toml often keeps its header.
-        return _Reader(own, text, _tool_table(table) if list(table) == ["tool"] else table)
-    if tree.exists(shared.as_posix()) and "portlint" in (text := _read(tree, shared)):
-        table = _tool_table(_parse(shared, text))
-        return None if table is None else _Reader(shared, text, table)
-    return None
-
-
-def _tool_table(document: Mapping[str, Any]) -> Any:
-    tool = document.get("tool")
-    return tool.get("portlint") if isinstance(tool, dict) else None
-
-
-def _read(tree: Tree, file: Path) -> str:
-    try:
-        content = tree.read(file.as_posix(), _MAX_BYTES)
-    except OSError as error:
-        raise PortlintError(f"{relative(file, '.')}: cannot be read: {error.strerror}") from None
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise PortlintError(f"{relative(file, '.')}:{line}: not UTF-8; save it as UTF-8") from None
-
-
-def _parse(file: Path, text: str) -> dict[str, Any]:
-    import tomli
-
-    try:
-        return tomli.loads(text)
-    except tomli.TOMLDecodeError as error:
-        raise PortlintError(f"{relative(file, '.')}:{error.lineno}: {error.msg}") from None
-    except (RecursionError, ValueError) as error:
-        raise PortlintError(f"{relative(file, '.')}: cannot be parsed: {error}") from None
-
-
-class _Reader:
+class SettingsTable:
     """Checks a settings table, and names the line of any fault."""
 
     def __init__(self, file: Path, text: str, table: object) -> None:
@@ -152,7 +88,9 @@ class _Reader:
                 for pattern, levels in self._as_table("per-file", table.get("per-file", {})).items()
             ),
             ambient_env=self._strings("ambient-env") if "ambient-env" in table else AMBIENT_ENV,
-            plugins=tuple(self._file.parent / name for name in self._strings("plugins")),
+            plugins=tuple(
+                self._file.parent / name.replace("\\", "/") for name in self._strings("plugins")
+            ),
             rows=self._rows(),
         )
 
@@ -166,6 +104,9 @@ class _Reader:
 
     def _patterns(self, lines: Sequence[str], prefix: str) -> Patterns:
         for line in lines:
+            # A backslash escapes the next character, so a Windows path would match nothing.
+            if re.search(r"\\(?:[\w.]|$)", line):
+                self._fail(line, f"`{line}` has a backslash; use / in paths")
             if not is_pattern(line):
                 self._fail(line, f"`{line}` is not a gitignore pattern")
         # In gitignore syntax `./scripts` matches nothing, which nobody means.
@@ -174,6 +115,8 @@ class _Reader:
     def _overrides(self, key: str, levels: object, family: str = "") -> Iterator[Override]:
         for name, level in self._as_table(key, levels).items():
             selector = family + name
+            if selector in _KEYS:  # TOML gives a line added at the end to the last table
+                self._fail(name, f"`{name}` is a setting, not a rule; move it above this table")
             if isinstance(level, dict):  # TOML reads an unquoted `env.static` as two keys
                 yield from self._overrides(name, level, f"{selector}.")
             else:

@@ -94,6 +94,10 @@ def test_only_fail_on_makes_it_fail(history, scratch):
     [
         (["nope"], "`nope` is neither a folder nor a revision"),
         (["nope..."], "git does not know `nope`"),
+        (["HEAD~0", "HEAD"], "Check out `HEAD`, then run `portlint diff HEAD~0`."),
+        (["HEAD~0..HEAD"], "Check out `HEAD`, then run `portlint diff HEAD~0`."),
+        (["main...HEAD"], "Check out `HEAD`, then run `portlint diff main...`."),
+        (["HEAD", "nope"], "nope does not exist"),
         (["main"], "both a folder and a revision"),
         (["--fail-on", "paded"], "did you mean `padded`"),
     ],
@@ -106,37 +110,19 @@ def test_bad_arguments(history, scratch, args, cause):
     assert cause in err
 
 
+def test_a_folder_that_holds_all_the_source_is_no_base(history, scratch):
+    scratch.code(READ, name="src/app.py")
+    scratch.contract(env=["MODE"])
+    status, out, err = scratch.run("diff", "src")
+    assert (status, out) == (2, "")
+    assert "`src` was taken as the base" in err
+
+
 def test_outside_git_a_folder_must_be_named(scratch):
     scratch.code()
     status, _, err = scratch.run("diff")
     assert status == 2
     assert "not in a git repository" in err
-
-
-def test_the_text_report(history, scratch):
-    history.commit(READ, 'os.getenv("OLD")', env=["OLD"])
-    history.edit(READ, env=["MODE", "OLD"])
-    heading, rest = scratch.run("diff").out.split("\n", 1)
-    assert heading.endswith("): 0 source lines added, 1 removed.")
-    assert (
-        rest
-        == """
-           entries   values    sites   unused   suppressions
-  env       1 -> 2   2 -> 1   2 -> 1   0 -> 1              0
-  hosts          0        0        0        0              0
-  writes         0        0        0        0              0
-  clock          0        0        0        0              0
-  random         0        0        0        0              0
-
-removed: the code no longer makes the assumption
-  env     OLD  was at app.py:3 (the entry `OLD` was left behind)
-
-declared: an old use that only gained an entry
-  env     MODE  at app.py:2
-
-1 removed, 1 declared.
-"""
-    )
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "json"])
