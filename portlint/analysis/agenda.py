@@ -1,6 +1,5 @@
 """The units that wait to be examined, in an order that seldom examines one too early."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 
 from portlint.analysis.program import Program, UnitId
@@ -11,7 +10,7 @@ class Agenda:
         self._program = program
         self._waiting: set[UnitId] = set()
         self._just_found: list[UnitId] = []
-        self._unexamined: deque[UnitId] = deque()
+        self._unexamined: list[UnitId] = []
         self._needs: dict[UnitId, set[UnitId]] = {}
         """For every unit that has ever waited, the units whose facts it has asked about."""
 
@@ -35,7 +34,8 @@ class Agenda:
         """Ends when nothing waits. New units come first, then callees before their callers."""
         self._take_in()
         while self._waiting:
-            for unit in [self._unexamined.popleft()] if self._unexamined else self._callees_first():
+            batch, self._unexamined = self._unexamined, []
+            for unit in batch or self._callees_first():
                 while unit in self._waiting:
                     self._waiting.remove(unit)
                     yield unit

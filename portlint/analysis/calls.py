@@ -56,7 +56,9 @@ class Calls:
 
     def invocation(self, node: ir.Call, node_id: NodeId, frame: Frame) -> Invocation:
         evaluator, nodes = self._evaluator, frame.code.nodes
-        keywords = tuple([(k, evaluator.lazy(value, frame)) for k, value in node.keywords if k])
+        keywords: tuple[tuple[str, Lazy], ...] = ()
+        if node.keywords:
+            keywords = tuple([(k, evaluator.lazy(value, frame)) for k, value in node.keywords if k])
         spreads = ir.Spread in map(type, map(nodes.__getitem__, node.arguments))
         if not spreads and len(keywords) == len(node.keywords):
             positional = tuple([evaluator.lazy(each, frame) for each in node.arguments])
@@ -102,8 +104,10 @@ class Calls:
         return self.apply(evaluator.objects.attribute(receiver, name, call.frame), call)
 
     def apply(self, callees: Values, call: Invocation) -> Values:
-        if len(callees) > 1:  # An abstract method adds nothing to its overrides.
-            callees = tuple(c for c in callees if not is_stub(c)) or callees
+        if len(callees) == 1:
+            return self._apply(callees[0], call)
+        # An abstract method adds nothing to its overrides.
+        callees = tuple(c for c in callees if not is_stub(c)) or callees
         return join([self._apply(callee, call) for callee in callees])
 
     def _apply(self, callee: Atom, call: Invocation) -> Values:
@@ -165,7 +169,7 @@ class Calls:
         nodes = frame.code.nodes
         parameters = scope_of(function).parameters
         if function.receiver is not None:
-            arguments = Arguments((fixed(function.receiver),)).followed_by(arguments)
+            arguments = Arguments((fixed(function.receiver), *arguments.positional), *arguments[1:])
         named: set[str] = set()
         for position, parameter_id in enumerate(parameters):
             parameter = nodes[parameter_id]

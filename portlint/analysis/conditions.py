@@ -69,7 +69,7 @@ def _equal(left: Atom, right: Atom) -> bool | None:
     if first and second:
         return first == second
     other = right if is_none(left) else left if is_none(right) else None
-    is_something = isinstance(other, Collection | Table | Function | Class)
+    is_something = isinstance(other, (Collection, Table, Function, Class))
     return False if is_something or (isinstance(other, Text) and truth(other)) else None
 
 

@@ -104,7 +104,7 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
         if isinstance(base, Collection):
             exact = base.exact and node.change == "append"
             return (base._replace(items=(*base.items, value), exact=exact),)
-        if isinstance(base, Instance | Outside | Function) and node.change == "attribute" and key:
+        if isinstance(base, (Instance, Outside, Function)) and node.change == "attribute" and key:
             name = evaluator.texts(key())[0].pattern
             return (base._replace(fields=(*base.fields, (name, value))),)
         return (base,)
@@ -166,8 +166,8 @@ def _few(variants: Values) -> Values:
         if len(uncertain) > _MOST_POOLED:
             uncertain = (*uncertain[:_MOST_POOLED], (None, fixed(*UNKNOWN)))
         pooled.append(Table(uncertain, via=via_of(tables)))
-    others = [atom for atom in variants if not isinstance(atom, Collection | Table)]
-    if all(isinstance(atom, Instance | Outside | Function) for atom in others):
+    others = [atom for atom in variants if not isinstance(atom, (Collection, Table))]
+    if all(isinstance(atom, (Instance, Outside, Function)) for atom in others):
         others = others[:1] + others[1:][-_MOST_VARIANTS:]
     return (*pooled, *others)
 
@@ -257,7 +257,7 @@ def elements(evaluator: Evaluator, iterables: Values) -> Values:
 
 
 def _elements(evaluator: Evaluator, iterable: Atom) -> Values:
-    if isinstance(iterable, Collection | Table):
+    if isinstance(iterable, (Collection, Table)):
         if isinstance(iterable, Collection):
             found = join([each() for each in iterable.items])
         else:
@@ -274,7 +274,7 @@ def _elements(evaluator: Evaluator, iterable: Atom) -> Values:
         return modelled
     if is_none(iterable):
         return (iterable,)
-    return (Unknown(iterable.via),) if isinstance(iterable, Unknown | Text) else derived(iterable)
+    return (Unknown(iterable.via),) if isinstance(iterable, (Unknown, Text)) else derived(iterable)
 
 
 def outside_parts(base: Atom, keys: Values) -> Iterator[Outside]:

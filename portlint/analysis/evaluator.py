@@ -24,7 +24,6 @@ from portlint.analysis.values import (
     Function,
     Instance,
     Lazy,
-    Outside,
     Scalar,
     Super,
     Unknown,
@@ -49,6 +48,7 @@ if TYPE_CHECKING:
 _COST_INSIDE_A_CALL = 60
 """A long table at a module's top is cheap and telling; a long walk through calls is neither."""
 _LEAVES = {ir.Constant, ir.Opaque, ir.Function, ir.Class}
+_SAME_IN_EVERY_FRAME = {ir.Global, ir.Import}
 _MOST_COMBINATIONS = 64
 _FEW = 4
 
@@ -73,23 +73,20 @@ class Evaluator:
         values = frame.memo.get(node_id)
         if values is not None:
             return values
-        node = code.nodes[node_id]
-        if type(node) is ir.Local and not is_shared:
+        node: Any = code.nodes[node_id]
+        kind = type(node)
+        if kind in _LEAVES:
+            return frame.memo.setdefault(node_id, _RULES[kind](self, node, node_id, frame))
+        if kind in _SAME_IN_EVERY_FRAME:
+            if (values := code.top.memo.get(node_id)) is not None:
+                return values
+            frame, is_shared = code.top, True
+        elif kind is ir.Local and not is_shared:
             return self.evaluate(node.target, frame)
-        if type(node) in _LEAVES:
-            return frame.memo.setdefault(node_id, _RULES[type(node)](self, node, node_id, frame))
+        cost = 0 if is_shared else _COST_INSIDE_A_CALL if frame.depth else 1
         return self.memo.work_out(
-            frame.memo,
-            node_id,
-            0 if is_shared else _COST_INSIDE_A_CALL if frame.depth else 1,
-            lambda: _RULES[type(node)](self, node, node_id, frame),
-            lambda is_cycle: self._around_again(node_id, frame) if is_cycle else UNKNOWN,
+            frame.memo, node_id, cost, _RULES[kind], _cut_short, (self, node, node_id, frame)
         )
-
-    def _around_again(self, node_id: NodeId, frame: Frame) -> Values:
-        """A variable met again inside a loop still carries what the loop began with."""
-        starts = alternatives(frame.code.nodes, node_id, to_origin=True)
-        return _after_a_pass(self.each([s for s in starts if s != node_id], frame)) or UNKNOWN
 
     def evaluate_shared(self, node_id: NodeId, frame: Frame) -> Values:
         return self.evaluate(node_id, frame, True)
@@ -157,37 +154,43 @@ class Evaluator:
         return self.objects.declared(values, node.annotation, frame)
 
     def _parameter(self, node: ir.Parameter, node_id: NodeId, frame: Frame) -> Values:
-        def arrived(values: Values) -> Values:
-            if node.style not in ("rest", "keywords"):
-                values = self.objects.declared(values, node.annotation, frame)
-            return tuple([a._replace(handed_in=True) if type(a) is Outside else a for a in values])
-
-        default = self.lazy(node.default, frame) if node.default is not None else None
         if node_id in frame.given:
-            source = frame.given[node_id] or default
-            values = arrived(source() if source else UNKNOWN)
+            if source := frame.given[node_id]:
+                values = source()
+            else:
+                values = UNKNOWN if node.default is None else self.evaluate(node.default, frame)
+            values = self._arrived(values, node, frame)
             is_reportable = frame.level is not None or frame.construction
             through = frame if is_reportable else self._some_call
             return values if frame.open_in else tagged(values, (through,))
         if node.style == "receiver":
             return self.objects.receiver(frame)
-        if not default and (declared := frame.code.language.declared_default(frame, node.name)):
-            default = self.lazy(declared, frame)
-        anything, otherwise = arrived(UNKNOWN), arrived(default()) if default else ()
+        default = node.default
+        if default is None:
+            default = frame.code.language.declared_default(frame, node.name)
+        otherwise = () if default is None else self.evaluate(default, frame)
+        anything, otherwise = (self._arrived(each, node, frame) for each in (UNKNOWN, otherwise))
         if frame.open_in:
             anything = tagged(anything, (mark(frame.open_in, frame.level, (node_id, False)),))
             otherwise = tagged(otherwise, (mark(frame.open_in, frame.level, (node_id, True)),))
         return anything + otherwise
 
+    def _arrived(self, values: Values, node: ir.Parameter, frame: Frame) -> Values:
+        if node.annotation is not None and node.style not in ("rest", "keywords"):
+            values = self.objects.declared(values, node.annotation, frame)
+        return handed_in(values)
+
     def _super(self, node: ir.Super, node_id: NodeId, frame: Frame) -> Values:
         owner = self.objects.owner(frame)
         return tuple(
-            Super(atom, owner) if owner and isinstance(atom, Instance | Class) else Unknown()
+            Super(atom, owner) if owner and isinstance(atom, (Instance, Class)) else Unknown()
             for atom in self.evaluate(node.receiver, frame)
         )
 
     def _attribute(self, node: ir.Attribute, node_id: NodeId, frame: Frame) -> Values:
         bases = self.evaluate(node.base, frame)
+        if len(bases) == 1:
+            return self.objects.attribute(bases[0], node.name, frame)
         return join([self.objects.attribute(base, node.name, frame) for base in bases])
 
     def _item(self, node: ir.Item, node_id: NodeId, frame: Frame) -> Values:
@@ -244,10 +247,18 @@ class Evaluator:
         return join([entry, carried])
 
 
+def _cut_short(
+    is_cycle: bool, evaluator: Evaluator, node: ir.Node, node_id: NodeId, frame: Frame
+) -> Values:
+    """A variable met again inside a loop still carries what the loop began with."""
+    starts = alternatives(frame.code.nodes, node_id, to_origin=True) if is_cycle else ()
+    return _after_a_pass(evaluator.each([s for s in starts if s != node_id], frame)) or UNKNOWN
+
+
 def _after_a_pass(values: Values) -> Values:
     """Containers and objects keep their identity around a loop; text and numbers drift."""
     grown = (a._replace(exact=False) if isinstance(a, Collection) else a for a in values)
-    return join([(Unknown(a.via),) if isinstance(a, Text | Scalar) else (a,) for a in grown])
+    return join([(Unknown(a.via),) if isinstance(a, (Text, Scalar)) else (a,) for a in grown])
 
 
 _RULES: dict[type, Callable[[Evaluator, Any, NodeId, Frame], Values]] = {

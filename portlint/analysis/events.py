@@ -114,7 +114,7 @@ class Call(_Expression):
         atoms = self._evaluator.evaluate(method.base, self._frame)
         outside = [atom for atom in atoms if not isinstance(atom, FIRST_PARTY)]
         if len(outside) < len(atoms):  # Then its unknown options are likely of the same kind.
-            outside = [atom for atom in outside if not isinstance(atom, Unknown | Scalar)]
+            outside = [atom for atom in outside if not isinstance(atom, (Unknown, Scalar))]
         return Value(self._evaluator, tuple(outside))
 
     def argument(self, position: int | None, *keywords: str, surely: bool = False) -> Value | None:

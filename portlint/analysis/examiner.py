@@ -35,6 +35,10 @@ from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import enclosing_text, operands
 
+_UNEVENTFUL = {
+    ir.Either, ir.Guarded, ir.Fallback, ir.Loop, ir.Spread, ir.Sequence, ir.Annotation,
+    ir.Template, ir.Import, ir.Function,
+}  # fmt: skip
 _BRING_A_VALUE = (ir.Global, ir.Attribute, ir.Parameter, ir.Call, ir.Item, ir.Element)
 
 
@@ -59,9 +63,10 @@ class Examiner:
         self._activations[code.id], activation.warm = activation, set()
         nodes = tracking.spread_through_unit(activation).union(interest.triggers(code))
         for node_id in sorted(nodes):
+            if type(code.nodes[node_id]) in _UNEVENTFUL:
+                continue
             # What a node gives changes only with its operands' warmth, or with what it watched.
-            node = code.nodes[node_id]
-            warmth = [each in activation.warm for each in (node_id, *operands(node))]
+            warmth = activation.warm.intersection((node_id, *operands(code.nodes[node_id])))
             earlier = self.ledger.accounts.get((code, node_id))
             if earlier and earlier.warmth == warmth and interest.is_current(earlier.watch):
                 continue
@@ -96,7 +101,7 @@ class Examiner:
             self.recorder.fire(
                 (hook for n in needles for hook in self._hooks.under("text", n)), event
             )
-        elif isinstance(node, ir.Mapping | ir.Changed):
+        elif isinstance(node, (ir.Mapping, ir.Changed)):
             self._mapping(node, node_id, frame)
         elif isinstance(node, ir.Binding) and frame.scope == 0 and node.value is not None:
             self.recorder.fire(
@@ -181,7 +186,7 @@ class Examiner:
 
     def _stored(self, node: ir.Changed, frame: Frame) -> None:
         bases = self.evaluator.evaluate(node.base, frame)
-        if node.change != "within" and any(isinstance(base, Unknown | Outside) for base in bases):
+        if node.change != "within" and any(isinstance(base, (Unknown, Outside)) for base in bases):
             self._wrappers.escape(self.evaluator.evaluate(node.value, frame))
 
     def _class(self, cls: Class) -> None:

@@ -16,6 +16,7 @@ from portlint.analysis.values import (
     Lazy,
     Outside,
     Values,
+    handed_in,
     join,
     tagged,
 )
@@ -118,7 +119,7 @@ class Fields:
         store = scope_of(method).stores.get(name)
         if store is None:
             return ()
-        bound = method._replace(receiver=instance)
+        bound = method.bound_to(instance)
         calls, caller = self._evaluator.calls, instance.construction
         given = method.frame.code.language.implicit_arguments(scope_of(method).name, instance)
         frame = calls.enter(bound, given, caller) if given else calls.blank_frame(bound, caller)
@@ -166,8 +167,7 @@ class Fields:
             default = holder.frame.code.language.field_default(evaluator, declared or ())
             unknown = UNKNOWN if arguments is None or not (default or given) else ()
             values = join([values, tagged(unknown + default, (construction,))])
-        values = tuple(a._replace(handed_in=True) if type(a) is Outside else a for a in values)
-        return self._objects.declared(values, field.annotation, holder.frame)
+        return self._objects.declared(handed_in(values), field.annotation, holder.frame)
 
 
 def _initialiser_calls(frame: Frame, initialiser: str) -> Iterator[tuple[int, ir.Call]]:

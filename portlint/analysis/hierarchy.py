@@ -28,12 +28,13 @@ class Hierarchy:
         self._evaluator = evaluator
         self._program = evaluator.program
         self._heirs: dict[str, list[UnitId]] = {}
+        self._methods: dict[UnitId, Function | None] = {}
 
     def lineage(self, cls: Class) -> list[Class | Outside]:
         """The class and its ancestors, nearest first."""
-        known, itself = cls.frame.lineages, Class(cls.frame, cls.node)
+        known = cls.frame.lineages
         return known.get(cls.node) or self._evaluator.memo.work_out(
-            known, cls.node, 0, lambda: self._traced(itself), lambda _: [itself]
+            known, cls.node, 0, self._traced, lambda _, it: [it], (Class(cls.frame, cls.node),)
         )
 
     def _traced(self, cls: Class) -> list[Class | Outside]:
@@ -49,7 +50,7 @@ class Hierarchy:
 
     def first_party(self, cls: Class, after: Class | None = None) -> list[Class]:
         line = [each for each in self.lineage(cls) if isinstance(each, Class)]
-        places = [each.place for each in line]
+        places = [each.place for each in line] if after else []
         return line[places.index(after.place) + 1 :] if after and after.place in places else line
 
     def outside_ancestors(self, cls: Class) -> list[str]:
@@ -125,10 +126,12 @@ class Hierarchy:
         return (method,) if method else None
 
     def method_of_unit(self, unit: UnitId) -> Function | None:
-        code = self._program.code(unit)
-        named = (scope for scope in code.graph.scopes[1:] if scope.name and scope.parent == TOP)
-        node = next((scope.definition for scope in named), None)
-        return None if node is None else Function(code.top, node)
+        if unit not in self._methods:
+            code = self._program.code(unit)
+            named = (each for each in code.graph.scopes[1:] if each.name and each.parent == TOP)
+            node = next((scope.definition for scope in named), None)
+            self._methods[unit] = None if node is None else Function(code.top, node)
+        return self._methods[unit]
 
     def methods(self, cls: Class, *, storing: str = "", reading: str = "") -> Iterator[Function]:
         """The class's own methods that store, or that read, an attribute of their receiver."""

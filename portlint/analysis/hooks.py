@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from portlint.errors import PortlintError
@@ -150,6 +151,7 @@ class HookTable:
         return self._children.get(name, set())
 
 
+@lru_cache(maxsize=4096)
 def _wildcard(name: str) -> str:
     return "" if name.endswith(")") else name.rpartition(".")[0] + ".*"
 
@@ -172,7 +174,7 @@ def run(hook: Hook, event: Any) -> list[Any] | None:
 def _fault(hook: Hook, answer: object) -> str | None:
     if hook.event in _MODELS:
         return None if answer is None or _is_source(answer) else "not a `Value`, `Text` or None"
-    if not isinstance(answer, Found | Undecided):
+    if not isinstance(answer, (Found, Undecided)):
         return "not a `Found`"
     if isinstance(answer, Found) and not all(isinstance(each, str) for each in answer[:3]):
         return "whose kind, rule and value must be strings"
@@ -199,7 +201,7 @@ def hooks_in(
 ) -> Iterator[Hook]:
     """Each hook among the modules' attributes, once, however many of them import it."""
     members = (member for namespace in namespaces for member in vars(namespace).values())
-    for member in {id(m): m for m in members if isinstance(m, Hook | RowReader)}.values():
+    for member in {id(m): m for m in members if isinstance(m, (Hook, RowReader))}.values():
         yield from (member,) if isinstance(member, Hook) else member.function(rows, rows_file)
 
 

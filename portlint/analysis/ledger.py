@@ -45,7 +45,7 @@ class Route(NamedTuple):
 class Account:
     """What examining one node gave. Examining it again replaces all of this."""
 
-    def __init__(self, warmth: list[bool], watch: Watch) -> None:
+    def __init__(self, warmth: set[NodeId], watch: Watch) -> None:
         self.warmth = warmth
         self.watch = watch
         self.findings: set[tuple[Finding, frozenset[Place]]] = set()
@@ -66,7 +66,7 @@ class Ledger:
 
     def enter(self, node: Place, account: Account) -> set[Place]:
         """Replaces the node's account, and returns the wrappers that this changes."""
-        earlier = self.accounts.get(node) or Account([], account.watch)
+        earlier = self.accounts.get(node) or Account(set(), account.watch)
         self.accounts[node] = account
         changed = set()
         for wrapper, site in earlier.opens ^ account.opens:

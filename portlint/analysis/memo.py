@@ -33,24 +33,26 @@ class Memo:
         store: dict[Any, T],
         key: Hashable,
         cost: int,
-        compute: Callable[[], T],
-        instead: Callable[[bool], T],
+        compute: Callable[..., T],
+        instead: Callable[..., T],
+        arguments: tuple[object, ...] = (),
     ) -> T:
         """Computes `store[key]`. A `cost` of 0 is for what many reach: it has its own budget.
 
-        `instead` gives the answer on a cycle (True) or past a bound (False).
+        `instead` gives the answer on a cycle (True) or past a bound (False). Both functions are
+        also given the `arguments`, which cost less than closures would.
         """
         task, depth = (id(store), key), len(self._active)
         if task in self._active:
-            return self._cut(self._active[task], instead(True))
+            return self._cut(self._active[task], instead(True, *arguments))
         if depth and task in self._provisional:
-            result, cut_at = self._provisional[task][:2]
-            return self._cut(cut_at, result)  # type: ignore[no-any-return]
+            earlier: T = self._provisional[task][0]
+            return self._cut(self._provisional[task][1], earlier)
         if depth > _DEEPEST:
-            return self._cut(0, instead(False))
+            return self._cut(0, instead(False, *arguments))
         # Cheap steps may go on for longer, so that what is known at the top is not lost too.
         if depth and cost and self._spent > (_BUDGET if cost > 1 else 4 * _BUDGET):
-            return self._cut(self._budget_holder, instead(False))
+            return self._cut(self._budget_holder, instead(False, *arguments))
         outer_cut, self._cut_at = self._cut_at, _UNCUT
         outer = None
         if not (depth and cost):
@@ -60,15 +62,15 @@ class Memo:
         self._active[task] = depth
         steps = self.steps = self.steps + (cost > 0)
         try:
-            result = compute()
+            result = compute(*arguments)
         finally:
             del self._active[task]
             self.steps = self.steps if cost else steps
             spent, cut_at = self._spent, self._cut_at
             if outer:
                 self._spent, self._budget_holder, self._provisional = outer
-        if not outer and (width := _width(result)) > _WIDE:
-            self._spent += cost * width // _WIDE
+        if not outer and isinstance(result, tuple) and len(result) > _WIDE:
+            self._spent += cost * len(result) // _WIDE
         if cut_at >= depth:
             store[key], self._cut_at = result, outer_cut
         else:
@@ -81,7 +83,3 @@ class Memo:
     def _cut(self, depth: int, result: T) -> T:
         self._cut_at = min(self._cut_at, depth)
         return result
-
-
-def _width(result: object) -> int:
-    return len(result) if isinstance(result, tuple) else 1

@@ -86,27 +86,31 @@ class Names:
         binders = file.binders.get(name, [])
         stars = file.binders.get(EVERYTHING, []) if follow_imports else []
         found: list[Values] = []
+        reader = file.units[end].branch if end < len(file.units) else None
+        settled = set()
         for index in sorted({*binders, *stars}, reverse=True):
-            if index >= end:
-                continue
             unit = file.units[index]
-            if index in stars and (starred := self._starred(file, index, name)) is not None:
-                found.append(starred)
-                if unit.first_line == unit.last_line:
-                    break
-            if index not in binders:
+            if index >= end or unit.branch in settled:
                 continue
-            if unit.only_imports:
-                if follow_imports:
-                    named = (each for each in unit.imports if each.local == name)
-                    found += [self.imported(file, each.module, each.member) for each in named]
+            starred = self._starred(file, index, name) if index in stars else None
+            bound = self._bound_by(file, index, name, follow_imports) if index in binders else None
+            is_sure = starred is not None and unit.first_line == unit.last_line
+            found += [each for each in (starred, None if is_sure else bound) if each is not None]
+            if is_sure or bound is not None:
+                if unit.branch in (None, reader):
                     break
-                continue
-            code = self._program.code((file.path, index))
-            if name in code.graph.exports:
-                found.append(self._evaluator.evaluate_shared(code.graph.exports[name], code.top))
-                break
+                settled.add(unit.branch)
         return join(found) if found else None
+
+    def _bound_by(self, file: File, index: int, name: str, follow_imports: bool) -> Values | None:
+        unit = file.units[index]
+        if unit.only_imports:
+            named = (each for each in unit.imports if each.local == name)
+            held = (self.imported(file, each.module, each.member) for each in named)
+            return join(held) if follow_imports else None
+        code = self._program.code((file.path, index))
+        export = code.graph.exports.get(name)
+        return None if export is None else self._evaluator.evaluate_shared(export, code.top)
 
     def _starred(self, file: File, index: int, name: str) -> Values | None:
         found = []

@@ -64,7 +64,8 @@ class Objects(Hierarchy):
         return derived(base) if known is None else known
 
     def _of_instance(self, instance: Instance, name: str) -> Values:
-        construction, plain = instance.construction, instance._replace(via=())
+        construction = instance.construction
+        plain = Instance(*instance[:-1]) if instance.via else instance
         key = (plain, name)
         values = construction.fields.get(key)
         if values is None:
@@ -181,7 +182,7 @@ class Objects(Hierarchy):
 
     def declared(self, values: Values, annotation: NodeId | None, frame: Frame) -> Values:
         """Gives unknown values the type that their annotation declares."""
-        if annotation is None or not any(type(atom) is Unknown for atom in values):
+        if annotation is None or Unknown not in map(type, values):
             return values
         types = [t for t in self._evaluator.evaluate(annotation, frame) if not is_none(t)]
         return join(
@@ -233,7 +234,7 @@ class Objects(Hierarchy):
 def _seen_through(instance: Instance, atom: Atom) -> Values:
     """What the constructor was given has come wherever the instance has, and so has `self`."""
     if isinstance(atom, Function) and isinstance(atom.receiver, Instance):
-        return (atom._replace(receiver=atom.receiver._replace(via=instance.via)),)
+        return (atom.bound_to(Instance(*atom.receiver[:-1], instance.via)),)
     if instance.construction not in atom.via:
         return (atom,)
     # A call that passes an object tells nothing about those of its attributes that are unknown.
@@ -248,7 +249,7 @@ def _bound(member: Atom, receiver: Instance | Class) -> Atom:
         return member
     role = scope_of(member).role
     if role == "classmethod" and isinstance(receiver, Instance):
-        return member._replace(receiver=receiver.cls)
+        return member.bound_to(receiver.cls)
     if role == "function" or (role == "method" and isinstance(receiver, Class)):
         return member
-    return member._replace(receiver=receiver)
+    return member.bound_to(receiver)

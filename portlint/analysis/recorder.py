@@ -46,10 +46,10 @@ class Recorder:
         self._stack = stack
         self._answers: list[_Answer] = []
         self._revisions: Counter[Place] = Counter()
-        self.account = Account([], interest.new_watch())
+        self.account = Account(set(), interest.new_watch())
 
     @contextmanager
-    def opened(self, node: Place, warmth: list[bool]) -> Iterator[None]:
+    def opened(self, node: Place, warmth: set[ir.NodeId]) -> Iterator[None]:
         """A new account for one of a unit's own nodes."""
         account = self.account = Account(warmth, self._interest.new_watch())
         self._answers = []

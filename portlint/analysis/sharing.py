@@ -97,7 +97,7 @@ class SharedResults:
         """A container, instance or closure may yet consult parameters that nothing has so far."""
         if isinstance(atom, Outside):
             return not self._evaluator.models.knows(atom.name)
-        return isinstance(atom, Text | Unknown | Scalar | Module | Class)
+        return isinstance(atom, (Text, Unknown, Scalar, Module, Class))
 
 
 def _as_passed(atom: Atom, came_by: dict[Frame, Via]) -> Atom:

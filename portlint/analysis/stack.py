@@ -125,7 +125,7 @@ def _step(activation: Activation) -> Step:
     function = code.graph.scopes[code.scope_of[activation.node]].name
     if isinstance(node, ir.Class):
         return Step(activation.site, f"`{node.name}` reads it")
-    if isinstance(node, ir.Call | ir.Item):
+    if isinstance(node, (ir.Call, ir.Item)):
         target = spelling(code.nodes, node.callee if isinstance(node, ir.Call) else node.base)
         active, passive = _PASSING if isinstance(node, ir.Call) else _LOOKING_UP
         note = f"`{function}` {active}" if function else f"it is {passive}"

@@ -47,7 +47,8 @@ class Text(NamedTuple):
 
     @staticmethod
     def of(text: str, origin: Origin | None = None, via: Via = ()) -> Text:
-        return Text((Piece("literal", text.replace(HOLE, "\ufffd"), origin, via),))
+        piece = _new(Piece, ("literal", text.replace(HOLE, "\ufffd"), origin, via))
+        return _new(Text, ((piece,), False))
 
     @staticmethod
     def unknown(via: Via = (), note: str = "") -> Text:
@@ -90,7 +91,10 @@ class Text(NamedTuple):
     @property
     def skeleton(self) -> str:
         """The text with one `HOLE` for each hole, so that string methods can find places in it."""
-        return "".join([piece.text if piece.kind == "literal" else HOLE for piece in self.pieces])
+        skeleton = ""
+        for piece in self.pieces:
+            skeleton += piece.text if piece.kind == "literal" else HOLE
+        return skeleton
 
     @property
     def pattern(self) -> str:
@@ -120,7 +124,8 @@ class Text(NamedTuple):
     def via(self) -> Via:
         via: Via = ()
         for piece in self.pieces:
-            via = union(via, piece.via)
+            if more := piece.via:
+                via = union(via, more) if via else more
         return via
 
     def cut(self, start: int, end: int | None = None) -> Text:
@@ -128,12 +133,14 @@ class Text(NamedTuple):
         pieces, offset = [], 0
         for piece in self.pieces:
             length = len(piece.text) if piece.kind == "literal" else 1
-            low, high = max(start - offset, 0), length if end is None else min(end - offset, length)
-            if low < high or (length == 0 and low == high):
-                whole = piece.kind != "literal" or high - low == length
-                pieces.append(piece if whole else piece._replace(text=piece.text[low:high]))
+            low = start - offset if start > offset else 0
+            high = length if end is None or end - offset > length else end - offset
+            if high - low == length:
+                pieces.append(piece)
+            elif low < high:
+                pieces.append(_new(Piece, (piece.kind, piece.text[low:high], *piece[2:])))
             offset += length
-        return Text(tuple(pieces), self.is_path)
+        return _new(Text, (tuple(pieces), self.is_path))
 
     def mapped(self, change: Callable[[str], str]) -> Text:
         """Changes the literal pieces; a variable's value changed so is no longer that value."""

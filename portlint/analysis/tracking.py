@@ -93,7 +93,7 @@ class Tracking:
         if isinstance(atom, Module):  # No word leads to the names of one that was lowered whole.
             file = self._evaluator.program.files.get(atom.path)
             return file is not None and file.outline.eager
-        if isinstance(atom, Class | Instance):
+        if isinstance(atom, (Class, Instance)):
             return self._has_tracked_lineage(atom)
         if depth >= _DEEPEST_NESTING:
             return False
@@ -145,7 +145,7 @@ class Tracking:
         warm, evaluate = activation.warm, self._evaluator.evaluate
         if isinstance(node, _CARRY_ANYTHING):
             return True
-        if isinstance(node, ir.Binding | ir.Changed):
+        if isinstance(node, (ir.Binding, ir.Changed)):
             if (node.value if isinstance(node, ir.Binding) else node.base) in warm:
                 return True
         elif (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from portlint.analysis.text import HOLE, Origin, Text, union
@@ -64,6 +65,9 @@ class Function(NamedTuple):
     @property
     def place(self) -> Place:
         return self.frame.code, self.node
+
+    def bound_to(self, receiver: Atom) -> Function:
+        return Function(self.frame, self.node, receiver, self.fields, self.via)
 
 
 class Partial(NamedTuple):
@@ -185,10 +189,10 @@ def fixed(*atoms: Atom) -> Lazy:
 
 def join(groups: Iterable[Values]) -> Values:
     """Every atom of the groups, once."""
-    present = [group for group in groups if group]
-    if len(present) == 1:
-        return present[0]
-    return distinct([atom for group in present for atom in group])
+    present = list(filter(None, groups))
+    if len(present) > 1:
+        return distinct(chain.from_iterable(present))
+    return present[0] if present else ()
 
 
 def distinct(atoms: Iterable[Atom]) -> Values:
@@ -227,7 +231,8 @@ def _widened(atoms: list[Atom]) -> list[Atom]:
 def via_of(atoms: Iterable[Atom]) -> Via:
     via: Via = ()
     for atom in atoms:
-        via = union(via, atom.via)
+        if more := atom.via:
+            via = union(via, more) if via else more
     return via
 
 
@@ -244,6 +249,8 @@ def _tagged(atom: Any, via: Via) -> Any:
 
 def handed_in(values: Values) -> Values:
     """The same values, having arrived as a parameter."""
+    if Outside not in map(type, values):
+        return values
     return tuple([a._replace(handed_in=True) if type(a) is Outside else a for a in values])
 
 
@@ -254,7 +261,8 @@ def still_open(via: Via) -> Via:
 
 def derived(*sources: Atom) -> Values:
     """An unknown that was computed from these."""
-    return (Unknown(still_open(via_of(sources))),)
+    via = via_of(sources)
+    return (Unknown(still_open(via)),) if via else UNKNOWN
 
 
 def is_none(atom: Atom) -> bool:
@@ -281,7 +289,7 @@ def truth(atom: Atom) -> bool | None:
         return bool(atom.items)
     if isinstance(atom, Table) and atom.sealed and not atom.entries:
         return False
-    return True if isinstance(atom, Function | Partial | Class | Module) else None
+    return True if isinstance(atom, (Function, Partial, Class, Module)) else None
 
 
 def constant_of(atom: Atom) -> tuple[object] | None:

@@ -126,7 +126,7 @@ class Value:
     @property
     def is_first_party(self) -> bool:
         """Some option is a function, class or instance that the project defines."""
-        return any(isinstance(a, Function | Partial | Class | Instance) for a in self.atoms)
+        return any(isinstance(a, (Function, Partial, Class, Instance)) for a in self.atoms)
 
     @property
     def handed_in(self) -> bool:
@@ -189,7 +189,7 @@ class Value:
             tuple(
                 atom._replace(fields=(*atom.fields, (name, fixed(*atoms_of(options)))))
                 for atom in self.atoms
-                if isinstance(atom, Outside | Instance)
+                if isinstance(atom, (Outside, Instance))
             )
         )
 

@@ -76,7 +76,7 @@ class Wrappers:
         instance = self._evaluator.calls.construct(cls, call)
         initialisers = objects.method(instance, cls.frame.code.language.initialiser)
         self._examiner.calls.dispatch(
-            tuple(each for each in initialisers if isinstance(each, Function | Outside)),
+            tuple(each for each in initialisers if isinstance(each, (Function, Outside))),
             call,
             carried,
         )
@@ -104,7 +104,7 @@ class Wrappers:
             if cls and role != "function":
                 cls = cls._replace(exact=False)
                 instance = self._evaluator.objects.any_instance(cls, receiver.via)
-                method = method._replace(receiver=cls if role == "classmethod" else instance)
+                method = method.bound_to(cls if role == "classmethod" else instance)
             bound.append(method)
         return tuple(bound)
 
@@ -112,7 +112,7 @@ class Wrappers:
         """These go where calls cannot be seen, so wrappers among them speak for themselves."""
         escaped = self._examiner.recorder.account.escaped
         for atom in values:
-            if isinstance(atom, Function | Class):
+            if isinstance(atom, (Function, Class)):
                 escaped.add(atom.place)
             if isinstance(atom, Class):
                 initialiser = atom.frame.code.language.initialiser
@@ -180,7 +180,7 @@ class Wrappers:
         sites: Iterable[NodeId],
         sources: Iterable[NodeId],
     ) -> None:
-        frame = self._evaluator.calls.blank_frame(method._replace(receiver=instance), None)
+        frame = self._evaluator.calls.blank_frame(method.bound_to(instance), None)
         frame.open_in = method.place
         self._run(wrapper, frame, instance.construction, sites, sources)
 

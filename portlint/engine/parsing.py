@@ -86,7 +86,7 @@ class Parsing:
 
     def _task(self, unit: UnitId) -> Task:
         path, index = unit
-        extent = extent_of(self.outlines[path], index)
+        extent = extent_of(self.outlines[path].units[index])
         return Task(path, self._contents.read(path), self._sought, index, extent)
 
     def _await(self, task: Task) -> None:

@@ -1,9 +1,7 @@
 """One analysis, from files to an inventory."""
 
-import gc
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
 
 from portlint.analysis.hooks import HookTable, hooks_in
@@ -11,10 +9,11 @@ from portlint.analysis.language import Language
 from portlint.analysis.program import File, Program
 from portlint.analysis.search import search
 from portlint.engine.contents import Contents
+from portlint.engine.interpreter import tuned_interpreter, with_room_to_recurse
 from portlint.engine.parsing import Parsing
 from portlint.engine.request import Knowledge, Options
 from portlint.engine.store import Store
-from portlint.engine.tasks import RECURSION_LIMIT, language_of
+from portlint.engine.tasks import language_of
 from portlint.ir import spans
 from portlint.records import Comment, Inventory
 
@@ -27,14 +26,16 @@ def run(
     progress = options.progress or (lambda stage, done, total: None)
     languages = _languages(contents, hooks)
     parsing = Parsing(contents, hooks.sought, store, options.jobs, progress)
-    with _tuned_interpreter(), closing(parsing):
+    with tuned_interpreter(), closing(parsing):
         paths = _outline(parsing, contents, languages)
         files = [
             File(path, outline, languages[path])
             for path, outline in sorted(parsing.outlines.items())
         ]
         program = Program(files, parsing)
-        findings = search(program, hooks, options.exhaustive, partial(progress, "Analysing"))
+        findings = with_room_to_recurse(
+            partial(search, program, hooks, options.exhaustive, partial(progress, "Analysing"))
+        )
         parsing.save()
     comments = (
         Comment(spans.site(file.path, note.span), *note[1:])
@@ -87,19 +88,3 @@ def _imported(
         for unit in parsing.outlines[path].units:
             for imported in unit.imports:
                 yield from language.loaded_files(path, imported)
-
-
-@contextmanager
-def _tuned_interpreter() -> Iterator[None]:
-    """The analysis builds many small objects that all stay alive: collecting them is waste."""
-    limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
-    sys.setrecursionlimit(max(limit, RECURSION_LIMIT))
-    if not was_collecting:
-        gc.collect(0)  # what an earlier project's analysis left
-    gc.disable()
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
-        if was_collecting:
-            gc.enable()

@@ -6,15 +6,12 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple, cast
 
+from portlint.engine.interpreter import RECURSION_LIMIT
 from portlint.errors import describe
 from portlint.ir import codec
 from portlint.ir.frontend import Extent, FrontEnd, Sought
 from portlint.ir.outline import SourceError
 from portlint.languages import JAVASCRIPT_SUFFIXES, is_node_script
-
-RECURSION_LIMIT = 30_000
-"""Enough for the deepest code that a front end accepts, and for the evaluator's own bound."""
-
 
 Key = tuple[str, int | None]
 
@@ -41,7 +38,7 @@ class Task(NamedTuple):
         """Roughly, microseconds of work."""
         if self.extent is None:
             return len(self.data) // 2
-        first_line, last_line, gaps, _ = self.extent
+        first_line, last_line, gaps, *_ = self.extent
         return 100 * (last_line - first_line + 1 - sum(last - first for first, last in gaps))
 
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 
+from portlint.engine.interpreter import with_room_to_recurse
 from portlint.engine.launch import launch, will_fork
 from portlint.engine.tasks import Result, Task, perform
 
@@ -48,5 +49,5 @@ def _serve(connection: Connection, inherited: Sequence[Connection]) -> None:
     gc.disable()
     with suppress(EOFError, OSError):
         while True:
-            connection.send([perform(task) for task in connection.recv()])
+            connection.send(with_room_to_recurse(lambda: list(map(perform, connection.recv()))))
             gc.collect(0)

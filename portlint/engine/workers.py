@@ -13,7 +13,7 @@ from portlint.engine.tasks import Key, Result, Task, import_parsers, perform
 if TYPE_CHECKING:
     from portlint.engine.worker import Worker
 
-_WORTH_WORKERS = 250_000
+_WORTH_WORKERS = 100_000
 _BATCH = 40_000
 _WHILE_IMPORTING = 400_000
 """Enough to keep the first worker busy while this process imports the parsers."""
@@ -48,13 +48,11 @@ class Workers:
             self._workers.pop().stop()
 
     def submit(self, tasks: Iterable[Task]) -> None:
-        self._queue.update((task.key, task) for task in tasks if task.key not in self._given)
-        if not self._is_wanted:
-            queued = self._queue.values()
-            worthwhile = self._jobs > 1 and sum(task.weight for task in queued) > _WORTH_WORKERS
-            self._is_wanted = worthwhile or any(
-                len(task.data) > _RISKY and not _is_brief(task) for task in queued
-            )
+        fresh = {task.key: task for task in tasks if task.key not in self._given}
+        self._queue.update(fresh)
+        if fresh and not self._is_wanted:
+            weight = sum(task.weight for task in self._queue.values()) if self._jobs > 1 else 0
+            self._is_wanted = weight > _WORTH_WORKERS or any(map(_is_risky, fresh.values()))
         self.poll()
 
     def poll(self) -> None:
@@ -67,17 +65,19 @@ class Workers:
         if key not in self._given and self._may_run_here(task):
             self._run_here(task)
             return
-        if key not in self._given and key not in self._queue:
+        if key not in self._given:
+            if next(iter(self._queue), None) != key:
+                self._queue = {key: task} | self._queue
             self.submit([task])
         while key in self._given or key in self._queue:
-            spare = self._queue.get(key) or next(reversed(self._queue.values()), None)
+            spare = next(reversed(self._queue.values()), None)
             if spare and self._may_run_here(spare):
                 self._run_here(spare)
             else:
                 self._collect(may_wait=True)
 
     def _may_run_here(self, task: Task) -> bool:
-        is_safe = _is_brief(task) or not (self._is_wanted or len(task.data) > _RISKY)
+        is_safe = _is_brief(task) or not (self._is_wanted or _is_risky(task))
         return is_safe or not (self._can_launch or self._workers)
 
     def _run_here(self, task: Task) -> None:
@@ -162,3 +162,7 @@ class Workers:
 def _is_brief(task: Task) -> bool:
     """One short unit of a file that has passed the limits cannot harm this process."""
     return task.extent is not None and task.weight < _BATCH
+
+
+def _is_risky(task: Task) -> bool:
+    return len(task.data) > _RISKY and not _is_brief(task)

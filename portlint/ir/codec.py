@@ -4,6 +4,8 @@
 """
 
 import marshal
+import sys
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 from portlint.ir.graph import Graph, Scope
@@ -15,10 +17,18 @@ _TAGS = {node_type: tag for tag, node_type in enumerate(_NODE_TYPES)}
 _new = tuple.__new__
 
 
+def _compact(index: Mapping[str, Sequence[int]]) -> dict[str, tuple[int, ...]]:
+    """`marshal` keeps shared objects shared, which makes loading quicker and leaner."""
+    shared: dict[tuple[int, ...], tuple[int, ...]] = {}
+    entries = zip(index, map(tuple, index.values()), strict=True)
+    return {sys.intern(word): shared.setdefault(places, places) for word, places in entries}
+
+
 def encode_graph(graph: Graph) -> bytes:
-    tags = bytes(_TAGS[type(node)] for node in graph.nodes)
+    tags = bytes(map(_TAGS.__getitem__, map(type, graph.nodes)))
     plain: Any = graph._asdict()
     plain.update(nodes=list(map(tuple, graph.nodes)), scopes=list(map(tuple, graph.scopes)))
+    plain.update(users=list(map(tuple, graph.users)), mentions=_compact(graph.mentions))
     return marshal.dumps((tags, *plain.values()))
 
 
@@ -31,7 +41,12 @@ def decode_graph(data: bytes) -> Graph:
 def encode_outline(outline: Outline) -> bytes:
     units: Any = [(*unit[:4], list(map(tuple, unit.imports)), *unit[5:]) for unit in outline.units]
     notes = list(map(tuple, outline.notes))
-    plain: Any = (units, outline.mentions, outline.imported_names, notes, outline.eager)
+    plain: Any = (
+        units,
+        *map(_compact, (outline.mentions, outline.imported_names)),
+        notes,
+        outline.eager,
+    )
     return marshal.dumps(plain)
 
 

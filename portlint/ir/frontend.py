@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple, Protocol
 
 from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import Graph
-from portlint.ir.outline import Note, Outline, Unit
+from portlint.ir.outline import Lines, Note, Outline, Unit
 
 
 class Extent(NamedTuple):
@@ -16,9 +15,9 @@ class Extent(NamedTuple):
 
     first_line: int
     last_line: int
-    gaps: Sequence[tuple[int, int]]
-    """Stretches inside it that are units of their own."""
-    is_method: bool
+    gaps: Sequence[Lines] = ()
+    is_method: bool = False
+    is_indented: bool = False
 
 
 class Sought(NamedTuple):
@@ -42,14 +41,10 @@ class FrontEnd(Protocol):
     def lower(self, path: str, data: bytes, extent: Extent) -> Graph: ...
 
 
-def extent_of(outline: Outline, index: int) -> Extent:
-    unit = outline.units[index]
-    gaps = []
-    for later in islice(outline.units, index + 1, None):
-        if later.owner != index:
-            break
-        gaps.append((later.first_line, later.last_line))
-    return Extent(unit.first_line, unit.last_line, gaps, unit.owner is not None)
+def extent_of(unit: Unit) -> Extent:
+    is_method = unit.owner is not None
+    is_indented = is_method or unit.branch is not None
+    return Extent(unit.first_line, unit.last_line, unit.gaps, is_method, is_indented)
 
 
 def already_lowered(units: Sequence[Unit], graphs: Sequence[Graph], notes: list[Note]) -> Parsed:

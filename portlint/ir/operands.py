@@ -1,13 +1,14 @@
 """Which nodes each node consumes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any
 
 from portlint.ir import nodes as ir
 from portlint.ir.graph import Graph
 from portlint.ir.nodes import Node, NodeId
 
-_OPERANDS: dict[type, Callable[[Any], Iterable[NodeId | None]]] = {
+_OPERANDS: dict[type, Callable[[Any], Sequence[NodeId | None]]] = {
     ir.Template: lambda node: node.parts,
     ir.Local: lambda node: (node.target,),
     ir.Binding: lambda node: (node.value, node.annotation),
@@ -16,10 +17,10 @@ _OPERANDS: dict[type, Callable[[Any], Iterable[NodeId | None]]] = {
     ir.Super: lambda node: (node.receiver,),
     ir.Attribute: lambda node: (node.base,),
     ir.Item: lambda node: (node.base, node.key),
-    ir.Call: lambda node: (node.callee, *node.arguments, *(value for _, value in node.keywords)),
+    ir.Call: lambda node: (node.callee, *node.arguments, *map(itemgetter(1), node.keywords)),
     ir.Operation: lambda node: node.operands,
     ir.Sequence: lambda node: node.items,
-    ir.Mapping: lambda node: (part for entry in node.entries for part in entry),
+    ir.Mapping: lambda node: [part for entry in node.entries for part in entry],
     ir.Spread: lambda node: (node.value,),
     ir.Element: lambda node: (node.iterable,),
     ir.Entered: lambda node: (node.manager,),
@@ -32,10 +33,11 @@ _OPERANDS: dict[type, Callable[[Any], Iterable[NodeId | None]]] = {
 }
 
 
-def operands(node: Node) -> list[NodeId]:
+def operands(node: Node) -> Sequence[NodeId]:
     """The nodes whose values flow into this one."""
     read = _OPERANDS.get(type(node))
-    return [operand for operand in read(node) if operand is not None] if read else []
+    found: Any = read(node) if read else ()
+    return [each for each in found if each is not None] if None in found else found
 
 
 def alternatives(nodes: list[Node], start: NodeId, *, to_origin: bool = False) -> list[NodeId]:
@@ -54,7 +56,7 @@ def alternatives(nodes: list[Node], start: NodeId, *, to_origin: bool = False) -
         node = nodes[current]
         if isinstance(node, ir.Binding) and node.value is not None:
             stack.append(node.value)
-        elif isinstance(node, ir.Local | ir.Either | ir.Guarded):
+        elif isinstance(node, (ir.Local, ir.Either, ir.Guarded)):
             stack.extend(reversed(operands(node)))
         elif to_origin and isinstance(node, ir.Loop):
             stack.append(node.entry)
@@ -73,7 +75,7 @@ def spelling(nodes: list[Node], node_id: NodeId) -> str:
         if isinstance(node, ir.Attribute):
             parts.append("." + node.name)
             node_id = node.base
-        elif isinstance(node, ir.Call | ir.Item):
+        elif isinstance(node, (ir.Call, ir.Item)):
             parts.append("()" if isinstance(node, ir.Call) else "[…]")
             node_id = node.callee if isinstance(node, ir.Call) else node.base
         else:

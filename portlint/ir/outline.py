@@ -7,6 +7,9 @@ from portlint.ir.spans import Span
 
 EVERYTHING = "*"
 
+Lines = tuple[int, int]
+"""The first and the last."""
+
 
 class Imported(NamedTuple):
     local: str
@@ -38,6 +41,10 @@ class Unit(NamedTuple):
     """For a class, the unit of each method."""
     fields: Sequence[str] = ()
     """For a class, the other names that its body binds."""
+    gaps: Sequence[Lines] = ()
+    """The stretches inside it that are units of their own."""
+    branch: Lines | None = None
+    """If it stands in a top-level `if` that was too long to be one unit, its branch."""
 
 
 class Note(NamedTuple):

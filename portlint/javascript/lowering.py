@@ -41,7 +41,7 @@ def _restore_names(graph: Graph) -> None:
         if type(node) is ir.Global:
             if not node.deferred and node.name in graph.exports:
                 graph.nodes[index] = node._replace(deferred=True)
-        elif isinstance(node, ir.Local | ir.Binding | ir.Parameter):
+        elif isinstance(node, (ir.Local, ir.Binding, ir.Parameter)):
             name = source_name(node.name)
             if name != node.name and (type(node) is ir.Local or node.name not in graph.exports):
                 graph.nodes[index] = node._replace(name=name)

@@ -158,6 +158,6 @@ def _strings(value: object) -> Iterator[str]:
     """A string, or those in a list of fallbacks or a table of conditions."""
     if isinstance(value, str):
         yield value
-    elif isinstance(value, list | dict):
+    elif isinstance(value, (list, dict)):
         for inner in value.values() if isinstance(value, dict) else value:
             yield from _strings(inner)

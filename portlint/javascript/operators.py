@@ -56,7 +56,7 @@ def as_number(atom: Atom) -> Values:
     digits = atom.literal if isinstance(atom, Text) else None
     if isinstance(atom, Text) and digits and digits.isdecimal() and len(digits) < _LONGEST_NUMBER:
         return (Scalar(int(digits), atom.pieces[0].origin, atom.via),)
-    return (atom,) if isinstance(atom, Scalar | Text) else derived(atom)
+    return (atom,) if isinstance(atom, (Scalar, Text)) else derived(atom)
 
 
 def as_string(evaluator: Evaluator, atom: Atom) -> Values:

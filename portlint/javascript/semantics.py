@@ -129,7 +129,7 @@ class JavaScript(Language):
         return derived(base)
 
     def item(self, evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame) -> Values | None:
-        names = () if isinstance(base, Unknown | Text) else evaluator.texts(key())
+        names = () if isinstance(base, (Unknown, Text)) else evaluator.texts(key())
         if len(names) > _MOST_KEYS:
             return None
         return join(

@@ -50,7 +50,7 @@ class Assignments(Mutations):
         if isinstance(target, cst.Name):
             self._note_aliases(identifier(target), value)
             (bind or self.graph.assign)(identifier(target), value, span)
-        elif isinstance(target, cst.Tuple | cst.List):
+        elif isinstance(target, (cst.Tuple, cst.List)):
             self._unpack(target, value, bind)
         elif isinstance(target, cst.Subscript):
             self._assign_item(target, value)
@@ -85,19 +85,19 @@ class Assignments(Mutations):
         node = self.graph.nodes[value]
         if isinstance(node, ir.Local):
             self.graph.body.aliases.update((name, node.name))
-        elif isinstance(node, ir.Either | ir.Fallback | ir.Guarded):
+        elif isinstance(node, (ir.Either, ir.Fallback, ir.Guarded)):
             for option in operands(node):
                 self._note_aliases(name, option)
 
     def expression_statement(self, node: cst.Expr) -> None:
-        if not isinstance(node.value, cst.SimpleString | cst.Ellipsis):
+        if not isinstance(node.value, (cst.SimpleString, cst.Ellipsis)):
             self.expression(node.value)
 
     def deletion(self, node: cst.Del) -> None:
         self._delete(node.target)
 
     def _delete(self, target: cst.BaseExpression) -> None:
-        if isinstance(target, cst.Tuple | cst.List):
+        if isinstance(target, (cst.Tuple, cst.List)):
             for element in target.elements:
                 self._delete(element.value)
         elif isinstance(target, cst.Subscript):

@@ -7,14 +7,13 @@ import tokenize
 from portlint.ir.outline import Note
 from portlint.ir.spans import span
 
-_ANYWHERE = re.compile("portlint", re.IGNORECASE)
 _DIRECTIVE = re.compile(r"#\s*portlint\s*:(.*)", re.IGNORECASE)
 _LAYOUT = {tokenize.NL, tokenize.ENDMARKER}
 
 
 def notes_in(text: str) -> list[Note]:
     """A comment speaks for the logical line that it is on or directly above."""
-    if not _ANYWHERE.search(text):
+    if "portlint" not in text.casefold():
         return []
     notes: list[Note] = []
     waiting: list[Note] = []

@@ -50,7 +50,7 @@ def _lower_whole(text: str, refusal: SourceError) -> Parsed:
     lines = text.split("\n")
     star_imports: list[Imported] = []
     try:
-        graph = lower_excerpt(excerpt(lines, Extent(1, len(lines), (), False)), star_imports)
+        graph = lower_excerpt(excerpt(lines, Extent(1, len(lines))), star_imports)
     except SourceError:
         raise refusal from None
     imports = [

@@ -26,8 +26,10 @@ def lower_excerpt(excerpt: Excerpt, star_imports: list[Imported] | None = None) 
         except _REFUSALS:
             lines, excerpt = repaired(excerpt)
             module = parse(lines, is_trusted)
-        lowering = Statements(Positions(module, excerpt.lines, excerpt.numbers), excerpt.is_method)
-        lowering.block(module.body)
+        positions = Positions(module, excerpt.lines, excerpt.numbers)
+        lowering = Statements(positions, excerpt.extent.is_method)
+        top = cst.ensure_type(module.body[0], cst.If).body if excerpt.extent.is_indented else module
+        lowering.block(top.body)
     except _REFUSALS as error:
         reason = str(getattr(error, "message", error)).splitlines()[0]
         raise SourceError(f"libcst cannot parse this statement: {reason}", line) from None

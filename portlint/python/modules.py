@@ -34,7 +34,7 @@ class Modules:
         self._homes[basename(stem)].append(dirname(stem))
 
     def resolve(self, importer: str, module: str) -> str | None:
-        found = self._resolve_from(dirname(importer), module)
+        found = self._resolve_from(importer.rpartition("/")[0], module)
         imports_itself = found == importer and "." not in module and basename(importer) != _INIT
         return None if imports_itself else found
 
@@ -62,7 +62,7 @@ class Modules:
             if self._is_library(top) and (in_package or not is_package):
                 continue
             if is_above or (not in_package and (is_package or home.startswith(".."))):
-                shared = len(commonpath([home, folder])) if not home.startswith("..") else -1
+                shared = -1 if home.startswith("..") else len(home and commonpath([home, folder]))
                 ranked.append((in_package, -shared, not is_above, home))
         return [home for *_, home in sorted(ranked)]
 

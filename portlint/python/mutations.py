@@ -107,7 +107,8 @@ class Mutations(Definitions):
     def _change_container_of(self, member: NodeId, changed: NodeId, span: Span) -> None:
         """After `row = rows[0]` or `for row in rows`, a change to the row is one to `rows`."""
         graph, nodes = self.graph, self.graph.nodes
-        for origin in map(nodes.__getitem__, sorted(self._origins(member))):
+        origins = self._origins(member) if graph.body.kind == "function" else ()
+        for origin in map(nodes.__getitem__, sorted(origins)):
             edits: tuple[Edit, ...]
             if isinstance(origin, ir.Item):
                 read, edits = nodes[origin.base], (("item", origin.key, changed),)
@@ -118,7 +119,7 @@ class Mutations(Definitions):
                 )
             else:
                 continue
-            if not isinstance(read, ir.Local) or graph.body.kind != "function":
+            if not isinstance(read, ir.Local):
                 continue
             held = graph.held(read.name)
             if held is not None and self._is_written_out(held):
@@ -126,7 +127,7 @@ class Mutations(Definitions):
 
     def _is_written_out(self, value: NodeId) -> bool:
         origins = map(self.graph.nodes.__getitem__, self._origins(value))
-        return any(isinstance(origin, ir.Sequence | ir.Mapping) for origin in origins)
+        return any(isinstance(origin, (ir.Sequence, ir.Mapping)) for origin in origins)
 
     def _origins(self, value: NodeId) -> set[NodeId]:
         """Where the object began. `xs += more` leaves a list the same object."""

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from portlint.ir import words
 from portlint.ir.frontend import Sought
-from portlint.ir.outline import EVERYTHING, Note, Outline, Unit
+from portlint.ir.outline import EVERYTHING, Lines, Note, Outline, Unit
 from portlint.python import limits
 from portlint.python.survey import Survey
 
+LONG_BRANCHES = 200
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _NOT_THE_DEFINITION = {"overload", "setter", "deleter"}
 
@@ -17,39 +18,71 @@ _NOT_THE_DEFINITION = {"overload", "setter", "deleter"}
 def outline_module(
     tree: ast.Module, lines: list[str], sought: Sought, notes: list[Note]
 ) -> Outline:
-    units: list[Unit] = []
-    surveys: list[Survey] = []
+    cutter = _Cutter(lines, sought)
+    cutter.block(tree.body, None)
+    return _indexed(cutter.units, cutter.surveys, notes)
 
-    def add(unit: Unit, nodes: Sequence[ast.AST]) -> Survey:
-        survey = Survey(nodes, sought, is_method=unit.owner is not None)
+
+class _Cutter:
+    def __init__(self, lines: list[str], sought: Sought) -> None:
+        self._lines = lines
+        self._sought = sought
+        self.units: list[Unit] = []
+        self.surveys: list[Survey] = []
+
+    def block(self, body: list[ast.stmt], branch: Lines | None) -> None:
+        for statements in _sharing_lines(body, self._lines):
+            first, unit = statements[0], Unit(*self._lines_of(statements), branch=branch)
+            if isinstance(first, ast.ClassDef):
+                self._class(unit, first)
+            elif all(map(_only_imports, statements)):
+                if not all(map(_does_nothing, statements)):
+                    self._statement(unit._replace(only_imports=True), statements)
+            elif isinstance(first, ast.If) and self._is_worth_cutting(unit, first):
+                branches = [each for each in (first.body, first.orelse) if each]
+                self._statement(unit._replace(gaps=[*map(self._lines_of, branches)]), [first.test])
+                for each in branches:
+                    self.block(each, self._lines_of(each))
+            else:
+                self._statement(unit, statements)
+
+    def _is_worth_cutting(self, unit: Unit, node: ast.If) -> bool:
+        """Generated code may put a whole module in one `if`, of which few names are ever needed."""
+        if unit.branch or unit.last_line - unit.first_line < LONG_BRANCHES:
+            return False
+        starts = (each[0] for each in (node.body, node.orelse) if each)
+        return all(
+            each.col_offset and self._lines[each.lineno - 1][: each.col_offset].isspace()
+            for each in starts
+        )
+
+    def _class(self, unit: Unit, node: ast.ClassDef) -> None:
+        owner = len(self.units)
+        methods = [member for member in node.body if isinstance(member, _FUNCTIONS)]
+        node.body = [member for member in node.body if not isinstance(member, _FUNCTIONS)]
+        fields = sorted(self._add(unit, [node]).assigned - {node.name})
+        named, gaps = {}, [self._lines_of([method]) for method in methods]
+        for method, lines in zip(methods, gaps, strict=True):
+            if not _NOT_THE_DEFINITION.intersection(map(_last_name, method.decorator_list)):
+                named[method.name] = len(self.units)
+            self._add(Unit(*lines, owner=owner), [method])
+        self.units[owner] = self.units[owner]._replace(
+            binds=[node.name], is_class=True, methods=named, fields=fields, gaps=gaps
+        )
+
+    def _statement(self, unit: Unit, nodes: Sequence[ast.AST]) -> None:
+        survey = self._add(unit, nodes)
+        self.units[-1] = self.units[-1]._replace(binds=sorted(survey.assigned | survey.mutated))
+
+    def _add(self, unit: Unit, nodes: Sequence[ast.AST]) -> Survey:
+        survey = Survey(nodes, self._sought, is_method=unit.owner is not None)
         limits.check_unit(nodes, survey.size, unit.first_line)
-        units.append(unit._replace(imports=survey.imports))
-        surveys.append(survey)
+        self.units.append(unit._replace(imports=survey.imports) if survey.imports else unit)
+        self.surveys.append(survey)
         return survey
 
-    for statements in _sharing_lines(tree.body, lines):
-        first = statements[0]
-        unit = Unit(_first_line(first, lines), _last_line(statements[-1], lines))
-        if isinstance(first, ast.ClassDef):
-            owner = len(units)
-            methods = [member for member in first.body if isinstance(member, _FUNCTIONS)]
-            first.body = [member for member in first.body if not isinstance(member, _FUNCTIONS)]
-            fields = sorted(add(unit, statements).assigned - {first.name})
-            named = {}
-            for method in methods:
-                if not _NOT_THE_DEFINITION.intersection(map(_last_name, method.decorator_list)):
-                    named[method.name] = len(units)
-                last_line = _last_line(method, lines)
-                add(Unit(_first_line(method, lines), last_line, owner=owner), [method])
-            units[owner] = units[owner]._replace(
-                binds=[first.name], is_class=True, methods=named, fields=fields
-            )
-        elif not all(map(_does_nothing, statements)):
-            survey = add(
-                unit._replace(only_imports=all(map(_only_imports, statements))), statements
-            )
-            units[-1] = units[-1]._replace(binds=sorted(survey.assigned | survey.mutated))
-    return _indexed(units, surveys, notes)
+    def _lines_of(self, statements: Sequence[ast.stmt]) -> Lines:
+        return _first_line(statements[0], self._lines), _last_line(statements[-1], self._lines)
 
 
 def _indexed(units: list[Unit], surveys: list[Survey], notes: list[Note]) -> Outline:
@@ -67,7 +100,7 @@ def _indexed(units: list[Unit], surveys: list[Survey], notes: list[Note]) -> Out
             units[index] = unit._replace(rebinds=sorted(rebinds), stores=sorted(survey.stores))
         if unit.only_imports:
             continue
-        for chain in survey.chains:
+        for chain in (*survey.chains, *zip(survey.names.intersection(imported))):
             root = chain[0]
             if root in module_names or EVERYTHING in imported:
                 survey.words.update(map(words.member, chain, chain[1:]))
@@ -125,4 +158,4 @@ def _only_imports(statement: ast.stmt) -> bool:
         return all(
             map(_only_imports, statement.body + handled + statement.orelse + statement.finalbody)
         )
-    return isinstance(statement, ast.Import | ast.ImportFrom) or _does_nothing(statement)
+    return isinstance(statement, (ast.Import, ast.ImportFrom)) or _does_nothing(statement)

@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import Any
 
 import libcst as cst
+from libcst._nodes.expression import _BaseParenthesizedNode
 from libcst._nodes.internal import CodegenState
 
 from portlint.ir.spans import NOWHERE, Span, span
@@ -26,16 +27,29 @@ class _Recorder(CodegenState):
         self.extents: dict[int, tuple[int, int]] = {}
         self._open: list[tuple[int, int]] = []
 
-    def record_syntactic_position(self, node: cst.CSTNode, **_: Any) -> Any:
+    def record_syntactic_position(
+        self, node: cst.CSTNode, *, start_node: Any = None, end_node: Any = None
+    ) -> Any:
         self._open.append((id(node), len(self.tokens)))
         return self
 
     def __enter__(self) -> None:
         pass
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
         node, start = self._open.pop()
         self.extents[node] = (start, len(self.tokens))
+
+
+def _parenthesize(node: Any, state: CodegenState) -> Any:
+    """libcst's own is a generator that runs for every expression, and costs half of the time."""
+    if node.lpar or type(state) is not _Recorder:
+        return _with_parentheses(node, state)
+    return state.record_syntactic_position(node)
+
+
+_with_parentheses = _BaseParenthesizedNode._parenthesize
+_BaseParenthesizedNode._parenthesize = _parenthesize  # type: ignore[method-assign, assignment]
 
 
 class Positions:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable, Iterable, Iterator
-from posixpath import dirname
 from typing import TYPE_CHECKING
 
 from portlint.analysis import paths
@@ -76,7 +75,7 @@ class Python(Language):
     def loaded_files(self, importer: str, imported: Imported) -> Iterator[str]:
         for path in super().loaded_files(importer, imported):
             yield path
-            while path := dirname(path):
+            while path := path.rpartition("/")[0]:
                 yield f"{path}/__init__.py"
 
     def module_name(self, path: str) -> str:
@@ -137,11 +136,11 @@ class Python(Language):
     def call_method(
         self, evaluator: Evaluator, receiver: Atom, name: str, call: Invocation
     ) -> Values | None:
-        if isinstance(receiver, Collection | Table):
+        if isinstance(receiver, (Collection, Table)):
             return collections_model.call_method(evaluator, receiver, name, call)
         if name in ("enter_context", "enter_async_context") and (manager := call.arguments.get(0)):
             return evaluator.entered(manager(), call.node, call.frame)
-        if name == "get" and isinstance(receiver, Unknown | Outside):
+        if name == "get" and isinstance(receiver, (Unknown, Outside)):
             return collections_model.unseen_entry(evaluator, receiver, call)
         if isinstance(receiver, Text):
             text = receiver
@@ -221,7 +220,7 @@ def _converted(evaluator: Evaluator, name: str, atom: Atom) -> Values:
         and len(digits) < 20
     ):
         return (Scalar(int(digits), atom.pieces[0].origin, atom.via),)
-    return (atom,) if isinstance(atom, Scalar | Text) else derived(atom)
+    return (atom,) if isinstance(atom, (Scalar, Text)) else derived(atom)
 
 
 def _looked_up(evaluator: Evaluator, call: Invocation) -> Values | None:

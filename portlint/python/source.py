@@ -14,7 +14,7 @@ class Excerpt(NamedTuple):
     lines: list[str]
     numbers: list[int]
     """The number that each line has in the file."""
-    is_method: bool
+    extent: Extent
 
 
 def decode(data: bytes) -> str:
@@ -45,16 +45,16 @@ def conflict_line(text: str) -> int | None:
 
 
 def excerpt(lines: list[str], extent: Extent) -> Excerpt:
-    kept: list[str] = ["if 1:"] if extent.is_method else []
+    kept: list[str] = ["if 1:"] if extent.is_indented else []
     numbers = [extent.first_line] * len(kept)
     start = extent.first_line
     for first, last in [*extent.gaps, (extent.last_line + 1, 0)]:
-        kept += lines[start - 1 : first - 1]
+        between = lines[start - 1 : first - 1]
+        kept += between
         numbers += range(start, first)
-        if last and start == extent.first_line:
-            # The class may have no other member.
-            method = lines[first - 1]
-            kept.append(method[: len(method) - len(method.lstrip())] + "pass")
+        if last and any(map(str.strip, between)):  # The block may hold nothing else.
+            left_out = lines[first - 1]
+            kept.append(left_out[: len(left_out) - len(left_out.lstrip())] + "pass")
             numbers.append(first)
         start = last + 1
-    return Excerpt(kept, numbers, extent.is_method)
+    return Excerpt(kept, numbers, extent)

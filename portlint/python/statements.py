@@ -130,7 +130,7 @@ class Statements(Assignments):
             self.bind(capture, subject if isinstance(node, cst.MatchAs) else self.add(ir.Opaque()))
         for child in node.children:
             if type(child).__name__.startswith("Match"):
-                whole = isinstance(node, cst.MatchAs | cst.MatchOr | cst.MatchOrElement)
+                whole = isinstance(node, (cst.MatchAs, cst.MatchOr, cst.MatchOrElement))
                 self._pattern(child, subject if whole else self.add(ir.Opaque()))
 
     def _return(self, node: cst.Return) -> None:

@@ -16,8 +16,11 @@ _child_fields: dict[type, tuple[str, ...]] = {}
 class Survey:
     def __init__(self, nodes: Sequence[ast.AST], sought: Sought, is_method: bool) -> None:
         self.words: set[str] = set()
+        self.names: set[str] = set()
+        """Those that are read with no attribute after them."""
         self.chains: set[tuple[str, ...]] = set()
-        """Each name with the attributes that follow it."""
+        """Each other name, with the attributes that follow it."""
+        self._attributes: set[str] = set()
         self.imports: list[Imported] = []
         self.assigned: set[str] = set()
         self.mutated: set[str] = set()
@@ -38,6 +41,7 @@ class Survey:
             self._walk(bodies)
         self.mutated_later = self.mutated - self.assigned
         self.assigned, self.mutated = assigned, mutated
+        self.words.update(self.names, map(words.attribute, self._attributes))
 
     def _walk(self, stack: list[Any]) -> None:
         size = 0
@@ -47,8 +51,7 @@ class Survey:
             kind = type(node)
             if kind is ast.Name:
                 if type(node.ctx) is ast.Load:
-                    self.words.add(node.id)
-                    self.chains.add((node.id,))
+                    self.names.add(node.id)
                 else:
                     self.assigned.add(node.id)
             elif visit := _VISITORS.get(kind):
@@ -69,7 +72,7 @@ class Survey:
             names.append(root.attr)
             root = root.value
         self.size += len(names)
-        self.words.update(map(words.attribute, names))
+        self._attributes.update(names)
         if self._is_receiver(root):
             self.words.add(words.own_attribute(names[-1]))
         if type(root) is ast.Name:
@@ -138,7 +141,7 @@ class Survey:
         self.assigned.add(node.name)
         self._function_bodies += node.body
         stack += (node.args, *node.decorator_list)
-        if isinstance(node.returns, ast.Subscript | ast.BinOp | ast.Call):
+        if isinstance(node.returns, (ast.Subscript, ast.BinOp, ast.Call)):
             stack += (part for part in ast.walk(node.returns) if type(part) is ast.Call)
 
     def _lambda(self, node: ast.Lambda, stack: list[Any]) -> None:
@@ -199,7 +202,7 @@ class Survey:
 
     def _note_receivers(self, members: Sequence[ast.AST]) -> None:
         for member in members:
-            if isinstance(member, ast.FunctionDef | ast.AsyncFunctionDef) and not any(
+            if isinstance(member, (ast.FunctionDef, ast.AsyncFunctionDef)) and not any(
                 getattr(decorator, "id", "") == "staticmethod"
                 for decorator in member.decorator_list
             ):

@@ -21,7 +21,9 @@ from portlint.api import (
 from ..ambient.injection import is_handed_over
 from . import effects
 from .arguments import applies
-from .rows import Row, Spec, builtin_rows, read_rows, refuse_duplicates
+from .rows import Row, Spec, builtin_rows, listed, read_rows, refuse_duplicates
+
+_MOST_POSITIONAL = 16
 
 
 @from_rows
@@ -35,7 +37,7 @@ def catalogue(tables: Sequence[Spec], file: str) -> Iterator[Hook]:
             declare = (
                 on_call(*row.names)
                 if row.names
-                else on_method(*row.methods, packages=_packages(row))
+                else on_method(*row.methods, packages=_packages(row), given=_needed(row))
             )
             yield declare(partial(_find, row, named))
         for effect, spec in row.effects if row.names else ():
@@ -49,6 +51,15 @@ def catalogue(tables: Sequence[Spec], file: str) -> Iterator[Hook]:
 
 def _packages(row: Row) -> list[str]:
     return [name.partition(".")[0] for name in row.of]
+
+
+def _needed(row: Row) -> list[int | str]:
+    """What a call must pass to write anything. A bare `save()` is a very common call."""
+    (effect, spec), *others = row.effects
+    if others or effect != "writes" or not spec.keys() <= {"position", "keyword", "shape"}:
+        return []
+    counts = range(spec["position"] + 1, _MOST_POSITIONAL) if "position" in spec else ()
+    return [*counts, *listed(spec.get("keyword"))]
 
 
 def _find(row: Row, named: frozenset[str], call: Call) -> Iterator[Found | Undecided]:
