@@ -45,7 +45,7 @@ _MOST_POOLED = 512
 
 
 def collection(evaluator: Evaluator, node: ir.Sequence, frame: Frame) -> Collection:
-    result = Collection((), node.exact)
+    result = Collection((), node.exact, node.sealed)
     plain: list[Lazy] = []
     for item_id in node.items:
         if isinstance(frame.code.nodes[item_id], ir.Spread):

@@ -251,6 +251,10 @@ def _cut_short(
     is_cycle: bool, evaluator: Evaluator, node: ir.Node, node_id: NodeId, frame: Frame
 ) -> Values:
     """A variable met again inside a loop still carries what the loop began with."""
+    if is_cycle and type(node) in _SAME_IN_EVERY_FRAME:
+        # `Names` knows what it began with, so it is asked once more, under another key.
+        rule, arguments = _RULES[type(node)], (evaluator, node, node_id, frame)
+        return evaluator.memo.work_out(frame.memo, ~node_id, 0, rule, lambda *_: UNKNOWN, arguments)
     starts = alternatives(frame.code.nodes, node_id, to_origin=True) if is_cycle else ()
     return _after_a_pass(evaluator.each([s for s in starts if s != node_id], frame)) or UNKNOWN
 

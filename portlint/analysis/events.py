@@ -138,6 +138,11 @@ class Call(_Expression):
         return [name for name, _ in self._arguments.keywords]
 
     @property
+    def may_be_missing(self) -> bool:
+        """For `x[key]`, whether the function has tested for the key, or catches its absence."""
+        return getattr(self._frame.code.nodes[self._node], "may_be_missing", False)
+
+    @property
     def decorated(self) -> Definition | None:
         """The function that this call, or its result, decorates."""
         nodes = self._frame.code.nodes

@@ -85,7 +85,7 @@ class Frame:
 
     @cached_property
     def fields(self) -> dict[object, Values]:
-        """For a constructor's frame, the attributes read so far."""
+        """The attributes read so far: of a constructor's instance, or of classes defined here."""
         return {}
 
     @cached_property

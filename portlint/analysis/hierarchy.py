@@ -63,10 +63,8 @@ class Hierarchy:
             for unit in self._possible_heirs(node_of(cls).name)
             if defining is None or self._may_define(unit, defining)
         ]
-        overriding = [unit for unit in units if defining in self._program.unit(unit).methods]
-        if len(overriding) > _MOST_OVERRIDES:
-            # Their calls are not followed, so any wrappers among them report their own lines.
-            units = sorted(set(units).difference(overriding))
+        if defining and self._is_overridden_widely(cls, defining):
+            units = [unit for unit in units if defining not in self._program.unit(unit).methods]
         self._program.prefetch(units)
         return [
             heir
@@ -74,6 +72,16 @@ class Hierarchy:
             for heir in self.classes_in(self._program.code(unit))
             if any(ancestor.place == cls.place for ancestor in self.first_party(heir)[1:])
         ]
+
+    def is_one_of_many_overrides(self, cls: Class, method: str) -> bool:
+        """Whether a call through an ancestor's type would not be followed into it."""
+        return any(self._is_overridden_widely(each, method) for each in self.first_party(cls)[1:])
+
+    def _is_overridden_widely(self, cls: Class, method: str) -> bool:
+        if self._program.definitions[method] <= _MOST_OVERRIDES:
+            return False
+        heirs = map(self._program.unit, self._possible_heirs(node_of(cls).name))
+        return sum(method in heir.methods for heir in heirs) > _MOST_OVERRIDES
 
     def _possible_heirs(self, name: str) -> list[UnitId]:
         """Found by name in the outlines, so that few classes need lowering."""

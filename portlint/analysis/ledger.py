@@ -63,6 +63,8 @@ class Ledger:
         self.open_sites: dict[Place, Counter[Place]] = {}
         """For each wrapper, the nodes whose findings depend on what it is given."""
         self.accounts: dict[Place, Account] = {}
+        self.unfollowed: set[Place] = set()
+        """Methods that calls are not followed into, however few of their callers are known."""
 
     def enter(self, node: Place, account: Account) -> set[Place]:
         """Replaces the node's account, and returns the wrappers that this changes."""
@@ -87,7 +89,8 @@ class Ledger:
 
     def findings(self) -> list[Finding]:
         """A wrapper's own line is reported only if it has no caller, or escapes."""
-        followed = self._called() - {p for a in self.accounts.values() for p in a.escaped}
+        escaped = self.unfollowed.union(*(account.escaped for account in self.accounts.values()))
+        followed = self._called() - escaped
         return _distinct(
             finding
             for account in self.accounts.values()

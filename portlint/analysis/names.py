@@ -4,8 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from portlint.analysis import meddling
 from portlint.analysis.program import Code, File
-from portlint.analysis.values import UNKNOWN, Module, Outside, Values, filled_in_later, join
+from portlint.analysis.values import (
+    UNKNOWN,
+    Atom,
+    Class,
+    Function,
+    Module,
+    Outside,
+    Values,
+    filled_in_later,
+    join,
+)
 from portlint.ir import nodes as ir
 from portlint.ir.outline import EVERYTHING
 
@@ -18,6 +29,7 @@ class Names:
         self._evaluator = evaluator
         self._program = evaluator.program
         self._final: dict[tuple[str, str], Values | None] = {}
+        self._loaded: dict[tuple[str, str], Values | None] = {}
 
     def read(self, node: ir.Global, code: Code) -> Values:
         file, name = code.file, node.name
@@ -61,12 +73,31 @@ class Names:
             key,
             0,
             lambda: self._after_running(file, name),
-            lambda _: self._before(file, name, len(file.units), follow_imports=False),
+            lambda _: self._as_loaded(file, name),
+        )
+
+    def _as_loaded(self, file: File, name: str) -> Values | None:
+        """What the module's own top level leaves in it, on which every later change builds."""
+        key, end = (file.path, name), len(file.units)
+        if key in self._loaded:
+            return self._loaded[key]
+        return self._evaluator.memo.work_out(
+            self._loaded,
+            key,
+            0,
+            lambda: self._before(file, name, end),
+            lambda _: self._before(file, name, end, follow_imports=False),
         )
 
     def _after_running(self, file: File, name: str) -> Values | None:
-        groups = [self._before(file, name, len(file.units)), *self._rebound(file, name)]
+        def is_it(atom: Atom) -> bool:
+            return isinstance(atom, Module) and atom.path == file.path
+
+        groups = [self._as_loaded(file, name), *self._rebound(file, name)]
+        groups += meddling.through_attribute(self._evaluator, name, is_it)
         present = [group for group in groups if group is not None]
+        if present and not any(isinstance(atom, (Module, Class, Function)) for atom in present[0]):
+            present += meddling.through_import(self._evaluator, file, name)
         return filled_in_later(join(present)) if present else None
 
     def _rebound(self, file: File, name: str, by: int | None = None) -> list[Values]:

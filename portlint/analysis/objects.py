@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from portlint.analysis import meddling
 from portlint.analysis.calls import is_stub, scope_of
 from portlint.analysis.fields import Fields
 from portlint.analysis.frames import NO_SCOPE, Frame, mark
 from portlint.analysis.hierarchy import Hierarchy, node_of
+from portlint.analysis.holding import seen_through
 from portlint.analysis.text import Text
 from portlint.analysis.values import (
     UNKNOWN,
@@ -28,7 +30,6 @@ from portlint.analysis.values import (
     is_none,
     join,
     still_open,
-    tagged,
 )
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
@@ -79,7 +80,7 @@ class Objects(Hierarchy):
             )
         if not instance.via:
             return values or UNKNOWN
-        return join([_seen_through(instance, atom) for atom in values]) or derived(instance)
+        return join([seen_through(instance, atom) for atom in values]) or derived(instance)
 
     def _looked_up(self, base: Instance | Class, name: str, frame: Frame) -> Values:
         found = join([self._exact(each, name, frame) for each in self._variants(base, name)])
@@ -134,10 +135,11 @@ class Objects(Hierarchy):
         return False
 
     def class_member(self, cls: Class, name: str, after: Class | None = None) -> Values | None:
-        for ancestor in self.first_party(cls, after):
+        line, values = self.first_party(cls, after), None
+        for ancestor in line:
             if (values := self.own_member(ancestor, name)) is not None:
-                return values
-        return None
+                break
+        return meddling.with_changes_to_classes(self._evaluator, line, name, values)
 
     def method(self, receiver: Instance | Class, name: str, after: Class | None = None) -> Values:
         """The class's member, bound; or an outside ancestor's, if a rule knows it."""
@@ -229,19 +231,6 @@ class Objects(Hierarchy):
             return tuple(members.values())
         via = (mark(owner.place, frame.level),) if frame.open_in else ()
         return (self.any_instance(owner._replace(exact=False), via),)
-
-
-def _seen_through(instance: Instance, atom: Atom) -> Values:
-    """What the constructor was given has come wherever the instance has, and so has `self`."""
-    if isinstance(atom, Function) and isinstance(atom.receiver, Instance):
-        return (atom.bound_to(Instance(*atom.receiver[:-1], instance.via)),)
-    if instance.construction not in atom.via:
-        return (atom,)
-    # A call that passes an object tells nothing about those of its attributes that are unknown.
-    pieces = atom.pieces if isinstance(atom, Text) else ()
-    tells = any(p.kind != "unknown" and instance.construction in p.via for p in pieces)
-    is_known = tells or not (pieces or isinstance(atom, Unknown))
-    return tagged((atom,), instance.via if is_known else still_open(instance.via))
 
 
 def _bound(member: Atom, receiver: Instance | Class) -> Atom:

@@ -247,6 +247,8 @@ class Tracking:
             self._learn(self._constructors, cls.place)
             return
         self._publish_member(cls, scope.name, function.place in self._ledger.open_sites)
+        if self._evaluator.objects.is_one_of_many_overrides(cls, scope.name):
+            self._ledger.unfollowed.add(function.place)
         methods = self._wrapping_methods[scope.name]
         is_new = function.place in self._ledger.open_sites and function.place not in methods
         if (

@@ -181,6 +181,7 @@ class Invocation(NamedTuple):
 
 UNKNOWN: Values = (Unknown(),)
 NONE: Values = (Scalar(None),)
+_EMPTY = Collection((), sealed=True)
 
 
 def fixed(*atoms: Atom) -> Lazy:
@@ -270,8 +271,8 @@ def is_none(atom: Atom) -> bool:
 
 
 def filled_in_later(values: Values) -> Values:
-    """A variable that only ever holds None is set by code that the analysis does not follow."""
-    if all(is_none(atom) and not atom.via for atom in values):
+    """A variable that only ever holds None or `()` is set by code that is not followed."""
+    if all((is_none(atom) or atom == _EMPTY) and not atom.via for atom in values):
         return values + UNKNOWN
     return values
 

@@ -12,6 +12,7 @@ from portlint.analysis.frames import Frame
 from portlint.analysis.replay import replay
 from portlint.analysis.sharing import is_blank
 from portlint.analysis.stack import Activation
+from portlint.analysis.text import Text
 from portlint.analysis.tracking import contents
 from portlint.analysis.values import (
     Arguments,
@@ -194,8 +195,8 @@ class Wrappers:
         summarised: Function | None = None,
     ) -> None:
         stack = self._examiner.stack
-        same = (each.root.scope == frame.scope and each.code is frame.code for each in stack)
-        if sum(same) >= _MOST_RECURSION:
+        same = [e.root for e in stack if e.root.scope == frame.scope and e.code is frame.code]
+        if len(same) >= _MOST_RECURSION and _literals_in([frame]) <= _literals_in(same):
             return
         self._budget -= 1
         is_spent = self._budget < 0 or self._evaluator.memo.steps > self._last_step
@@ -209,6 +210,12 @@ class Wrappers:
                 site for site in sites if not replay(self._examiner, summarised, activation, site)
             ]
         self._examiner.examine(activation, self._tracking.spread(activation, sources).union(sites))
+
+
+def _literals_in(frames: list[Frame]) -> set[str | None]:
+    """Recursion is followed for as long as it brings a name that has not been seen."""
+    given = (value() for frame in frames for value in frame.given.values() if value)
+    return {None, *(atom.literal for atoms in given for atom in atoms if isinstance(atom, Text))}
 
 
 def _reveals_nothing(arguments: Arguments) -> bool:

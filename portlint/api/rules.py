@@ -75,7 +75,7 @@ def rule(
 
 
 def project_rule(id: str, *, severity: Severity) -> Callable[[ProjectCheck], ProjectRule]:
-    """Declare a rule that sees the whole project once. Its problems must name their site."""
+    """Declare a rule that sees the whole project once. The default site is the contract's top."""
     return lambda check: ProjectRule(_info(id, severity, check.__doc__), check)
 
 

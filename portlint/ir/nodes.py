@@ -98,6 +98,8 @@ class Item(NamedTuple):
     base: NodeId
     key: NodeId
     span: Span
+    may_be_missing: bool = False
+    """The code has tested for the key, or catches its absence."""
 
 
 class Call(NamedTuple):
@@ -123,6 +125,8 @@ class Sequence(NamedTuple):
     exact: bool
     """False when each item may stand for any number of them, as in a comprehension."""
     span: Span
+    sealed: bool = False
+    """Nothing can be added to it."""
 
 
 class Mapping(NamedTuple):

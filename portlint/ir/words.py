@@ -25,6 +25,11 @@ def call(method: str, given: int | str | None) -> str:
     return f"({method} {given}"
 
 
+def changed(word: str) -> str:
+    """An imported name is changed in place; or an attribute of a global is that, or assigned."""
+    return "=" + word
+
+
 def key(name: str) -> str:
     """`{"name": …}`, `call(name=…)`, `table["name"] = …`"""
     return "[" + name

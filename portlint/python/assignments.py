@@ -55,11 +55,8 @@ class Assignments(Mutations):
         elif isinstance(target, cst.Subscript):
             self._assign_item(target, value)
         elif isinstance(target, cst.Attribute):
-            base, name = self.expression(target.value), identifier(target.attr)
-            if self.graph.is_receiver(base):
-                self.graph.store(name, self.add(ir.Binding(name, value, None, span)))
-            else:
-                self.change(target.value, base, ("attribute", self.constant(name), value))
+            base = self.expression(target.value)
+            self.set_attribute(target.value, base, identifier(target.attr), value, span)
 
     def _unpack(self, target: cst.Tuple | cst.List, value: NodeId, bind: Bind | None) -> None:
         source, span, offset = self.graph.nodes[value], self.at(target), 0

@@ -10,7 +10,7 @@ from portlint.ir.graph import Role
 from portlint.ir.nodes import NodeId, ParameterStyle
 from portlint.ir.spans import Span
 from portlint.python.conventions import DOTTED_NAME
-from portlint.python.expressions import Expressions, identifier
+from portlint.python.expressions import Expressions, identifier, last_name
 from portlint.python.positions import Positions
 
 _ROLES: dict[str, Role] = {
@@ -22,12 +22,6 @@ _ROLES: dict[str, Role] = {
     "hybrid_property": "property",
 }
 _SAYS_NOTHING = {"str", "int", "bool", "float", "bytes", "object", "Any", "dict", "list"}
-
-
-def last_name(node: cst.BaseExpression) -> str:
-    """`c` in `a.b.c`."""
-    named = node.attr if isinstance(node, cst.Attribute) else node
-    return named.value if isinstance(named, cst.Name) else ""
 
 
 class Definitions(Expressions):

@@ -26,6 +26,12 @@ def identifier(name: cst.Name) -> str:
     return name.value if name.value.isascii() else normalised(name.value)
 
 
+def last_name(node: cst.BaseExpression) -> str:
+    """`c` in `a.b.c`."""
+    named = node.attr if isinstance(node, cst.Attribute) else node
+    return named.value if isinstance(named, cst.Name) else ""
+
+
 def normalised(name: str) -> str:
     """Python takes names that look alike for the same one."""
     return unicodedata.normalize("NFKC", name)
@@ -39,6 +45,8 @@ class Expressions(ABC):
         self.is_optional = False
         """This part of an expression may not run."""
         self.is_repeated = False
+        self.catches_missing_keys = False
+        self._tested_keys: set[tuple[int, str]] = set()
 
     @abstractmethod
     def bind(self, target: cst.BaseExpression, value: NodeId, bind: Bind | None = None) -> None:
@@ -126,7 +134,18 @@ class Expressions(ABC):
             bounds = (index.lower, index.upper, index.step)
             lowered = [self.expression(bound) if bound else self.constant(None) for bound in bounds]
             return self.add(ir.Operation("slice", (base, *lowered), self.at(node)))
-        return self.add(ir.Item(base, self.key(node), self.at(node)))
+        is_tested = self._key_here(getattr(index, "value", None)) in self._tested_keys
+        may_be_missing = is_tested or self.catches_missing_keys
+        return self.add(ir.Item(base, self.key(node), self.at(node), may_be_missing))
+
+    def _key_here(self, key: cst.BaseExpression | None) -> tuple[int, str] | None:
+        if not isinstance(key, (cst.Name, cst.SimpleString)):
+            return None
+        return self.graph.body.scope, key.value.replace("'", '"')
+
+    def _note_test_of(self, key: cst.BaseExpression) -> None:
+        if tested := self._key_here(key):
+            self._tested_keys.add(tested)
 
     def key(self, node: cst.Subscript) -> NodeId:
         keys = [
@@ -145,6 +164,8 @@ class Expressions(ABC):
         arguments, keywords = self.arguments(node.args)
         if test := _kind_test(node):
             return self.add(ir.Operation(test, arguments[:1], self.at(node)))
+        if node.args and last_name(node.func) in ("get", "getenv"):
+            self._note_test_of(node.args[0].value)
         holder = node.func.value if isinstance(node.func, cst.Attribute) else None
         if isinstance(holder, cst.Name) and (self.graph.held(identifier(holder)) or 0) > callee:
             callee = self.expression(node.func)  # The arguments changed it: `xs.append(xs.pop())`.
@@ -198,6 +219,8 @@ class Expressions(ABC):
         for comparison in node.comparisons:
             right, kind = self.expression(comparison.comparator), type(comparison.operator).__name__
             operator = "in" if kind == "NotIn" else _COMPARISONS.get(kind, "compare")
+            if operator == "in":
+                self._note_test_of(node.left)
             test = self.add(ir.Operation(operator, (left, right), span))
             tests.append(self.add(ir.Operation("not", (test,), span)) if kind == "NotIn" else test)
             left = right
@@ -221,7 +244,8 @@ class Expressions(ABC):
             else self.expression(item.value)
             for item in node.elements
         )
-        return self.add(ir.Sequence(items, True, self.at(node)))
+        is_sealed = isinstance(node, cst.Tuple) and not items
+        return self.add(ir.Sequence(items, True, self.at(node), is_sealed))
 
     def _starred(self, node: cst.StarredElement) -> NodeId:
         return self._spread(node.value)

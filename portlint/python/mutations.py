@@ -24,12 +24,24 @@ class Mutations(Definitions):
         if isinstance(node.func, cst.Name) and node.func.value not in _BUILTINS:
             graph.body.last_function_call = len(graph.nodes)
             self._lend(call)
+        elif getattr(node.func, "value", None) == "setattr" and len(call.arguments) == 3:
+            base, key, value = call.arguments
+            if isinstance(name := graph.nodes[key], ir.Constant) and isinstance(name.value, str):
+                self.set_attribute(node.args[0].value, base, name.value, value, call.span)
         elif isinstance(node.func, cst.Attribute) and isinstance(callee, ir.Attribute):
             if graph.is_receiver(callee.base):
                 graph.receiver_called()
                 self._lend(call)
             elif callee.name in MUTATORS and (edits := self._edits(callee.name, call)):
                 self.change(node.func.value, callee.base, *edits)
+
+    def set_attribute(
+        self, holder: cst.BaseExpression, base: NodeId, name: str, value: NodeId, span: Span
+    ) -> None:
+        if self.graph.is_receiver(base):
+            self.graph.store(name, self.add(ir.Binding(name, value, None, span)))
+        else:
+            self.change(holder, base, ("attribute", self.constant(name), value))
 
     def _lend(self, call: ir.Call) -> None:
         """The callee may add to a list or a dictionary that this function wrote out."""

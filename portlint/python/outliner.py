@@ -106,6 +106,12 @@ def _indexed(units: list[Unit], surveys: list[Survey], notes: list[Note]) -> Out
                 survey.words.update(map(words.member, chain, chain[1:]))
             for target in imported.get(root, ()):
                 imported_names[".".join((target, *chain[1:]))].append(index)
+        for root, attribute in survey.changed_attributes:
+            if root in module_names or EVERYTHING in imported:
+                survey.words.add(words.changed(words.attribute(attribute)))
+        for name in survey.mutated_anywhere:
+            if name in imported or EVERYTHING in imported:
+                survey.words.add(words.changed(name))
         for word in survey.words:
             mentions[word].append(index)
     return Outline(units, dict(mentions), dict(imported_names), notes)

@@ -8,8 +8,7 @@ import libcst as cst
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
 from portlint.python.assignments import Assignments
-from portlint.python.definitions import last_name
-from portlint.python.expressions import identifier
+from portlint.python.expressions import identifier, last_name
 
 
 class Statements(Assignments):
@@ -62,7 +61,10 @@ class Statements(Assignments):
     def _try(self, node: cst.Try | cst.TryStar) -> None:
         graph = self.graph
         start, first_node, jumps = graph.snapshot(), len(graph.nodes), graph.jumps()
+        outside = self.catches_missing_keys
+        self.catches_missing_keys |= any(map(_forgives_a_missing_key, node.handlers))
         self.block(node.body.body)
+        self.catches_missing_keys = outside
         failed = graph.interrupted(start, first_node) if node.handlers else start
         if node.orelse:
             self.block(node.orelse.body.body)
@@ -160,6 +162,14 @@ class Statements(Assignments):
 
     def _nothing(self, node: cst.Pass) -> None:
         pass
+
+
+def _forgives_a_missing_key(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> bool:
+    caught = [each.value for each in getattr(handler.type, "elements", ())] or [handler.type]
+    last = handler.body.body[-1]
+    if isinstance(last.body[-1] if isinstance(last, cst.SimpleStatementLine) else last, cst.Raise):
+        return False
+    return any(each and last_name(each) in ("KeyError", "LookupError") for each in caught)
 
 
 def _swallows_errors(manager: cst.BaseExpression) -> bool:

@@ -24,7 +24,8 @@ class Survey:
         self.imports: list[Imported] = []
         self.assigned: set[str] = set()
         self.mutated: set[str] = set()
-        self.mutated_later: set[str] = set()
+        self.changed_attributes: set[tuple[str, str]] = set()
+        """The name that each chain starts from, and the attribute that is assigned or mutated."""
         self.declared_global: set[str] = set()
         self.stores: set[str] = set()
         self.size = 0
@@ -40,6 +41,7 @@ class Survey:
             bodies, self._function_bodies = self._function_bodies, []
             self._walk(bodies)
         self.mutated_later = self.mutated - self.assigned
+        self.mutated_anywhere = self.mutated | mutated
         self.assigned, self.mutated = assigned, mutated
         self.words.update(self.names, map(words.attribute, self._attributes))
 
@@ -62,9 +64,8 @@ class Survey:
 
     def _attribute(self, node: ast.Attribute, stack: list[Any]) -> None:
         if type(node.ctx) is not ast.Load:
-            if self._is_receiver(node.value):
-                self.stores.add(node.attr)
-            else:
+            self._mutation(node)
+            if not self._is_receiver(node.value):
                 self._mutation(node.value)
         names = []
         root: ast.expr = node
@@ -95,6 +96,8 @@ class Survey:
                 self._mutation(callee.value)
             if callee.attr in self._methods:
                 self.words.update(words.call(callee.attr, shape) for shape in _shapes(node))
+        elif assigned := _set_attribute(node):
+            stack.append(assigned)
         for argument in node.args:
             if type(argument) is ast.Attribute and argument.attr in self._methods:
                 self.words.add(words.call(argument.attr, None))  # The callee may call it.
@@ -186,6 +189,11 @@ class Survey:
             self.mutated.add(target.id)
         elif type(target) is ast.Attribute and self._is_receiver(target.value):
             self.stores.add(target.attr)
+        elif type(target) is ast.Attribute:
+            root = target.value
+            while type(root) is ast.Attribute:
+                root = root.value
+            self.changed_attributes.add((getattr(root, "id", ""), target.attr))
         elif type(target) is ast.Subscript:
             self._mutation(target.value)
         elif (
@@ -209,6 +217,16 @@ class Survey:
                 self._receivers.update(
                     a.arg for a in (member.args.posonlyargs + member.args.args)[:1]
                 )
+
+
+def _set_attribute(call: ast.Call) -> ast.Attribute | None:
+    """`setattr(a, "b", …)` assigns `a.b`."""
+    if getattr(call.func, "id", "") != "setattr" or len(call.args) != 3:
+        return None
+    holder, name, _ = call.args
+    if isinstance(name, ast.Constant) and isinstance(name.value, str):
+        return ast.Attribute(holder, name.value, ast.Store())
+    return None
 
 
 def _shapes(call: ast.Call) -> list[int | str | None]:

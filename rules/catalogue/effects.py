@@ -30,6 +30,7 @@ def _env(call: Call, spec: Spec) -> Iterator[Found]:
     # An argument that may or may not be None leaves the variable as only one of two sources.
     others = filter(None, (argument(call, each) for each in listed(spec.get("unless"))))
     required = spec.get("required", False) and all(other.is_known for other in others)
+    required = required and not call.may_be_missing
     raises = required and fallback is None
     if spec.get("returned") and (fallback is None or fallback.is_none):
         fallback = reads.fallback_after(call) or fallback

@@ -14,7 +14,7 @@ def undeclared_host(finding: Finding, contract: Contract) -> Iterator[Problem]:
     """
     if not contract.hosts.covers(finding.value):
         why = f"uses the host `{finding.value}`, which the contract does not declare"
-        yield undeclared(finding, why, "take the address from a variable")
+        yield undeclared(finding, why, "take the address from a variable, with no fallback")
 
 
 @rule("net.dynamic", severity="note")

@@ -166,3 +166,53 @@ def test_a_trace_shows_where_a_constant_was_written():
 
 def test_a_direct_read_has_no_trace():
     assert [each.trace for each in findings("os.getenv('A')")] == [()]
+
+
+@pytest.mark.parametrize(
+    ("source", "required"),
+    [
+        ('def f(): return os.environ["A"]', True),
+        ('def f():\n if "B" in os.environ:\n  return os.environ["A"]', True),
+        ('def f():\n try: return os.environ["A"]\n except KeyError: raise SystemExit', True),
+        ('def f():\n try: return int(os.environ["A"])\n except ValueError: return 0', True),
+        ('def f():\n if "A" in os.environ:\n  return os.environ["A"]', False),
+        ("def f():\n if os.getenv('A') is not None:\n  return os.environ[\"A\"]", False),
+        ('def f():\n try: return os.environ["A"]\n except (KeyError, OSError): return 0', False),
+    ],
+)
+def test_a_read_whose_absence_is_handled_is_not_required(source, required):
+    assert any(each.required for each in findings(source) if each.value == "A") == required
+
+
+@pytest.mark.parametrize(
+    ("overrides", "expected"), [(3, ["DIRECT", "VIA_BASE"]), (20, ["*", "DIRECT"])]
+)
+def test_an_override_that_calls_are_not_followed_into_speaks_for_itself(overrides, expected):
+    classes = [f"class C{n}(Base):\n def get(self, name): return {n}" for n in range(overrides)]
+    source = [
+        "class Base:\n def get(self, name): ...",
+        *classes,
+        "class Env(Base):\n def get(self, name): return os.getenv(name)",
+        'Env().get("DIRECT")',
+        'def use(source: Base): return source.get("VIA_BASE")',
+    ]
+    assert sorted(each.value for each in findings("\n".join(source))) == expected
+
+
+def test_a_long_top_level_if_gives_what_a_short_one_does():
+    source = """\
+FOLDER = "/srv"
+if os.getenv("MODE"):
+    NAME = "FIRST"
+    NAME = "SECOND"
+    {padding}
+    class Source:
+        def read(self): return os.getenv(NAME)
+else:
+    NAME = "OTHER"
+    FOLDER = "/opt"
+    os.getenv(NAME + "_HERE")
+os.mkdir(FOLDER)"""
+    short, long = (findings(source.format(padding="\n" * lines)) for lines in (0, 500))
+    expected = ["MODE", "OTHER", "SECOND", "OTHER_HERE", "/opt", "/srv"]
+    assert [each.value for each in long] == [each.value for each in short] == expected
