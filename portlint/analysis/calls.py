@@ -116,8 +116,11 @@ class Calls:
         if isinstance(callee, Function):
             return self._returned(callee, call)
         if isinstance(callee, Class):
-            members = callee.frame.code.language.enumerated(self._evaluator, callee)
-            return tuple(members.values()) if members else (self.construct(callee, call),)
+            language = callee.frame.code.language
+            if members := language.enumerated(self._evaluator, callee):
+                return tuple(members.values())
+            plain = language.constructed(self._evaluator, callee, call)
+            return plain or (self.construct(callee, call),)
         if isinstance(callee, Partial):
             arguments = callee.arguments.followed_by(call.arguments)
             return self.apply(callee.callee, call._replace(arguments=arguments))

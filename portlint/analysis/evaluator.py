@@ -122,8 +122,7 @@ class Evaluator:
             elif isinstance(atom, Scalar):
                 texts += [] if is_none(atom) else [Text.of(str(atom.value), atom.origin, atom.via)]
             elif isinstance(atom, Instance):
-                known = atom.cls.frame.code.language.instance_text(self, atom)
-                texts += known or [Text.unknown(atom.via)]
+                texts += self.objects.text_of(atom)
             else:
                 texts.append(Text.unknown(atom.via))
         return list(dict.fromkeys(texts)) if len(texts) > 1 else texts

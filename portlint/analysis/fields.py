@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _LONGEST_CHAIN = 12
 _MOST_STORERS = 6
-_CALLS_IN_A_STORE = 2
+_CALLS_IN_A_STORE = 3
 _MOST_HOPS = 2
 """How far to follow one method's store into the attributes that other methods store."""
 
@@ -147,9 +147,7 @@ class Fields:
         if name not in fields:
             return None
         holder, field = fields[name]
-        assert field.annotation is not None
-        types = evaluator.evaluate(field.annotation, holder.frame)
-        if any(isinstance(each, Outside) and each.name.endswith("ClassVar") for each in types):
+        if is_class_variable(evaluator, holder, field):
             return None
         arguments = construction.arguments
         given = arguments.get(list(fields).index(name), name) if arguments else None
@@ -168,6 +166,11 @@ class Fields:
             unknown = UNKNOWN if arguments is None or not (default or given) else ()
             values = join([values, tagged(unknown + default, (construction,))])
         return self._objects.declared(handed_in(values), field.annotation, holder.frame)
+
+
+def is_class_variable(evaluator: Evaluator, holder: Class, field: ir.Binding) -> bool:
+    types = () if field.annotation is None else evaluator.evaluate(field.annotation, holder.frame)
+    return any(isinstance(each, Outside) and each.name.endswith("ClassVar") for each in types)
 
 
 def _initialiser_calls(frame: Frame, initialiser: str) -> Iterator[tuple[int, ir.Call]]:

@@ -40,6 +40,8 @@ class Frame:
     """For an open frame's mark, which parameter it is on, and whether on its default."""
     whole: Frame | None = None
     """For a mark on a part of a value, the mark on the value."""
+    is_any_construction = False
+    """It stands for every call of a constructor, and knows no arguments."""
     level: int | None = None
     """Its place in the stack of calls being examined, if it has one."""
 

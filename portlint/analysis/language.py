@@ -129,5 +129,9 @@ class Language(ABC):
         """The members, if the class is an enumeration."""
         return None
 
+    def constructed(self, evaluator: Evaluator, cls: Class, call: Invocation) -> Values | None:
+        """What calling the class gives, if that is not an instance of it."""
+        return None
+
     def instance_text(self, evaluator: Evaluator, instance: Instance) -> list[Text] | None:
         return None

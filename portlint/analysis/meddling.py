@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from portlint.analysis.program import Code, File
-from portlint.analysis.values import Atom, Class, Values, join
+from portlint.analysis.values import Atom, Class, Collection, Instance, Lazy, Table, Values, join
 from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.nodes import NodeId
@@ -25,8 +27,7 @@ def through_attribute(
     for unit in evaluator.program.mentions(words.changed(words.attribute(name))):
         code = evaluator.program.code(unit)
         for node_id, change in _changes(code):
-            key = None if change.change != "attribute" else change.key
-            if key is not None and getattr(code.nodes[key], "value", None) == name:
+            if _attribute_assigned(code, change) == name:
                 holders, value = [change.base], change.value
             else:
                 reads = map(code.nodes.__getitem__, _origins(code, change.base))
@@ -57,15 +58,41 @@ def with_changes_to_classes(
     return evaluator.memo.work_out(known, key, 0, changed, lambda _: ()) or values
 
 
-def through_import(evaluator: Evaluator, file: File, name: str) -> Iterator[Values]:
-    """The values after each change in place by a file that imports the name."""
+def with_changes_by_importers(evaluator: Evaluator, file: File, name: str, held: Values) -> Values:
+    """Adds to a module's containers and objects what the files that import them do to them."""
+    if not any(isinstance(atom, (Collection, Table, Instance)) for atom in held):
+        return held
+    variants: list[Values] = []
+    assigned: dict[str, list[Lazy]] = defaultdict(list)
     for importer, _, local in evaluator.program.importers(file.path, name):
         for index in importer.outline.mentions.get(words.changed(local), ()):
             code = evaluator.program.code((importer.path, index))
             for node_id, change in _changes(code):
                 reads = map(code.nodes.__getitem__, _origins(code, change.base))
-                if any(_reads_import(each, name, local) for each in reads):
-                    yield evaluator.evaluate_shared(node_id, code.top)
+                if not any(_reads_import(each, name, local) for each in reads):
+                    continue
+                if attribute := _attribute_assigned(code, change):
+                    assigned[attribute].append(evaluator.lazy(change.value, code.top))
+                elif not all(isinstance(atom, Instance) for atom in held):
+                    variants.append(evaluator.evaluate_shared(node_id, code.top))
+    return join([tuple(_with_attributes(evaluator, atom, assigned) for atom in held), *variants])
+
+
+def _with_attributes(evaluator: Evaluator, atom: Atom, assigned: dict[str, list[Lazy]]) -> Atom:
+    """One object with wider attributes costs far less than a variant for each assignment."""
+    if not isinstance(atom, Instance) or not assigned:
+        return atom
+
+    def either(name: str) -> Values:
+        before = evaluator.objects.attribute(atom, name, atom.cls.frame)
+        return join([before, *(value() for value in assigned[name])])
+
+    return atom._replace(fields=(*atom.fields, *((n, partial(either, n)) for n in assigned)))
+
+
+def _attribute_assigned(code: Code, change: ir.Changed) -> str | None:
+    is_assignment = change.change == "attribute" and change.key is not None
+    return getattr(code.nodes[change.key or 0], "value", None) if is_assignment else None
 
 
 def _changes(code: Code) -> Iterator[tuple[NodeId, ir.Changed]]:

@@ -9,8 +9,6 @@ from portlint.analysis.program import Code, File
 from portlint.analysis.values import (
     UNKNOWN,
     Atom,
-    Class,
-    Function,
     Module,
     Outside,
     Values,
@@ -96,9 +94,10 @@ class Names:
         groups = [self._as_loaded(file, name), *self._rebound(file, name)]
         groups += meddling.through_attribute(self._evaluator, name, is_it)
         present = [group for group in groups if group is not None]
-        if present and not any(isinstance(atom, (Module, Class, Function)) for atom in present[0]):
-            present += meddling.through_import(self._evaluator, file, name)
-        return filled_in_later(join(present)) if present else None
+        if not present:
+            return None
+        held = meddling.with_changes_by_importers(self._evaluator, file, name, join(present))
+        return filled_in_later(held)
 
     def _rebound(self, file: File, name: str, by: int | None = None) -> list[Values]:
         """What functions put in the name; with `by`, those that may have run by that unit."""

@@ -30,6 +30,7 @@ from portlint.analysis.values import (
     is_none,
     join,
     still_open,
+    tagged,
 )
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
@@ -41,6 +42,8 @@ if TYPE_CHECKING:
 
 _LONGEST_NAME = 200
 _COST = 60
+_AS_TEXT = "as text"
+"""Remembered as an attribute would be."""
 
 
 class Objects(Hierarchy):
@@ -64,23 +67,35 @@ class Objects(Hierarchy):
         known = frame.code.language.attribute(self._evaluator, base, name)
         return derived(base) if known is None else known
 
+    def text_of(self, instance: Instance) -> list[Text]:
+        values = self._of_instance(instance, _AS_TEXT)
+        # An enumeration's member has no constructor, and is its text.
+        values = tagged(values, instance.via if instance.fields else ())
+        return [atom if isinstance(atom, Text) else Text.unknown(instance.via) for atom in values]
+
     def _of_instance(self, instance: Instance, name: str) -> Values:
         construction = instance.construction
-        plain = Instance(*instance[:-1]) if instance.via else instance
-        key = (plain, name)
+        key = (Instance(*instance[:-1]) if instance.via else instance, name)
         values = construction.fields.get(key)
         if values is None:
+            cost = 0 if construction.caller and construction.caller.scope == TOP else _COST
             values = self._evaluator.memo.work_out(
-                construction.fields,
-                key,
-                0 if construction.caller and construction.caller.scope == TOP else _COST,
-                lambda: self._looked_up(plain, name, construction) or self._computed(plain, name),
-                # A conditional store falls back on the class's own value.
-                lambda is_cycle: (is_cycle and self.class_member(plain.cls, name)) or UNKNOWN,
+                construction.fields, key, cost, self._read, self._read_cut_short, key
             )
         if not instance.via:
             return values or UNKNOWN
         return join([seen_through(instance, atom) for atom in values]) or derived(instance)
+
+    def _read(self, instance: Instance, name: str) -> Values:
+        if name == _AS_TEXT:
+            language = instance.cls.frame.code.language
+            return tuple(language.instance_text(self._evaluator, instance) or ())
+        found = self._looked_up(instance, name, instance.construction)
+        return found or self._computed(instance, name)
+
+    def _read_cut_short(self, is_cycle: bool, instance: Instance, name: str) -> Values:
+        """A conditional store falls back on the class's own value."""
+        return (is_cycle and self.class_member(instance.cls, name)) or UNKNOWN
 
     def _looked_up(self, base: Instance | Class, name: str, frame: Frame) -> Values:
         found = join([self._exact(each, name, frame) for each in self._variants(base, name)])
@@ -147,6 +162,8 @@ class Objects(Hierarchy):
         members = self.class_member(cls, name, after)
         if members is not None:
             return tuple(_bound(member, receiver) for member in members)
+        if name == "__getattr__":  # A rule's hook of that name is for `getattr` alone.
+            return ()
         suffix = {cls.frame.code.language.initialiser: "", "__call__": "()"}.get(name)
         if suffix is None:
             suffix = f"().{name}" if isinstance(receiver, Instance) else f".{name}"
@@ -209,6 +226,7 @@ class Objects(Hierarchy):
         constructions = cls.frame.unknown_constructions
         if cls.node not in constructions:
             constructions[cls.node] = Frame(cls.frame.code, NO_SCOPE, caller=cls.frame)
+            constructions[cls.node].is_any_construction = True
         return Instance(cls._replace(via=()), constructions[cls.node], via=via)
 
     def owner(self, frame: Frame) -> Class | None:

@@ -5,7 +5,7 @@ import re
 from portlint.analysis.text import HOLE, Text
 from portlint.analysis.values import still_open
 
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:[/\\]")
+_ABSOLUTE = re.compile(r"/|\\\\|[A-Za-z]:[/\\]")
 
 
 def in_project(path: str) -> Text:

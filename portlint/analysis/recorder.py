@@ -54,8 +54,9 @@ class Recorder:
         account = self.account = Account(warmth, self._interest.new_watch())
         self._answers = []
         yield
+        # A path and what lies deeper under it, as recursion gives them, count once.
         wrapped = {
-            (a.found and a.found[:3], a.route.steps[-1:])
+            (a.found and a.found.value.rstrip("/*"), a.route.steps[-1:])
             for a in self._answers
             if a.is_bounded and a.route.depth
         }
@@ -95,34 +96,42 @@ class Recorder:
         stack, found = self._stack, answer if isinstance(answer, Found) else None
         depth, anchors = len(stack) + beyond.depth, via if anchor is None else anchor
         via = tuple(f for f in via if _is_near(f, depth, answer.reach is None or f in anchors))
-        opens, marks = [], []
-        for mark in via:
-            if mark.open_in and mark.level is None:
-                waits_for |= {mark.open_in}
-            elif (
-                mark.open_in
-                and mark.level is not None
-                and depth - mark.level <= (answer.reach or depth)
-            ):
-                opens.append((mark.open_in, (stack[mark.level].code, stack[mark.level].node)))
-                marks.append(mark)
+        waits_for |= {mark.open_in for mark in via if mark.open_in and mark.level is None}
+        marks = [mark for mark in via if _is_asked(mark, depth, answer.reach)]
+        opens = [
+            (mark.open_in, (stack[mark.level].code, stack[mark.level].node))
+            for mark in marks
+            if mark.open_in and mark.level is not None
+        ]
         finding = found and place_finding(found, via, stack, beyond.steps)
         # If it is reported further in than the wrapper's node, replaying it must say so too.
         at = finding.site if finding and finding.site != stack[0].site else None
-        wrappers, summaries = waits_for.union(wrapper for wrapper, _ in opens), []
-        for wrapper in {m.open_in for m in marks if m.open_in and m.level == 0 and m.parameter}:
-            own = [
-                Dependence(*m.parameter, m.whole is not None, m in anchors)
-                for m in marks
-                if m.open_in == wrapper and m.parameter
-            ]
-            plain = found and found._replace(because=(), at=at, anchor=None)
-            summaries.append(Summary(plain, frozenset(own), wrapper, wrappers - {wrapper}))
+        plain = found and found._replace(because=(), at=at, anchor=None)
+        wrappers = waits_for.union(wrapper for wrapper, _ in opens)
+        summaries = list(_summaries(plain, marks, anchors, wrappers))
         route = Route(depth - 1, (*(each.step for each in stack[1:]), *beyond.steps))
         is_bounded = answer.reach is not None
         self._answers.append(
             _Answer(found, finding, is_bounded, opens, waits_for, summaries, route)
         )
+
+
+def _is_asked(mark: Frame, depth: int, reach: int | None) -> bool:
+    """Whether it marks an open parameter whose callers are within the answer's reach."""
+    return bool(mark.open_in) and mark.level is not None and depth - mark.level <= (reach or depth)
+
+
+def _summaries(
+    found: Found | None, marks: list[Frame], anchors: Via, wrappers: frozenset[Place]
+) -> Iterator[Summary]:
+    """One for each function of the unit in hand whose own parameters the answer depends on."""
+    for wrapper in {m.open_in for m in marks if m.open_in and m.level == 0 and m.parameter}:
+        dependences = (
+            Dependence(*mark.parameter, mark.whole is not None, mark in anchors)
+            for mark in marks
+            if mark.open_in == wrapper and mark.parameter
+        )
+        yield Summary(found, frozenset(dependences), wrapper, wrappers - {wrapper})
 
 
 def _enter(answer: _Answer, account: Account, is_closed: bool) -> None:

@@ -181,7 +181,7 @@ class Invocation(NamedTuple):
 
 UNKNOWN: Values = (Unknown(),)
 NONE: Values = (Scalar(None),)
-_EMPTY = Collection((), sealed=True)
+EMPTY_TUPLE = Collection((), sealed=True)
 
 
 def fixed(*atoms: Atom) -> Lazy:
@@ -257,7 +257,9 @@ def handed_in(values: Values) -> Values:
 
 def still_open(via: Via) -> Via:
     """What a part of an unknown thing keeps: a caller may yet reveal it, but none has."""
-    return tuple([frame.part for frame in via if frame.open_in]) if via else via
+    if not via:
+        return via
+    return tuple([f.part if f.open_in else f for f in via if f.open_in or f.is_any_construction])
 
 
 def derived(*sources: Atom) -> Values:
@@ -272,7 +274,7 @@ def is_none(atom: Atom) -> bool:
 
 def filled_in_later(values: Values) -> Values:
     """A variable that only ever holds None or `()` is set by code that is not followed."""
-    if all((is_none(atom) or atom == _EMPTY) and not atom.via for atom in values):
+    if all((is_none(atom) or atom == EMPTY_TUPLE) and not atom.via for atom in values):
         return values + UNKNOWN
     return values
 

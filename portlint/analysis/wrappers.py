@@ -195,13 +195,13 @@ class Wrappers:
         summarised: Function | None = None,
     ) -> None:
         stack = self._examiner.stack
-        same = [e.root for e in stack if e.root.scope == frame.scope and e.code is frame.code]
-        if len(same) >= _MOST_RECURSION and _literals_in([frame]) <= _literals_in(same):
-            return
         self._budget -= 1
         is_spent = self._budget < 0 or self._evaluator.memo.steps > self._last_step
         if is_spent or len(stack) > _DEEPEST:
             self._examiner.recorder.account.escaped.add(wrapper)
+            return
+        same = [e.root for e in stack if e.root.scope == frame.scope and e.code is frame.code]
+        if len(same) >= _MOST_RECURSION and _literals_in([frame]) <= _literals_in(same):
             return
         frame.level, frame.depth, frame.caller = len(stack), 0, None
         activation = Activation(frame, len(stack), entry)

@@ -99,7 +99,7 @@ class Item(NamedTuple):
     key: NodeId
     span: Span
     may_be_missing: bool = False
-    """The code has tested for the key, or catches its absence."""
+    """A test for the key guards it, or its absence is caught and forgiven."""
 
 
 class Call(NamedTuple):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from portlint.analysis import containers
 from portlint.analysis.text import Text
 from portlint.analysis.values import (
+    EMPTY_TUPLE,
     NONE,
     UNKNOWN,
     Arguments,
@@ -114,6 +115,11 @@ def _each(evaluator: Evaluator, iterable: Lazy) -> Lazy:
     return lambda: containers.elements(evaluator, iterable())
 
 
+def _from_keys(evaluator: Evaluator, arguments: Arguments) -> Values:
+    keys, value = arguments.get(0) or fixed(*UNKNOWN), arguments.get(1) or fixed(*NONE)
+    return (Table(((_each(evaluator, keys), value),)),)
+
+
 def _any_number(*items: Lazy) -> Values:
     return (Collection(items, exact=False),)
 
@@ -132,7 +138,9 @@ def _nth(position: int) -> Callable[[Evaluator, Arguments], Values]:
 
 
 FUNCTIONS: dict[str, Callable[[Evaluator, Arguments], Values]] = {
-    **dict.fromkeys(("list", "tuple", "iter"), partial(_listed, keeps_order=True)),
+    **dict.fromkeys(("list", "iter"), partial(_listed, keeps_order=True)),
+    "tuple": lambda e, a: _listed(e, a, keeps_order=True) if a.get(0) else (EMPTY_TUPLE,),
+    "dict.fromkeys": _from_keys,
     **dict.fromkeys(
         ("set", "frozenset", "sorted", "reversed"), partial(_listed, keeps_order=False)
     ),

@@ -46,7 +46,8 @@ class Expressions(ABC):
         """This part of an expression may not run."""
         self.is_repeated = False
         self.catches_missing_keys = False
-        self._tested_keys: set[tuple[int, str]] = set()
+        self.tested_keys: tuple[str, ...] = ()
+        """Those that the statement in hand, or one around it, has looked for."""
 
     @abstractmethod
     def bind(self, target: cst.BaseExpression, value: NodeId, bind: Bind | None = None) -> None:
@@ -134,18 +135,13 @@ class Expressions(ABC):
             bounds = (index.lower, index.upper, index.step)
             lowered = [self.expression(bound) if bound else self.constant(None) for bound in bounds]
             return self.add(ir.Operation("slice", (base, *lowered), self.at(node)))
-        is_tested = self._key_here(getattr(index, "value", None)) in self._tested_keys
+        is_tested = _key_spelling(getattr(index, "value", None)) in self.tested_keys
         may_be_missing = is_tested or self.catches_missing_keys
         return self.add(ir.Item(base, self.key(node), self.at(node), may_be_missing))
 
-    def _key_here(self, key: cst.BaseExpression | None) -> tuple[int, str] | None:
-        if not isinstance(key, (cst.Name, cst.SimpleString)):
-            return None
-        return self.graph.body.scope, key.value.replace("'", '"')
-
     def _note_test_of(self, key: cst.BaseExpression) -> None:
-        if tested := self._key_here(key):
-            self._tested_keys.add(tested)
+        if spelling := _key_spelling(key):
+            self.tested_keys += (spelling,)
 
     def key(self, node: cst.Subscript) -> NodeId:
         keys = [
@@ -299,6 +295,10 @@ class Expressions(ABC):
             value = self.expression(node.value) if node.value else self.constant(None)
         self.graph.body.yields.append(value)
         return self.add(ir.Opaque(self.at(node)))
+
+
+def _key_spelling(key: cst.BaseExpression | None) -> str | None:
+    return key.value.replace("'", '"') if isinstance(key, (cst.Name, cst.SimpleString)) else None
 
 
 def _kind_test(call: cst.Call) -> str | None:

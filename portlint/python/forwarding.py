@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from portlint.analysis import containers
 from portlint.analysis.calls import spread_keywords
 from portlint.analysis.language import Forward
-from portlint.analysis.values import Arguments, Instance, Lazy, Values, join
+from portlint.analysis.values import UNKNOWN, Arguments, Instance, Lazy, Values, fixed, join
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
@@ -45,6 +45,13 @@ def forwards(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward |
     if name in ("getattr", "hasattr") and len(positional) > 1:
         methods = _computers(evaluator, positional[0], positional[1])
         return Forward(methods, Arguments(positional[1:2])) if methods else None
+    named = dict(arguments.keywords)
+    if name == "shutil.rmtree" and (handler := named.get("onerror") or named.get("onexc")):
+        unknown = fixed(*UNKNOWN)
+        tree = arguments.get(0, "path") or unknown  # It stands for whatever could not be removed.
+        return Forward(handler(), Arguments((unknown, tree, unknown)))
+    if name in ("shutil.move", "shutil.copytree") and (copier := named.get("copy_function")):
+        return Forward(copier(), arguments._replace(positional=positional[:2]))
     if name in _WORKERS and (target := arguments.get(1, "target")):
         args, kwargs = arguments.get(3, "args"), arguments.get(4, "kwargs")
         given = evaluator.calls.spread(args()) if args else Arguments()

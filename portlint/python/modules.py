@@ -61,6 +61,8 @@ class Modules:
             # A module that shares a library's name is far more often a client of that library.
             if self._is_library(top) and (in_package or not is_package):
                 continue
+            if in_package and f"{folder}/".startswith(join(home, top, "")):
+                continue  # `import onnx`, inside `app/onnx/`
             if is_above or (not in_package and (is_package or home.startswith(".."))):
                 shared = -1 if home.startswith("..") else len(home and commonpath([home, folder]))
                 ranked.append((in_package, -shared, not is_above, home))

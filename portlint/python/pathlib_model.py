@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis import paths
 from portlint.analysis.text import Text
-from portlint.analysis.values import UNKNOWN, Arguments, Atom, Collection, Values, distinct, fixed
+from portlint.analysis.values import (
+    UNKNOWN,
+    Arguments,
+    Atom,
+    Collection,
+    Scalar,
+    Values,
+    distinct,
+    fixed,
+)
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
@@ -96,6 +105,7 @@ FUNCTIONS: dict[str, Callable[..., Atom]] = {
         f"{m}.{name}": f for m in ("os.path", "posixpath", "ntpath") for name, f in _OS_PATH.items()
     },
     **dict.fromkeys(("os.fspath", "os.fsdecode", "os.fsencode"), lambda path: path),
+    "urllib.request.url2pathname": lambda path: path,
     "os.getcwd": lambda: Text.root("."),
     "os.walk": _walked,
     "os.scandir": _children,
@@ -141,10 +151,15 @@ def call(
     try:
         return distinct(
             function(*first, *(Text(text.pieces) for text in texts))
-            for texts in evaluator.combinations([each() for each in lazies])
+            for texts in evaluator.combinations([_without_flags(each()) for each in lazies])
         )
     except TypeError:  # Arguments that the real function would refuse, or given by keyword.
         return None
+
+
+def _without_flags(options: Values) -> Values:
+    """A table of settings offers them for an unknown key, but a path function would raise."""
+    return tuple([a for a in options if type(a) is not Scalar or type(a.value) is not bool])
 
 
 def attribute(path: Text, name: str) -> Atom | None:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from portlint.analysis import containers
+from portlint.analysis.fields import is_class_variable
 from portlint.analysis.frames import NO_SCOPE, Frame
 from portlint.analysis.hierarchy import node_of
 from portlint.analysis.text import Text
@@ -140,7 +141,7 @@ def field_table(evaluator: Evaluator, holder: Atom) -> Table | None:
         field.name: (fixed(Text.of(field.name)), partial(_described, evaluator, each, field))
         for each in (*reversed(objects.first_party(cls)), *heirs)
         for field in _fields([each])
-        if field.annotation is not None
+        if field.annotation is not None and not is_class_variable(evaluator, each, field)
     }
     return Table(tuple(fields.values())) if fields else None
 

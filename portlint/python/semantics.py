@@ -24,6 +24,7 @@ from portlint.analysis.values import (
     Unknown,
     Values,
     derived,
+    fixed,
     is_none,
     join,
     still_open,
@@ -103,6 +104,9 @@ class Python(Language):
             return record
         if not arguments.positional:
             return None
+        if name == "re.compile().sub" and callee.base:
+            pattern = Arguments((fixed(callee.base),))
+            return strings.substituted(evaluator, pattern.followed_by(arguments))
         if name.startswith("str."):
             rest = call._replace(arguments=arguments._replace(positional=arguments.positional[1:]))
             return join(
@@ -198,9 +202,16 @@ class Python(Language):
     def enumerated(self, evaluator: Evaluator, cls: Class) -> dict[str, Instance] | None:
         return records_model.enumerated(evaluator, cls)
 
+    def constructed(self, evaluator: Evaluator, cls: Class, call: Invocation) -> Values | None:
+        # `TypedDict`, and libraries' own: `ConfigDict`, `SettingsConfigDict`.
+        ancestors = evaluator.objects.outside_ancestors(cls)
+        if any(name.endswith((".TypedDict", "ConfigDict")) for name in ancestors):
+            return collections_model.FUNCTIONS["dict"](evaluator, call.arguments)
+        return None
+
     def instance_text(self, evaluator: Evaluator, instance: Instance) -> list[Text] | None:
         if value := dict(instance.fields).get("value"):
-            return evaluator.texts(tagged(value(), instance.via))
+            return evaluator.texts(value())
         for method in ("__fspath__", "__str__"):
             result = evaluator.calls.special(instance, method, instance.cls.frame, 0)
             if result:

@@ -13,8 +13,10 @@ from portlint.python.expressions import identifier, last_name
 
 class Statements(Assignments):
     def block(self, statements: Sequence[cst.CSTNode]) -> None:
+        tested_outside = self.tested_keys
         for statement in statements:
             _LOWERINGS.get(type(statement).__name__, Statements.unknown)(self, statement)
+            self.tested_keys = tested_outside
 
     def _line(self, node: cst.SimpleStatementLine) -> None:
         self.block(node.body)
@@ -166,10 +168,17 @@ class Statements(Assignments):
 
 def _forgives_a_missing_key(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> bool:
     caught = [each.value for each in getattr(handler.type, "elements", ())] or [handler.type]
-    last = handler.body.body[-1]
-    if isinstance(last.body[-1] if isinstance(last, cst.SimpleStatementLine) else last, cst.Raise):
+    if _stops(handler.body.body[-1]):
         return False
     return any(each and last_name(each) in ("KeyError", "LookupError") for each in caught)
+
+
+def _stops(statement: cst.CSTNode) -> bool:
+    if isinstance(statement, cst.SimpleStatementLine):
+        return _stops(statement.body[-1])
+    if isinstance(statement, cst.Expr) and isinstance(statement.value, cst.Call):
+        return last_name(statement.value.func) in ("exit", "_exit", "abort", "error", "die")
+    return isinstance(statement, cst.Raise)
 
 
 def _swallows_errors(manager: cst.BaseExpression) -> bool:

@@ -13,6 +13,8 @@ from portlint.analysis.calls import spread_keywords
 from portlint.analysis.text import Text
 from portlint.analysis.values import (
     Arguments,
+    Atom,
+    Outside,
     Scalar,
     Values,
     constant_of,
@@ -56,7 +58,7 @@ def substituted(evaluator: Evaluator, arguments: Arguments) -> Values | None:
     if len(arguments.positional) != 3 or arguments.keywords:
         return None
     patterns, replacements, subjects = arguments.positional
-    pattern = _only_literal(patterns())
+    pattern = _only_literal(join(map(_uncompiled, patterns())))
     if pattern is None or "--" in pattern or not _CHARACTER_CLASS.fullmatch(pattern):
         return None
     replacement = _only_literal(replacements())
@@ -67,6 +69,14 @@ def substituted(evaluator: Evaluator, arguments: Arguments) -> Values | None:
     except re.error:
         return None
     return tuple(text.mapped(replace) for text in evaluator.texts(subjects()))
+
+
+def _uncompiled(pattern: Atom) -> Values:
+    if isinstance(pattern, Outside) and pattern.name == "re.compile()" and pattern.invocation:
+        match pattern.invocation.arguments:
+            case Arguments(positional=(source,), keywords=()):
+                return source()
+    return (pattern,)
 
 
 def _only_literal(values: Values) -> str | None:

@@ -9,7 +9,7 @@ from ..ambient.injection import is_injection_point
 from ..env import reads
 from ..fs.spelling import parse
 from ..fs.writes import may_write, paths_in, write
-from ..net.destinations import connections, destinations, listener
+from ..net.destinations import connections, destinations, is_in_process, listener
 from ..net.settings import host_setting
 from .arguments import argument, constants, formatted, within
 from .rows import Spec, listed
@@ -45,6 +45,8 @@ def _env(call: Call, spec: Spec) -> Iterator[Found]:
 def _connects(call: Call, spec: Spec) -> Iterator[Found]:
     given, urls_only = argument(call, spec), spec.get("url", False)
     makers = call.receiver.calls() if "base" in spec else ()
+    if all(map(is_in_process, makers or [call])):
+        return
     bases = (argument(maker, spec["base"], surely=True) for maker in makers)
     is_relative = any(base and not base.is_none for base in bases)
     for address in _addresses(call, spec):

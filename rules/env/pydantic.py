@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from portlint.api import (
     Call,
     ClassEvent,
+    Field,
     FieldRead,
     Found,
     Text,
@@ -43,7 +44,8 @@ def _held(
         return None
     annotation, default = own[0].field.annotation, given or own[0].default
     if annotation is None or not annotation.classes():
-        return reads.values([variable.name for variable in own], default, required=True)
+        held = reads.values([variable.name for variable in own], default, required=True)
+        return _validated(held, own[0].field)
     route = (*within, name)
     members = dict.fromkeys(each.field.name for each in variables if each.within == route)
     if not members:
@@ -54,6 +56,20 @@ def _held(
         initial = model.attribute(member) if member in has_default else None
         model = model.assigning(member, *_held(variables, route, member, initial) or ())
     return [model]
+
+
+def _validated(held: list[Text | Value | None], field: Field) -> list[Text | Value | None]:
+    """After the functions in `Annotated[Path, BeforeValidator(expand)]`, if they give text."""
+    for call in (call for extra in field.extras for call in extra.calls()):
+        if call.name.endswith(("BeforeValidator", "AfterValidator")) and call.positional:
+            held = [_after(call.positional[0], option) for option in held]
+    return held
+
+
+def _after(validator: Value, option: Text | Value | None) -> Text | Value | None:
+    texts = option.texts() if isinstance(option, Value) else []
+    result = validator.called(texts[0]) if len(texts) == 1 else None
+    return result if result and all(each.is_text for each in result.options()) else option
 
 
 @result_of("pydantic_settings.SettingsConfigDict", "pydantic.ConfigDict")

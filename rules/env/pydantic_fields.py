@@ -63,6 +63,8 @@ class Settings:
         for cls in self._cls.lineage():
             config, inner = cls.member("model_config"), cls.member("Config")
             options = [cls.keyword(name), config.get(name) if config else None]
+            if config and name == "env_prefix" and not config.is_mapping:
+                options.append(config.attribute(name))  # It may hold any prefix.
             for holder in inner.classes() if inner else ():
                 options += [ancestor.member(name) for ancestor in holder.lineage()]
             if found := next(filter(None, options), None):

@@ -46,6 +46,19 @@ def unix_socket(call: Call) -> Iterator[Found]:
             yield from write(p for p in option.texts() if not p.skeleton.startswith("\ufffd"))
 
 
+@attribute_of("urllib.parse.urlparse().path", "urllib.parse.urlsplit().path")
+def path_of_url(attribute: Attribute) -> list[Text] | None:
+    """Code that takes a path or a `file:` URL gets the path so."""
+    given = (call.argument(0, "url") for call in attribute.base.calls())
+    return [_local_path(text) for each in given if each for text in each.texts()] or None
+
+
+def _local_path(url: Text) -> Text:
+    path = url.cut(len("file://")) if url.skeleton.startswith("file://") else url
+    is_local = "/" in path.skeleton and not re.search("[:?#]", path.skeleton)
+    return path if is_local else Text.unknown(url.via)
+
+
 @attribute_of("open().name", *(f"{handler}().baseFilename" for handler in _HANDLERS))
 def name_of_file(attribute: Attribute) -> list[Text] | None:
     given = (call.argument(0, "file", "filename") for call in attribute.base.calls())

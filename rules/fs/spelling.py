@@ -11,7 +11,7 @@ _DRIVE = re.compile(r"[A-Za-z]:$")
 
 def spell(path: Text) -> str:
     """`./a`, `../a`, `/a`, `C:/a`, `~/a`, `<tmp>/a`, `${DIR}/a`; with no known root, `*/a`."""
-    if path.skeleton.startswith(_LONG_PATH) and path.skeleton != _LONG_PATH:
+    while path.skeleton.startswith(_LONG_PATH) and path.skeleton != _LONG_PATH:
         path = path.cut(len(_LONG_PATH))
     first = path.filled[0]
     root = {"literal": "", "unknown": "*", "env": f"${{{first.text}}}", "root": first.text}[

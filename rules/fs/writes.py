@@ -45,7 +45,7 @@ def write(
     for path in paths:
         if _MEMORY.search(path.skeleton):
             continue
-        path = _without_uri(path) if shape == "database" else path
+        path = _without_uri(path)
         if not path.skeleton or _NOT_A_FILE.fullmatch(value := spell(path)):
             continue
         rule = "fs.dynamic" if value.startswith("*") else "fs.write"

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from portlint.api import HOLE, Found, Text, Value
+from portlint.api import HOLE, Call, Found, Text, Value
 
 from .addresses import hosts_in, name_of, named_host, urls_in
 
 _REACH = 2
 """A URL is found at its literal anyway, so following a destination far finds little more."""
+_IN_PROCESS = ("ASGITransport()", "WSGITransport()", "MockTransport()")
 _ADDRESSES_ITSELF = ("Request()", "PreparedRequest()", ".prepare()", ".build_request()")
 """Objects that were given their destination when they were made."""
 
@@ -17,6 +18,13 @@ def connections(target: Value, *, urls_only: bool = False) -> Iterator[Found]:
         if not any(name.endswith(_ADDRESSES_ITSELF) for name in option.names()):
             for text in () if option.is_number or option.definitions() else option.texts():
                 yield from destinations(text, urls_only=urls_only)
+
+
+def is_in_process(client: Call) -> bool:
+    """Whether the client is made to call an application directly, with no network."""
+    transport = client.argument(None, "transport", surely=True)
+    names = [each.names() for each in transport.options()] if transport else [[]]
+    return all(any(name.endswith(_IN_PROCESS) for name in each) for each in names)
 
 
 def named_connections(target: Value) -> Iterator[Found]:

@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from portlint.api import Literal, Text, Use
 
 from .addresses import Url
+from .destinations import is_in_process
 
 _IDENTIFIER = re.compile(
     r"\w+://(?:(?:www\.)?(?:w3|purl|json-schema|schema|sitemaps|openarchives|oasis-open|xmlns|xml"
     r"|iptc|idpf|opengis|jabber|ogp)\.(?:org|com|net|me)|(?:schemas?|ns|xmlns)\.[\w.-]+"
     r"|docs\.oasis-open\.org|www\.apache\.org/licenses|www\.googleapis\.com/auth)(?:[/#]|$)"
+    r"|https://\S+/\.default$"  # a scope
 )
 _PATTERN = re.compile(r"^\^|\\[dws.]|\(\?|\.[*+]|\[\^|\[a-z|\[0-9")
 _COMMAND = re.compile(
@@ -25,7 +27,7 @@ _TELLING_NAME = re.compile(
     r"__\w+__|[$@]\w+|(?:.*_)?(?:"
     r"xmlns.*|namespaces?|ns|nsmap|schema_(?:id|uri|location)|dtd|doctype"  # identifiers
     r"|homepage|home_page|project_urls|documentation|licen[sc]e(?:_info)?|contact"  # metadata
-    r"|(?:docs?|documentation|help|issues?|bugs?|support|terms|learn_more)_(?:url|link|uri)s?"
+    r"|(?:docs?|documentation|help|issues?|bugs?|support|terms|learn_more|logo)_(?:url|link|uri)s?"
     r"|terms_of_service|external_docs|help|help_text|description|epilog|placeholder|examples?"
     r"|usage|metavar"
     r"|origins|origin_(?:whitelist|regex(?:es)?)|(?:cors|allow|allowed)_origin|referr?er"  # inbound
@@ -35,13 +37,14 @@ _TELLING_NAME = re.compile(
 )
 _LOOKS_AT_IT = re.compile(
     r"(?:.*\.)?(?:starts[wW]ith|ends[wW]ith|removeprefix|removesuffix|[lr]?strip|r?split|r?find"
-    r"|r?partition|index|indexOf|includes|count|fnmatch|mount|register_namespace|QName|Namespace"
+    r"|r?partition|len|index|indexOf|includes|count|fnmatch|mount|register_namespace|QName|Namespace"
     r"|(?!\w*(?:[fF]ollow|[rR]esolve))\w*[rR]edirect\w*|HTTPFound|HTTPSeeOther|CORS|RegExp"
     r"|p?print|s?echo|debug|info|warn|warning|error|exception|critical|log|_|gettext(?:_lazy)?"
     r"|\w*(?:Error|Exception|Warning)|SystemExit|exit|setup)"
     r"|(?:re|regex|webbrowser)\.\w+|(?:click|typer)\.launch"
 )
 _PARSES_IT = re.compile(r"(?:.*\.)?(?:urlparse|urlsplit|urljoin|URL|furl|parse_url)")
+_KEEPS_IT = re.compile(r".*\.format|dict|list|set|frozenset|(?:.*\.)?(?:Any)?(?:Http|Any)Url")
 _LOCAL_PARTS = {"path", "query", "fragment", "params", "pathname", "search", "searchParams", "hash"}
 _PASSES_IT_ON = ("bound", "entry", "member", "iterated", "text", "spread", "default", "called")
 _DEEPEST = 8
@@ -103,17 +106,12 @@ class _Inquiry:
         if use.kind == "argument" and (call := use.call):
             if _PARSES_IT.fullmatch(call.spelling):
                 return self._only_local_parts(use.then(), depth)
-            if call.spelling.endswith(".format") or call.spelling in (
-                "dict",
-                "list",
-                "set",
-                "frozenset",
-            ):
+            if _KEEPS_IT.fullmatch(call.spelling):
                 return _is_prose("".join(call.receiver.literals())) or self.all_harmless(
                     use.then(), depth + 1
                 )
             is_replaced = call.spelling.endswith(".replace") and use.position == 0
-            if is_replaced or _LOOKS_AT_IT.fullmatch(call.spelling):
+            if is_replaced or is_in_process(call) or _LOOKS_AT_IT.fullmatch(call.spelling):
                 return True
             return self.all_harmless(use.inside(), depth + 1)
         if (

@@ -174,6 +174,8 @@ def test_a_direct_read_has_no_trace():
         ('def f(): return os.environ["A"]', True),
         ('def f():\n if "B" in os.environ:\n  return os.environ["A"]', True),
         ('def f():\n try: return os.environ["A"]\n except KeyError: raise SystemExit', True),
+        ('def f():\n try: return os.environ["A"]\n except KeyError: sys.exit("set A")', True),
+        ('def f():\n if "A" not in os.environ: sys.exit(1)\n return os.environ["A"]', True),
         ('def f():\n try: return int(os.environ["A"])\n except ValueError: return 0', True),
         ('def f():\n if "A" in os.environ:\n  return os.environ["A"]', False),
         ("def f():\n if os.getenv('A') is not None:\n  return os.environ[\"A\"]", False),
