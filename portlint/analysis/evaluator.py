@@ -62,6 +62,8 @@ class Evaluator:
         self.calls = Calls(self)
         self.models = models(self)
         self.memo = Memo()
+        self.steps = 0
+        """Only those in passing frames, which nothing examined earlier can have taken already."""
         self._some_call = mark(None, None)
         """Stands for every call that is only evaluated, so that equal results stay equal."""
 
@@ -83,6 +85,7 @@ class Evaluator:
             frame, is_shared = code.top, True
         elif kind is ir.Local and not is_shared:
             return self.evaluate(node.target, frame)
+        self.steps += frame.is_passing
         cost = 0 if is_shared else _COST_INSIDE_A_CALL if frame.depth else 1
         return self.memo.work_out(
             frame.memo, node_id, cost, _RULES[kind], _cut_short, (self, node, node_id, frame)

@@ -54,6 +54,9 @@ class Frame:
         """The frame of the enclosing function."""
         self.caller = caller
         self.depth: int = caller.depth + 1 if caller else 0
+        origin = caller or parent
+        self.is_passing: bool = origin is not None and origin.is_passing
+        """It is part of one call of a wrapper, and nothing that it works out is used again."""
         self.memo: dict[NodeId, Values] = {}
         self.lazies: dict[NodeId, Lazy] = {}
         self.given: dict[NodeId, Lazy | None] = {}
@@ -64,6 +67,7 @@ class Frame:
         twin = Frame(self.code, self.scope, self.parent, self.caller)
         twin.given, twin.depth, twin.site = self.given, self.depth, self.site
         twin.open_in, twin.level, twin.construction = self.open_in, self.level, self.construction
+        twin.is_passing = self.is_passing
         return twin
 
     @cached_property

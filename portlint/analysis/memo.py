@@ -25,8 +25,6 @@ class Memo:
         self._provisional: dict[Hashable, tuple[Any, int, object]] = {}
         self._spent = 0
         self._budget_holder = 0
-        self.steps = 0
-        """Those taken so far, less the work on what many reach, which only the first does."""
 
     def work_out(
         self,
@@ -60,12 +58,10 @@ class Memo:
             self._spent, self._budget_holder, self._provisional = 0, depth, {}
         self._spent += cost
         self._active[task] = depth
-        steps = self.steps = self.steps + (cost > 0)
         try:
             result = compute(*arguments)
         finally:
             del self._active[task]
-            self.steps = self.steps if cost else steps
             spent, cut_at = self._spent, self._cut_at
             if outer:
                 self._spent, self._budget_holder, self._provisional = outer

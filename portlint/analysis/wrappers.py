@@ -49,7 +49,7 @@ class Wrappers:
 
     def renew_budget(self) -> None:
         self._budget = _ENTRIES_PER_CALL
-        self._last_step = self._evaluator.memo.steps + _STEPS_PER_CALL
+        self._last_step = self._evaluator.steps + _STEPS_PER_CALL
 
     def enter(self, function: Function, call: Invocation, carries_tracked: bool) -> None:
         if self._tracking.is_wrapper(function.place) or carries_tracked:
@@ -196,14 +196,14 @@ class Wrappers:
     ) -> None:
         stack = self._examiner.stack
         self._budget -= 1
-        is_spent = self._budget < 0 or self._evaluator.memo.steps > self._last_step
+        is_spent = self._budget < 0 or self._evaluator.steps > self._last_step
         if is_spent or len(stack) > _DEEPEST:
             self._examiner.recorder.account.escaped.add(wrapper)
             return
         same = [e.root for e in stack if e.root.scope == frame.scope and e.code is frame.code]
         if len(same) >= _MOST_RECURSION and _literals_in([frame]) <= _literals_in(same):
             return
-        frame.level, frame.depth, frame.caller = len(stack), 0, None
+        frame.level, frame.depth, frame.caller, frame.is_passing = len(stack), 0, None, True
         activation = Activation(frame, len(stack), entry)
         if summarised:
             sites = [
