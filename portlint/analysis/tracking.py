@@ -28,6 +28,7 @@ from portlint.analysis.values import (
 )
 from portlint.ir import nodes as ir
 from portlint.ir import words
+from portlint.ir.graph import Graph
 from portlint.ir.nodes import NodeId
 
 if TYPE_CHECKING:
@@ -150,7 +151,7 @@ class Tracking:
                 return True
         elif (
             isinstance(node, ir.Template)
-            or (isinstance(node, ir.Call) and node.decorating)
+            or (isinstance(node, ir.Call) and _is_discarded(activation.code.graph, node_id))
             or (isinstance(node, ir.Operation) and node.operator not in ("and", "|", "+"))
         ):
             return False
@@ -275,6 +276,10 @@ class Tracking:
                 place[0].nodes[place[1]], ir.Class
             ):
                 self._interest.again(place[0].id)
+
+
+def _is_discarded(graph: Graph, node: NodeId) -> bool:
+    return not graph.users[node] and graph.scopes[graph.scope_of[node]].result != node
 
 
 def contents(atom: Atom) -> Iterator[Values]:
