@@ -7,8 +7,18 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from portlint.analysis.program import Code, File
-from portlint.analysis.values import Atom, Class, Collection, Instance, Lazy, Table, Values, join
+from portlint.analysis.program import Code, File, Program
+from portlint.analysis.values import (
+    UNKNOWN,
+    Atom,
+    Class,
+    Collection,
+    Instance,
+    Lazy,
+    Table,
+    Values,
+    join,
+)
 from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.nodes import NodeId
@@ -40,22 +50,24 @@ def through_attribute(
 
 
 def with_changes_to_classes(
-    evaluator: Evaluator, line: list[Class], name: str, values: Values | None
-) -> Values | None:
+    evaluator: Evaluator, line: list[Class], name: str, values: Values
+) -> Values:
     """Adds to what a line of classes binds whatever is put there after their definitions."""
-    if not line or not evaluator.program.mentions(words.changed(words.attribute(name))):
+    if not evaluator.program.mentions(words.changed(words.attribute(name))):
         return values
 
     def is_in_line(atom: Atom) -> bool:
         return isinstance(atom, Class) and any(atom.place == each.place for each in line)
 
     def changed() -> Values:
-        return join([values or (), *through_attribute(evaluator, name, is_in_line)])
+        return join([values, *through_attribute(evaluator, name, is_in_line)])
 
     known, key = line[0].frame.fields, (tuple(line), name)
     if key in known:
-        return known[key] or values
-    return evaluator.memo.work_out(known, key, 0, changed, lambda _: ()) or values
+        return known[key]
+    return evaluator.memo.work_out(
+        known, key, 0, changed, lambda is_cycle: values if is_cycle else values + UNKNOWN
+    )
 
 
 def with_changes_by_importers(evaluator: Evaluator, file: File, name: str, held: Values) -> Values:
@@ -64,18 +76,29 @@ def with_changes_by_importers(evaluator: Evaluator, file: File, name: str, held:
         return held
     variants: list[Values] = []
     assigned: dict[str, list[Lazy]] = defaultdict(list)
-    for importer, _, local in evaluator.program.importers(file.path, name):
+    for importer, member, local in _importers(evaluator.program, file, name):
         for index in importer.outline.mentions.get(words.changed(local), ()):
             code = evaluator.program.code((importer.path, index))
             for node_id, change in _changes(code):
                 reads = map(code.nodes.__getitem__, _origins(code, change.base))
-                if not any(_reads_import(each, name, local) for each in reads):
+                if not any(_reads_import(each, member, local) for each in reads):
                     continue
                 if attribute := _attribute_assigned(code, change):
                     assigned[attribute].append(evaluator.lazy(change.value, code.top))
                 elif not all(isinstance(atom, Instance) for atom in held):
                     variants.append(evaluator.evaluate_shared(node_id, code.top))
     return join([tuple(_with_attributes(evaluator, atom, assigned) for atom in held), *variants])
+
+
+def _importers(program: Program, file: File, name: str) -> Iterator[tuple[File, str, str]]:
+    """Each file that the name reaches, through any others, with its name there and here."""
+    holders, seen = [(file, name)], {(file, name)}
+    for holder, member in holders:
+        for importer, _, local in program.importers(holder.path, member):
+            if (importer, local) not in seen:
+                seen.add((importer, local))
+                holders.append((importer, local))
+                yield importer, member, local
 
 
 def _with_attributes(evaluator: Evaluator, atom: Atom, assigned: dict[str, list[Lazy]]) -> Atom:

@@ -13,6 +13,8 @@ _BUDGET = 30_000
 _WIDE = 8
 """Each time a result has this many options, it costs one step more."""
 _DEEPEST = 900
+_MOST_WASTED = 2000
+"""What many reach is worked out afresh along each way around a cycle, so those are counted."""
 _UNCUT = 1 << 30
 
 
@@ -23,7 +25,7 @@ class Memo:
         self._cut_at = _UNCUT
         """The shallowest depth that the result in hand depends on."""
         self._provisional: dict[Hashable, tuple[Any, int, object]] = {}
-        self._spent = 0
+        self._spent = self._wasted = 0
         self._budget_holder = 0
 
     def work_out(
@@ -46,7 +48,9 @@ class Memo:
         if depth and task in self._provisional:
             earlier: T = self._provisional[task][0]
             return self._cut(self._provisional[task][1], earlier)
-        if depth > _DEEPEST:
+        if not depth:
+            self._wasted = 0
+        elif depth > _DEEPEST or self._wasted > _MOST_WASTED:
             return self._cut(0, instead(False, *arguments))
         # Cheap steps may go on for longer, so that what is known at the top is not lost too.
         if depth and cost and self._spent > (_BUDGET if cost > 1 else 4 * _BUDGET):
@@ -73,7 +77,8 @@ class Memo:
             # Holding the store keeps its id from being reused.
             self._provisional[task] = (result, cut_at, store)
             self._cut_at = min(outer_cut, cut_at)
-            self._spent += spent if outer else 0
+            if outer:
+                self._spent, self._wasted = self._spent + spent, self._wasted + 1
         return result
 
     def _cut(self, depth: int, result: T) -> T:

@@ -71,7 +71,7 @@ class Names:
             key,
             0,
             lambda: self._after_running(file, name),
-            lambda _: self._as_loaded(file, name),
+            lambda is_cycle: self._as_loaded(file, name) if is_cycle else UNKNOWN,
         )
 
     def _as_loaded(self, file: File, name: str) -> Values | None:
@@ -92,11 +92,11 @@ class Names:
             return isinstance(atom, Module) and atom.path == file.path
 
         groups = [self._as_loaded(file, name), *self._rebound(file, name)]
-        groups += meddling.through_attribute(self._evaluator, name, is_it)
         present = [group for group in groups if group is not None]
         if not present:
             return None
-        held = meddling.with_changes_by_importers(self._evaluator, file, name, join(present))
+        held = join([*present, *meddling.through_attribute(self._evaluator, name, is_it)])
+        held = meddling.with_changes_by_importers(self._evaluator, file, name, held)
         return filled_in_later(held)
 
     def _rebound(self, file: File, name: str, by: int | None = None) -> list[Values]:
@@ -128,8 +128,10 @@ class Names:
             found += [each for each in (starred, None if is_sure else bound) if each is not None]
             if is_sure or bound is not None:
                 if unit.branch in (None, reader):
-                    break
+                    return join(found)
                 settled.add(unit.branch)
+        if settled and file.language.is_ambient(name):  # Those branches may not have run.
+            found.append((Outside(name),))
         return join(found) if found else None
 
     def _bound_by(self, file: File, index: int, name: str, follow_imports: bool) -> Values | None:

@@ -150,11 +150,11 @@ class Objects(Hierarchy):
         return False
 
     def class_member(self, cls: Class, name: str, after: Class | None = None) -> Values | None:
-        line, values = self.first_party(cls, after), None
+        line = self.first_party(cls, after)
         for ancestor in line:
             if (values := self.own_member(ancestor, name)) is not None:
-                break
-        return meddling.with_changes_to_classes(self._evaluator, line, name, values)
+                return meddling.with_changes_to_classes(self._evaluator, line, name, values)
+        return None
 
     def method(self, receiver: Instance | Class, name: str, after: Class | None = None) -> Values:
         """The class's member, bound; or an outside ancestor's, if a rule knows it."""

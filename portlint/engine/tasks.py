@@ -36,10 +36,7 @@ class Task(NamedTuple):
     @property
     def weight(self) -> int:
         """Roughly, microseconds of work."""
-        if self.extent is None:
-            return len(self.data) // 2
-        first_line, last_line, gaps, *_ = self.extent
-        return 100 * (last_line - first_line + 1 - sum(last - first for first, last in gaps))
+        return len(self.data) // 2 if self.extent is None else 200 + 40 * self.extent.size
 
 
 class Result(NamedTuple):

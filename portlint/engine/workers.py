@@ -77,8 +77,10 @@ class Workers:
                 self._collect(may_wait=True)
 
     def _may_run_here(self, task: Task) -> bool:
+        if not (self._can_launch or self._workers):
+            return True
         is_safe = _is_brief(task) or not (self._is_wanted or _is_risky(task))
-        return is_safe or not (self._can_launch or self._workers)
+        return is_safe and task.key not in self._suspects
 
     def _run_here(self, task: Task) -> None:
         self._queue.pop(task.key, None)

@@ -456,6 +456,8 @@ class Builder:
             return any(map(self._asks_parameter, node.operands))
         if isinstance(node, ir.Attribute):
             return self.is_receiver(node.base)
+        if isinstance(node, ir.Call):  # Of text that a parameter may be a part of.
+            return getattr(self.nodes[node.callee], "name", "") in ("startswith", "endswith")
         return isinstance(node, ir.Local) and any(
             isinstance(self.nodes[source], ir.Parameter)
             for source in alternatives(self.nodes, test, to_origin=True)

@@ -18,6 +18,7 @@ class Extent(NamedTuple):
     gaps: Sequence[Lines] = ()
     is_method: bool = False
     is_indented: bool = False
+    size: int = 0
 
 
 class Sought(NamedTuple):
@@ -44,7 +45,7 @@ class FrontEnd(Protocol):
 def extent_of(unit: Unit) -> Extent:
     is_method = unit.owner is not None
     is_indented = is_method or unit.branch is not None
-    return Extent(unit.first_line, unit.last_line, unit.gaps, is_method, is_indented)
+    return Extent(unit.first_line, unit.last_line, unit.gaps, is_method, is_indented, unit.size)
 
 
 def already_lowered(units: Sequence[Unit], graphs: Sequence[Graph], notes: list[Note]) -> Parsed:

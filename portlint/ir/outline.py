@@ -41,6 +41,8 @@ class Unit(NamedTuple):
     """For a class, the unit of each method."""
     fields: Sequence[str] = ()
     """For a class, the other names that its body binds."""
+    size: int = 0
+    """Roughly, its count of syntax nodes."""
     gaps: Sequence[Lines] = ()
     """The stretches inside it that are units of their own."""
     branch: Lines | None = None

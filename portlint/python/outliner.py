@@ -50,6 +50,8 @@ class _Cutter:
         """Generated code may put a whole module in one `if`, of which few names are ever needed."""
         if unit.branch or unit.last_line - unit.first_line < LONG_BRANCHES:
             return False
+        if "\\" in map(str.strip, self._lines[unit.first_line : unit.last_line]):
+            return False  # A statement would take its indent from the line above it.
         starts = (each[0] for each in (node.body, node.orelse) if each)
         return all(
             each.col_offset and self._lines[each.lineno - 1][: each.col_offset].isspace()
@@ -77,7 +79,7 @@ class _Cutter:
     def _add(self, unit: Unit, nodes: Sequence[ast.AST]) -> Survey:
         survey = Survey(nodes, self._sought, is_method=unit.owner is not None)
         limits.check_unit(nodes, survey.size, unit.first_line)
-        self.units.append(unit._replace(imports=survey.imports) if survey.imports else unit)
+        self.units.append(unit._replace(imports=survey.imports or (), size=survey.size))
         self.surveys.append(survey)
         return survey
 

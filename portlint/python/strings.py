@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis import strings
 from portlint.analysis.calls import spread_keywords
-from portlint.analysis.text import Text
+from portlint.analysis.text import HOLE, Text
 from portlint.analysis.values import (
     Arguments,
     Atom,
@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from portlint.analysis.evaluator import Evaluator
 
 _CASES = ("upper", "lower", "casefold", "swapcase")
-_WHOLE_TEXT_ONLY = ("title", "capitalize", "startswith", "endswith", "zfill")
+_ASK_AN_END = ("startswith", "endswith")
+_WHOLE_TEXT_ONLY = ("title", "capitalize", "zfill", *_ASK_AN_END)
 _CHARACTER_CLASS = re.compile(r"(?:\[\^?(?:\\[wsd.-]|[\w ./:-])+\]|\\[WsD.-]|[-_ /])\+?")
 """The only patterns that are run: none of them can take long."""
 
@@ -89,6 +90,8 @@ def _apply(text: Text, name: str, constants: list[object]) -> Values | None:
             return (text.mapped(getattr(str, name)),)
         if name in _WITH_CONSTANTS:
             return _WITH_CONSTANTS[name](text, name, *constants)
+        if name in _ASK_AN_END and text.literal is None:
+            return _has_end(text, name, *constants)
         if text.literal is None or any(
             isinstance(c, int) and c > strings.MOST_PARTS for c in constants
         ):
@@ -102,6 +105,14 @@ def _apply(text: Text, name: str, constants: list[object]) -> Values | None:
         if isinstance(result, str)
         else Scalar(result, None, text.via),
     )
+
+
+def _has_end(text: Text, name: str, end: object = None, *bounds: object) -> Values | None:
+    parts = text.skeleton.split(HOLE)
+    known = parts[0] if name == "startswith" else parts[-1]
+    if bounds or not isinstance(end, str) or len(known) < len(end):
+        return None
+    return (Scalar(getattr(known, name)(end), None, text.via),)
 
 
 _WITH_CONSTANTS: dict[str, Callable[..., Values | None]] = {

@@ -30,6 +30,7 @@ class Survey:
         self.stores: set[str] = set()
         self.size = 0
         self._needles, self._methods = sought
+        self._called: set[ast.Attribute] = set()
         self._receivers = {"self", "cls"}
         self._function_bodies: list[Any] = []
         if is_method:
@@ -67,6 +68,8 @@ class Survey:
             self._mutation(node)
             if not self._is_receiver(node.value):
                 self._mutation(node.value)
+        if node.attr in self._methods and node not in self._called:
+            self.words.add(words.call(node.attr, None))  # Whatever gets it may call it.
         names = []
         root: ast.expr = node
         while type(root) is ast.Attribute:
@@ -95,12 +98,10 @@ class Survey:
             if callee.attr in MUTATORS:
                 self._mutation(callee.value)
             if callee.attr in self._methods:
+                self._called.add(callee)
                 self.words.update(words.call(callee.attr, shape) for shape in _shapes(node))
         elif assigned := _set_attribute(node):
             stack.append(assigned)
-        for argument in node.args:
-            if type(argument) is ast.Attribute and argument.attr in self._methods:
-                self.words.add(words.call(argument.attr, None))  # The callee may call it.
         stack.append(callee)
         stack += node.args
         for keyword in node.keywords:

@@ -37,7 +37,7 @@ def opened(call: Call) -> Iterator[Found]:
         yield from write(paths_in(call.receiver), mode=mode)
 
 
-@on_method("copy", "move", "copy_into", "move_into", given=(1, "target", "target_dir"))
+@on_method("copy", "move", "copy_into", "move_into", given=(1, 2, "target", "target_dir"))
 def copied_or_moved(call: Call) -> Iterator[Found]:
     action, _, into = call.spelling.rpartition(".")[2].partition("_")
     if into or call.receiver.is_text:

@@ -218,3 +218,20 @@ os.mkdir(FOLDER)"""
     short, long = (findings(source.format(padding="\n" * lines)) for lines in (0, 500))
     expected = ["MODE", "OTHER", "SECOND", "OTHER_HERE", "/opt", "/srv"]
     assert [each.value for each in long] == [each.value for each in short] == expected
+
+
+@pytest.mark.parametrize("opening", ["", "    \\\n"], ids=["plain", "a lone backslash"])
+def test_a_long_top_level_if_may_leave_a_built_in_alone(opening):
+    shim = f"if OLD:\n    pass\n{opening}{'' if opening else '    '}def open(*a): pass\n"
+    assert values(shim + "\n" * 500 + '    pass\nopen("b.txt", "w")', "fs.write") == ["./b.txt"]
+
+
+@pytest.mark.parametrize("assignment", ["config.A{} = config.A{}", "global A{0}; A{0} = A{1}"])
+def test_names_that_are_assigned_in_a_ring_are_widened(assignment):
+    names = "".join(f'A{n} = "V{n}"\n' for n in range(40))
+    steps = ((n, (n + ahead) % 40) for n in range(40) for ahead in (1, 2))
+    ring = "".join(f"def f():\n {assignment.format(*step)}\n" for step in steps)
+    is_own = assignment.startswith("global")
+    source = f"import config\n{'' if is_own else ring}os.getenv(config.A0)"
+    found = findings(source, config=names + (ring if is_own else ""))
+    assert {"V0", "*"} <= {each.value for each in found}

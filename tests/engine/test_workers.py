@@ -102,7 +102,7 @@ def test_a_worker_that_hangs_is_replaced_and_its_file_named(monkeypatch):
             monkeypatch.setattr(workers, "PATIENCE", 0)
 
     # A short unit would be lowered in place, where there is no worker to hang.
-    long_call = 'import os\nos.getenv(\n"PORT"' + "\n" * 500 + ")\n"
+    long_call = f'import os\nos.getenv("PORT", {list(range(2000))})\n'
     inventory = analysed({"app.py": long_call} | HUGE, stop_once, jobs=1)
     assert [(each.site.file, each.reason) for each in inventory.unreadable] == [
         ("app.py", "parsing took over 0 seconds")
