@@ -24,6 +24,7 @@ from portlint.analysis.values import (
     Partial,
     Super,
     Table,
+    Unknown,
     Values,
     derived,
     fixed,
@@ -101,7 +102,12 @@ class Calls:
             result = language.call_method(evaluator, receiver, name, call)
             if result is not None:
                 return result
-        return self.apply(evaluator.objects.attribute(receiver, name, call.frame), call)
+        methods = evaluator.objects.attribute(receiver, name, call.frame)
+        if isinstance(receiver, Instance) and [type(each) for each in methods] == [Unknown]:
+            # It comes from an outside ancestor, such as `dict`.
+            language = call.frame.code.language
+            return language.call_method(evaluator, methods[0], name, call) or derived(*methods)
+        return self.apply(methods, call)
 
     def apply(self, callees: Values, call: Invocation) -> Values:
         if len(callees) == 1:
