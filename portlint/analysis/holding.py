@@ -22,6 +22,8 @@ def seen_through(instance: Instance, atom: Atom) -> Values:
     """An attribute's value, with the instance's `via` on `self` and on what was passed in."""
     if isinstance(atom, Function) and isinstance(atom.receiver, Instance):
         return (atom.bound_to(Instance(*atom.receiver[:-1], instance.via)),)
+    if instance.construction.caller is None:  # A member of an enumeration is its value.
+        return tagged((atom,), instance.via)
     if instance.construction not in atom.via:
         if isinstance(atom, Collection):
             return (atom._replace(items=tuple([_held(instance, each) for each in atom.items])),)

@@ -30,7 +30,6 @@ from portlint.analysis.values import (
     is_none,
     join,
     still_open,
-    tagged,
 )
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
@@ -69,8 +68,6 @@ class Objects(Hierarchy):
 
     def text_of(self, instance: Instance) -> list[Text]:
         values = self._of_instance(instance, _AS_TEXT)
-        # An enumeration's member has no constructor, and is its text.
-        values = tagged(values, instance.via if instance.fields else ())
         return [atom if isinstance(atom, Text) else Text.unknown(instance.via) for atom in values]
 
     def _of_instance(self, instance: Instance, name: str) -> Values:

@@ -49,6 +49,7 @@ if TYPE_CHECKING:
 
 _BUILTINS = frozenset(dir(builtins))
 _IMPORTERS = frozenset({"__import__", "importlib.import_module"})
+_NEVER_RETURN = ("sys.exit", "exit", "os._exit", "os.abort")
 _CLEARLY_OF_A_PATH = ("joinpath", "with_name", "with_suffix", "with_stem", "iterdir", "rglob")
 _CLEARLY_OF_A_STRING = ("upper", "lower", "strip", "lstrip", "rstrip", "removeprefix", "encode")
 _SHOW_IT_IS_TEXT: dict[str, tuple[type[Atom], ...]] = {
@@ -102,6 +103,8 @@ class Python(Language):
             return builtin(evaluator, arguments)
         if (record := records_model.call(evaluator, callee, call)) is not None:
             return record
+        if name in _NEVER_RETURN:
+            return ()
         if not arguments.positional:
             return None
         if name == "re.compile().sub" and callee.base:

@@ -78,7 +78,9 @@ def name_of(host: Text) -> str | None:
 def named_host(host: Text, name: str, rule: str = "net.literal") -> Found:
     """A host is reported on its literal's line, unless a caller completes it."""
     pieces = host.filled
-    origin = next((piece.origin for piece in pieces if piece.origin), None)
+    # Of `f"{REGION}.example.org"`, the literal with the dots.
+    written = sorted((p for p in pieces if p.origin), key=lambda piece: "." not in piece.text)
+    origin = written[0].origin if written else None
     is_whole = pieces[0].kind == "literal" and pieces[0].text.lower() == name
     because = [] if is_whole and origin else [host]
     return Found("hosts", rule, name, because, origin.site if origin else None, reach=2)
