@@ -15,7 +15,7 @@ from portlint.analysis.frames import Frame, mark
 from portlint.analysis.memo import Memo
 from portlint.analysis.names import Names
 from portlint.analysis.objects import Objects
-from portlint.analysis.text import Origin, Text
+from portlint.analysis.text import Text
 from portlint.analysis.values import (
     UNKNOWN,
     Atom,
@@ -146,7 +146,7 @@ class Evaluator:
         return distinct(map(Text.join, self.combinations(parts)))
 
     def _constant(self, node: ir.Constant, node_id: NodeId, frame: Frame) -> Values:
-        origin = Origin(frame.code.file.path, node.span) if node.span else None
+        origin = frame.code.origin(node_id) if node.span else None
         if isinstance(node.value, str):
             return (Text.of(node.value, origin),)
         return (Scalar(node.value, origin),)

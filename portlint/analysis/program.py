@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from portlint.analysis.frames import Frame
 from portlint.analysis.text import Origin
+from portlint.ir import spans
 from portlint.ir.graph import TOP, Graph
 from portlint.ir.nodes import NodeId
 from portlint.ir.outline import EVERYTHING, Imported, Outline, Unit
@@ -22,7 +23,8 @@ UnitId = tuple[str, int]
 
 
 class Loader(Protocol):
-    def graph(self, unit: UnitId) -> Graph: ...
+    def graph(self, unit: UnitId) -> tuple[Graph, int]:
+        """Also gives the lines by which the unit has moved since it was lowered."""
 
     def foresee(self, units: Iterable[UnitId]) -> None: ...
 
@@ -75,7 +77,7 @@ class File:
 class Code:
     """A unit that has been lowered."""
 
-    def __init__(self, file: File, index: int, graph: Graph) -> None:
+    def __init__(self, file: File, index: int, graph: Graph, moved_by: int) -> None:
         self.file = file
         self.id: UnitId = (file.path, index)
         self.unit = file.units[index]
@@ -85,9 +87,11 @@ class Code:
         self.language = file.language
         self.top = Frame(self, TOP)
         self.steps: dict[NodeId, Step] = {}
+        self._shift = spans.lines(moved_by)
 
     def origin(self, node: NodeId) -> Origin:
-        return Origin(self.file.path, self.nodes[node].span)
+        span = self.nodes[node].span
+        return Origin(self.file.path, span and span + self._shift)
 
 
 class Program:
@@ -98,7 +102,7 @@ class Program:
 
     def code(self, unit: UnitId) -> Code:
         if unit not in self._code:
-            self._code[unit] = Code(self.files[unit[0]], unit[1], self._loader.graph(unit))
+            self._code[unit] = Code(self.files[unit[0]], unit[1], *self._loader.graph(unit))
         return self._code[unit]
 
     def prefetch(self, units: Iterable[UnitId]) -> None:

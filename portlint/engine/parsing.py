@@ -1,10 +1,10 @@
 """Gets outlines and graphs, from the cache if it has them and else from the front ends."""
 
-import marshal
 from collections.abc import Callable, Iterable, Sequence
 
 from portlint.analysis.program import UnitId
 from portlint.engine.contents import Contents
+from portlint.engine.parsed_files import ParsedFiles
 from portlint.engine.store import Store, key_of
 from portlint.engine.tasks import Key, Result, Task
 from portlint.engine.workers import Workers
@@ -18,27 +18,15 @@ from portlint.records import Site, Unreadable
 Progress = Callable[[str, int, int], None]
 
 
-class _Entry:
-    """What is kept about one file's content."""
-
-    def __init__(self, key: str, data: bytes | None) -> None:
-        self.key = key
-        self.outline: bytes | None
-        self.graphs: dict[int, bytes]
-        self.outline, self.graphs = marshal.loads(data) if data else (None, {})
-        self.is_saved = True
-
-
 class Parsing:
     def __init__(
         self, contents: Contents, sought: Sought, store: Store, jobs: int | None, progress: Progress
     ) -> None:
         self._contents = contents
         self._sought = sought
-        self._store = store
+        self._files = ParsedFiles(store, contents.sources.folder_name)
         self._workers = Workers(jobs, self._keep)
         self._progress = progress
-        self._entries: dict[str, _Entry] = {}
         self._failures: dict[Key, Result] = {}
         """Reported only once their result is needed, so that timing changes nothing."""
         self.outlines: dict[str, Outline] = {}
@@ -58,7 +46,7 @@ class Parsing:
                 self._fail(path, error.strerror or str(error), 1, 1)
                 continue
             key = key_of(self._contents.digest(path), path.rpartition(".")[2], self._sought)
-            entry = self._entries[path] = _Entry(key, self._store.get(key))
+            entry = self._files.open(path, key)
             if entry.outline is None:
                 tasks.append(Task(path, data, self._sought))
             else:
@@ -74,15 +62,18 @@ class Parsing:
         """Workers lower these in the background."""
         self._workers.submit(self._task(unit) for unit in units if self._is_missing(unit))
 
-    def graph(self, unit: UnitId) -> Graph:
+    def graph(self, unit: UnitId) -> tuple[Graph, int]:
         path, index = unit
-        graphs = self._entries[path].graphs
+        graphs = self._files.by_path[path].graphs
         if index not in graphs:
             self._await(self._task(unit))
-        return codec.decode_graph(graphs[index]) if index in graphs else Builder().finish()
+        if index not in graphs:
+            return Builder().finish(), 0
+        first_line, data = graphs[index]
+        return codec.decode_graph(data), self.outlines[path].units[index].first_line - first_line
 
     def _is_missing(self, unit: UnitId) -> bool:
-        return unit[1] not in self._entries[unit[0]].graphs and unit not in self._failures
+        return unit[1] not in self._files.by_path[unit[0]].graphs and unit not in self._failures
 
     def _task(self, unit: UnitId) -> Task:
         path, index = unit
@@ -97,14 +88,16 @@ class Parsing:
             self.is_repeatable &= not result.crashed
 
     def _keep(self, task: Task, result: Result) -> None:
-        entry = self._entries[task.path]
+        entry = self._files.by_path[task.path]
         if result.failure:
             self._failures[task.key] = result
             return
         if result.outline is not None:
             entry.outline = result.outline
             self.outlines[task.path] = codec.decode_outline(result.outline)
-        entry.graphs.update(result.graphs)
+            self._files.inherit(task.path, self.outlines[task.path])
+        units = self.outlines[task.path].units
+        entry.graphs.update((i, (units[i].first_line, data)) for i, data in result.graphs.items())
         entry.is_saved = False
 
     def _fail(self, path: str, reason: str, line: int, column: int) -> None:
@@ -112,6 +105,4 @@ class Parsing:
         self.unreadable[path] = min(failure, self.unreadable.get(path, failure))
 
     def save(self) -> None:
-        for entry in self._entries.values() if self._store.is_enabled else ():
-            if not entry.is_saved:
-                self._store.put(entry.key, marshal.dumps((entry.outline, entry.graphs)))
+        self._files.save()

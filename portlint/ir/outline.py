@@ -43,6 +43,8 @@ class Unit(NamedTuple):
     """For a class, the other names that its body binds."""
     size: int = 0
     """Roughly, its count of syntax nodes."""
+    fingerprint: bytes = b""
+    """Equal for units that lower alike, wherever they stand. Empty if that is not known."""
     gaps: Sequence[Lines] = ()
     """The stretches inside it that are units of their own."""
     branch: Lines | None = None

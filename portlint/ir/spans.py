@@ -14,6 +14,11 @@ def span(line: int, column: int, end_line: int, end_column: int) -> Span:
     return ((line << _BITS | column) << _BITS | end_line) << _BITS | end_column
 
 
+def lines(count: int) -> int:
+    """What to add to a span to move it down by that many lines."""
+    return (count << 3 * _BITS) + (count << _BITS)
+
+
 def site(file: str, packed: Span) -> Site:
     return Site(
         file,

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from portlint.ir import words
-from portlint.ir.frontend import Sought
+from portlint.ir.frontend import Sought, extent_of
 from portlint.ir.outline import EVERYTHING, Lines, Note, Outline, Unit
 from portlint.python import limits
+from portlint.python.source import fingerprint
 from portlint.python.survey import Survey
 
 LONG_BRANCHES = 200
@@ -62,14 +63,14 @@ class _Cutter:
         owner = len(self.units)
         methods = [member for member in node.body if isinstance(member, _FUNCTIONS)]
         node.body = [member for member in node.body if not isinstance(member, _FUNCTIONS)]
-        fields = sorted(self._add(unit, [node]).assigned - {node.name})
         named, gaps = {}, [self._lines_of([method]) for method in methods]
+        fields = sorted(self._add(unit._replace(gaps=gaps), [node]).assigned - {node.name})
         for method, lines in zip(methods, gaps, strict=True):
             if not _NOT_THE_DEFINITION.intersection(map(_last_name, method.decorator_list)):
                 named[method.name] = len(self.units)
             self._add(Unit(*lines, owner=owner), [method])
         self.units[owner] = self.units[owner]._replace(
-            binds=[node.name], is_class=True, methods=named, fields=fields, gaps=gaps
+            binds=[node.name], is_class=True, methods=named, fields=fields
         )
 
     def _statement(self, unit: Unit, nodes: Sequence[ast.AST]) -> None:
@@ -79,7 +80,10 @@ class _Cutter:
     def _add(self, unit: Unit, nodes: Sequence[ast.AST]) -> Survey:
         survey = Survey(nodes, self._sought, is_method=unit.owner is not None)
         limits.check_unit(nodes, survey.size, unit.first_line)
-        self.units.append(unit._replace(imports=survey.imports or (), size=survey.size))
+        digest = b"" if unit.only_imports else fingerprint(self._lines, extent_of(unit))
+        self.units.append(
+            unit._replace(imports=survey.imports or (), size=survey.size, fingerprint=digest)
+        )
         self.surveys.append(survey)
         return survey
 

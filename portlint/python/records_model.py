@@ -163,6 +163,6 @@ def set_name_arguments(instance: Instance) -> Arguments:
         Text.of(node.name)
         for node in (nodes if site else ())
         if isinstance(node, ir.Binding) and node.value is not None
-        if site and getattr(nodes[node.value], "span", None) == site.span
+        if construction.code.origin(node.value) == site
     )
     return Arguments((fixed(*UNKNOWN), fixed(*tagged(names or UNKNOWN, (construction,)))))

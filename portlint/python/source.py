@@ -2,6 +2,7 @@
 
 import io
 import tokenize
+from hashlib import blake2b
 from typing import NamedTuple
 
 from portlint.ir.frontend import Extent
@@ -58,3 +59,15 @@ def excerpt(lines: list[str], extent: Extent) -> Excerpt:
             numbers.append(first)
         start = last + 1
     return Excerpt(kept, numbers, extent)
+
+
+def fingerprint(lines: list[str], extent: Extent) -> bytes:
+    """Of a unit's own lines and their places in it, so that a class outlasts its methods' edits."""
+    digest = blake2b(bytes([extent.is_method, extent.is_indented]), digest_size=16)
+    start = extent.first_line
+    for first, last in [*extent.gaps, (extent.last_line + 1, 0)]:
+        if any(own := lines[start - 1 : first - 1]):
+            text = "\n".join([f"\0{start - extent.first_line}", *own])
+            digest.update(text.encode(errors="surrogatepass"))
+        start = last + 1
+    return digest.digest()

@@ -32,17 +32,19 @@ def cache(scratch, tmp_path):
     ],
 )
 def test_corrupt_entries_are_replaced(scratch, cache, damage):
-    for entry in cache.iterdir():
-        entry.write_bytes(damage(entry.read_bytes()))
+    whole = {entry: entry.read_bytes() for entry in cache.iterdir()}
+    for entry, data in whole.items():
+        entry.write_bytes(damage(data))
     assert scratch.check("--cache-dir", str(cache)) == FAILS
-    assert all(b"PORT" in entry.read_bytes() for entry in cache.iterdir())
+    assert [len(entry.read_bytes()) for entry in whole] == [len(data) for data in whole.values()]
+    assert sum(b"PORT" in entry.read_bytes() for entry in whole) == 2
 
 
 def test_an_entry_under_another_name_is_not_believed(scratch, cache):
-    first, second = sorted(cache.iterdir())
-    data = first.read_bytes()
-    first.write_bytes(second.read_bytes())
-    second.write_bytes(data)
+    entries = sorted(cache.iterdir())
+    contents = [entry.read_bytes() for entry in entries]
+    for entry, data in zip(entries, contents[1:] + contents[:1], strict=True):
+        entry.write_bytes(data)
     assert scratch.check("--cache-dir", str(cache)) == FAILS
 
 
@@ -133,3 +135,24 @@ def test_an_unchanged_run_imports_no_parser_and_no_rich(scratch, start):
     assert "libcst" in imports()
     heavy = {"libcst", "rich", "tree_sitter", "multiprocessing", "yaml", "portlint.engine.run"}
     assert imports() & heavy == set()
+
+
+def test_an_edit_elsewhere_in_a_file_moves_its_findings_and_imports_no_libcst(scratch, start):
+    source = """\
+import os
+def idle():
+    return {}
+class Store:
+    FOLDER = "/srv/store"
+    def size(self):
+        return {}
+    def prepare(self):
+        os.mkdir(self.FOLDER)
+"""
+    for body in ("1", "(\n\n2)", "3"):
+        scratch.write("app.py", source.format(body, body))
+        run = start("-X", "importtime", "-m", "portlint", "scan", "--format", "json")
+        report, imports = run.communicate()
+        assert report == scratch.run("scan", "--format", "json", "--no-cache").out
+        assert "/srv/store" in report
+        assert (" libcst\n" in imports) == (body == "1")

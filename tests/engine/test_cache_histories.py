@@ -54,9 +54,8 @@ CHOICES = {
 
 
 def write(scratch, chance, path):
-    written = scratch.write(
-        path, chance.choice(CHOICES[path]).replace("NAME", chance.choice(VALUES))
-    )
+    text = chance.choice(CHOICES[path]).replace("NAME", chance.choice(VALUES))
+    written = scratch.write(path, "\n" * chance.randrange(2) + text)
     os.utime(written, (0, 0))  # A cache that trusted times would be caught.
 
 
