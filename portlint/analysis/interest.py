@@ -64,7 +64,7 @@ class Interest:
         self.examining: UnitId = ("", 0)
         self.agenda = Agenda(program)
 
-    def start(self, exhaustive: bool) -> None:
+    def start(self) -> None:
         hooks = self._hooks
         self._schedule(word for _, leading in self._methods for word in leading)
         self._schedule([*self._key_words, *map(words.text, hooks.needles)])
@@ -72,7 +72,7 @@ class Interest:
         for language in {file.language for file in self._program.files.values()}:
             self.heat_words(filter(language.is_ambient, {*hooks.children(""), *language.leads}))
         for file in self._program.files.values():
-            everything = exhaustive or file.outline.eager or hooks.watches_every_call
+            everything = file.outline.eager or hooks.watches_every_call
             for index, unit in enumerate(file.units):
                 if everything or any(map(hooks.bindings.fullmatch, (*unit.binds, *unit.fields))):
                     self.agenda.add([(file.path, index)])
@@ -83,6 +83,10 @@ class Interest:
                     self.agenda.add((file.path, index) for index in indexes)
         for file, index, imported in self._program.imports():
             self._start_from(imported, file, index)
+
+    def widen_to_everything(self) -> None:
+        files = self._program.files.values()
+        self.agenda.add((file.path, index) for file in files for index in range(len(file.units)))
 
     def _start_from(self, imported: Imported, file: File, index: int) -> None:
         unit = file.units[index]

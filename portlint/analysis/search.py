@@ -11,11 +11,17 @@ from portlint.records import Finding
 def search(
     program: Program, hooks: HookTable, exhaustive: bool, progress: Callable[[int, int], None]
 ) -> list[Finding]:
-    """What is known only grows, so the order of examination does not change the result."""
+    """`exhaustive` goes on from where a lazy run ends, so it differs only by what that missed."""
     examiner = Examiner(program, hooks)
-    examiner.interest.start(exhaustive)
-    agenda = examiner.interest.agenda
-    for unit in agenda:
-        examiner.examine_unit(program.code(unit))
-        progress(*agenda.progress)
+
+    def work_through_agenda() -> None:
+        for unit in examiner.interest.agenda:
+            examiner.examine_unit(program.code(unit))
+            progress(*examiner.interest.agenda.progress)
+
+    examiner.interest.start()
+    work_through_agenda()
+    if exhaustive:
+        examiner.interest.widen_to_everything()
+        work_through_agenda()
     return examiner.ledger.findings()

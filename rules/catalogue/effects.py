@@ -44,7 +44,7 @@ def _env(call: Call, spec: Spec) -> Iterator[Found]:
 
 def _connects(call: Call, spec: Spec) -> Iterator[Found]:
     given, urls_only = argument(call, spec), spec.get("url", False)
-    makers = call.receiver.calls() if "base" in spec else ()
+    makers = list(_makers(call)) if "base" in spec else ()
     if all(map(is_in_process, makers or [call])):
         return
     bases = (argument(maker, spec["base"], surely=True) for maker in makers)
@@ -59,6 +59,12 @@ def _connects(call: Call, spec: Spec) -> Iterator[Found]:
         yield from (each for each in found if not is_relative or each.rule == "net.literal")
     for host in constants(spec, given):
         yield Found("hosts", "net.dynamic" if host == "*" else "net.literal", host)
+
+
+def _makers(method: Call) -> Iterator[Call]:
+    """The calls that made the client, also when `getattr` chose its method."""
+    for maker in method.receiver.calls():
+        yield from _makers(maker) if maker.name.endswith(".__getattr__") else [maker]
 
 
 def _addresses(call: Call, spec: Spec) -> Iterator[Value]:
