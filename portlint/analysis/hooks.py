@@ -20,8 +20,8 @@ Event = Literal[
     "call", "method", "reference", "text", "mapping", "binding", "class",
     "result", "attribute", "field",
 ]  # fmt: skip
-_WATCHED_BY_NAME = ("call", "reference", "class")
-_MODELS = ("result", "attribute", "field")
+_WATCHED_BY_NAME: tuple[Event, ...] = ("call", "reference", "class")
+_MODELS: tuple[Event, ...] = ("result", "attribute", "field")
 _BOUNDARY = re.compile(r"(?=\.|\(\))")
 
 
@@ -138,10 +138,15 @@ class HookTable:
 
     def passes_through(self, dotted: str) -> bool:
         """Whether reading this chain of attributes may concern a hook."""
-        if dotted.partition(".")[0] not in self._leads:
+        if dotted.removesuffix("()").partition(".")[0] not in self._leads:
             return False
         stems = (dotted[: dot.start()] for dot in re.finditer(r"\.", dotted))
-        return self.leads_to(dotted) or any(self.named("reference", stem) for stem in stems)
+        if self.leads_to(dotted) or any(self.named("reference", stem) for stem in stems):
+            return True
+        called = dotted.removesuffix("()")
+        return any(self.named(event, called) for event in _WATCHED_BY_NAME) or (
+            self.leads_to(called) and any(self.named(event, called) for event in _MODELS)
+        )
 
     def knows(self, name: str) -> bool:
         return name in self._known or _wildcard(name) in self._known

@@ -78,7 +78,8 @@ class Interest:
                     self.agenda.add([(file.path, index)])
             for dotted, indexes in file.outline.imported_names.items():
                 if dotted not in verdicts:
-                    verdicts[dotted] = hooks.passes_through(dotted) or dotted in file.language.leads
+                    is_lead = dotted.removesuffix("()") in file.language.leads
+                    verdicts[dotted] = is_lead or hooks.passes_through(dotted)
                 if verdicts[dotted]:
                     self.agenda.add((file.path, index) for index in indexes)
         for file, index, imported in self._program.imports():

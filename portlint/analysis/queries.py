@@ -43,7 +43,8 @@ class Project:
 
     def files_using(self, name: str) -> list[str]:
         """The files that use this outside name."""
-        return [f.path for f in self._program.files.values() if name in f.outline.imported_names]
+        files = self._program.files.values()
+        return [f.path for f in files if f.outline.imported_names.keys() & {name, name + "()"}]
 
     def classes_with(self, name: str) -> Iterator[ClassEvent]:
         """The top-level classes whose own bodies assign this name."""

@@ -65,7 +65,10 @@ class Outline(NamedTuple):
     mentions: Mapping[str, Sequence[int]]
     """The units that hold each word (see `words`)."""
     imported_names: Mapping[str, Sequence[int]]
-    """The units that reach each dotted name through an import: `os.path.join`."""
+    """The units that reach each dotted name through an import: `os.path.sep`.
+
+    It ends in `()` where the name is only called, or only stands for a type.
+    """
     notes: Sequence[Note]
     eager: bool = False
     """Every unit is examined, whatever it mentions."""

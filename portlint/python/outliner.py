@@ -98,6 +98,7 @@ def _indexed(units: list[Unit], surveys: list[Survey], notes: list[Note]) -> Out
         for local, module, member, _ in unit.imports:
             imported[local].add(f"{module}.{member}" if member else module)
     module_names = {name for unit in units for name in unit.binds}.union(imported)
+    has_star = EVERYTHING in imported
     mentions: dict[str, list[int]] = defaultdict(list)
     imported_names: dict[str, list[int]] = defaultdict(list)
     for index, (unit, survey) in enumerate(zip(units, surveys, strict=True)):
@@ -106,17 +107,19 @@ def _indexed(units: list[Unit], surveys: list[Survey], notes: list[Note]) -> Out
             units[index] = unit._replace(rebinds=sorted(rebinds), stores=sorted(survey.stores))
         if unit.only_imports:
             continue
-        for chain in (*survey.chains, *zip(survey.names.intersection(imported))):
-            root = chain[0]
-            if root in module_names or EVERYTHING in imported:
-                survey.words.update(map(words.member, chain, chain[1:]))
-            for target in imported.get(root, ()):
-                imported_names[".".join((target, *chain[1:]))].append(index)
+        bare = zip(survey.names.intersection(imported))
+        for chains, suffix in ((bare, ""), (survey.chains, ""), (survey.makers, "()")):
+            for chain in chains:
+                root = chain[0]
+                if root in module_names or has_star:
+                    survey.words.update(map(words.member, chain, chain[1:]))
+                    for target in imported.get(root, ()):
+                        imported_names[".".join((target, *chain[1:])) + suffix].append(index)
         for root, attribute in survey.changed_attributes:
-            if root in module_names or EVERYTHING in imported:
+            if root in module_names or has_star:
                 survey.words.add(words.changed(words.attribute(attribute)))
         for name in survey.mutated_anywhere:
-            if name in imported or EVERYTHING in imported:
+            if name in imported or has_star:
                 survey.words.add(words.changed(name))
         for word in survey.words:
             mentions[word].append(index)

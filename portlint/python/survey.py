@@ -20,6 +20,8 @@ class Survey:
         """Those that are read with no attribute after them."""
         self.chains: set[tuple[str, ...]] = set()
         """Each other name, with the attributes that follow it."""
+        self.makers: set[tuple[str, ...]] = set()
+        """The chains that are only called, or only name a type. They are not among the others."""
         self._attributes: set[str] = set()
         self.imports: list[Imported] = []
         self.assigned: set[str] = set()
@@ -30,7 +32,6 @@ class Survey:
         self.stores: set[str] = set()
         self.size = 0
         self._needles, self._methods = sought
-        self._called: set[ast.Attribute] = set()
         self._receivers = {"self", "cls"}
         self._function_bodies: list[Any] = []
         if is_method:
@@ -47,20 +48,17 @@ class Survey:
         self.words.update(self.names, map(words.attribute, self._attributes))
 
     def _walk(self, stack: list[Any]) -> None:
-        size = 0
+        size, visitors, names = 0, _VISITORS, self.names
         while stack:
             node = stack.pop()
             size += 1
             kind = type(node)
-            if kind is ast.Name:
-                if type(node.ctx) is ast.Load:
-                    self.names.add(node.id)
-                else:
-                    self.assigned.add(node.id)
-            elif visit := _VISITORS.get(kind):
-                visit(self, node, stack)
+            if kind is not ast.Name:
+                visitors.get(kind, _push_children)(self, node, stack)
+            elif type(node.ctx) is ast.Load:
+                names.add(node.id)
             else:
-                _push_children(node, stack)
+                self.assigned.add(node.id)
         self.size += size
 
     def _attribute(self, node: ast.Attribute, stack: list[Any]) -> None:
@@ -68,20 +66,23 @@ class Survey:
             self._mutation(node)
             if not self._is_receiver(node.value):
                 self._mutation(node.value)
-        if node.attr in self._methods and node not in self._called:
+        if node.attr in self._methods:
             self.words.add(words.call(node.attr, None))  # Whatever gets it may call it.
+        self._chain(node, self.chains, stack)
+
+    def _chain(self, root: ast.expr, chains: set[tuple[str, ...]], stack: list[Any]) -> None:
         names = []
-        root: ast.expr = node
         while type(root) is ast.Attribute:
             names.append(root.attr)
             root = root.value
-        self.size += len(names)
-        self._attributes.update(names)
-        if self._is_receiver(root):
-            self.words.add(words.own_attribute(names[-1]))
+        self.size += len(names) + 1
+        if names:
+            self._attributes.update(names)
+            if self._is_receiver(root):
+                self.words.add(words.own_attribute(names[-1]))
         if type(root) is ast.Name:
             self.words.add(root.id)
-            self.chains.add((root.id, *reversed(names)))
+            chains.add((root.id, *reversed(names)))
         else:
             stack.append(root)
 
@@ -98,12 +99,17 @@ class Survey:
             if callee.attr in MUTATORS:
                 self._mutation(callee.value)
             if callee.attr in self._methods:
-                self._called.add(callee)
                 self.words.update(words.call(callee.attr, shape) for shape in _shapes(node))
         elif assigned := _set_attribute(node):
             stack.append(assigned)
-        stack.append(callee)
-        stack += node.args
+        self._chain(callee, self.makers, stack)
+        if getattr(callee, "id", "") == "isinstance" and len(node.args) == 2:
+            subject, kinds = node.args
+            stack.append(subject)
+            for kind in kinds.elts if type(kinds) is ast.Tuple else [kinds]:
+                self._chain(kind, self.makers, stack)
+        else:
+            stack += node.args
         for keyword in node.keywords:
             if keyword.arg:
                 self.words.add(words.key(keyword.arg))
@@ -131,8 +137,12 @@ class Survey:
         stack += (node.target, node.value)
 
     def _annotated(self, node: ast.AnnAssign | ast.arg, stack: list[Any]) -> None:
-        _push_children(node, stack)
-        if node.annotation is None or type(node.annotation) is ast.Name:
+        if isinstance(node, ast.AnnAssign):
+            stack += (node.target, node.value)
+        if node.annotation is None:
+            return
+        self._chain(node.annotation, self.makers, stack)
+        if type(node.annotation) is ast.Name:
             return
         for part in ast.walk(node.annotation):
             if type(part) is ast.Constant and type(part.value) is str:
@@ -158,7 +168,7 @@ class Survey:
         for base in node.bases:
             named = base.value if isinstance(base, ast.Subscript) else base
             self.words.add(words.base(getattr(named, "attr", None) or getattr(named, "id", "")))
-        _push_children(node, stack)
+        _push_children(self, node, stack)
 
     def _import(self, node: ast.Import, stack: list[Any]) -> None:
         self._bind_imports([plain_import(alias.name, alias.asname) for alias in node.names])
@@ -172,7 +182,7 @@ class Survey:
     def _capture(self, node: ast.AST, stack: list[Any]) -> None:
         if name := getattr(node, "name", None) or getattr(node, "rest", None):
             self.assigned.add(name)
-        _push_children(node, stack)
+        _push_children(self, node, stack)
 
     def _global(self, node: ast.Global, stack: list[Any]) -> None:
         self.declared_global.update(node.names)
@@ -235,7 +245,7 @@ def _shapes(call: ast.Call) -> list[int | str | None]:
     return [len(call.args) if is_counted else None, *(each.arg for each in call.keywords)]
 
 
-def _push_children(node: Any, stack: list[Any]) -> None:
+def _push_children(_: Survey, node: Any, stack: list[Any]) -> None:
     fields = _child_fields.get(type(node))
     if fields is None:
         fields = tuple(name for name in getattr(node, "_fields", ()) if name not in _LEAF_FIELDS)
