@@ -138,12 +138,12 @@ class HookTable:
 
     def passes_through(self, dotted: str) -> bool:
         """Whether reading this chain of attributes may concern a hook."""
-        if dotted.removesuffix("()").partition(".")[0] not in self._leads:
+        called = dotted.removesuffix("()")
+        if called.partition(".")[0] not in self._leads:
             return False
         stems = (dotted[: dot.start()] for dot in re.finditer(r"\.", dotted))
         if self.leads_to(dotted) or any(self.named("reference", stem) for stem in stems):
             return True
-        called = dotted.removesuffix("()")
         return any(self.named(event, called) for event in _WATCHED_BY_NAME) or (
             self.leads_to(called) and any(self.named(event, called) for event in _MODELS)
         )

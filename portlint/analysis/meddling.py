@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from portlint.analysis.program import Code, File, Program
+from portlint.analysis.program import Code, File
 from portlint.analysis.values import (
     UNKNOWN,
     Atom,
@@ -76,7 +76,7 @@ def with_changes_by_importers(evaluator: Evaluator, file: File, name: str, held:
         return held
     variants: list[Values] = []
     assigned: dict[str, list[Lazy]] = defaultdict(list)
-    for importer, member, local in _importers(evaluator.program, file, name):
+    for importer, member, local in evaluator.program.all_importers(file, name):
         for index in importer.outline.mentions.get(words.changed(local), ()):
             code = evaluator.program.code((importer.path, index))
             for node_id, change in _changes(code):
@@ -88,17 +88,6 @@ def with_changes_by_importers(evaluator: Evaluator, file: File, name: str, held:
                 elif not all(isinstance(atom, Instance) for atom in held):
                     variants.append(evaluator.evaluate_shared(node_id, code.top))
     return join([tuple(_with_attributes(evaluator, atom, assigned) for atom in held), *variants])
-
-
-def _importers(program: Program, file: File, name: str) -> Iterator[tuple[File, str, str]]:
-    """Each file that the name reaches, through any others, with its name there and here."""
-    holders, seen = [(file, name)], {(file, name)}
-    for holder, member in holders:
-        for importer, _, local in program.importers(holder.path, member):
-            if (importer, local) not in seen:
-                seen.add((importer, local))
-                holders.append((importer, local))
-                yield importer, member, local
 
 
 def _with_attributes(evaluator: Evaluator, atom: Atom, assigned: dict[str, list[Lazy]]) -> Atom:

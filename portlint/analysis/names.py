@@ -123,9 +123,10 @@ class Names:
             if index >= end or unit.branch in settled:
                 continue
             starred = self._starred(file, index, name) if index in stars else None
-            bound = self._bound_by(file, index, name, follow_imports) if index in binders else None
             is_sure = starred is not None and unit.first_line == unit.last_line
-            found += [each for each in (starred, None if is_sure else bound) if each is not None]
+            may_bind = index in binders and not is_sure
+            bound = self._bound_by(file, index, name, follow_imports) if may_bind else None
+            found += [each for each in (starred, bound) if each is not None]
             if is_sure or bound is not None:
                 if unit.branch in (None, reader):
                     return join(found)

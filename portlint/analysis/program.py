@@ -162,6 +162,16 @@ class Program:
         for file, index, _ in self._star_importers.get(path, ()):
             yield file, index, name
 
+    def all_importers(self, file: File, name: str) -> Iterator[tuple[File, str, str]]:
+        """Each file that the name reaches, through any others, with its name there and here."""
+        holders, seen = [(file, name)], {(file, name)}
+        for holder, member in holders:
+            for importer, _, local in self.importers(holder.path, member):
+                if (importer, local) not in seen:
+                    seen.add((importer, local))
+                    holders.append((importer, local))
+                    yield importer, member, local
+
     def module_aliases(self, file: File) -> set[str]:
         """The names under which any file may hold this one as a module."""
         return self.aliases(file.language.module_name(file.path)) | self._whole_imports[file.path]

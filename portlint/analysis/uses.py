@@ -159,14 +159,11 @@ def _mentions_elsewhere(
     if code.scope_of[binding] != TOP:
         return []
     found = []
-    holders = [(file, name)]
-    for holder, local in holders:
+    for holder, _, local in [(file, name, name), *program.all_importers(file, name)]:
         found += [((holder.path, i), local) for i in holder.outline.mentions.get(local, ())]
         for alias in sorted(program.module_aliases(holder)):
             word = words.member(alias, local)
             found += [(unit, word) for unit in program.mentions(word)]
-        importers = program.importers(holder.path, local)
-        holders += dict.fromkeys((f, n) for f, _, n in importers if (f, n) not in holders)
     return found
 
 

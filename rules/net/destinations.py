@@ -23,8 +23,9 @@ def connections(target: Value, *, urls_only: bool = False) -> Iterator[Found]:
 def is_in_process(client: Call) -> bool:
     """Whether the client is made to call an application directly, with no network."""
     transport = client.argument(None, "transport", surely=True)
-    names = [each.names() for each in transport.options()] if transport else [[]]
-    return all(any(name.endswith(_IN_PROCESS) for name in each) for each in names)
+    return transport is not None and all(
+        "".join(option.names()).endswith(_IN_PROCESS) for option in transport.options()
+    )
 
 
 def named_connections(target: Value) -> Iterator[Found]:
