@@ -36,6 +36,7 @@ _FIELD_MAKERS = ("field", "Field", "ib", "attrib")
 _NAMESPACES = ("types.SimpleNamespace", "argparse.Namespace")
 _LIST_FIELDS = ("dataclasses.fields", "attr.fields", "attrs.fields")
 _NO_METADATA = fixed(Table((), sealed=True))
+_LIST_CLASS_VARIABLES = ("__annotations__", "__dataclass_fields__", "typing.get_type_hints")
 FIELD_TABLES = ("__annotations__", "__dataclass_fields__", "model_fields", "__fields__")
 
 
@@ -95,7 +96,7 @@ def call(evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | No
         return _members(evaluator, arguments.positional[0](), call.frame)
     if name not in (*_LIST_FIELDS, "typing.get_type_hints") or not arguments.positional:
         return None
-    tables = [field_table(evaluator, atom) for atom in arguments.positional[0]()]
+    tables = [field_table(evaluator, atom, name) for atom in arguments.positional[0]()]
     found = tuple(table for table in tables if table)
     if len(found) < len(tables):
         return None
@@ -130,7 +131,7 @@ def _fields(classes: Iterable[Class]) -> Iterator[ir.Binding]:
     return (node for node in nodes if isinstance(node, ir.Binding))
 
 
-def field_table(evaluator: Evaluator, holder: Atom) -> Table | None:
+def field_table(evaluator: Evaluator, holder: Atom, asked_by: str) -> Table | None:
     """Each annotated field's name, and an object that describes it."""
     cls = holder.cls if isinstance(holder, Instance) else holder
     if not isinstance(cls, Class):
@@ -141,7 +142,8 @@ def field_table(evaluator: Evaluator, holder: Atom) -> Table | None:
         field.name: (fixed(Text.of(field.name)), partial(_described, evaluator, each, field))
         for each in (*reversed(objects.first_party(cls)), *heirs)
         for field in _fields([each])
-        if field.annotation is not None and not is_class_variable(evaluator, each, field)
+        if field.annotation is not None
+        if asked_by in _LIST_CLASS_VARIABLES or not is_class_variable(evaluator, each, field)
     }
     return Table(tuple(fields.values())) if fields else None
 

@@ -173,7 +173,7 @@ class Python(Language):
             part = pathlib_model.attribute(pathlib_model.as_path(base), name) if is_path else None
             return None if part is None else (part,)
         if name in records_model.FIELD_TABLES:
-            table = records_model.field_table(evaluator, base)
+            table = records_model.field_table(evaluator, base, name)
             return None if table is None else (table,)
         return None
 
