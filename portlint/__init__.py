@@ -4,21 +4,21 @@
 # project's own files can still shadow the standard library. Names are loaded on first use.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from portlint.errors import PortlintError
-    from portlint.library.entry import check, scan
-    from portlint.records import Finding
-    from portlint.results import Diagnostic, ProjectReport, Report
+    from portlint.commands.check.entry import check, scan
+    from portlint.model.errors import PortlintError
+    from portlint.model.records import Finding
+    from portlint.model.results import Diagnostic, ProjectReport, Report
 
 __all__ = ["Diagnostic", "Finding", "PortlintError", "ProjectReport", "Report", "check", "scan"]
 
 _HOMES = {
-    "Diagnostic": "results",
-    "Finding": "records",
-    "PortlintError": "errors",
-    "ProjectReport": "results",
-    "Report": "results",
-    "check": "library.entry",
-    "scan": "library.entry",
+    "Diagnostic": "model.results",
+    "Finding": "model.records",
+    "PortlintError": "model.errors",
+    "ProjectReport": "model.results",
+    "Report": "model.results",
+    "check": "commands.check.entry",
+    "scan": "commands.check.entry",
 }
 
 

@@ -16,10 +16,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from portlint.engine import analyse
-from portlint.engine.request import Knowledge, Options, Sources
-from portlint.languages import JAVASCRIPT_SUFFIXES
-from portlint.records import Finding, Inventory
+from portlint.driver import analyse
+from portlint.driver.request import Knowledge, Options, Sources
+from portlint.model.records import Finding, Inventory
+from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
 from portlint.rulebook.modules import builtin_modules
 
 __all__ = ["Case", "check_case", "find", "read_cases"]

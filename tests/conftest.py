@@ -8,7 +8,7 @@ from threading import Thread
 from typing import NamedTuple
 
 import pytest
-from assist.server import KEY, Server
+from commands.triage.server import KEY, Server
 
 from portlint.cli import main
 

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
-from portlint.errors import PortlintError
 from portlint.ir import words
 from portlint.ir.frontend import Sought
-from portlint.records import Site
+from portlint.model.errors import PortlintError
+from portlint.model.records import Site
 
 if TYPE_CHECKING:
-    from portlint.analysis.frames import Via
+    from portlint.analysis.values.frames import Via
 
 Event = Literal[
     "call", "method", "reference", "text", "mapping", "binding", "class",

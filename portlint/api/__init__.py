@@ -1,6 +1,8 @@
 """Everything that a rule module may import."""
 
-from portlint.analysis.events import (
+from portlint.analysis.hooks import Found, Hook, Undecided
+from portlint.analysis.values.text import HOLE, Text
+from portlint.api.events import (
     Attribute,
     Binding,
     Call,
@@ -12,11 +14,6 @@ from portlint.analysis.events import (
     Mapping,
     Reference,
 )
-from portlint.analysis.hooks import Found, Hook, Undecided
-from portlint.analysis.queries import Project
-from portlint.analysis.text import HOLE, Text
-from portlint.analysis.uses import Use
-from portlint.analysis.view import Value
 from portlint.api.hooks import (
     attribute_of,
     field_of,
@@ -30,6 +27,7 @@ from portlint.api.hooks import (
     on_text,
     result_of,
 )
+from portlint.api.project import Project
 from portlint.api.rules import (
     Directive,
     Problem,
@@ -40,9 +38,11 @@ from portlint.api.rules import (
     rule,
     undeclared,
 )
+from portlint.api.use import Use
+from portlint.api.value import Value
 from portlint.contract import DYNAMIC, Change, Contract, Entry, uses
-from portlint.errors import PortlintError
-from portlint.records import Finding, Site, Step
+from portlint.model.errors import PortlintError
+from portlint.model.records import Finding, Site, Step
 
 __all__ = [
     "DYNAMIC",

@@ -7,7 +7,9 @@ An outside name is dotted, with `()` for a call's result: `requests.Session().ge
 from collections.abc import Callable, Iterable, Sequence
 from collections.abc import Mapping as Table
 
-from portlint.analysis.events import (
+from portlint.analysis.hooks import Found, Hook, RowReader, Undecided
+from portlint.analysis.values.text import Text
+from portlint.api.events import (
     Attribute,
     Binding,
     Call,
@@ -17,9 +19,7 @@ from portlint.analysis.events import (
     Mapping,
     Reference,
 )
-from portlint.analysis.hooks import Found, Hook, RowReader, Undecided
-from portlint.analysis.text import Text
-from portlint.analysis.view import Value
+from portlint.api.value import Value
 
 Answers = Iterable[Found | Undecided]
 Options = Iterable[Value | Text | None] | None

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from portlint.contract import Change, Contract, Entry, entry_for
 from portlint.contract.edit import quote
-from portlint.languages import JAVASCRIPT_SUFFIXES
-from portlint.records import Finding, Site, Unreadable
-from portlint.results import RuleInfo, Severity
+from portlint.model.records import Finding, Site, Unreadable
+from portlint.model.results import RuleInfo, Severity
+from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
 
 
 class Problem(NamedTuple):

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from portlint.errors import PortlintError, describe
+from portlint.model.errors import PortlintError, describe
 
 _INCOMPLETE = 2
 _INTERRUPTED = 130

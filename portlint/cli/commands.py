@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from typing import NoReturn
 
-from portlint.spelling import did_you_mean, unknown
+from portlint.model.spelling import did_you_mean, unknown
 from portlint.version import VERSION
 
 COMMANDS = {

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from portlint.cli import options
 from portlint.cli.output import add_output_arguments, deliver
-from portlint.review import VERDICTS, compare, json, markdown, text
-from portlint.spelling import unknown
+from portlint.commands.diff import VERDICTS, compare, json, markdown, text
+from portlint.model.spelling import unknown
 
 _FORMATS = {"text": text.render, "markdown": markdown.render, "json": json.render}
 _MEANINGS = "".join(f"  {verdict:12}{meaning}\n" for verdict, meaning in VERDICTS.items())

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from portlint.library.upkeep import Draft
+from portlint.commands.update.upkeep import Draft
+from portlint.model.spelling import counted
 from portlint.project import relative
-from portlint.spelling import counted
 
 
 def unread(draft: Draft) -> list[str]:

@@ -10,12 +10,12 @@ from pathlib import Path
 from portlint.cli import options
 from portlint.cli.messages import log
 from portlint.cli.output import deliver
-from portlint.errors import PortlintError
-from portlint.export import TARGETS, render
-from portlint.export.checked import checked_needs
-from portlint.export.needs import Deployment, Needs
-from portlint.library.reports import exit_status
-from portlint.spelling import counted, did_you_mean
+from portlint.commands.check.reports import exit_status
+from portlint.commands.export import TARGETS, render
+from portlint.commands.export.checked import checked_needs
+from portlint.commands.export.needs import Deployment, Needs
+from portlint.model.errors import PortlintError
+from portlint.model.spelling import counted, did_you_mean
 
 _MOST_PROBLEMS = 5
 _DNS_LABEL = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")

@@ -4,9 +4,9 @@ import argparse
 
 from portlint.cli.messages import log
 from portlint.cli.output import deliver
+from portlint.model.results import Report
 from portlint.project import relative
 from portlint.report.safe import dump_json, printable
-from portlint.results import Report
 
 
 def list_files(report: Report, args: argparse.Namespace) -> None:

@@ -3,13 +3,13 @@
 import argparse
 from datetime import UTC, datetime
 
-from portlint.assist.envelope import Bounds, Envelope, check_envelope
-from portlint.assist.faults import Fault, fault_lines
-from portlint.assist.files import read_text
-from portlint.assist.fixtures import check_fixtures
 from portlint.cli.messages import log, say
-from portlint.errors import PortlintError
-from portlint.spelling import counted
+from portlint.commands.gate.envelope import Bounds, Envelope, check_envelope
+from portlint.commands.gate.faults import Fault, fault_lines
+from portlint.commands.gate.files import read_text
+from portlint.commands.gate.fixtures import check_fixtures
+from portlint.model.errors import PortlintError
+from portlint.model.spelling import counted
 
 _EXAMPLES = """\
 examples:

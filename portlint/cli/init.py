@@ -8,10 +8,10 @@ from pathlib import Path
 from portlint.cli import options
 from portlint.cli.drafts import unread, what_is_left
 from portlint.cli.messages import say
-from portlint.errors import PortlintError
-from portlint.library.upkeep import Draft, draft_new, needed_only_aside, save_new
+from portlint.commands.update.upkeep import Draft, draft_new, needed_only_aside, save_new
+from portlint.model.errors import PortlintError
+from portlint.model.spelling import counted
 from portlint.project import relative
-from portlint.spelling import counted
 
 _EXAMPLES = """\
 examples:

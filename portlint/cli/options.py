@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from portlint.engine.request import Options
-from portlint.library.request import Request
+from portlint.commands.check.request import Request
+from portlint.driver.request import Options
+from portlint.model.spelling import unknown
 from portlint.project import Override
 from portlint.project.settings import SEVERITIES
 from portlint.report.progress import progress_bar
-from portlint.spelling import unknown
 
 
 def add_paths_argument(parser: argparse.ArgumentParser, help: str) -> None:

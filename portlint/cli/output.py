@@ -5,9 +5,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from portlint.errors import PortlintError
+from portlint.model.errors import PortlintError
+from portlint.model.results import Report
 from portlint.report import View, render
-from portlint.results import Report
 
 _STDOUT = (None, "-")
 

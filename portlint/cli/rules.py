@@ -4,12 +4,12 @@ import argparse
 from pathlib import Path
 
 from portlint.cli.messages import say
-from portlint.errors import PortlintError
 from portlint.judge import Severities
+from portlint.model.errors import PortlintError
+from portlint.model.spelling import did_you_mean
 from portlint.project import DiskTree, Settings, find_project_folder
 from portlint.project.settings_file import find_settings
 from portlint.rulebook import load_rulebook
-from portlint.spelling import did_you_mean
 
 _EXAMPLES = """\
 examples:

@@ -8,13 +8,13 @@ from pathlib import Path
 from portlint.cli import options
 from portlint.cli.messages import log
 from portlint.cli.output import add_output_arguments, emit, is_text_on_stdout
-from portlint.errors import PortlintError
+from portlint.commands.run.environment import choose_variables, read_env_file
+from portlint.commands.run.process import Job
+from portlint.commands.run.summary import listing
+from portlint.commands.run.trial import Subject
+from portlint.model.errors import PortlintError
 from portlint.project.settings import FAIL_ON
 from portlint.report import CHECK_FORMATS
-from portlint.runtime.environment import choose_variables, read_env_file
-from portlint.runtime.process import Job
-from portlint.runtime.summary import listing
-from portlint.runtime.trial import Subject
 
 _EXAMPLES = """\
 examples:

@@ -4,7 +4,7 @@ import argparse
 
 from portlint.cli import options
 from portlint.cli.output import add_output_arguments, emit
-from portlint.library.reports import run_scan
+from portlint.commands.check.reports import run_scan
 from portlint.report import SCAN_FORMATS
 
 _EXAMPLES = """\

@@ -6,10 +6,10 @@ from pathlib import Path
 from portlint.cli import options
 from portlint.cli.messages import log, say
 from portlint.cli.run import add_job_arguments, job_from
-from portlint.runtime import swap_report
-from portlint.runtime.shapes import parse_pointer
-from portlint.runtime.swap import Swap
-from portlint.runtime.trial import Subject
+from portlint.commands.run.trial import Subject
+from portlint.commands.swap import wording
+from portlint.commands.swap.shapes import parse_pointer
+from portlint.commands.swap.trials import Swap
 
 _EXAMPLES = """\
 examples:
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
         swap = Swap(subject, job_from(args), profiles, args.result, args.may_differ)
         subject.analyse()
     outcome = swap.perform(announce=log)
-    say(swap_report.lines(outcome))
+    say(wording.lines(outcome))
     return 0 if outcome.passed else 1
 
 

@@ -6,22 +6,22 @@ import os
 import time
 from collections.abc import Mapping
 
-from portlint.assist.audit import Audit, Item, read_audit
-from portlint.assist.chat import Degraded, Patience, ask
-from portlint.assist.display import recording_lines
-from portlint.assist.endpoint import endpoint_from
-from portlint.assist.faults import fault_lines
-from portlint.assist.prompts import Answer
-from portlint.assist.recording import Recording, read_recording, require_writable
-from portlint.assist.triage import record, requests_for
 from portlint.cli.gate import add_bounds_arguments, read_envelope
 from portlint.cli.messages import log, say
 from portlint.cli.output import write_stdout
-from portlint.errors import PortlintError
+from portlint.commands.gate.faults import fault_lines
+from portlint.commands.triage.audit import Audit, Item, read_audit
+from portlint.commands.triage.chat import Degraded, Patience, ask
+from portlint.commands.triage.display import recording_lines
+from portlint.commands.triage.endpoint import endpoint_from
+from portlint.commands.triage.prompts import Answer
+from portlint.commands.triage.recording import Recording, read_recording, require_writable
+from portlint.commands.triage.triage import record, requests_for
+from portlint.model.errors import PortlintError
+from portlint.model.results import RuleInfo
+from portlint.model.spelling import counted
 from portlint.report.safe import dump_json
-from portlint.results import RuleInfo
 from portlint.rulebook import load_rulebook
-from portlint.spelling import counted
 
 _EXAMPLES = """\
 examples:

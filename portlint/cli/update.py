@@ -8,7 +8,7 @@ from portlint.cli import options
 from portlint.cli.drafts import unread, what_is_left
 from portlint.cli.messages import log, say
 from portlint.cli.output import write_stdout
-from portlint.library.upkeep import Draft, draft_updates, save_update
+from portlint.commands.update.upkeep import Draft, draft_updates, save_update
 from portlint.project import relative
 from portlint.report.safe import printable
 

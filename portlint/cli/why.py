@@ -4,8 +4,8 @@ import argparse
 
 from portlint.cli import options
 from portlint.cli.output import add_output_arguments, emit
-from portlint.library.reports import run_scan
-from portlint.library.why import needing
+from portlint.commands.check.reports import run_scan
+from portlint.commands.why import needing
 from portlint.report import SCAN_FORMATS
 
 _EXAMPLES = """\

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from portlint.contract.model import POLICY_KINDS, Change
 from portlint.contract.parse import MODES
 from portlint.contract.syntax import Document, Node
-from portlint.records import KINDS
+from portlint.model.records import KINDS
 
 
 class Patch(NamedTuple):

@@ -7,7 +7,7 @@ from portlint.contract.grammar import Grammar
 from portlint.contract.hosts import HostGrammar
 from portlint.contract.paths import DYNAMIC, PathGrammar
 from portlint.contract.syntax import Document
-from portlint.records import Site
+from portlint.model.records import Site
 
 GRAMMARS: Mapping[str, Grammar] = {
     "env": Grammar(),

@@ -6,8 +6,8 @@ from typing import get_args
 
 from portlint.contract.model import GRAMMARS, Contract, Entries, Entry, Mode, Policy
 from portlint.contract.syntax import BACKSLASH_ADVICE, Document, Node
-from portlint.records import KINDS
-from portlint.spelling import unknown
+from portlint.model.records import KINDS
+from portlint.model.spelling import unknown
 
 MAX_CONTRACT_BYTES = 1 << 20
 MODES: tuple[Mode, ...] = get_args(Mode)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from portlint.contract.model import GRAMMARS, Entries, Entry
 from portlint.contract.paths import DYNAMIC, split, unsplit
-from portlint.records import Finding, Site
+from portlint.model.records import Finding, Site
 
 # Folders that hold other programs' files too, so that owning two files there is not owning it.
 _SHARED_FOLDER = re.compile(

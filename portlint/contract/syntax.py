@@ -6,8 +6,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple, NoReturn
 
-from portlint.errors import PortlintError
-from portlint.records import Site
+from portlint.model.errors import PortlintError
+from portlint.model.records import Site
 
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}]|[^\s\[\]{},:]+')
 _LINE_END = re.compile(r"\r\n|\r|\n")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from portlint.records import Finding
+from portlint.model.records import Finding
 
 # These share a kind with real uses, but no entry answers them.
 _ASIDES = frozenset({"net.port", "net.mention", "fs.machine-path", "clock.monotonic"})

@@ -1,6 +1,6 @@
 """Positions packed into one integer, which is cheap to store, hash and sort."""
 
-from portlint.records import Site
+from portlint.model.records import Site
 
 Span = int
 NOWHERE: Span = 0

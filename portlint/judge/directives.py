@@ -5,8 +5,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from portlint.contract import DYNAMIC, GRAMMARS
-from portlint.records import Comment, Finding, Site
-from portlint.spelling import did_you_mean, unknown
+from portlint.model.records import Comment, Finding, Site
+from portlint.model.spelling import did_you_mean, unknown
 
 # Editors and chat programs turn `--` into a dash.
 _BEFORE_REASON = re.compile(r"(?:^|\s)(?:--|\u2013|\u2014)")

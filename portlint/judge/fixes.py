@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from portlint.contract import DYNAMIC, Change, Contract
 from portlint.contract.edit import Patch, plan_patches, quote
 from portlint.judge.verdict import Verdict
-from portlint.results import Diagnostic, Edit, Fix
+from portlint.model.results import Diagnostic, Edit, Fix
 
 
 def with_fixes(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from portlint.contract import GRAMMARS, uses
 from portlint.judge.directives import Instruction, places_of
-from portlint.records import Finding, Step
+from portlint.model.records import Finding, Step
 
 _KNOWN = {"env": "env.static", "hosts": "net.literal", "writes": "fs.write"}
 _UNKNOWN = {"env": "env.dynamic", "hosts": "net.dynamic", "writes": "fs.dynamic"}

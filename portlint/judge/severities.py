@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from portlint.errors import PortlintError
+from portlint.model.errors import PortlintError
+from portlint.model.results import RuleInfo, Severity
+from portlint.model.spelling import did_you_mean
 from portlint.project import Override, Settings
-from portlint.results import RuleInfo, Severity
-from portlint.spelling import did_you_mean
 
 _RANK = {"off": 0, "note": 1, "warning": 2, "error": 3}
 

@@ -2,8 +2,8 @@
 
 from portlint.contract import POLICY_KINDS, Contract, uses
 from portlint.judge.verdict import Verdict
-from portlint.records import KINDS
-from portlint.results import Size
+from portlint.model.records import KINDS
+from portlint.model.results import Size
 
 
 def measure(verdict: Verdict, contract: Contract) -> dict[str, Size]:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from portlint.api.rules import Directive, FindingRule, Problem, ProjectRule, Survey
 from portlint.contract import Change, Contract
-from portlint.errors import PortlintError
 from portlint.judge.directives import Instruction, parse_directive, places_of
 from portlint.judge.settle import apply_assumptions, demote_vague
 from portlint.judge.severities import Severities
-from portlint.records import Finding, Inventory, Site
-from portlint.results import Diagnostic
+from portlint.model.errors import PortlintError
+from portlint.model.records import Finding, Inventory, Site
+from portlint.model.results import Diagnostic
 from portlint.rulebook import Rulebook
 
 

@@ -1,7 +1,7 @@
 """Finds a project's contract, settings and first-party files."""
 
 from portlint.project.names import CONTRACT_NAME
-from portlint.project.project import Project, find_project_folder, open_project
+from portlint.project.project import ProjectFolder, find_project_folder, open_project
 from portlint.project.settings import Override, Settings
 from portlint.project.tree import DiskTree, TrackedTree, Tree, relative
 
@@ -9,7 +9,7 @@ __all__ = [
     "CONTRACT_NAME",
     "DiskTree",
     "Override",
-    "Project",
+    "ProjectFolder",
     "Settings",
     "TrackedTree",
     "Tree",

@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from portlint.errors import PortlintError
-from portlint.languages import is_node_script
+from portlint.model.errors import PortlintError
+from portlint.model.records import Unreadable
+from portlint.model.spelling import counted, first_few
+from portlint.model.suffixes import is_node_script
 from portlint.project import names
 from portlint.project.settings import Settings
 from portlint.project.tree import Tree, join, relative
 from portlint.project.walk import Candidate, Walk
-from portlint.records import Unreadable
-from portlint.spelling import counted, first_few
 
 
 class Files(NamedTuple):

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from portlint.errors import PortlintError
+from portlint.model.errors import PortlintError
 
 # Hooks export these for the repository being committed to; they would misdirect git in any other
 # folder, even a subfolder of a linked worktree.

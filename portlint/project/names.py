@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from portlint.languages import JAVASCRIPT_SUFFIXES
+from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
 
 CONTRACT_NAME = "runtime.contract.json"
 

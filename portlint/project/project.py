@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from portlint.engine.request import Sources
-from portlint.languages import JAVASCRIPT_SUFFIXES
+from portlint.driver.request import Sources
+from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
 from portlint.project.files import Files, find_files, require_roots
 from portlint.project.names import CONTRACT_NAME
 from portlint.project.settings import Settings
@@ -14,7 +14,7 @@ from portlint.project.settings_file import find_settings
 from portlint.project.tree import Tree, join
 
 
-class Project(NamedTuple):
+class ProjectFolder(NamedTuple):
     """Paths are relative to `folder`, which is absolute."""
 
     tree: Tree
@@ -42,7 +42,7 @@ class Project(NamedTuple):
         self.tree.preload(join(base, path) for path in self.files.paths)
         return Sources(self.files.paths, self.files.reserve, self.read, self.folder.name)
 
-    def seen_in(self, tree: Tree) -> "Project":
+    def seen_in(self, tree: Tree) -> "ProjectFolder":
         """The same folder under the same settings, as another tree has it."""
         base = self.folder.as_posix()
         has_contract = self.contract is not None and tree.exists(join(base, self.contract))
@@ -53,13 +53,13 @@ class Project(NamedTuple):
         )
 
 
-def open_project(tree: Tree, folder: Path, *, isolated: bool = False) -> Project:
+def open_project(tree: Tree, folder: Path, *, isolated: bool = False) -> ProjectFolder:
     """The project whose folder is exactly `folder`, with or without a contract."""
     settings = Settings() if isolated else find_settings(tree, folder)
     require_roots(tree, folder, settings)
     files = find_files(tree, folder, settings, split_nested=not isolated)
     contract = CONTRACT_NAME if tree.exists((folder / CONTRACT_NAME).as_posix()) else None
-    return Project(tree, folder, contract, settings, files, isolated)
+    return ProjectFolder(tree, folder, contract, settings, files, isolated)
 
 
 def find_project_folder(tree: Tree, start: Path) -> Path | None:

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar, get_args
 
-from portlint.errors import PortlintError
+from portlint.model.errors import PortlintError
+from portlint.model.results import Severity
+from portlint.model.spelling import unknown
 from portlint.project.names import Language
 from portlint.project.patterns import Patterns, is_pattern
 from portlint.project.tree import relative
-from portlint.results import Severity
-from portlint.spelling import unknown
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 FAIL_ON = SEVERITIES[:-1]

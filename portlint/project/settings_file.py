@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from portlint.decoding import decode_text
-from portlint.errors import PortlintError
+from portlint.model.decoding import decode_text
+from portlint.model.errors import PortlintError
 from portlint.project.settings import Settings, SettingsTable
 from portlint.project.tree import Tree, relative
 

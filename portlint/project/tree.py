@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from portlint.errors import PortlintError
+from portlint.model.errors import PortlintError
 from portlint.project.git import GitError, ask, find_repository, list_files
 
 Kind = Literal["file", "folder", "link"]

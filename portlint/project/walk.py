@@ -3,11 +3,11 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from portlint.model.records import Site, Unreadable
 from portlint.project import names
 from portlint.project.patterns import Patterns, read_gitignore
 from portlint.project.settings import Settings
 from portlint.project.tree import Tree, join
-from portlint.records import Site, Unreadable
 
 
 class Candidate(NamedTuple):

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Literal
 
-from portlint.results import Report
+from portlint.model.results import Report
 
 View = Literal["check", "scan", "why"]
 

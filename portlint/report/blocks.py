@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from portlint.records import Step
+from portlint.model.records import Step
+from portlint.model.results import ProjectReport
 from portlint.report.excerpt import excerpt, gutter_width
 from portlint.report.layout import BLANK, Line, Span, paragraph
 from portlint.report.paths import file_and_line, position
@@ -10,7 +11,6 @@ from portlint.report.problems import Problem, listed, problems
 from portlint.report.safe import printable
 from portlint.report.sources import Sources
 from portlint.report.wording import SIZE_HEADINGS, size_rows
-from portlint.results import ProjectReport
 
 # In the order of printing: errors come last, where a terminal or a CI log leaves the reader.
 _STYLES = {"note": "bold cyan", "warning": "bold yellow", "error": "bold red"}

@@ -1,8 +1,8 @@
 """One line a diagnostic, in the shape that compilers use and editors parse."""
 
+from portlint.model.results import Report
 from portlint.report.paths import position
 from portlint.report.safe import printable, without_ci_commands
-from portlint.results import Report
 
 
 def render(report: Report) -> str:

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 
-from portlint.records import Site
+from portlint.model.records import Site
 from portlint.report.layout import Line, Span
 from portlint.report.safe import printable
 from portlint.report.sources import Sources

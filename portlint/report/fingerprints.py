@@ -4,9 +4,9 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator
 
+from portlint.model.results import Diagnostic, ProjectReport, Report
+from portlint.model.secrecy import redact_urls
 from portlint.report.paths import from_repository
-from portlint.results import Diagnostic, ProjectReport, Report
-from portlint.secrecy import redact_urls
 
 
 def fingerprinted(report: Report, project: ProjectReport) -> Iterator[tuple[Diagnostic, str]]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from portlint.model.results import Diagnostic, ProjectReport, Report
 from portlint.report import text
 from portlint.report.paths import file_and_line, from_repository
 from portlint.report.problems import problems
 from portlint.report.safe import printable
-from portlint.results import Diagnostic, ProjectReport, Report
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 

@@ -1,9 +1,9 @@
 """GitLab's Code Quality report."""
 
+from portlint.model.results import Report
 from portlint.report.fingerprints import fingerprinted
 from portlint.report.paths import from_repository
 from portlint.report.safe import dump_json, printable
-from portlint.results import Report
 
 _SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}
 

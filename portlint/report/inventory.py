@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from portlint.records import KINDS, Finding
+from portlint.model.records import KINDS, Finding
+from portlint.model.results import ProjectReport
+from portlint.model.secrecy import redact_default
+from portlint.model.spelling import counted, first_few
 from portlint.report.blocks import trace
 from portlint.report.layout import BLANK, Line, Span, paragraph
 from portlint.report.paths import file_and_line, position
 from portlint.report.safe import printable
-from portlint.results import ProjectReport
-from portlint.secrecy import redact_default
-from portlint.spelling import counted, first_few
 
 _WIDEST_VALUE_COLUMN = 36
 _LONGEST_DEFAULT = 40

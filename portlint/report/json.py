@@ -1,11 +1,11 @@
 """The report for scripts. Keys may be added, but never changed: see docs/output.md."""
 
-from portlint.records import Finding
+from portlint.model.records import Finding
+from portlint.model.results import Diagnostic, ProjectReport, Report
+from portlint.model.secrecy import redact_default, redact_urls
 from portlint.report import View
 from portlint.report.paths import from_cwd
 from portlint.report.safe import dump_json
-from portlint.results import Diagnostic, ProjectReport, Report
-from portlint.secrecy import redact_default, redact_urls
 
 _Object = dict[str, object]
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from portlint.model.results import ProjectReport, Report
+from portlint.model.spelling import counted
 from portlint.report.paths import file_and_line, from_cwd
 from portlint.report.problems import Problem, listed, problems
 from portlint.report.safe import printable, without_ci_commands
 from portlint.report.wording import SIZE_HEADINGS, next_steps, size_rows, verdict
-from portlint.results import ProjectReport, Report
-from portlint.spelling import counted
 
 # GitHub refuses a comment of more than 65,536 characters, and drops a step summary over 1 MiB.
 _MOST_CHARACTERS = 50_000

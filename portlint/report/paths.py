@@ -4,9 +4,9 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
-from portlint.records import Site
+from portlint.model.records import Site
+from portlint.model.results import ProjectReport, Report
 from portlint.report.safe import printable
-from portlint.results import ProjectReport, Report
 
 
 def from_cwd(project: ProjectReport, file: str = ".") -> str:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from portlint.model.results import Diagnostic, ProjectReport
 from portlint.report.paths import file_and_line
-from portlint.results import Diagnostic, ProjectReport
 
 _MOST_SITES_LISTED = 24
 

@@ -3,7 +3,7 @@
 import json
 import re
 
-from portlint.secrecy import redact_urls
+from portlint.model.secrecy import redact_urls
 
 # CI runners obey `::name::` at the start of a line, and `##[` or `##vso[` anywhere in one.
 _COMMAND_START = re.compile(r"^([^\S\n]*):(?=:.*::)", re.MULTILINE)

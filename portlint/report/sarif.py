@@ -7,13 +7,13 @@ import os
 import re
 from urllib.parse import quote
 
-from portlint.records import Site
+from portlint.model.records import Site
+from portlint.model.results import Diagnostic, Fix, ProjectReport, Report, RuleInfo
+from portlint.model.secrecy import redact_urls
 from portlint.report.fingerprints import fingerprinted
 from portlint.report.paths import from_repository
 from portlint.report.safe import dump_json, printable
 from portlint.report.sources import Sources
-from portlint.results import Diagnostic, Fix, ProjectReport, Report, RuleInfo
-from portlint.secrecy import redact_urls
 from portlint.version import VERSION
 
 _SCHEMA = (

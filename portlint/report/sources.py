@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 
-from portlint.records import Finding
-from portlint.results import ProjectReport
-from portlint.secrecy import RedactedSource, redact_urls
+from portlint.model.records import Finding
+from portlint.model.results import ProjectReport
+from portlint.model.secrecy import RedactedSource, redact_urls
 
 # Not str.splitlines: a form feed or U+2028 does not start a line.
 _LINE_END = re.compile(r"\r\n?|\n")

@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Iterable
 from typing import TextIO
 
+from portlint.model.results import Report
 from portlint.report import View, text
 from portlint.report.layout import Line, plain
-from portlint.results import Report
 
 
 def render(report: Report, view: View, stream: TextIO | None) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from portlint.model.results import ProjectReport, Report
+from portlint.model.spelling import counted
 from portlint.report import View
 from portlint.report.blocks import problem_blocks, remarks, size_table
 from portlint.report.inventory import inventory, sites_with_traces
@@ -9,8 +11,6 @@ from portlint.report.layout import BLANK, Line, Span, paragraph, plain
 from portlint.report.paths import from_cwd
 from portlint.report.safe import printable
 from portlint.report.wording import next_steps, scope, verdict
-from portlint.results import ProjectReport, Report
-from portlint.spelling import counted
 
 
 def render(report: Report, view: View) -> str:

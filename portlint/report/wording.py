@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from portlint.results import ProjectReport, Report
-from portlint.spelling import counted
+from portlint.model.results import ProjectReport, Report
+from portlint.model.spelling import counted
 
 SIZE_HEADINGS = ("", "declared", "found", "sites", "unused", "comments")
 

@@ -8,10 +8,10 @@ from types import ModuleType
 from typing import NamedTuple, get_args
 
 from portlint.api.rules import FindingRule, ProjectRule
-from portlint.errors import PortlintError
-from portlint.results import RuleInfo, Severity
+from portlint.model.errors import PortlintError
+from portlint.model.results import RuleInfo, Severity
+from portlint.model.spelling import unknown
 from portlint.rulebook.modules import builtin_modules, installed_modules, local_modules
-from portlint.spelling import unknown
 
 __all__ = ["Rulebook", "load_rulebook"]
 

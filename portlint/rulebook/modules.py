@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from portlint.errors import PortlintError
+from portlint.model.errors import PortlintError
 
 ENTRY_POINT_GROUP = "portlint.rules"
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from portlint.contract import GRAMMARS, Change, entry_for, parse_contract
 from portlint.contract.edit import apply_changes, plan_patches
 from portlint.contract.propose import fewest_entries
-from portlint.records import Finding, Site
+from portlint.model.records import Finding, Site
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 PIECES = ["a", "B", "*", "/", "/", ".", "..", "_", "~", "${D}", "<tmp>", "C:", " ", "\t", "[", "é"]

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from portlint.records import Finding, Site, Step
-from portlint.results import Diagnostic, Edit, Fix, ProjectReport, Report, RuleInfo, Size
+from portlint.model.records import Finding, Site, Step
+from portlint.model.results import Diagnostic, Edit, Fix, ProjectReport, Report, RuleInfo, Size
 
 CONTRACT = "runtime.contract.json"
 RULES = {

@@ -17,7 +17,7 @@ pty = pytest.importorskip("pty")
 EMIT = """
 import argparse, sys
 from portlint.cli.output import add_output_arguments, emit
-from portlint.errors import PortlintError
+from portlint.model.errors import PortlintError
 from portlint.report import CHECK_FORMATS
 from report.samples import quoting, typical
 

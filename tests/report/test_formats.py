@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 from report.samples import report_of, typical, undeclared
 
-from portlint.records import Finding, Site, Step
+from portlint.model.records import Finding, Site, Step
 from portlint.report import CHECK_FORMATS, render
 
 HOSTILE = [

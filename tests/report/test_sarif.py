@@ -8,9 +8,9 @@ import pytest
 from jsonschema import Draft4Validator
 from report.samples import CONTRACT, quoting, report_of, typical, undeclared
 
-from portlint.records import Site
+from portlint.model.records import Site
+from portlint.model.results import Edit, Fix
 from portlint.report import render
-from portlint.results import Edit, Fix
 
 SOMEWHERE = Site("a.py", 1, 1, 1, 2)
 

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from report.samples import report_of, site_of, undeclared
 
-from portlint.records import Finding, Site, Step
+from portlint.model.records import Finding, Site, Step
+from portlint.model.secrecy import redact_default, redact_source, redact_urls
 from portlint.report import CHECK_FORMATS, render
-from portlint.secrecy import redact_default, redact_source, redact_urls
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 from report.samples import quoting, report_of, typical, undeclared
 
-from portlint.records import Site
+from portlint.model.records import Site
 from portlint.report import render, text
 from portlint.report.layout import plain
 

@@ -1,0 +1,285 @@
+"""What calls return, and how their arguments reach parameters."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from portlint.analysis.evaluate import containers
+from portlint.analysis.evaluate.sharing import SharedResults
+from portlint.analysis.values.atoms import (
+    UNKNOWN,
+    Arguments,
+    Atom,
+    Class,
+    Collection,
+    Function,
+    Instance,
+    Invocation,
+    Lazy,
+    Module,
+    Outside,
+    Partial,
+    Super,
+    Table,
+    Unknown,
+    Values,
+    derived,
+    fixed,
+    is_none,
+    join,
+    tagged,
+)
+from portlint.analysis.values.frames import NO_SCOPE, Frame
+from portlint.analysis.values.text import Text
+from portlint.ir import nodes as ir
+from portlint.ir.graph import TOP, Scope
+from portlint.ir.nodes import NodeId
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+
+DEEPEST_CALL = 8
+_MOST_RECURSION = 1
+FIRST_PARTY = (Instance, Class, Module, Super)
+
+
+def scope_of(function: Function) -> Scope:
+    node = function.frame.code.nodes[function.node]
+    assert isinstance(node, ir.Function)
+    return function.frame.code.graph.scopes[node.scope]
+
+
+class Calls:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._shared = SharedResults(evaluator)
+
+    def invocation(self, node: ir.Call, node_id: NodeId, frame: Frame) -> Invocation:
+        evaluator, nodes = self._evaluator, frame.code.nodes
+        keywords: tuple[tuple[str, Lazy], ...] = ()
+        if node.keywords:
+            keywords = tuple([(k, evaluator.lazy(value, frame)) for k, value in node.keywords if k])
+        spreads = ir.Spread in map(type, map(nodes.__getitem__, node.arguments))
+        if not spreads and len(keywords) == len(node.keywords):
+            positional = tuple([evaluator.lazy(each, frame) for each in node.arguments])
+            return Invocation(Arguments(positional, keywords), frame, node_id)
+        arguments = Arguments()
+        for argument in node.arguments:
+            if isinstance(nodes[argument], ir.Spread):
+                more = self.spread(evaluator.evaluate(argument, frame))
+            else:
+                more = Arguments((evaluator.lazy(argument, frame),))
+            if arguments.more_positional:  # After a spread of unknown length, places are unknown.
+                pooled = [arguments.more_positional, *more.positional, more.more_positional]
+                arguments = arguments._replace(more_positional=_pool(pooled))
+            else:
+                arguments = arguments.followed_by(more)
+        for keyword, value in node.keywords:
+            if keyword is None:
+                arguments = arguments.followed_by(spread_keywords(evaluator.evaluate(value, frame)))
+        arguments = arguments._replace(keywords=arguments.keywords + keywords)
+        return Invocation(arguments, frame, node_id)
+
+    def spread(self, values: Values) -> Arguments:
+        spread = containers.extended(self._evaluator, Collection(()), values)
+        if spread.exact:
+            return Arguments(spread.items)
+        return Arguments(more_positional=_pool(list(spread.items)))
+
+    def result(self, node: ir.Call, node_id: NodeId, frame: Frame) -> Values:
+        evaluator, callee = self._evaluator, frame.code.nodes[node.callee]
+        call = self.invocation(node, node_id, frame)
+        if not isinstance(callee, ir.Attribute):
+            return self.apply(evaluator.evaluate(node.callee, frame), call)
+        receivers = evaluator.evaluate(callee.base, frame)
+        return join([self.method(receiver, callee.name, call) for receiver in receivers])
+
+    def method(self, receiver: Atom, name: str, call: Invocation) -> Values:
+        evaluator = self._evaluator
+        if not isinstance(receiver, FIRST_PARTY):
+            language = call.frame.code.language
+            result = language.call_method(evaluator, receiver, name, call)
+            if result is not None:
+                return result
+        methods = evaluator.objects.attribute(receiver, name, call.frame)
+        if isinstance(receiver, Instance) and [type(each) for each in methods] == [Unknown]:
+            # It comes from an outside ancestor, such as `dict`.
+            language = call.frame.code.language
+            return language.call_method(evaluator, methods[0], name, call) or derived(*methods)
+        return self.apply(methods, call)
+
+    def apply(self, callees: Values, call: Invocation) -> Values:
+        if len(callees) == 1:
+            return self._apply(callees[0], call)
+        # An abstract method adds nothing to its overrides.
+        callees = tuple(c for c in callees if not is_stub(c)) or callees
+        return join([self._apply(callee, call) for callee in callees])
+
+    def _apply(self, callee: Atom, call: Invocation) -> Values:
+        if isinstance(callee, Outside):
+            return self._evaluator.models.result(callee, call)
+        if isinstance(callee, Function):
+            return self._returned(callee, call)
+        if isinstance(callee, Class):
+            language = callee.frame.code.language
+            if members := language.enumerated(self._evaluator, callee):
+                return tuple(members.values())
+            plain = language.constructed(self._evaluator, callee, call)
+            return plain or (self.construct(callee, call),)
+        if isinstance(callee, Partial):
+            arguments = callee.arguments.followed_by(call.arguments)
+            return self.apply(callee.callee, call._replace(arguments=arguments))
+        if is_none(callee):
+            return ()
+        if isinstance(callee, Text) and callee.is_path:
+            language = call.frame.code.language
+            return language.call_method(self._evaluator, callee, "__call__", call) or UNKNOWN
+        result_values = self.special(callee, "__call__", call.frame, call.node, call.arguments)
+        return derived(callee) if result_values is None else result_values
+
+    def _returned(self, function: Function, call: Invocation) -> Values:
+        result = scope_of(function).result
+        frame = self.enter(function, call.arguments, call.frame)
+        if result is None or _too_deep(frame):
+            return UNKNOWN
+        shared = self._shared.result(function, frame) if function.frame.scope == TOP else None
+        return self._evaluator.evaluate(result, frame) if shared is None else shared
+
+    def special(
+        self,
+        receiver: Atom,
+        name: str,
+        frame: Frame,
+        node: NodeId,
+        arguments: Arguments | None = None,
+    ) -> Values | None:
+        """The result of an operator's method, or None if the receiver is not known to have it."""
+        methods = self.special_methods(receiver, name)
+        call = Invocation(arguments or Arguments(), frame, node)
+        return self.apply(methods, call) if methods else None
+
+    def special_methods(self, receiver: Atom, name: str) -> Values:
+        evaluator = self._evaluator
+        if isinstance(receiver, Instance):
+            return evaluator.objects.method(receiver, name)
+        if isinstance(receiver, Outside) and evaluator.models.knows(f"{receiver.name}.{name}"):
+            return (Outside(f"{receiver.name}.{name}", receiver),)
+        return ()
+
+    def construct(self, cls: Class, call: Invocation) -> Instance:
+        return Instance(cls, argument_frame(call))
+
+    def enter(
+        self, function: Function, arguments: Arguments, caller: Frame, partial: bool = False
+    ) -> Frame:
+        """A frame for this call. With `partial`, parameters left out are not settled."""
+        frame = self.blank_frame(function, caller)
+        nodes = frame.code.nodes
+        parameters = scope_of(function).parameters
+        if function.receiver is not None:
+            arguments = Arguments((fixed(function.receiver), *arguments.positional), *arguments[1:])
+        named: set[str] = set()
+        for position, parameter_id in enumerate(parameters):
+            parameter = nodes[parameter_id]
+            assert isinstance(parameter, ir.Parameter)
+            value = _argument_for(parameter, position, arguments, named)
+            is_unsure = value and value in (arguments.more_positional, arguments.more_keywords)
+            if is_unsure and parameter.default is not None:
+                value = _pool([value, self._evaluator.lazy(parameter.default, frame)])
+            if value or not partial:
+                frame.given[parameter_id] = value
+        return frame
+
+    def blank_frame(self, function: Function, caller: Frame | None) -> Frame:
+        """A frame that knows the function's receiver, and none of its arguments."""
+        code = function.frame.code
+        node = code.nodes[function.node]
+        assert isinstance(node, ir.Function)
+        frame = Frame(code, node.scope, function.frame, caller)
+        parameters = code.graph.scopes[node.scope].parameters
+        style = getattr(code.nodes[parameters[0]], "style", None) if parameters else None
+        if function.receiver is not None and style == "receiver":
+            frame.given[parameters[0]] = fixed(function.receiver)
+        return frame
+
+
+def is_stub(callee: Atom) -> bool:
+    """A function with no `return`, whose result is an unknown that stands nowhere in the source."""
+    if type(callee) is not Function or (result := scope_of(callee).result) is None:
+        return False
+    node = callee.frame.code.nodes[result]
+    return type(node) is ir.Opaque and not node.span
+
+
+def _argument_for(
+    parameter: ir.Parameter, position: int, arguments: Arguments, named: set[str]
+) -> Lazy | None:
+    if parameter.style == "rest":
+        more = arguments.more_positional
+        items = arguments.positional[position:] + ((more,) if more else ())
+        return fixed(Collection(items, more is None, sealed=True))
+    if parameter.style == "keywords":
+        entries: list[tuple[Lazy | None, Lazy]] = []
+        if arguments.more_keywords:
+            entries.append((None, arguments.more_keywords))
+        entries += [(fixed(Text.of(k)), value) for k, value in arguments.keywords if k not in named]
+        return fixed(Table(tuple(entries), sealed=True))
+    keyword = parameter.name if parameter.style in ("either", "keyword") else None
+    named.add(keyword or "")
+    return arguments.get(None if parameter.style == "keyword" else position, keyword)
+
+
+def spread_keywords(mappings: Values) -> Arguments:
+    options: dict[str, list[Lazy | None]] = {}
+    opaque: list[Lazy | None] = []
+    for mapping in mappings:
+        if not isinstance(mapping, Table):
+            opaque += [] if is_none(mapping) else [fixed(*derived(mapping))]
+            continue
+        for key, value in containers.entries(mapping):
+            names = key() if key else UNKNOWN
+            for name in (atom for atom in names if not is_none(atom)):
+                literal = name.literal if isinstance(name, Text) else None
+                found = partial(containers.tagged_item, value, mapping)
+                if literal is None:
+                    opaque.append(partial(_something_in, found))
+                elif len(names) == 1 and len(mappings) == 1:
+                    options[literal] = [found]
+                else:
+                    options.setdefault(literal, []).append(found)
+    keywords = tuple((name, _pool(values)) for name, values in options.items())
+    return Arguments((), keywords, None, _pool(opaque) if opaque else None)
+
+
+def _something_in(mapping: Lazy) -> Values:
+    return derived(*mapping())
+
+
+def _pool(values: list[Lazy | None]) -> Lazy:
+    return lambda: join([value() for value in values if value])
+
+
+def argument_frame(call: Invocation) -> Frame:
+    """A frame that only holds a call's arguments, for code that will use them later."""
+
+    def tag(value: Lazy) -> Lazy:
+        return lambda: tagged(value(), (frame,))
+
+    frame, arguments = Frame(call.frame.code, NO_SCOPE, caller=call.frame), call.arguments
+    frame.site = call.origin
+    frame.arguments = Arguments(
+        tuple(map(tag, arguments.positional)),
+        tuple((name, tag(value)) for name, value in arguments.keywords),
+        arguments.more_positional and tag(arguments.more_positional),
+        arguments.more_keywords and tag(arguments.more_keywords),
+    )
+    return frame
+
+
+def _too_deep(frame: Frame) -> bool:
+    repeats, caller = 0, frame.caller
+    while caller is not None:
+        repeats += caller.scope == frame.scope and caller.code is frame.code
+        caller = caller.caller
+    return frame.depth > DEEPEST_CALL or repeats > _MOST_RECURSION

@@ -1,0 +1,86 @@
+"""Decides branches, but only from what a caller passed: a module's flags get flipped."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from portlint.analysis.values.atoms import (
+    Atom,
+    Class,
+    Collection,
+    Function,
+    Scalar,
+    Table,
+    Values,
+    constant_of,
+    is_none,
+    join,
+    truth,
+    via_of,
+)
+from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.text import Text
+from portlint.ir import nodes as ir
+from portlint.ir.graph import TOP
+from portlint.ir.nodes import NodeId
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+
+_MOST_PAIRS = 64
+
+
+def may_hold(evaluator: Evaluator, guard: NodeId | None, frame: Frame) -> bool:
+    if not frame.given and (frame.parent is None or frame.parent.scope == TOP):
+        return True  # Nothing was passed that could decide it.
+    while guard is not None:
+        node = frame.code.nodes[guard]
+        assert isinstance(node, ir.Guard)
+        values = evaluator.evaluate(node.test, frame)
+        if values and all(atom.via and truth(atom) is (not node.truth) for atom in values):
+            return False
+        guard = node.outer
+    return True
+
+
+def operate(evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
+    """The operators that mean the same in every language."""
+    if operator == "and":
+        stops = (tuple(a for a in operand if not truth(a)) for operand in operands[:-1])
+        blocked = any(all(truth(a) is False for a in operand) for operand in operands[:-1])
+        return join([*stops, () if blocked else operands[-1]])
+    verdicts: set[bool | None]
+    if operator == "not":
+        verdicts = {None if truth(atom) is None else not truth(atom) for atom in operands[0]}
+    elif operator in ("==", "!=", "in") and len(operands[0]) * len(operands[1]) <= _MOST_PAIRS:
+        test = _contained if operator == "in" else _equal
+        verdicts = {test(left, right) for left in operands[0] for right in operands[1]}
+        if operator == "!=":
+            verdicts = {None if verdict is None else not verdict for verdict in verdicts}
+    else:
+        return None
+    if len(verdicts) != 1 or None in verdicts:
+        return None
+    return (Scalar(verdicts.pop(), None, via_of(atom for each in operands for atom in each)),)
+
+
+def _equal(left: Atom, right: Atom) -> bool | None:
+    first, second = constant_of(left), constant_of(right)
+    if first and second:
+        return first == second
+    other = right if is_none(left) else left if is_none(right) else None
+    is_something = isinstance(other, (Collection, Table, Function, Class))
+    return False if is_something or (isinstance(other, Text) and truth(other)) else None
+
+
+def _contained(item: Atom, container: Atom) -> bool | None:
+    if isinstance(item, Text) and isinstance(container, Text):
+        known = item.literal is not None and container.literal is not None
+        return item.skeleton in container.skeleton if known else None
+    if not (isinstance(container, Collection) and container.exact and container.items):
+        return None
+    options = [member() for member in container.items[:_MOST_PAIRS]]
+    if len(container.items) > _MOST_PAIRS or any(len(option) != 1 for option in options):
+        return None
+    verdicts = {_equal(item, option[0]) for option in options}
+    return True if True in verdicts else None if None in verdicts else False

@@ -1,0 +1,285 @@
+"""Lists and mappings: building them, looking into them, iterating over them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+from portlint.analysis.values.atoms import (
+    NONE,
+    UNKNOWN,
+    Arguments,
+    Atom,
+    Class,
+    Collection,
+    Function,
+    Instance,
+    Lazy,
+    Outside,
+    Scalar,
+    Table,
+    Unknown,
+    Values,
+    constant_of,
+    derived,
+    fixed,
+    is_none,
+    join,
+    tagged,
+    via_of,
+)
+from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.text import Text
+from portlint.ir import nodes as ir
+from portlint.ir.nodes import NodeId
+from portlint.ir.operands import alternatives
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+
+_MOST_VARIANTS = 8
+_MOST_PASSES = 64
+_MOST_COPIES = 48
+_MOST_POOLED = 512
+
+
+def collection(evaluator: Evaluator, node: ir.Sequence, frame: Frame) -> Collection:
+    result = Collection((), node.exact, node.sealed)
+    plain: list[Lazy] = []
+    for item_id in node.items:
+        if isinstance(frame.code.nodes[item_id], ir.Spread):
+            result = result._replace(items=(*result.items, *plain))
+            result, plain = extended(evaluator, result, evaluator.evaluate(item_id, frame)), []
+        else:
+            plain.append(evaluator.lazy(item_id, frame))
+    return result._replace(items=(*result.items, *plain))
+
+
+def extended(evaluator: Evaluator, base: Collection, more: Values) -> Collection:
+    if len(more) == 1 and isinstance(added := more[0], Collection):
+        if min(len(base.items), len(added.items)) > _MOST_POOLED:  # It may be doubling.
+            pooled = fixed(*elements(evaluator, more))
+            return base._replace(items=(*base.items, pooled), exact=False)
+        items = tuple(partial(tagged_item, item, added) for item in added.items)
+        return base._replace(items=base.items + items, exact=base.exact and added.exact)
+    return base._replace(items=(*base.items, partial(elements, evaluator, more)), exact=False)
+
+
+def tagged_item(item: Lazy, container: Atom) -> Values:
+    return tagged(item(), container.via)
+
+
+def table(evaluator: Evaluator, node: ir.Mapping, frame: Frame) -> Table:
+    lazy = evaluator.lazy
+    return Table(
+        tuple((None if k is None else lazy(k, frame), lazy(v, frame)) for k, v in node.entries),
+        node.sealed,
+    )
+
+
+def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
+    value = evaluator.lazy(node.value, frame)
+    key = None if node.key is None else evaluator.lazy(node.key, frame)
+    added = [(key, value)]
+    if node.key is not None and node.change in ("item", "default"):
+        passes = _passes(evaluator, node.key, frame)
+        lazy = evaluator.lazy
+        added = [(lazy(node.key, each), lazy(node.value, each)) for each in passes] or added
+
+    def change(base: Atom) -> Values:
+        if node.change == "within":
+            if not isinstance(base, Outside):
+                return (base,)
+            narrowed = (a for a in value() if isinstance(a, Outside) and a.name == base.name)
+            return tuple(narrowed) or (base,)
+        if node.change == "disturb":
+            return (_disturbed(base, key),)
+        if isinstance(base, Table) and node.change == "default":
+            return (base._replace(entries=(*added, *base.entries)),)
+        if isinstance(base, Table) and node.change != "append":
+            return (base._replace(entries=(*base.entries, *added)),)
+        if isinstance(base, Collection) and node.change == "extend":
+            return (extended(evaluator, base, value()),)
+        if isinstance(base, Collection):
+            exact = base.exact and node.change == "append"
+            return (base._replace(items=(*base.items, value), exact=exact),)
+        if isinstance(base, (Instance, Outside, Function)) and node.change == "attribute" and key:
+            name = evaluator.texts(key())[0].pattern
+            return (base._replace(fields=(*base.fields, (name, value))),)
+        return (base,)
+
+    return _few(join(map(change, evaluator.evaluate(node.base, frame))))
+
+
+def _disturbed(base: Atom, removed: Lazy | None) -> Atom:
+    """A list's members may have moved, and a mapping may have lost this key, or any."""
+    if isinstance(base, Collection):
+        return base._replace(exact=False)
+    if not isinstance(base, Table):
+        return base
+    gone = {constant_of(atom) for atom in removed()} if removed else {None}
+    kept = (
+        (_perhaps(key) if key and (None in gone or gone & set(map(constant_of, key()))) else key, v)
+        for key, v in base.entries
+    )
+    return base._replace(entries=tuple(kept))
+
+
+class _OnePass(dict[NodeId, Values]):
+    """The memory of one pass through a loop. What came before the loop is its frame's."""
+
+    def __init__(self, evaluator: Evaluator, frame: Frame, element: NodeId, atom: Atom) -> None:
+        super().__init__({element: (atom,)})
+        self._element = element
+        self._before = partial(evaluator.evaluate, frame=frame)
+
+    def get(self, node: NodeId, default: Any = None) -> Any:
+        return self._before(node) if node < self._element else super().get(node, default)
+
+
+def _passes(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
+    """A frame for each pass of the loop that a key comes from, so that keys keep their values."""
+    code = frame.code
+    element, *others = alternatives(code.nodes, key) or [key]
+    if isinstance(pair := code.nodes[element], ir.Item):
+        element, *others = alternatives(code.nodes, pair.base) or [key]
+    if others or type(code.nodes[element]) is not ir.Element:
+        return []
+    atoms = evaluator.evaluate(element, frame) if code.scope_of[element] == frame.scope else ()
+    frames = [frame.twin() for _ in atoms] if 1 < len(atoms) <= _MOST_PASSES else []
+    for each, atom in zip(frames, atoms, strict=False):
+        each.memo = _OnePass(evaluator, frame, element, atom)
+    return frames
+
+
+def _few(variants: Values) -> Values:
+    """Each conditional mutation doubles a container's variants, so pool them before long."""
+    if len(variants) <= _MOST_VARIANTS:
+        return variants
+    lists = [atom for atom in variants if isinstance(atom, Collection)]
+    items = tuple(dict.fromkeys(item for each in lists for item in each.items))
+    tables = tuple(atom for atom in variants if isinstance(atom, Table))
+    pooled: list[Atom] = [Collection(items, False, via=via_of(lists))] if lists else []
+    if tables:
+        uncertain = tuple({(_perhaps(k), v): None for each in tables for k, v in each.entries})
+        if len(uncertain) > _MOST_POOLED:
+            uncertain = (*uncertain[:_MOST_POOLED], (None, fixed(*UNKNOWN)))
+        pooled.append(Table(uncertain, via=via_of(tables)))
+    others = [atom for atom in variants if not isinstance(atom, (Collection, Table))]
+    if all(isinstance(atom, (Instance, Outside, Function)) for atom in others):
+        others = others[:1] + others[1:][-_MOST_VARIANTS:]
+    return (*pooled, *others)
+
+
+class _Perhaps(NamedTuple):
+    """A key with a second option does not hide earlier entries. Equal ones can be pooled."""
+
+    key: Lazy
+
+    def __call__(self) -> Values:
+        return self.key() + NONE
+
+
+def _perhaps(key: Lazy | None) -> Lazy | None:
+    return cast(Lazy | None, key if key is None or type(key) is _Perhaps else _Perhaps(key))
+
+
+def entries(
+    mapping: Table, budget: Iterator[int] | None = None
+) -> Iterator[tuple[Lazy | None, Lazy]]:
+    """Entries with copies spelled out. One with no key is a mapping that cannot be looked into."""
+    budget = budget or iter(range(_MOST_COPIES, 0, -1))
+    for key, value in mapping.entries:
+        if key:
+            yield key, value
+            continue
+        for source in (sources := value()):
+            if isinstance(source, Table) and next(budget, 0):
+                for inner_key, inner in entries(source, budget):
+                    inner_key = _perhaps(inner_key) if len(sources) > 1 else inner_key
+                    yield inner_key, partial(tagged_item, inner, source) if source.via else inner
+            elif not is_none(source):
+                yield None, fixed(Unknown(source.via) if isinstance(source, Table) else source)
+
+
+def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, Values, bool]:
+    """The values under these keys, the opaque mappings that may hold more, and if one is sure.
+
+    With `surely`, an entry whose key is unknown does not count.
+    """
+    wanted = [constant_of(key) for key in keys]
+    found: list[Values] = []
+    opaque: list[Values] = []
+    sure = False
+    for key, value in reversed(list(entries(mapping))):
+        if key is None:
+            opaque.append(value())
+            continue
+        options = [constant_of(option) for option in key()]
+        unsure = not surely and (None in wanted or None in options)
+        if unsure or any(option in wanted for option in options):
+            found.append(value())
+            if sure := len(options) == 1 and options == wanted and None not in wanted:
+                break
+    values = tagged(join(reversed(found)), mapping.via)
+    return tagged(values, via_of(keys)), tagged(join(opaque), mapping.via), sure
+
+
+def item(evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame, node: NodeId) -> Values:
+    if isinstance(base, Table):
+        keys = key()
+        found, opaque, _ = lookup(base, keys)
+        more = [item(evaluator, source, key, frame, node) for source in opaque]
+        return join([found, *more]) or derived(base, *keys)
+    if isinstance(base, Collection):
+        return join([_at(evaluator, base, index) for index in key()])
+    if is_none(base):
+        return ()
+    result = evaluator.calls.special(base, "__getitem__", frame, node, Arguments((key,)))
+    if result is not None:
+        return result
+    if isinstance(base, Class):  # A generic class given its type arguments, or an enumeration.
+        members = frame.code.language.enumerated(evaluator, base)
+        return tuple(members.values()) if members else (base,)
+    return frame.code.language.item(evaluator, base, key, frame) or derived(base)
+
+
+def _at(evaluator: Evaluator, base: Collection, index: Atom) -> Values:
+    position = index.value if isinstance(index, Scalar) else None
+    if base.exact and isinstance(position, int) and -len(base.items) <= position < len(base.items):
+        return tagged(tagged(base.items[position](), base.via), index.via)
+    return elements(evaluator, (base,))
+
+
+def elements(evaluator: Evaluator, iterables: Values) -> Values:
+    return join([_elements(evaluator, iterable) for iterable in iterables])
+
+
+def _elements(evaluator: Evaluator, iterable: Atom) -> Values:
+    if isinstance(iterable, (Collection, Table)):
+        if isinstance(iterable, Collection):
+            found = join([each() for each in iterable.items])
+        else:
+            found = join(
+                [key() if key else elements(evaluator, value()) for key, value in entries(iterable)]
+            )
+        # An empty one is usually filled by code that the analysis does not follow.
+        return tagged(found or (NONE if iterable.sealed else UNKNOWN), iterable.via)
+    if isinstance(iterable, Class):
+        members = iterable.frame.code.language.enumerated(evaluator, iterable)
+        if members:
+            return tagged(tuple(members.values()), iterable.via)
+    if isinstance(iterable, Outside) and (modelled := evaluator.models.elements(iterable)):
+        return modelled
+    if is_none(iterable):
+        return (iterable,)
+    return (Unknown(iterable.via),) if isinstance(iterable, (Unknown, Text)) else derived(iterable)
+
+
+def outside_parts(base: Atom, keys: Values) -> Iterator[Outside]:
+    """The outside mapping that this is, or is a copy of and has not overwritten the key in."""
+    if isinstance(base, Table) and all(key for key, _ in base.entries):
+        return iter(())
+    sources = lookup(base, keys)[1] if isinstance(base, Table) else (base,)
+    return (source for source in sources if isinstance(source, Outside))

@@ -1,0 +1,297 @@
+"""Evaluates nodes on demand. Every bound widens to an unknown, never to nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import product
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+from portlint.analysis.evaluate import conditions, containers
+from portlint.analysis.evaluate.calls import Calls
+from portlint.analysis.evaluate.memo import Memo
+from portlint.analysis.evaluate.mutations import after_lending
+from portlint.analysis.evaluate.names import Names
+from portlint.analysis.evaluate.objects import Objects
+from portlint.analysis.values.atoms import (
+    UNKNOWN,
+    Atom,
+    Class,
+    Collection,
+    Function,
+    Instance,
+    Lazy,
+    Scalar,
+    Super,
+    Unknown,
+    Values,
+    derived,
+    distinct,
+    handed_in,
+    is_none,
+    join,
+    tagged,
+    truth,
+    via_of,
+)
+from portlint.analysis.values.frames import Frame, mark
+from portlint.analysis.values.text import Text
+from portlint.ir import nodes as ir
+from portlint.ir.nodes import NodeId
+from portlint.ir.operands import alternatives
+
+if TYPE_CHECKING:
+    from portlint.analysis.index.program import Program
+    from portlint.api.models import Models
+
+_COST_INSIDE_A_CALL = 60
+"""A long table at a module's top is cheap and telling; a long walk through calls is neither."""
+_LEAVES = {ir.Constant, ir.Opaque, ir.Function, ir.Class}
+_SAME_IN_EVERY_FRAME = {ir.Global, ir.Import}
+_MOST_COMBINATIONS = 64
+_FEW = 4
+
+
+class Evaluator:
+    def __init__(self, program: Program, models: Callable[[Evaluator], Models]) -> None:
+        self.program = program
+        self.leads = frozenset().union(*{file.language.leads for file in program.files.values()})
+        self.names = Names(self)
+        self.objects = Objects(self)
+        self.calls = Calls(self)
+        self.models = models(self)
+        self.memo = Memo()
+        self.steps = 0
+        """Only those in passing frames, which nothing examined earlier can have taken already."""
+        self._some_call = mark(None, None)
+        """Stands for every call that is only evaluated, so that equal results stay equal."""
+
+    def evaluate(self, node_id: NodeId, frame: Frame, is_shared: bool = False) -> Values:
+        """The cost of a value that many reach is not charged to whoever happens to be first."""
+        code = frame.code
+        if frame.scope != code.scope_of[node_id]:
+            frame = self.frame_for(code.scope_of[node_id], frame)
+        values = frame.memo.get(node_id)
+        if values is not None:
+            return values
+        node: Any = code.nodes[node_id]
+        kind = type(node)
+        if kind in _LEAVES:
+            return frame.memo.setdefault(node_id, _RULES[kind](self, node, node_id, frame))
+        if kind in _SAME_IN_EVERY_FRAME:
+            if (values := code.top.memo.get(node_id)) is not None:
+                return values
+            frame, is_shared = code.top, True
+        elif kind is ir.Local and not is_shared:
+            return self.evaluate(node.target, frame)
+        self.steps += frame.is_passing
+        cost = 0 if is_shared else _COST_INSIDE_A_CALL if frame.depth else 1
+        return self.memo.work_out(
+            frame.memo, node_id, cost, _RULES[kind], _cut_short, (self, node, node_id, frame)
+        )
+
+    def evaluate_shared(self, node_id: NodeId, frame: Frame) -> Values:
+        return self.evaluate(node_id, frame, True)
+
+    def lazy(self, node_id: NodeId, frame: Frame) -> Lazy:
+        """Always the same object for one node in one frame, so that it can be recognised."""
+        lazy = frame.lazies.get(node_id)
+        if lazy is None:
+            lazy = frame.lazies[node_id] = partial(self.evaluate, node_id, frame)
+        return lazy
+
+    def each(self, node_ids: Iterable[NodeId], frame: Frame) -> Values:
+        return join([self.evaluate(node_id, frame) for node_id in node_ids])
+
+    def frame_for(self, scope: int, frame: Frame) -> Frame:
+        """The enclosing frame of that scope, or one that knows no arguments."""
+        enclosing: Frame | None = frame
+        while enclosing is not None:
+            if enclosing.scope == scope:
+                return enclosing
+            enclosing = enclosing.parent
+        parent = self.frame_for(frame.code.graph.scopes[scope].parent, frame)
+        if scope not in parent.inner:
+            parent.inner[scope] = Frame(frame.code, scope, parent, parent)
+        return parent.inner[scope]
+
+    def texts(self, values: Values) -> list[Text]:
+        """Each value as text. None is left out: no name, host or path is meant to be "None"."""
+        texts: list[Text] = []
+        for atom in values:
+            if isinstance(atom, Text):
+                texts.append(atom)
+            elif isinstance(atom, Scalar):
+                texts += [] if is_none(atom) else [Text.of(str(atom.value), atom.origin, atom.via)]
+            elif isinstance(atom, Instance):
+                texts += self.objects.text_of(atom)
+            else:
+                texts.append(Text.unknown(atom.via))
+        return list(dict.fromkeys(texts)) if len(texts) > 1 else texts
+
+    def combinations(self, parts: Sequence[Values]) -> Iterable[tuple[Text, ...]]:
+        """One text from each part, in every way. Too many ways make the later parts unknown."""
+        options = [self.texts(part) or [Text.unknown(via_of(part))] for part in parts]
+        count = prod(map(len, options))
+        # The first part, which holds a path's root or a name's prefix, is the last to go.
+        for index in reversed(range(len(options))):
+            if count > _MOST_COMBINATIONS and count > _FEW * max(map(len, options)):
+                count //= len(options[index])
+                if len(options[index]) > 1:
+                    options[index] = [Text.unknown(via_of(options[index]))]
+        return product(*options)
+
+    def concatenate(self, parts: Sequence[Values]) -> Values:
+        return distinct(map(Text.join, self.combinations(parts)))
+
+    def _constant(self, node: ir.Constant, node_id: NodeId, frame: Frame) -> Values:
+        origin = frame.code.origin(node_id) if node.span else None
+        if isinstance(node.value, str):
+            return (Text.of(node.value, origin),)
+        return (Scalar(node.value, origin),)
+
+    def _binding(self, node: ir.Binding, node_id: NodeId, frame: Frame) -> Values:
+        values = UNKNOWN if node.value is None else self.evaluate(node.value, frame)
+        return self.objects.declared(values, node.annotation, frame)
+
+    def _parameter(self, node: ir.Parameter, node_id: NodeId, frame: Frame) -> Values:
+        if node_id in frame.given:
+            if source := frame.given[node_id]:
+                values = source()
+            else:
+                values = UNKNOWN if node.default is None else self.evaluate(node.default, frame)
+            values = self._arrived(values, node, frame)
+            is_reportable = frame.level is not None or frame.construction
+            through = frame if is_reportable else self._some_call
+            return values if frame.open_in else tagged(values, (through,))
+        if node.style == "receiver":
+            return self.objects.receiver(frame)
+        default = node.default
+        if default is None:
+            default = frame.code.language.declared_default(frame, node.name)
+        otherwise = () if default is None else self.evaluate(default, frame)
+        anything, otherwise = (self._arrived(each, node, frame) for each in (UNKNOWN, otherwise))
+        if frame.open_in:
+            anything = tagged(anything, (mark(frame.open_in, frame.level, (node_id, False)),))
+            otherwise = tagged(otherwise, (mark(frame.open_in, frame.level, (node_id, True)),))
+        return anything + otherwise
+
+    def _arrived(self, values: Values, node: ir.Parameter, frame: Frame) -> Values:
+        if node.annotation is not None and node.style not in ("rest", "keywords"):
+            values = self.objects.declared(values, node.annotation, frame)
+        return handed_in(values)
+
+    def _super(self, node: ir.Super, node_id: NodeId, frame: Frame) -> Values:
+        owner = self.objects.owner(frame)
+        return tuple(
+            Super(atom, owner) if owner and isinstance(atom, (Instance, Class)) else Unknown()
+            for atom in self.evaluate(node.receiver, frame)
+        )
+
+    def _attribute(self, node: ir.Attribute, node_id: NodeId, frame: Frame) -> Values:
+        bases = self.evaluate(node.base, frame)
+        if len(bases) == 1:
+            return self.objects.attribute(bases[0], node.name, frame)
+        return join([self.objects.attribute(base, node.name, frame) for base in bases])
+
+    def _item(self, node: ir.Item, node_id: NodeId, frame: Frame) -> Values:
+        key = self.lazy(node.key, frame)
+        bases = self.evaluate(node.base, frame)
+        return join([containers.item(self, base, key, frame, node_id) for base in bases])
+
+    def _operation(self, node: ir.Operation, node_id: NodeId, frame: Frame) -> Values:
+        operands = [self.evaluate(operand, frame) for operand in node.operands]
+        result = conditions.operate(self, node.operator, operands)
+        if result is None:
+            result = frame.code.language.operate(self, node.operator, operands)
+        return derived(*(a for each in operands for a in each)) if result is None else result
+
+    def _element(self, node: ir.Element, node_id: NodeId, frame: Frame) -> Values:
+        return containers.elements(self, self.evaluate(node.iterable, frame))
+
+    def _entered(self, node: ir.Entered, node_id: NodeId, frame: Frame) -> Values:
+        return self.entered(self.evaluate(node.manager, frame), node_id, frame)
+
+    def entered(self, managers: Values, node_id: NodeId, frame: Frame) -> Values:
+        def enter(manager: Atom) -> Values:
+            if isinstance(manager, Collection):  # A generator, made a context manager.
+                return containers.elements(self, (manager,))
+            entered = self.calls.special(manager, "__enter__", frame, node_id)
+            return (manager,) if entered is None else entered
+
+        return join(map(enter, managers))
+
+    def _changed(self, node: ir.Changed, node_id: NodeId, frame: Frame) -> Values:
+        if node.change == "lend":
+            return after_lending(self, node.base, frame)
+        return containers.changed(self, node, frame)
+
+    def _fallback(self, node: ir.Fallback, node_id: NodeId, frame: Frame) -> Values:
+        first = self.evaluate(node.first, frame)
+        if first and all(truth(atom) and atom.via for atom in first):
+            return first
+        kept = tuple(atom for atom in first if truth(atom) is not False)
+        # The fallback applies because of what was passed, so it is reported where that was.
+        why = via_of(atom for atom in first if not truth(atom))
+        second = self.evaluate(node.second, frame)
+        return join([kept, tagged(handed_in(second), why) if why else second])
+
+    def _guarded(self, node: ir.Guarded, node_id: NodeId, frame: Frame) -> Values:
+        possible = conditions.may_hold(self, node.guard, frame)
+        return self.evaluate(node.value, frame) if possible else ()
+
+    def _loop(self, node: ir.Loop, node_id: NodeId, frame: Frame) -> Values:
+        entry, carried = self.evaluate(node.entry, frame), self.each(node.carried, frame)
+        if any(isinstance(atom, Unknown) for atom in carried):
+            # A counter is not its first value.
+            entry = tuple(atom for atom in entry if not isinstance(atom, Scalar) or is_none(atom))
+        return join([entry, carried])
+
+
+def _cut_short(
+    is_cycle: bool, evaluator: Evaluator, node: ir.Node, node_id: NodeId, frame: Frame
+) -> Values:
+    """A variable met again inside a loop still carries what the loop began with."""
+    if is_cycle and type(node) in _SAME_IN_EVERY_FRAME:
+        # `Names` knows what it began with, so it is asked once more, under another key.
+        rule, arguments = _RULES[type(node)], (evaluator, node, node_id, frame)
+        return evaluator.memo.work_out(frame.memo, ~node_id, 0, rule, lambda *_: UNKNOWN, arguments)
+    starts = alternatives(frame.code.nodes, node_id, to_origin=True) if is_cycle else ()
+    return _after_a_pass(evaluator.each([s for s in starts if s != node_id], frame)) or UNKNOWN
+
+
+def _after_a_pass(values: Values) -> Values:
+    """Containers and objects keep their identity around a loop; text and numbers drift."""
+    grown = (a._replace(exact=False) if isinstance(a, Collection) else a for a in values)
+    return join([(Unknown(a.via),) if isinstance(a, (Text, Scalar)) else (a,) for a in grown])
+
+
+_RULES: dict[type, Callable[[Evaluator, Any, NodeId, Frame], Values]] = {
+    ir.Constant: Evaluator._constant,
+    ir.Template: lambda e, node, _, f: e.concatenate([e.evaluate(p, f) for p in node.parts]),
+    ir.Opaque: lambda e, node, _, f: UNKNOWN,
+    ir.Import: lambda e, node, _, f: e.names.imported(f.code.file, node.module, node.member),
+    ir.Global: lambda e, node, _, f: e.names.read(node, f.code),
+    ir.Local: lambda e, node, _, f: e.evaluate(node.target, f),
+    ir.Binding: Evaluator._binding,
+    ir.Annotation: lambda e, node, _, f: e.each(node.types, f),
+    ir.Parameter: Evaluator._parameter,
+    ir.Super: Evaluator._super,
+    ir.Attribute: Evaluator._attribute,
+    ir.Item: Evaluator._item,
+    ir.Call: lambda e, node, node_id, f: e.calls.result(node, node_id, f),
+    ir.Operation: Evaluator._operation,
+    ir.Sequence: lambda e, node, _, f: (containers.collection(e, node, f),),
+    ir.Mapping: lambda e, node, _, f: (containers.table(e, node, f),),
+    ir.Spread: lambda e, node, _, f: e.evaluate(node.value, f),
+    ir.Element: Evaluator._element,
+    ir.Entered: Evaluator._entered,
+    ir.Changed: Evaluator._changed,
+    ir.Either: lambda e, node, _, f: e.each(node.options, f),
+    ir.Fallback: Evaluator._fallback,
+    ir.Guarded: Evaluator._guarded,
+    ir.Loop: Evaluator._loop,
+    ir.Function: lambda e, node, node_id, f: (Function(f, node_id),),
+    ir.Class: lambda e, node, node_id, f: (Class(f, node_id),),
+}

@@ -1,0 +1,181 @@
+"""What an instance's own attributes hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from portlint.analysis.evaluate.calls import DEEPEST_CALL, scope_of
+from portlint.analysis.evaluate.hierarchy import node_of
+from portlint.analysis.values.atoms import (
+    UNKNOWN,
+    Class,
+    Function,
+    Instance,
+    Lazy,
+    Outside,
+    Values,
+    handed_in,
+    join,
+    tagged,
+)
+from portlint.analysis.values.frames import Frame
+from portlint.ir import nodes as ir
+from portlint.ir import words
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+    from portlint.analysis.evaluate.objects import Objects
+
+_LONGEST_CHAIN = 12
+_MOST_STORERS = 6
+_CALLS_IN_A_STORE = 3
+_MOST_HOPS = 2
+"""How far to follow one method's store into the attributes that other methods store."""
+
+
+class Fields:
+    def __init__(self, evaluator: Evaluator, objects: Objects) -> None:
+        self._evaluator = evaluator
+        self._objects = objects
+
+    def read(self, instance: Instance, name: str) -> Values | None:
+        """None if neither a constructor nor a method sets the attribute."""
+        initial = self._initial(instance, name)
+        storers = list(self._storers(instance.cls, name, initialisers=False))
+        if not storers:
+            return initial
+        if initial is None:
+            initial = self._objects.class_member(instance.cls, name) or ()
+        if name in instance.storing:
+            return initial
+        if len(instance.storing) >= _MOST_HOPS or len(storers) > _MOST_STORERS:
+            return initial + UNKNOWN
+        receiver = instance._replace(storing=(*instance.storing, name))
+        return join([initial, *(self._stored_by(each, receiver, name) for each in storers)])
+
+    def _initial(self, instance: Instance, name: str) -> Values | None:
+        values = self._initialised(instance, name)
+        return self._recorded(instance, name) if values is None else values
+
+    def _initialised(self, instance: Instance, name: str) -> Values | None:
+        if not any(self._storers(instance.cls, name, initialisers=True)):
+            return None
+        for frame in self.initialisers(instance):
+            store = frame.code.graph.scopes[frame.scope].stores.get(name)
+            if store is not None:
+                return self._evaluator.evaluate(store, frame)
+        return UNKNOWN
+
+    def initialisers(self, instance: Instance) -> list[Frame]:
+        """The frame of the class's initialiser, then of each that it hands over to."""
+        evaluator, construction = self._evaluator, instance.construction
+        if instance.cls.place in construction.initialisers:
+            return construction.initialisers[instance.cls.place]
+        initialiser = instance.cls.frame.code.language.initialiser
+        receiver = Instance(instance.cls._replace(exact=True), construction)
+        frames = construction.initialisers[instance.cls.place] = [
+            self._first_frame(function, construction)
+            for function in self._objects.method(receiver, initialiser)
+            if isinstance(function, Function)
+        ]
+        for frame in frames:
+            frame.construction = construction
+            for node_id, node in _initialiser_calls(frame, initialiser):
+                call = evaluator.calls.invocation(node, node_id, frame)
+                for callee in evaluator.evaluate(node.callee, frame):
+                    if isinstance(callee, Function) and len(frames) < _LONGEST_CHAIN:
+                        frames.append(evaluator.calls.enter(callee, call.arguments, frame))
+                        frames[-1].site = call.origin
+        return frames
+
+    def _first_frame(self, function: Function, construction: Frame) -> Frame:
+        calls = self._evaluator.calls
+        if construction.arguments is not None:
+            return calls.enter(function, construction.arguments, construction)
+        # Each parameter is unknown, and as open as the construction is.
+        frame = calls.blank_frame(function, construction)
+        for parameter in scope_of(function).parameters:
+            if parameter not in frame.given:
+                default = getattr(frame.code.nodes[parameter], "default", None)
+                frame.given[parameter] = self._unsettled(default, frame, construction)
+        return frame
+
+    def _unsettled(self, default: int | None, frame: Frame, construction: Frame) -> Lazy:
+        def value() -> Values:
+            known = () if default is None else self._evaluator.evaluate(default, frame)
+            return tagged(UNKNOWN + known, (construction,))
+
+        return value
+
+    def _storers(self, cls: Class, name: str, *, initialisers: bool) -> Iterator[Function]:
+        initialiser = cls.frame.code.language.initialiser
+        for ancestor in self._objects.first_party(cls):
+            for method in self._objects.methods(ancestor, storing=name):
+                if (scope_of(method).name == initialiser) == initialisers:
+                    yield method
+
+    def _stored_by(self, method: Function, instance: Instance, name: str) -> Values:
+        store = scope_of(method).stores.get(name)
+        if store is None:
+            return ()
+        bound = method.bound_to(instance)
+        calls, caller = self._evaluator.calls, instance.construction
+        given = method.frame.code.language.implicit_arguments(scope_of(method).name, instance)
+        frame = calls.enter(bound, given, caller) if given else calls.blank_frame(bound, caller)
+        frame.depth = max(frame.depth, DEEPEST_CALL - _CALLS_IN_A_STORE)
+        return self._evaluator.evaluate(store, frame)
+
+    def record_fields(self, cls: Class) -> dict[str, tuple[Class, ir.Binding]]:
+        """The annotated fields, in order, of a class whose constructor is made from them."""
+        objects = self._objects
+        line = objects.first_party(cls)
+        generated = objects.outside_ancestors(cls) or any(node_of(c).decorated for c in line)
+        if not generated:
+            return {}
+        fields = {}
+        for ancestor in reversed(line):
+            for field_id in node_of(ancestor).fields:
+                field = ancestor.frame.code.nodes[field_id]
+                if isinstance(field, ir.Binding) and field.annotation is not None:
+                    fields[field.name] = (ancestor, field)
+        return fields
+
+    def _recorded(self, instance: Instance, name: str) -> Values | None:
+        evaluator, construction = self._evaluator, instance.construction
+        fields = self.record_fields(instance.cls)
+        if name not in fields:
+            return None
+        holder, field = fields[name]
+        if is_class_variable(evaluator, holder, field):
+            return None
+        arguments = construction.arguments
+        given = arguments.get(list(fields).index(name), name) if arguments else None
+        is_sure = arguments and given not in (
+            None,
+            arguments.more_positional,
+            arguments.more_keywords,
+        )
+        values = given() if given else ()
+        modelled = None if is_sure else evaluator.models.field(instance, name)
+        if modelled is not None:
+            values = modelled
+        elif not is_sure:
+            declared = self._objects.class_member(instance.cls, name)
+            default = holder.frame.code.language.field_default(evaluator, declared or ())
+            unknown = UNKNOWN if arguments is None or not (default or given) else ()
+            values = join([values, tagged(unknown + default, (construction,))])
+        return self._objects.declared(handed_in(values), field.annotation, holder.frame)
+
+
+def is_class_variable(evaluator: Evaluator, holder: Class, field: ir.Binding) -> bool:
+    types = () if field.annotation is None else evaluator.evaluate(field.annotation, holder.frame)
+    return any(isinstance(each, Outside) and each.name.endswith("ClassVar") for each in types)
+
+
+def _initialiser_calls(frame: Frame, initialiser: str) -> Iterator[tuple[int, ir.Call]]:
+    graph = frame.code.graph
+    for attribute in graph.mentions.get(words.attribute(initialiser), ()):
+        for user in graph.users[attribute] if graph.scope_of[attribute] == frame.scope else ():
+            if isinstance(call := graph.nodes[user], ir.Call) and call.callee == attribute:
+                yield user, call

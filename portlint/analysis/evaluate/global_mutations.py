@@ -1,0 +1,130 @@
+"""What code elsewhere puts in a module's or a class's name: `config.NAMES.append("PORT")`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from portlint.analysis.index.program import Code, File
+from portlint.analysis.values.atoms import (
+    UNKNOWN,
+    Atom,
+    Class,
+    Collection,
+    Instance,
+    Lazy,
+    Table,
+    Values,
+    join,
+)
+from portlint.ir import nodes as ir
+from portlint.ir import words
+from portlint.ir.nodes import NodeId
+from portlint.ir.operands import alternatives
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+
+_ADD_NOTHING = ("disturb", "lend", "within")
+
+
+def through_attribute(
+    evaluator: Evaluator, name: str, is_holder: Callable[[Atom], bool]
+) -> Iterator[Values]:
+    """The values after each `holder.name = …`, and each change to `holder.name` in place."""
+    for unit in evaluator.program.mentions(words.changed(words.attribute(name))):
+        code = evaluator.program.code(unit)
+        for node_id, change in _changes(code):
+            if _attribute_assigned(code, change) == name:
+                holders, value = [change.base], change.value
+            else:
+                reads = map(code.nodes.__getitem__, _origins(code, change.base))
+                holders = [r.base for r in reads if type(r) is ir.Attribute and r.name == name]
+                value = node_id
+            origins = (each for holder in holders for each in _origins(code, holder))
+            named = [each for each in origins if _is_named_outright(code, each)]
+            if any(map(is_holder, evaluator.each(named, code.top))):
+                yield evaluator.evaluate_shared(value, code.top)
+
+
+def with_changes_to_classes(
+    evaluator: Evaluator, line: list[Class], name: str, values: Values
+) -> Values:
+    """Adds to what a line of classes binds whatever is put there after their definitions."""
+    if not evaluator.program.mentions(words.changed(words.attribute(name))):
+        return values
+
+    def is_in_line(atom: Atom) -> bool:
+        return isinstance(atom, Class) and any(atom.place == each.place for each in line)
+
+    def changed() -> Values:
+        return join([values, *through_attribute(evaluator, name, is_in_line)])
+
+    known, key = line[0].frame.fields, (tuple(line), name)
+    if key in known:
+        return known[key]
+    return evaluator.memo.work_out(
+        known, key, 0, changed, lambda is_cycle: values if is_cycle else values + UNKNOWN
+    )
+
+
+def with_changes_by_importers(evaluator: Evaluator, file: File, name: str, held: Values) -> Values:
+    """Adds to a module's containers and objects what the files that import them do to them."""
+    if not any(isinstance(atom, (Collection, Table, Instance)) for atom in held):
+        return held
+    variants: list[Values] = []
+    assigned: dict[str, list[Lazy]] = defaultdict(list)
+    for importer, member, local in evaluator.program.all_importers(file, name):
+        for index in importer.outline.mentions.get(words.changed(local), ()):
+            code = evaluator.program.code((importer.path, index))
+            for node_id, change in _changes(code):
+                reads = map(code.nodes.__getitem__, _origins(code, change.base))
+                if not any(_reads_import(each, member, local) for each in reads):
+                    continue
+                if attribute := _attribute_assigned(code, change):
+                    assigned[attribute].append(evaluator.lazy(change.value, code.top))
+                elif not all(isinstance(atom, Instance) for atom in held):
+                    variants.append(evaluator.evaluate_shared(node_id, code.top))
+    return join([tuple(_with_attributes(evaluator, atom, assigned) for atom in held), *variants])
+
+
+def _with_attributes(evaluator: Evaluator, atom: Atom, assigned: dict[str, list[Lazy]]) -> Atom:
+    """One object with wider attributes costs far less than a variant for each assignment."""
+    if not isinstance(atom, Instance) or not assigned:
+        return atom
+
+    def either(name: str) -> Values:
+        before = evaluator.objects.attribute(atom, name, atom.cls.frame)
+        return join([before, *(value() for value in assigned[name])])
+
+    return atom._replace(fields=(*atom.fields, *((n, partial(either, n)) for n in assigned)))
+
+
+def _attribute_assigned(code: Code, change: ir.Changed) -> str | None:
+    is_assignment = change.change == "attribute" and change.key is not None
+    return getattr(code.nodes[change.key or 0], "value", None) if is_assignment else None
+
+
+def _changes(code: Code) -> Iterator[tuple[NodeId, ir.Changed]]:
+    for node_id, node in enumerate(code.nodes):
+        if type(node) is ir.Changed and node.change not in _ADD_NOTHING:
+            yield node_id, node
+
+
+def _origins(code: Code, node: NodeId) -> list[NodeId]:
+    return alternatives(code.nodes, node, to_origin=True)
+
+
+def _is_named_outright(code: Code, node_id: NodeId) -> bool:
+    node = code.nodes[node_id]
+    if type(node) is ir.Attribute:
+        return any(_is_named_outright(code, each) for each in _origins(code, node.base))
+    return type(node) in (ir.Global, ir.Import)
+
+
+def _reads_import(node: ir.Node, member: str, local: str) -> bool:
+    if type(node) is ir.Import:
+        return node.member == member
+    return type(node) is ir.Global and node.name == local

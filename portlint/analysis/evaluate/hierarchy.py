@@ -1,0 +1,157 @@
+"""How first-party classes are related, and what each one's body defines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from portlint.analysis.index.program import Code, UnitId
+from portlint.analysis.values.atoms import Class, Function, Outside, Values
+from portlint.ir import nodes as ir
+from portlint.ir import words
+from portlint.ir.graph import TOP
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+
+_MOST_OVERRIDES = 16
+
+
+def node_of(cls: Class) -> ir.Class:
+    node = cls.frame.code.nodes[cls.node]
+    assert isinstance(node, ir.Class)
+    return node
+
+
+class Hierarchy:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._program = evaluator.program
+        self._heirs: dict[str, list[UnitId]] = {}
+        self._methods: dict[UnitId, Function | None] = {}
+
+    def lineage(self, cls: Class) -> list[Class | Outside]:
+        """The class and its ancestors, nearest first."""
+        known = cls.frame.lineages
+        return known.get(cls.node) or self._evaluator.memo.work_out(
+            known, cls.node, 0, self._traced, lambda _, it: [it], (Class(cls.frame, cls.node),)
+        )
+
+    def _traced(self, cls: Class) -> list[Class | Outside]:
+        line: list[Class | Outside] = [cls]
+        for base_id in node_of(cls).bases:
+            for base in self._evaluator.evaluate_shared(base_id, cls.frame):
+                if isinstance(base, Class):
+                    line += self.lineage(base)
+                elif isinstance(base, Outside):
+                    line.append(Outside(base.name))
+        # Keeping a shared ancestor's last mention gives Python's order for any usual diamond.
+        return list(dict.fromkeys(reversed(line)))[::-1]
+
+    def first_party(self, cls: Class, after: Class | None = None) -> list[Class]:
+        line = [each for each in self.lineage(cls) if isinstance(each, Class)]
+        places = [each.place for each in line] if after else []
+        return line[places.index(after.place) + 1 :] if after and after.place in places else line
+
+    def outside_ancestors(self, cls: Class) -> list[str]:
+        return [each.name for each in self.lineage(cls) if isinstance(each, Outside)]
+
+    def subclasses(self, cls: Class, defining: str | None = None) -> list[Class]:
+        """All descendants; with `defining`, at least those that define or store that name."""
+        units = [
+            unit
+            for unit in self._possible_heirs(node_of(cls).name)
+            if defining is None or self._may_define(unit, defining)
+        ]
+        if defining and self._is_overridden_widely(cls, defining):
+            units = [unit for unit in units if defining not in self._program.unit(unit).methods]
+        self._program.prefetch(units)
+        return [
+            heir
+            for unit in units
+            for heir in self.classes_in(self._program.code(unit))
+            if any(ancestor.place == cls.place for ancestor in self.first_party(heir)[1:])
+        ]
+
+    def is_one_of_many_overrides(self, cls: Class, method: str) -> bool:
+        """Whether a call through an ancestor's type would not be followed into it."""
+        return any(self._is_overridden_widely(each, method) for each in self.first_party(cls)[1:])
+
+    def _is_overridden_widely(self, cls: Class, method: str) -> bool:
+        if self._program.definitions[method] <= _MOST_OVERRIDES:
+            return False
+        heirs = map(self._program.unit, self._possible_heirs(node_of(cls).name))
+        return sum(method in heir.methods for heir in heirs) > _MOST_OVERRIDES
+
+    def _possible_heirs(self, name: str) -> list[UnitId]:
+        """Found by name in the outlines, so that few classes need lowering."""
+        if name not in self._heirs:
+            found: dict[UnitId, None] = {}
+            names, seen = [name], {name}
+            while names:
+                for alias in sorted(self._program.aliases(names.pop())):
+                    for path, index in self._program.mentions(words.base(alias)):
+                        found[path, index] = None
+                        fresh = set(self._program.files[path].units[index].binds) - seen
+                        names += sorted(fresh)
+                        seen |= fresh
+            self._heirs[name] = sorted(found)
+        return self._heirs[name]
+
+    def _may_define(self, unit_id: UnitId, name: str) -> bool:
+        file, index = self._program.files[unit_id[0]], unit_id[1]
+        unit = file.units[index]
+        if not unit.is_class or name in unit.methods or name in unit.fields:
+            return True
+        return bool(file.methods_storing(index, name))
+
+    def classes_in(self, code: Code) -> Iterator[Class]:
+        for node_id in code.graph.landmarks:
+            if isinstance(code.nodes[node_id], ir.Class):
+                yield Class(self._evaluator.frame_for(code.scope_of[node_id], code.top), node_id)
+
+    def class_of_unit(self, code: Code) -> Class | None:
+        """The class that a unit is, or is a method of."""
+        if code.unit.owner is not None:
+            code = self._program.code((code.file.path, code.unit.owner))
+        if not code.unit.is_class:
+            return None
+        # A class's node follows those of everything in its body.
+        return next(reversed(list(self.classes_in(code))), None)
+
+    def is_unit(self, cls: Class) -> bool:
+        code = cls.frame.code
+        return code.unit.is_class and code.unit.binds[0] == node_of(cls).name
+
+    def own_member(self, cls: Class, name: str) -> Values | None:
+        for member, value in node_of(cls).members:
+            if member == name:
+                return self._evaluator.evaluate_shared(value, cls.frame)
+        code = cls.frame.code
+        if name not in code.unit.methods or not self.is_unit(cls):
+            return None
+        method = self.method_of_unit((code.file.path, code.unit.methods[name]))
+        return (method,) if method else None
+
+    def method_of_unit(self, unit: UnitId) -> Function | None:
+        if unit not in self._methods:
+            code = self._program.code(unit)
+            named = (each for each in code.graph.scopes[1:] if each.name and each.parent == TOP)
+            node = next((scope.definition for scope in named), None)
+            self._methods[unit] = None if node is None else Function(code.top, node)
+        return self._methods[unit]
+
+    def methods(self, cls: Class, *, storing: str = "", reading: str = "") -> Iterator[Function]:
+        """The class's own methods that store, or that read, an attribute of their receiver."""
+        code = cls.frame.code
+        for scope in code.graph.scopes:
+            is_wanted = scope.owner == cls.node and (reading or storing in scope.stores)
+            if is_wanted and scope.definition is not None:
+                yield Function(cls.frame, scope.definition)
+        if self.is_unit(cls):
+            file, owner = code.file, code.id[1]
+            readers = file.outline.mentions.get(words.own_attribute(reading), ()) if reading else ()
+            own_readers = (index for index in readers if file.units[index].owner == owner)
+            for index in (*file.methods_storing(owner, storing), *own_readers):
+                if method := self.method_of_unit((file.path, index)):
+                    yield method

@@ -1,0 +1,83 @@
+"""Finds what is done to an object elsewhere: after its construction, or by a callee."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from portlint.analysis.evaluate.calls import DEEPEST_CALL
+from portlint.analysis.values.atoms import Function, Instance, Invocation, Values, join
+from portlint.analysis.values.frames import Frame
+from portlint.ir import nodes as ir
+from portlint.ir.graph import TOP, Graph
+from portlint.ir.nodes import NodeId
+from portlint.ir.operands import alternatives
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+
+_HOLDERS = (ir.Binding, ir.Local, ir.Either, ir.Guarded, ir.Loop, ir.Changed)
+_MOST = 16
+
+
+def altered(evaluator: Evaluator, instance: Instance, call: Invocation) -> list[Instance]:
+    """The instance as each later `it.name = …` leaves it, in the code that made it."""
+    fields = dict.fromkeys(
+        atom.fields
+        for values in _later_values(evaluator, call)
+        for atom in values
+        if isinstance(atom, Instance) and atom.fields and atom.cls.place == instance.cls.place
+    )
+    return [instance._replace(fields=each) for each in list(fields)[-_MOST:]]
+
+
+def after_lending(evaluator: Evaluator, argument: NodeId, frame: Frame) -> Values:
+    """A container as it was passed, and as the project's own function may have left it."""
+    code, found = frame.code, [evaluator.evaluate(argument, frame)]
+    for user in code.graph.users[argument] if frame.depth < DEEPEST_CALL else ():
+        if not isinstance(call := code.nodes[user], ir.Call):
+            continue
+        for callee in evaluator.evaluate(call.callee, frame):
+            if isinstance(callee, Function):
+                arguments = evaluator.calls.invocation(call, user, frame).arguments
+                found += _changes_to(
+                    evaluator, found[0], evaluator.calls.enter(callee, arguments, frame)
+                )
+    return join(found)
+
+
+def _changes_to(evaluator: Evaluator, container: Values, callee: Frame) -> Iterator[Values]:
+    nodes = callee.code.nodes
+    for parameter, given in callee.given.items():
+        changes = [
+            holder
+            for holder in _holders(callee.code.graph, parameter)
+            if isinstance(nodes[holder], ir.Changed)
+            and parameter in alternatives(nodes, holder, to_origin=True)
+        ]
+        if changes and given and given() == container:
+            yield evaluator.each(changes, callee)
+
+
+def _holders(graph: Graph, start: NodeId) -> list[NodeId]:
+    """The nodes that may stand for the same object as this one."""
+    reached, seen = [start], {start}
+    for holder in reached:
+        for user in graph.users[holder]:
+            if isinstance(graph.nodes[user], _HOLDERS) and user not in seen:
+                seen.add(user)
+                reached.append(user)
+    return reached
+
+
+def _later_values(evaluator: Evaluator, call: Invocation) -> Iterator[Values]:
+    code = call.frame.code
+    holders = _holders(code.graph, call.node)
+    for holder in holders:
+        if isinstance(node := code.nodes[holder], ir.Changed) and node.change == "attribute":
+            yield evaluator.evaluate(holder, call.frame)
+    if code.scope_of[call.node] == TOP:
+        for name, export in code.graph.exports.items():
+            is_changed = len(code.file.binders.get(name, ())) > 1 or name in code.file.rebinders
+            if export in holders and is_changed:
+                yield evaluator.names.final(code.file, name) or ()

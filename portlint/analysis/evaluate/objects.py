@@ -1,0 +1,259 @@
+"""Attribute look-up on anything."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from portlint.analysis.evaluate import global_mutations
+from portlint.analysis.evaluate.calls import is_stub, scope_of
+from portlint.analysis.evaluate.fields import Fields
+from portlint.analysis.evaluate.hierarchy import Hierarchy, node_of
+from portlint.analysis.values.atoms import (
+    UNKNOWN,
+    Arguments,
+    Atom,
+    Class,
+    Function,
+    Instance,
+    Invocation,
+    Module,
+    Outside,
+    Super,
+    Unknown,
+    Values,
+    derived,
+    filled_in_later,
+    fixed,
+    is_none,
+    join,
+    still_open,
+)
+from portlint.analysis.values.frames import NO_SCOPE, Frame, mark
+from portlint.analysis.values.provenance import seen_through
+from portlint.analysis.values.text import Text
+from portlint.ir.graph import TOP
+from portlint.ir.nodes import NodeId
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+    from portlint.analysis.evaluate.language import Language
+    from portlint.analysis.values.frames import Via
+
+_LONGEST_NAME = 200
+_COST = 60
+_AS_TEXT = "as text"
+"""Remembered as an attribute would be."""
+
+
+class Objects(Hierarchy):
+    def __init__(self, evaluator: Evaluator) -> None:
+        super().__init__(evaluator)
+        self.fields = Fields(evaluator, self)
+
+    def attribute(self, base: Atom, name: str, frame: Frame) -> Values:
+        if isinstance(base, Outside):
+            return self.outside_attribute(base, name, frame.code.language)
+        if isinstance(base, Module):
+            return self._evaluator.names.member(base, name, frame.code.file)
+        if isinstance(base, Super):
+            return self._inherited(base.receiver, name, frame, base.after) or UNKNOWN
+        if isinstance(base, Instance):
+            return self._of_instance(base, name)
+        if isinstance(base, Class):
+            return self._looked_up(base, name, frame) or UNKNOWN
+        if is_none(base):
+            return ()
+        known = frame.code.language.attribute(self._evaluator, base, name)
+        return derived(base) if known is None else known
+
+    def text_of(self, instance: Instance) -> list[Text]:
+        values = self._of_instance(instance, _AS_TEXT)
+        return [atom if isinstance(atom, Text) else Text.unknown(instance.via) for atom in values]
+
+    def _of_instance(self, instance: Instance, name: str) -> Values:
+        construction = instance.construction
+        key = (Instance(*instance[:-1]) if instance.via else instance, name)
+        values = construction.fields.get(key)
+        if values is None:
+            cost = 0 if construction.caller and construction.caller.scope == TOP else _COST
+            values = self._evaluator.memo.work_out(
+                construction.fields, key, cost, self._read, self._read_cut_short, key
+            )
+        if not instance.via:
+            return values or UNKNOWN
+        return join([seen_through(instance, atom) for atom in values]) or derived(instance)
+
+    def _read(self, instance: Instance, name: str) -> Values:
+        if name == _AS_TEXT:
+            language = instance.cls.frame.code.language
+            return tuple(language.instance_text(self._evaluator, instance) or ())
+        found = self._looked_up(instance, name, instance.construction)
+        return found or self._computed(instance, name)
+
+    def _read_cut_short(self, is_cycle: bool, instance: Instance, name: str) -> Values:
+        """A conditional store falls back on the class's own value."""
+        return (is_cycle and self.class_member(instance.cls, name)) or UNKNOWN
+
+    def _looked_up(self, base: Instance | Class, name: str, frame: Frame) -> Values:
+        found = join([self._exact(each, name, frame) for each in self._variants(base, name)])
+        if found:
+            return filled_in_later(found)
+        return frame.code.language.attribute(self._evaluator, base, name) or ()
+
+    def outside_attribute(self, base: Outside, name: str, language: Language) -> Values:
+        for field, value in reversed(base.fields):
+            if field == name:
+                return value()
+        known = language.attribute(self._evaluator, base, name)
+        if known is not None:
+            return known
+        if len(base.name) > _LONGEST_NAME:
+            return derived(base)
+        attribute = Outside(f"{base.name}.{name}", base, via=still_open(base.via))
+        return self._evaluator.models.attribute(attribute)
+
+    def _variants(self, base: Instance | Class, name: str) -> list[Instance | Class]:
+        """The object, and the same as each subclass that may give the name another meaning."""
+        cls = base.cls if isinstance(base, Instance) else base
+        heirs = [] if cls.exact else self.subclasses(cls, name)
+        if isinstance(base, Class):
+            return [base, *heirs]
+        return [base, *(base._replace(cls=heir._replace(exact=False)) for heir in heirs)]
+
+    def _exact(self, base: Instance | Class, name: str, frame: Frame) -> Values:
+        if isinstance(base, Class):
+            members = frame.code.language.enumerated(self._evaluator, base)
+            if members and name in members:
+                return (members[name],)
+            if name == "__name__":
+                return (Text.of(node_of(base).name),)
+            return self._inherited(base, name, frame)
+        for field, value in reversed(base.fields):
+            if field == name:
+                return value()
+        if name == "__class__":
+            return (base.cls,)
+        stored = None if self._is_property(base.cls, name) else self.fields.read(base, name)
+        return self._inherited(base, name, frame) if stored is None else stored
+
+    def _is_property(self, cls: Class, name: str) -> bool:
+        for ancestor in self.first_party(cls):
+            if name in ancestor.frame.code.unit.methods and self.is_unit(ancestor):
+                members = self.own_member(ancestor, name) or ()
+                return any(
+                    isinstance(each, Function) and scope_of(each).role == "property"
+                    for each in members
+                )
+        return False
+
+    def class_member(self, cls: Class, name: str, after: Class | None = None) -> Values | None:
+        line = self.first_party(cls, after)
+        for ancestor in line:
+            if (values := self.own_member(ancestor, name)) is not None:
+                return global_mutations.with_changes_to_classes(self._evaluator, line, name, values)
+        return None
+
+    def method(self, receiver: Instance | Class, name: str, after: Class | None = None) -> Values:
+        """The class's member, bound; or an outside ancestor's, if a rule knows it."""
+        cls = receiver.cls if isinstance(receiver, Instance) else receiver
+        members = self.class_member(cls, name, after)
+        if members is not None:
+            return tuple(_bound(member, receiver) for member in members)
+        if name == "__getattr__":  # A rule's hook of that name is for `getattr` alone.
+            return ()
+        suffix = {cls.frame.code.language.initialiser: "", "__call__": "()"}.get(name)
+        if suffix is None:
+            suffix = f"().{name}" if isinstance(receiver, Instance) else f".{name}"
+        return tuple(
+            Outside(ancestor + suffix, Outside(ancestor + "()"))
+            for ancestor in self.outside_ancestors(cls)
+            if self._evaluator.models.knows(ancestor + suffix)
+        )
+
+    def _inherited(
+        self, receiver: Instance | Class, name: str, frame: Frame, after: Class | None = None
+    ) -> Values:
+        return join(
+            [self._got(each, receiver, frame) for each in self.method(receiver, name, after)]
+        )
+
+    def _got(self, member: Atom, receiver: Instance | Class, frame: Frame) -> Values:
+        """Runs properties and descriptors."""
+        calls = self._evaluator.calls
+        if isinstance(member, Function) and member.receiver and scope_of(member).role == "property":
+            call = Invocation(Arguments(), frame, 0)
+            return () if is_stub(member) else calls.apply((member,), call)
+        if isinstance(member, Instance) and isinstance(receiver, Instance):
+            arguments = Arguments((fixed(receiver), fixed(receiver.cls)))
+            return calls.special(member, "__get__", frame, 0, arguments) or (member,)
+        return (member,)
+
+    def is_computed(self, instance: Instance, name: str) -> bool:
+        """Whether reading this attribute falls to `__getattr__`."""
+        return not self._exact(instance, name, instance.cls.frame)
+
+    def _computed(self, instance: Instance, name: str) -> Values:
+        calls, arguments = self._evaluator.calls, Arguments((fixed(Text.of(name)),))
+        return calls.special(instance, "__getattr__", instance.construction, 0, arguments) or ()
+
+    def declared(self, values: Values, annotation: NodeId | None, frame: Frame) -> Values:
+        """Gives unknown values the type that their annotation declares."""
+        if annotation is None or Unknown not in map(type, values):
+            return values
+        types = [t for t in self._evaluator.evaluate(annotation, frame) if not is_none(t)]
+        return join(
+            [
+                self._instance_of(kind, atom, frame) if type(atom) is Unknown else (atom,)
+                for atom in values
+                for kind in types or UNKNOWN
+            ]
+        )
+
+    def _instance_of(self, kind: Atom, placeholder: Unknown, frame: Frame) -> Values:
+        if isinstance(kind, Outside):
+            return (frame.code.language.instance_of(kind, placeholder),)
+        if not isinstance(kind, Class):
+            return (placeholder,)
+        if members := frame.code.language.enumerated(self._evaluator, kind):
+            return tuple(member._replace(via=placeholder.via) for member in members.values())
+        return (self.any_instance(kind._replace(exact=False), placeholder.via),)
+
+    def any_instance(self, cls: Class, via: Via) -> Instance:
+        """An instance whose constructor's arguments are unknown, and as open as `via` is."""
+        constructions = cls.frame.unknown_constructions
+        if cls.node not in constructions:
+            constructions[cls.node] = Frame(cls.frame.code, NO_SCOPE, caller=cls.frame)
+            constructions[cls.node].is_any_construction = True
+        return Instance(cls._replace(via=()), constructions[cls.node], via=via)
+
+    def owner(self, frame: Frame) -> Class | None:
+        """The class whose body defines the frame's function."""
+        scope = frame.code.graph.scopes[frame.scope]
+        if scope.owner is not None and frame.parent is not None:
+            return Class(frame.parent, scope.owner)
+        if scope.parent == TOP and frame.code.unit.owner is not None:
+            return self.class_of_unit(frame.code)
+        return None
+
+    def receiver(self, frame: Frame) -> Values:
+        """`self` or `cls`, in a method that nothing in particular has called."""
+        owner = self.owner(frame)
+        if owner is None:
+            return UNKNOWN
+        if frame.code.graph.scopes[frame.scope].role == "classmethod":
+            return (owner._replace(exact=False),)
+        if members := frame.code.language.enumerated(self._evaluator, owner):
+            return tuple(members.values())
+        via = (mark(owner.place, frame.level),) if frame.open_in else ()
+        return (self.any_instance(owner._replace(exact=False), via),)
+
+
+def _bound(member: Atom, receiver: Instance | Class) -> Atom:
+    if not isinstance(member, Function) or member.receiver is not None:
+        return member
+    role = scope_of(member).role
+    if role == "classmethod" and isinstance(receiver, Instance):
+        return member.bound_to(receiver.cls)
+    if role == "function" or (role == "method" and isinstance(receiver, Class)):
+        return member
+    return member.bound_to(receiver)

@@ -1,0 +1,73 @@
+"""String methods on partly known text, for the languages' own. `name` is that of `str`'s."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from portlint.analysis.evaluate import containers
+from portlint.analysis.values.atoms import Atom, Collection, Values, fixed, tagged, via_of
+from portlint.analysis.values.text import HOLE, Text
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+
+MOST_PARTS = 256
+
+
+def trimmed(text: Text, name: str, *constants: object) -> Values:
+    """Trimming a variable's value leaves it that variable's."""
+    skeleton = text.skeleton
+    kept = getattr(skeleton, name)(*constants)
+    from_the_right = name in ("rstrip", "removesuffix")
+    start = 0 if from_the_right else len(skeleton) - len(kept)
+    if name == "strip":
+        start = len(skeleton) - len(skeleton.lstrip(*constants))  # type: ignore[arg-type]
+    return (text.cut(start, start + len(kept)).tagged(() if kept else text.via),)
+
+
+def replaced(text: Text, name: str, old: str, new: str, count: int = -1) -> Values | None:
+    if not old or not isinstance(new, str):
+        return None
+    parts: list[Text | str] = []
+    done = 0
+    for number, match in enumerate(re.finditer(re.escape(old), text.skeleton)):
+        if number == count:
+            break
+        origin = next((p.origin for p in text.cut(match.start(), match.end()).pieces), None)
+        parts += [text.cut(done, match.start()), Text.of(new, origin, text.via)]
+        done = match.end()
+    result = Text.join([*parts, text.cut(done)])
+    # Only a URL's scheme can be swapped and leave it the variable's destination.
+    return (result if "://" in old or text.literal else result.mapped(str),)
+
+
+def split(text: Text, name: str, *constants: object) -> Values | None:
+    skeleton, parts, done = text.skeleton, [], 0
+    for part in getattr(skeleton, name)(*constants):
+        start = skeleton.find(part, done)
+        done = start + len(part)
+        parts.append(text.cut(start, done).tagged(text.via if len(part) == 0 else ()))
+    if len(parts) > MOST_PARTS:
+        return None
+    if HOLE in skeleton:  # A hole may hold separators, so places are unknown.
+        return (Collection(tuple(fixed(part.mapped(str)) for part in parts), exact=False),)
+    return (Collection(tuple(map(fixed, parts))),)
+
+
+def joined(evaluator: Evaluator, separator: Text, items: Atom) -> Values:
+    if not (isinstance(items, Collection) and items.exact):
+        return (Text.unknown(via_of(containers.elements(evaluator, (items,)))),)
+    parts = [part for item in items.items for part in ((separator,), tagged(item(), items.via))]
+    return evaluator.concatenate(parts[1:])
+
+
+def sliced(text: Text, bounds: slice) -> Text:
+    skeleton = text.skeleton
+    start, stop, step = bounds.indices(len(skeleton))
+    if step == 1 and HOLE not in skeleton:
+        return text.cut(start, stop)
+    from_the_left = bounds.stop is None and (bounds.start or 0) >= 0
+    if step == 1 and from_the_left and HOLE not in skeleton[:start]:
+        return text.cut(start)
+    return Text.unknown(text.via)

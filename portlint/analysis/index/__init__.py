@@ -1,0 +1,1 @@
+"""Phase 1: who mentions, defines or imports a name. Nothing here evaluates."""

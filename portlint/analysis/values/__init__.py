@@ -1,0 +1,1 @@
+"""What an expression may be, and where it came from."""

@@ -1,0 +1,303 @@
+"""Abstract values. An expression evaluates to a tuple of the atoms that it may be."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from portlint.analysis.values.text import HOLE, Origin, Text, union
+from portlint.ir.nodes import NodeId
+
+if TYPE_CHECKING:
+    from portlint.analysis.values.frames import Frame, Place, Via
+
+_WIDEST = 2048
+_MOST_VAGUE = 8
+_VAGUE = re.compile(f"(?:{HOLE}|.(?<!/)/(?!/))[^{HOLE}]*{HOLE}")
+"""Text with two holes, or a path with a hole below its root."""
+
+
+class Unknown(NamedTuple):
+    via: Via = ()
+
+
+class Absent(Unknown):
+    """A key that an object was written without. A default applies; with none, it is unknown."""
+
+
+class Scalar(NamedTuple):
+    value: int | float | bool | None
+    origin: Origin | None = None
+    via: Via = ()
+
+
+class Outside(NamedTuple):
+    """Something that the project does not define: `os.environ`, `requests.Session().get`."""
+
+    name: str
+    base: Outside | None = None
+    """What this is an attribute of."""
+    invocation: Invocation | None = None
+    """The call that this is the result of."""
+    fields: tuple[tuple[str, Lazy], ...] = ()
+    """Attributes assigned to it since."""
+    handed_in: bool = False
+    """It arrived as a parameter."""
+    via: Via = ()
+
+
+class Module(NamedTuple):
+    path: str
+    via: Via = ()
+
+
+class Function(NamedTuple):
+    frame: Frame
+    """Where it was defined."""
+    node: NodeId
+    receiver: Atom | None = None
+    fields: tuple[tuple[str, Lazy], ...] = ()
+    """Attributes assigned to it."""
+    via: Via = ()
+
+    @property
+    def place(self) -> Place:
+        return self.frame.code, self.node
+
+    def bound_to(self, receiver: Atom) -> Function:
+        return Function(self.frame, self.node, receiver, self.fields, self.via)
+
+
+class Partial(NamedTuple):
+    callee: Values
+    arguments: Arguments
+    via: Via = ()
+
+
+class Class(NamedTuple):
+    frame: Frame
+    node: NodeId
+    exact: bool = True
+    """False when it may also be any subclass."""
+    via: Via = ()
+
+    @property
+    def place(self) -> Place:
+        return self.frame.code, self.node
+
+
+class Instance(NamedTuple):
+    cls: Class
+    construction: Frame
+    fields: tuple[tuple[str, Lazy], ...] = ()
+    """Attributes assigned from outside the class."""
+    storing: tuple[str, ...] = ()
+    """The attributes whose stores are being evaluated with this as their receiver."""
+    via: Via = ()
+
+
+class Super(NamedTuple):
+    receiver: Instance | Class
+    after: Class
+    via: Via = ()
+
+
+class Collection(NamedTuple):
+    items: tuple[Lazy, ...]
+    exact: bool = True
+    """False when each item may stand for any number of them."""
+    sealed: bool = False
+    """Nothing else can have been put in it, so when it is empty it really is."""
+    via: Via = ()
+
+
+class Table(NamedTuple):
+    entries: tuple[tuple[Lazy | None, Lazy], ...]
+    """Later entries win. One with no key is another mapping, copied in."""
+    sealed: bool = False
+    via: Via = ()
+
+
+Atom = (
+    Unknown
+    | Scalar
+    | Text
+    | Outside
+    | Module
+    | Function
+    | Partial
+    | Class
+    | Instance
+    | Super
+    | Collection
+    | Table
+)
+Values = tuple[Atom, ...]
+Lazy = Callable[[], Values]
+
+
+class Arguments(NamedTuple):
+    positional: tuple[Lazy, ...] = ()
+    keywords: tuple[tuple[str, Lazy], ...] = ()
+    more_positional: Lazy | None = None
+    """What a spread of unknown length may hold."""
+    more_keywords: Lazy | None = None
+
+    def get(self, position: int | None, keyword: str | None = None) -> Lazy | None:
+        """What a parameter receives, or None if it was left out."""
+        if position is not None and position < len(self.positional):
+            return self.positional[position]
+        for name, value in reversed(self.keywords):
+            if name == keyword:
+                return value
+        if position is not None and self.more_positional:
+            return self.more_positional
+        return self.more_keywords if keyword else None
+
+    def followed_by(self, later: Arguments) -> Arguments:
+        return Arguments(
+            self.positional + later.positional,
+            self.keywords + later.keywords,
+            self.more_positional or later.more_positional,
+            self.more_keywords or later.more_keywords,
+        )
+
+
+class Invocation(NamedTuple):
+    """A call as it is made at one place."""
+
+    arguments: Arguments
+    frame: Frame
+    node: NodeId
+    cold: frozenset[Lazy] = frozenset()
+    """Arguments that are known to hold nothing tracked."""
+
+    @property
+    def origin(self) -> Origin:
+        return self.frame.code.origin(self.node)
+
+
+UNKNOWN: Values = (Unknown(),)
+NONE: Values = (Scalar(None),)
+EMPTY_TUPLE = Collection((), sealed=True)
+
+
+def fixed(*atoms: Atom) -> Lazy:
+    return lambda: atoms
+
+
+def join(groups: Iterable[Values]) -> Values:
+    """Every atom of the groups, once."""
+    present = list(filter(None, groups))
+    if len(present) > 1:
+        return distinct(chain.from_iterable(present))
+    return present[0] if present else ()
+
+
+def distinct(atoms: Iterable[Atom]) -> Values:
+    """Texts that read the same, and unknowns, are one atom that has come by all their ways."""
+    found: dict[object, Atom] = {}
+    for atom in atoms:
+        kind = type(atom)
+        key = (kind, atom.shape if type(atom) is Text else None if kind is Unknown else atom)
+        earlier = found.setdefault(key, atom)
+        if type(earlier) is Text and type(atom) is Text and earlier is not atom:
+            found[key] = earlier.merged(atom)
+        elif kind is Unknown and earlier is not atom:
+            found[key] = Unknown(union(earlier.via, atom.via))
+    kept = list(found.values())
+    if len(kept) > _MOST_VAGUE:
+        kept = _widened(kept)
+    if len(kept) > _WIDEST:
+        kept[_WIDEST:] = [Unknown(via_of(kept[_WIDEST:]))]
+    return tuple(kept)
+
+
+def _widened(atoms: list[Atom]) -> list[Atom]:
+    """Many vague texts say no more than their known beginnings do."""
+    vague = {id(a): a for a in atoms if type(a) is Text and _VAGUE.search(a.skeleton)}
+    if len(vague) <= _MOST_VAGUE:
+        return atoms
+    beginnings: dict[object, Text] = {}
+    for text in vague.values():
+        cut = text.skeleton.index(HOLE, 1)
+        short = Text.join([text.cut(0, cut), Text.unknown(text.cut(cut).via)], is_path=text.is_path)
+        earlier = beginnings.get(short.shape)
+        beginnings[short.shape] = earlier.merged(short) if earlier else short
+    return [*(atom for atom in atoms if id(atom) not in vague), *beginnings.values()]
+
+
+def via_of(atoms: Iterable[Atom]) -> Via:
+    via: Via = ()
+    for atom in atoms:
+        if more := atom.via:
+            via = union(via, more) if via else more
+    return via
+
+
+def tagged(values: Values, via: Via) -> Values:
+    """The same values, having come through these frames too."""
+    return tuple([_tagged(atom, via) for atom in values]) if via else values
+
+
+def _tagged(atom: Any, via: Via) -> Any:
+    if type(atom) is Text:
+        return atom.tagged(via)
+    return tuple.__new__(type(atom), (*atom[:-1], union(atom.via, via)))
+
+
+def handed_in(values: Values) -> Values:
+    """The same values, having arrived as a parameter."""
+    if Outside not in map(type, values):
+        return values
+    return tuple([a._replace(handed_in=True) if type(a) is Outside else a for a in values])
+
+
+def still_open(via: Via) -> Via:
+    """What a part of an unknown thing keeps: a caller may yet reveal it, but none has."""
+    if not via:
+        return via
+    return tuple([f.part if f.open_in else f for f in via if f.open_in or f.is_any_construction])
+
+
+def derived(*sources: Atom) -> Values:
+    """An unknown that was computed from these."""
+    via = via_of(sources)
+    return (Unknown(still_open(via)),) if via else UNKNOWN
+
+
+def is_none(atom: Atom) -> bool:
+    return type(atom) is Scalar and atom.value is None
+
+
+def filled_in_later(values: Values) -> Values:
+    """A variable that only ever holds None or `()` is set by code that is not followed."""
+    if all((is_none(atom) or atom == EMPTY_TUPLE) and not atom.via for atom in values):
+        return values + UNKNOWN
+    return values
+
+
+def truth(atom: Atom) -> bool | None:
+    if type(atom) is Absent:
+        return False
+    if isinstance(atom, Scalar):
+        return bool(atom.value)
+    if isinstance(atom, Text):
+        if any(piece.text and piece.kind in ("literal", "root") for piece in atom.pieces):
+            return True
+        return False if atom.literal == "" else None
+    if isinstance(atom, Collection) and atom.exact and (atom.items or atom.sealed):
+        return bool(atom.items)
+    if isinstance(atom, Table) and atom.sealed and not atom.entries:
+        return False
+    return True if isinstance(atom, (Function, Partial, Class, Module)) else None
+
+
+def constant_of(atom: Atom) -> tuple[object] | None:
+    """The atom as a Python constant, boxed so that None can be one."""
+    if isinstance(atom, Scalar):
+        return (atom.value,)
+    literal = atom.literal if isinstance(atom, Text) else None
+    return None if literal is None else (literal,)

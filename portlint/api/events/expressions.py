@@ -1,0 +1,105 @@
+"""References, literals, mappings, bindings and attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from portlint.analysis.values.atoms import (
+    Outside,
+    Table,
+)
+from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.text import Text
+from portlint.api.events.base import Event, Expression
+from portlint.api.use import Use, uses_of
+from portlint.api.value import Value
+from portlint.ir import nodes as ir
+from portlint.ir.nodes import NodeId
+from portlint.ir.operands import spelling
+from portlint.model.records import Site
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+
+
+class Reference(Expression):
+    """An outside thing is named, whether or not it is then called."""
+
+    def __init__(self, evaluator: Evaluator, node: NodeId, frame: Frame, thing: Outside) -> None:
+        super().__init__(evaluator, node, frame)
+        self.name = thing.name
+        self.value = Value(evaluator, (thing,))
+
+    @property
+    def escapes(self) -> bool:
+        """Whether it is given to outside code, which may call it with anything."""
+        language = self._frame.code.language
+        for call in (use.call for use in self.uses() if use.kind == "argument"):
+            if call and not call.callee.is_first_party and not language.never_calls_back(call.name):
+                names = (call.name, "." + call.spelling.rpartition(".")[2])
+                if not any(language.forwards(self._evaluator, n, call._arguments) for n in names):
+                    return True
+        return False
+
+
+class Literal(Expression):
+    """A string literal. Its uses are those of the whole text that it is written as part of."""
+
+    def __init__(self, evaluator: Evaluator, node: NodeId, frame: Frame, whole: NodeId) -> None:
+        super().__init__(evaluator, node, frame)
+        self._whole = whole
+
+    def texts(self) -> list[Text]:
+        """The whole text, in each form that still holds the literal."""
+        evaluate, origin = self._evaluator.evaluate, self._frame.code.origin(self._node)
+        texts = self._evaluator.texts(evaluate(self._whole, self._frame))
+        kept = [text for text in texts if any(piece.origin == origin for piece in text.pieces)]
+        return kept or self._evaluator.texts(evaluate(self._node, self._frame))
+
+    def uses(self) -> Iterator[Use]:
+        return uses_of(self._evaluator, self._whole, self._frame)
+
+
+class Mapping(Expression):
+    """A mapping literal, or the assignment of one item."""
+
+    def __init__(self, evaluator: Evaluator, node: NodeId, frame: Frame, table: Table) -> None:
+        super().__init__(evaluator, node, frame)
+        self.value = Value(evaluator, (table,))
+
+    @property
+    def holder(self) -> str:
+        """For an item's assignment, how the source spells the mapping; else empty."""
+        nodes = self._frame.code.nodes
+        node = nodes[self._node]
+        return spelling(nodes, node.base) if isinstance(node, ir.Changed) else ""
+
+    def site_of(self, key: str) -> Site:
+        """Where the value under a key is written."""
+        code = self._frame.code
+        for name, value in getattr(code.nodes[self._node], "entries", ()):
+            if name is not None and getattr(code.nodes[name], "value", None) == key:
+                return code.origin(value).site
+        return self.site
+
+
+class Binding(Expression):
+    """A name is assigned in a module's or a class's body."""
+
+    @property
+    def name(self) -> str:
+        return spelling(self._frame.code.nodes, self._node)
+
+    @property
+    def value(self) -> Value:
+        return Value(self._evaluator, self._evaluator.evaluate(self._node, self._frame))
+
+
+class Attribute(Event):
+    """An attribute of an outside thing is read."""
+
+    def __init__(self, evaluator: Evaluator, attribute: Outside) -> None:
+        super().__init__(evaluator)
+        self.name = attribute.name
+        self.base = Value(evaluator, (attribute.base,) if attribute.base else ())

@@ -1,0 +1,96 @@
+"""Questions that a rule may ask about the whole project."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from portlint.analysis.index.program import Code
+from portlint.api.events import Call, ClassEvent
+from portlint.api.value import Value
+from portlint.ir import nodes as ir
+from portlint.ir import words
+from portlint.ir.nodes import NodeId
+from portlint.ir.operands import spelling
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+
+
+class Keyed(NamedTuple):
+    """A value given under a key."""
+
+    value: Value
+    holder: str
+    """How the source spells the mapping assigned to, or the function called; else empty."""
+
+
+class Project:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._program = evaluator.program
+
+    def _mentions(self, word: str) -> Iterator[tuple[Code, NodeId]]:
+        units = self._program.mentions(word)
+        self._program.prefetch(units)
+        for code in map(self._program.code, units):
+            for node in code.graph.mentions.get(word, ()):
+                yield code, node
+
+    def files_binding(self, name: str) -> list[str]:
+        """The files that themselves assign this module-level name."""
+        return [file.path for file in self._program.files.values() if name in file.binders]
+
+    def files_using(self, name: str) -> list[str]:
+        """The files that use this outside name."""
+        files = self._program.files.values()
+        return [f.path for f in files if f.outline.imported_names.keys() & {name, name + "()"}]
+
+    def classes_with(self, name: str) -> Iterator[ClassEvent]:
+        """The top-level classes whose own bodies assign this name."""
+        for file in self._program.files.values():
+            for index, unit in enumerate(file.units):
+                if name in unit.fields:
+                    code = self._program.code((file.path, index))
+                    if cls := self._evaluator.objects.class_of_unit(code):
+                        yield ClassEvent(self._evaluator, cls)
+
+    def module_value(self, path: str, name: str) -> Value | None:
+        """A module-level name of a file, if it has one."""
+        values = self._evaluator.names.final(self._program.files[path], name)
+        return None if values is None else Value(self._evaluator, values)
+
+    def imported(self, importer: str, dotted: str) -> Value:
+        """What a dotted name in a string stands for: a module, or a member of one."""
+        names, file = self._evaluator.names, self._program.files[importer]
+        module, _, member = dotted.replace(":", ".").rpartition(".")
+        if not module or file.language.resolve(importer, dotted):
+            return Value(self._evaluator, names.imported(file, dotted, None))
+        return Value(self._evaluator, names.imported(file, module, member))
+
+    def method_calls(self, name: str) -> Iterator[Call]:
+        """Every call of a method of this name, on anything."""
+        for code, attribute in self._mentions(words.attribute(name)):
+            for user in code.graph.users[attribute]:
+                if isinstance(node := code.nodes[user], ir.Call) and node.callee == attribute:
+                    yield Call.at(self._evaluator, user, code.top)
+
+    def keyed(self, key: str) -> Iterator[Keyed]:
+        """Every value given under a key: in a mapping, as a keyword, or assigned as an item."""
+        for code, node_id in self._mentions(words.key(key)):
+            node, holder = code.nodes[node_id], node_id
+            if isinstance(node, ir.Call):
+                value, holder = dict(node.keywords)[key], node.callee
+            elif isinstance(node, ir.Changed):
+                value, holder = node.value, node.base
+            else:
+                assert isinstance(node, ir.Mapping)
+                value = next(
+                    entry
+                    for name, entry in node.entries
+                    if name is not None and getattr(code.nodes[name], "value", None) == key
+                )
+                users = map(code.nodes.__getitem__, code.graph.users[node_id])
+                holder = next((u.callee for u in users if isinstance(u, ir.Call)), node_id)
+            values = self._evaluator.evaluate(value, code.top)
+            yield Keyed(Value(self._evaluator, values), spelling(code.nodes, holder).strip("…"))

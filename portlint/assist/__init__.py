@@ -1,1 +1,0 @@
-"""Model triage and the gates around it."""

@@ -1,0 +1,1 @@
+"""Each command's work, with no terminal in sight."""

@@ -1,0 +1,1 @@
+"""`check` and `scan`, on which the other commands build."""

@@ -1,0 +1,91 @@
+"""Takes one project through analysis and judgement."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from portlint.contract import Contract, parse_contract
+from portlint.contract.parse import MAX_CONTRACT_BYTES
+from portlint.driver.request import Knowledge, Options
+from portlint.judge import Severities, Verdict, judge
+from portlint.model.decoding import decode_text
+from portlint.model.errors import PortlintError
+from portlint.model.records import Inventory
+from portlint.project import CONTRACT_NAME, Override, ProjectFolder, relative
+from portlint.rulebook import Rulebook, load_rulebook
+
+
+class Checker(NamedTuple):
+    """A project with the rules that apply to it."""
+
+    project: ProjectFolder
+    rulebook: Rulebook
+    severities: Severities
+
+    def inventory(self, options: Options) -> Inventory:
+        """Analyse the project's source."""
+        from portlint.driver import analyse
+
+        project, settings = self.project, self.project.settings
+        found = Inventory((), (), (), ())
+        if project.files.paths:
+            rows_file = relative(settings.file, ".") if settings.file else ""
+            modules, fingerprint = self.rulebook.modules, self.rulebook.fingerprint
+            knowledge = Knowledge(modules, settings.rows, rows_file, fingerprint)
+            found = analyse(project.sources(), knowledge, options)
+        return found._replace(unreadable=tuple(sorted(found.unreadable + project.files.unlistable)))
+
+    def judge(
+        self,
+        inventory: Inventory,
+        contract: Contract,
+        uncovered: Iterable[tuple[str, tuple[str, ...]]] = (),
+    ) -> Verdict:
+        if self.project.isolated:
+            inventory, contract = inventory._replace(comments=()), contract.without_external()
+        return judge(inventory, contract, self.rulebook, self.severities, uncovered)
+
+
+def checker_for(
+    project: ProjectFolder, severity: Sequence[Override] = (), *, plugins: bool = True
+) -> Checker:
+    """Load the project's rules. Without `plugins`, none of its own code is run."""
+    settings = project.settings
+    rulebook = load_rulebook(settings.plugins if plugins else (), installed=not project.isolated)
+    severities = Severities(rulebook.infos, settings, severity, strict=plugins)
+    return Checker(project, rulebook, severities)
+
+
+def read_contract(project: ProjectFolder) -> Contract:
+    """The project's contract; an empty one if it has none."""
+    if project.contract is None:
+        return empty_contract(project)
+    path = project.folder / project.contract
+    shown = relative(path, ".")
+    try:
+        content = project.tree.read(path.as_posix(), MAX_CONTRACT_BYTES)
+    except OSError as error:
+        raise PortlintError(f"{shown}: cannot be read: {error.strerror}") from None
+    text = decode_text(content, shown)
+    ambient_env = project.settings.ambient_env
+    return parse_contract(text, project.contract, shown=shown, ambient_env=ambient_env)
+
+
+def empty_contract(project: ProjectFolder, text: str = "{}") -> Contract:
+    return parse_contract(text, CONTRACT_NAME, ambient_env=project.settings.ambient_env)
+
+
+def require_contract(project: ProjectFolder) -> None:
+    if project.contract is None:
+        raise PortlintError(
+            f"no {CONTRACT_NAME} in or above {project.folder}\nRun `portlint init` to write one."
+        )
+
+
+def require_source(project: ProjectFolder) -> None:
+    """Nothing to read must not pass for nothing to declare."""
+    files = project.files
+    if not (files.paths or files.unlistable):
+        causes = list(files.remarks)
+        if files.reserve:
+            causes.append(f"{files.reserve[0]} and its like are left out by a default name")
+        raise PortlintError("\n".join([f"no source to scan in {project.folder}", *causes]))

@@ -1,0 +1,50 @@
+"""What a summary must also say, so that a clean result hides nothing."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from portlint.commands.check.targets import Target
+from portlint.contract import GRAMMARS, Contract
+from portlint.judge import Verdict
+from portlint.model.records import Inventory
+from portlint.model.spelling import counted, first_few
+from portlint.project import ProjectFolder
+from portlint.project.settings_file import has_settings
+
+
+def remarks(
+    target: Target, inventory: Inventory, contract: Contract, verdict: Verdict
+) -> Iterator[str]:
+    project = target.project
+    yield from project.files.remarks
+    verbs = Counter(directive.verb for directive in verdict.directives)
+    if verbs:
+        tally = (counted(verbs[verb], f"`{verb}` comment") for verb in sorted(verbs))
+        yield f"{' and '.join(tally)} in effect"
+    if project.isolated:
+        yield _ignored(project, inventory, contract)
+    if target.only is not None:
+        yield "the report is narrowed to the paths given"
+        if unscanned := sorted(target.only - {project.contract} - _with_folders(inventory.files)):
+            names = first_few((f"`{name}`" for name in unscanned), 1)
+            yield f"not among the scanned files: {names}"
+
+
+def _ignored(project: ProjectFolder, inventory: Inventory, contract: Contract) -> str:
+    external = sum(entry.external for kind in GRAMMARS for entry in contract.entries(kind))
+    tally = [
+        counted(int(has_settings(project.tree, project.folder)), "settings file"),
+        counted(len(inventory.comments), "directive"),
+        counted(external, "`external` mark"),
+        counted(len(project.files.nested), "nested contract"),
+    ]
+    return f"--isolated ignored {', '.join(tally)}, and all plug-ins"
+
+
+def _with_folders(files: tuple[str, ...]) -> set[str]:
+    paths = set()
+    for path in files:
+        while path and path not in paths:
+            paths.add(path)
+            path = path.rpartition("/")[0]
+    return paths

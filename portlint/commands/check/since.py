@@ -1,0 +1,54 @@
+"""The ratchet: tells the diagnostics that a change brought from those that were there before."""
+
+from collections.abc import Sequence
+
+from portlint.commands.check.checker import Checker, empty_contract, read_contract
+from portlint.commands.check.pairing import unpaired
+from portlint.contract import Contract
+from portlint.driver.request import Options
+from portlint.model.errors import PortlintError
+from portlint.model.results import Diagnostic
+from portlint.project import Tree
+from portlint.project.git import merge_base
+from portlint.project.revision import RevisionTree
+
+
+def base_tree(tree: Tree, ref: str) -> Tree | None:
+    """The merge base of HEAD and `ref`; None while the repository has no commit."""
+    if tree.repository is None:
+        raise PortlintError("--since needs a git repository, and this folder is not in one")
+    commit = merge_base(tree.repository, ref)
+    return None if commit is None else RevisionTree(tree.repository, commit)
+
+
+def new_since(
+    base: Tree,
+    diagnostics: Sequence[Diagnostic],
+    checker: Checker,
+    contract: Contract,
+    options: Options,
+) -> list[Diagnostic]:
+    """The base is judged under today's rules and settings, so none of its code is run."""
+    if not diagnostics:
+        return []
+    before = checker._replace(project=checker.project.seen_in(base))
+    old = _old_diagnostics(before, contract, options)
+    return unpaired(before.project, old, checker.project, diagnostics)[1]
+
+
+def _old_diagnostics(before: Checker, today: Contract, options: Options) -> list[Diagnostic]:
+    try:
+        contract = read_contract(before.project)
+    except PortlintError:
+        contract = empty_contract(before.project)  # the change may be what repairs it
+    inventory = before.inventory(options)
+    found = before.judge(inventory, contract).diagnostics
+    # Tightening "clock" is how a ratchet starts, and does not make the old calls new.
+    tightened = contract._replace(clock=today.clock, random=today.random)
+    of_calls = before.judge(inventory, tightened).diagnostics
+    families = ("clock.", "random.")
+    return [
+        *(item for item in of_calls if item.rule.startswith(families)),
+        # An unread file may hold anything new, however long it has been unreadable.
+        *(item for item in found if not item.rule.startswith((*families, "source.unreadable"))),
+    ]

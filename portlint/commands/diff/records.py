@@ -1,0 +1,59 @@
+"""What a comparison concludes."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from portlint.model.results import Size
+
+Verdict = Literal[
+    "removed", "introduced", "declared", "undeclared", "padded", "widened", "silenced"
+]
+
+VERDICTS: Mapping[Verdict, str] = {
+    "removed": "the code no longer makes the assumption",
+    "introduced": "a new use, with an entry",
+    "declared": "an old use that only gained an entry",
+    "undeclared": "a use with no entry",
+    "padded": "a new entry that nothing uses",
+    "widened": "an entry that now covers more",
+    "silenced": "still there, but hidden from the check",
+}
+
+
+class Place(NamedTuple):
+    """A position in one of the two versions. `file` is relative to the working directory."""
+
+    file: str
+    line: int
+    column: int
+    side: Literal["before", "after"]
+
+
+class Change(NamedTuple):
+    verdict: Verdict
+    kind: str
+    value: str
+    detail: str
+    """What the verdict alone does not say. Values are in backticks."""
+    places: tuple[Place, ...]
+    project: Path = Path()
+
+
+class Lines(NamedTuple):
+    """Lines of scanned source that are not blank. A line that only moved is in neither count."""
+
+    added: int
+    removed: int
+
+
+class Review(NamedTuple):
+    base: str
+    """How the reader knows the earlier version."""
+    sizes: Mapping[str, tuple[Size, Size]]
+    """Before and after, by kind, summed over the projects."""
+    lines: Lines
+    changes: tuple[Change, ...]
+    remarks: tuple[str, ...]
+    is_complete: bool
+    """False if part of the working tree could not be read."""

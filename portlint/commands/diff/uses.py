@@ -1,0 +1,150 @@
+"""The verdicts on the code's uses: removed, introduced, declared and undeclared."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from portlint.commands.check.pairing import unpaired
+from portlint.commands.diff.records import Change, Verdict
+from portlint.commands.diff.version import Version
+from portlint.contract import GRAMMARS, POLICY_KINDS
+from portlint.model.records import Finding
+
+# These have no value that an entry could name, so the value alone would puzzle the reader.
+_DESCRIPTIONS = {
+    "env.whole": "the whole environment",
+    "env.dump": "the whole environment, put into the output",
+    "net.port": "a hard-coded port",
+    "net.mention": "a mention in prose",
+    "fs.machine-path": "a path on one person's machine",
+}
+
+
+class _Use(NamedTuple):
+    """What makes two findings one assumption, wherever they stand."""
+
+    kind: str
+    value: str
+    injected: bool
+
+
+def changed_uses(before: Version, after: Version) -> Iterator[Change]:
+    old, new = _by_use(before, after), _by_use(after, before)
+    steps = {use: _step(use, before, old[use], after, new[use]) for use in sorted({*old, *new})}
+    unknowns = [each for _, came in steps.values() for each in came if "*" in each.value]
+    unread = {each.site.file for each in after.inventory.unreadable}
+    for use, (gone, came) in steps.items():
+        injected, direct = use._replace(injected=True), use._replace(injected=False)
+        if gone and not any(_rests_on(each, unread) for each in gone):
+            is_injected = not use.injected and bool(new[injected])
+            if not (use.injected and new[direct]):  # calling it directly is no deletion
+                fate = "now only injected" if is_injected else _fate(gone, before, after)
+                yield _change("removed", before, gone, fate, _doubt(use, unknowns, after))
+        is_upgrade = use.injected and old[direct] and came and after.entries_for(came[0])
+        if came and not is_upgrade:
+            yield _arrival(came, before, after)
+        elif not came and old[use] and new[use]:
+            yield from _redeclared(old[use], new[use], before, after)
+
+
+def _by_use(version: Version, other: Version) -> defaultdict[_Use, list[Finding]]:
+    found = defaultdict(list)
+    for each in version.assumptions:
+        if any(_matters(each, side) for side in (version, other)):
+            found[_Use(each.kind, each.value, each.injected)].append(each)
+    return found
+
+
+def _matters(finding: Finding, version: Version) -> bool:
+    if finding.kind in ("env", "hosts"):
+        name = finding.value.removeprefix("${").removesuffix("}")
+        is_variable = finding.kind == "env" or name != finding.value
+        if is_variable and version.contract.ambient_env.covers(name):
+            return False
+    is_on = version.checker.severities.of(finding.rule, finding.site.file) != "off"
+    return is_on or version.checker.rulebook.infos[finding.rule].severity != "off"
+
+
+def _step(
+    use: _Use, before: Version, old: list[Finding], after: Version, new: list[Finding]
+) -> tuple[list[Finding], list[Finding]]:
+    """The findings that went, and those that came."""
+    if not (old and new):
+        return old, new
+    if use.kind in GRAMMARS and before.contract.entries(use.kind).is_vague(use.value):
+        # Each unknown value may be a different one, so one more is a new use. One fewer proves
+        # nothing: the calls may have been gathered into a helper.
+        return [], unpaired(before.project, old, after.project, new)[1]
+    return [], []
+
+
+def _rests_on(finding: Finding, unread: set[str]) -> bool:
+    files = (finding.site.file, *(step.site.file for step in finding.trace))
+    return any(f"{file}/".startswith(f"{name}/") for file in files for name in unread)
+
+
+def _fate(gone: list[Finding], before: Version, after: Version) -> str:
+    """What became of the entry."""
+    kind = gone[0].kind
+    kept = [label for key, label in after.entries_for(gone[0]) if key == kind]
+    if not kept:
+        had_entry = any(key == kind for key, _ in before.entries_for(gone[0]))
+        return "its entry went with it" if had_entry else ""
+    if kind in POLICY_KINDS:
+        is_idle = not any(each.kind == kind for each in after.assumptions)
+    else:
+        is_idle = any(entry.label == kept[0] for entry in after.unused(kind))
+    return f"the entry `{kept[0]}` " + ("was left behind" if is_idle else "has other uses")
+
+
+def _doubt(use: _Use, unknowns: Iterable[Finding], after: Version) -> str:
+    """Making a value too hard to work out must not pass for deleting it."""
+    for each in unknowns:
+        could_be = each.kind == use.kind and each.rule not in _DESCRIPTIONS and "*" not in use.value
+        if could_be and use.kind in GRAMMARS and each.value.strip("*") in use.value:
+            (place,) = after.places([each.site])
+            return f"unless it is the new `{each.value}` at `{place.file}:{place.line}`"
+    return ""
+
+
+def _arrival(came: list[Finding], before: Version, after: Version) -> Change:
+    if bare := _without_entry(came, after):
+        return _change("undeclared", after, bare)
+    example = next(each for each in came if after.entries_for(each))
+    entries = after.entries_for(example)
+    # An `assume` comment that names an old unknown brings no new use.
+    raw = {each.value for each in after.inventory.findings if each.site == example.site}
+    if example.value not in raw and raw & {each.value for each in before.inventory.findings}:
+        return _change("declared", after, came, "named in an `assume` comment")
+    if kept := [entry for entry in entries if entry in before.entries_for(example)]:
+        return _change("introduced", after, came, f"under the existing entry `{kept[0][1]}`")
+    return _change("introduced", after, came, _under(example, after))
+
+
+def _redeclared(
+    old: list[Finding], new: list[Finding], before: Version, after: Version
+) -> Iterator[Change]:
+    was_bare, bare = _without_entry(old, before), _without_entry(new, after)
+    if was_bare and not bare:
+        example = next(each for each in new if after.entries_for(each))
+        yield _change("declared", after, new, _under(example, after))
+    elif bare and not was_bare and bare[0].rule != "fs.dynamic":  # any entry stands for <dynamic>
+        yield _change("undeclared", after, bare, "an old use that its entry no longer covers")
+
+
+def _without_entry(findings: list[Finding], version: Version) -> list[Finding]:
+    # A write to a personal path is two findings at one site, and an entry answers only one.
+    answered = {each.site for each in findings if version.entries_for(each)}
+    return [each for each in findings if each.site not in answered]
+
+
+def _under(finding: Finding, version: Version) -> str:
+    _, label = version.entries_for(finding)[0]
+    return "" if label.rstrip("/") == finding.value else f"under `{label}`"
+
+
+def _change(verdict: Verdict, version: Version, found: Sequence[Finding], *notes: str) -> Change:
+    first = found[0]
+    what = "an injection point" if first.injected else _DESCRIPTIONS.get(first.rule, "")
+    detail = "; ".join(filter(None, (what, *notes)))
+    return Change(verdict, first.kind, first.value, detail, version.places(f.site for f in found))

@@ -1,0 +1,85 @@
+"""One side of a comparison, analysed and judged."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal
+
+from portlint.commands.check.checker import Checker
+from portlint.commands.diff.projects import without_folders
+from portlint.commands.diff.records import Place
+from portlint.contract import DYNAMIC, GRAMMARS, POLICY_KINDS, Contract, Entry, uses
+from portlint.driver.request import Options
+from portlint.model.records import Finding, Site
+from portlint.project import Settings, relative
+
+
+class Version:
+    def __init__(
+        self,
+        side: Literal["before", "after"],
+        checker: Checker,
+        contract: Contract,
+        other_settings: Settings,
+        options: Options,
+    ) -> None:
+        self.side = side
+        self.checker = checker
+        self.project = checker.project
+        self.contract = contract.without_external() if self.project.isolated else contract
+        self.inventory = checker.inventory(options)
+        self.verdict = checker.judge(self.inventory, contract)
+        self.out_of_sight = self._seen_only_under(other_settings, options)
+
+    @cached_property
+    def assumptions(self) -> list[Finding]:
+        """All that the code assumes, whatever comments and settings do to hide it."""
+        # Judged with no comments, so that an `assume` does not take the place of its finding.
+        bare = self.checker.judge(self.inventory._replace(comments=()), self.contract).findings
+        return list(dict.fromkeys((*self.verdict.findings, *bare, *self.out_of_sight)))
+
+    def entries_for(self, finding: Finding) -> list[tuple[str, str]]:
+        """The entries that answer a finding, each as its key in the contract and its label."""
+        kind, value = finding.kind, finding.value
+        if not uses([finding], kind):
+            return []
+        if kind in POLICY_KINDS:
+            policy = self.contract.policy(kind)
+            provided = policy.providers and policy.providers.covers(f"./{finding.site.file}")
+            allowed = policy.mode == "system" or finding.injected or provided
+            return [(kind, policy.mode)] if allowed and policy.mode != "none" else []
+        if finding.rule == "fs.dynamic":
+            return [(kind, each.label) for each in self.contract.writes if each.value == DYNAMIC]
+        if kind == "hosts" and value.startswith("${"):
+            kind, value = "env", value[2:-1]
+        covering = self.contract.entries(kind).covering(value) if kind in GRAMMARS else ()
+        return [(kind, entry.label) for entry in covering]
+
+    def unused(self, kind: str) -> list[Entry]:
+        """The entries of a list that no finding needs, `external` ones included."""
+        findings = uses((*self.verdict.findings, *self.out_of_sight), kind)
+        return self.contract.entries(kind).unused(each.value for each in findings)
+
+    def places(self, sites: Iterable[Site]) -> tuple[Place, ...]:
+        return tuple(
+            Place(relative(self.project.folder / file, "."), line, column, self.side)
+            for file, line, column in sorted({site[:3] for site in sites})
+        )
+
+    def _seen_only_under(self, settings: Settings, options: Options) -> list[Finding]:
+        """What this version's own excludes, roots and catalogue rows keep from the analysis."""
+        own = self.project
+        if _scope(settings) == _scope(own.settings):
+            return []
+        other = own._replace(settings=settings).seen_in(own.tree)
+        other = without_folders(other, own.files.nested)
+        if settings.rows == own.settings.rows and {*other.files.paths} <= {*self.inventory.files}:
+            return []
+        checker = self.checker._replace(project=other)
+        found = checker.judge(checker.inventory(options), self.contract).findings
+        seen = {(each.site, each.kind) for each in self.verdict.findings}
+        return [each for each in found if (each.site, each.kind) not in seen]
+
+
+def _scope(settings: Settings) -> tuple[object, ...]:
+    excludes = settings.excludes.lines, settings.default_excludes
+    return excludes, settings.roots, settings.languages, settings.rows

@@ -1,0 +1,91 @@
+"""An egress policy."""
+
+import ipaddress
+import re
+
+import yaml
+
+from portlint.commands.export.caveats import blind_spots, header, some
+from portlint.commands.export.destinations import destinations, is_loopback
+from portlint.commands.export.needs import Deployment, Needs
+from portlint.model.errors import PortlintError
+
+_IN_CLUSTER = re.compile(r"[^.]+|.*\.svc|.*\.cluster\.local")
+_ADDRESS_PATTERN = re.compile(r"((?:\d+\.){1,3})[\d*.]+")
+# Cilium learns the addresses of a name only by watching this traffic.
+_DNS = {
+    "toEndpoints": [
+        {
+            "matchLabels": {
+                "k8s:io.kubernetes.pod.namespace": "kube-system",
+                "k8s:k8s-app": "kube-dns",
+            }
+        }
+    ],
+    "toPorts": [
+        {"ports": [{"port": "53", "protocol": "ANY"}], "rules": {"dns": [{"matchPattern": "*"}]}}
+    ],
+}
+
+
+def render(needs: Needs, deployment: Deployment) -> str:
+    hosts, gaps = destinations(needs, deployment)
+    if gaps and not deployment.allow_unknown:
+        problem = "an egress policy would block destinations that are not known"
+        raise PortlintError("\n".join([problem, *gaps, "To go on regardless: --allow-unknown"]))
+    notes = [f"BLOCKED unless listed below: {gap}." for gap in gaps]
+    policy = {
+        "apiVersion": "cilium.io/v2",
+        "kind": "CiliumNetworkPolicy",
+        "metadata": {"name": deployment.name},
+        "spec": {
+            "endpointSelector": {"matchLabels": {"app": deployment.name}},
+            "egress": [_DNS, *_rules([host for host in hosts if not is_loopback(host)], notes)],
+        },
+    }
+    notes.append("Unknown: the hosts that these redirect to. Every port of a listed host is open.")
+    purpose = f"Pods labelled app={deployment.name} may reach only DNS and these hosts."
+    opening = header("cilium", purpose, [*notes, *blind_spots(needs, "hosts")])
+    return opening + yaml.safe_dump(policy, sort_keys=False)
+
+
+def _rules(hosts: list[str], notes: list[str]) -> list[dict[str, object]]:
+    """One item for each sort of destination: Cilium refuses to mix them."""
+    names, networks, internal = [], [], []
+    for host in hosts:
+        if network := _network(host):
+            networks.append(network)
+        elif _IN_CLUSTER.fullmatch(host):
+            internal.append(host)
+        else:
+            names += _selectors(host, notes)
+    if internal:
+        notes.append(
+            f"Widened: {some(internal, 10)} to the whole cluster, since names are matched only "
+            "outside it. Narrow that with toEndpoints."
+        )
+    rules = {"toFQDNs": names, "toCIDR": networks, "toEntities": ["cluster"] * bool(internal)}
+    return [{key: items} for key, items in rules.items() if items]
+
+
+def _network(host: str) -> str | None:
+    if "*" in host and (pattern := _ADDRESS_PATTERN.fullmatch(host)):
+        fixed = pattern[1].count(".")
+        host = f"{pattern[1]}{'.'.join('0' * (4 - fixed))}/{8 * fixed}"
+    try:
+        return str(ipaddress.ip_network(host))
+    except ValueError:
+        return None
+
+
+def _selectors(host: str, notes: list[str]) -> list[dict[str, str]]:
+    """The contract's `*` crosses dots, and Cilium's does not."""
+    if "*" not in host:
+        return [{"matchName": host}]
+    patterns = [host]
+    if host.startswith("*."):
+        patterns.append(f"*{host}")
+        notes.append("Before Cilium 1.19, `**.` matches only one label, as `*.` does.")
+    if "*" in host.removeprefix("*."):
+        notes.append(f"Narrowed: in `{host}`, an inner `*` matches no dot.")
+    return [{"matchPattern": pattern} for pattern in patterns]

@@ -1,0 +1,72 @@
+"""A script that starts Deno with the contract's permissions."""
+
+import re
+import shlex
+
+from portlint.commands.export.caveats import blind_spots, describe
+from portlint.commands.export.destinations import destinations, is_loopback
+from portlint.commands.export.launcher import script, writable_paths
+from portlint.commands.export.needs import Deployment, Needs
+
+_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+_EVERY_INTERFACE = ("0.0.0.0", "[::]")
+_NAME_OR_PREFIX = re.compile(r"[\w.-]+\*?", re.ASCII)
+
+
+def render(needs: Needs, deployment: Deployment) -> str:
+    notes: list[str] = []
+    paths = writable_paths(needs, deployment, notes)
+    command = [
+        "deno run --no-prompt --allow-read --allow-sys",
+        *_flag("--allow-env", _variables(needs, notes)),
+        *_flag("--allow-net", _hosts(needs, deployment, notes)),
+        *(["--allow-write"] if paths is None else (each.flag("--allow-write") for each in paths)),
+    ]
+    notes.append(
+        "The contract does not cover reads, child processes or native code. Reads are allowed; "
+        "add --allow-run or --allow-ffi if you need the others."
+    )
+    return script("deno", [*notes, *blind_spots(needs, "env", "hosts", "writes")], command)
+
+
+def _flag(name: str, allowed: list[str] | None) -> list[str]:
+    """None allows everything. Deno refuses an empty list."""
+    if allowed is None:
+        return [name]
+    return [f"{name}={shlex.quote(','.join(dict.fromkeys(allowed)))}"] if allowed else []
+
+
+def _variables(needs: Needs, notes: list[str]) -> list[str] | None:
+    names = [each.name for each in needs.variables]
+    gaps = [describe(each) for each in needs.unknown("env")]
+    gaps += [f"Deno cannot match `{name}`" for name in names if not _NAME_OR_PREFIX.fullmatch(name)]
+    notes += [f"Widened: every variable is readable, as {gap}." for gap in gaps]
+    ambient = [e.value for e in needs.contract.ambient_env if _NAME_OR_PREFIX.fullmatch(e.value)]
+    return None if gaps else [*names, *ambient]
+
+
+def _hosts(needs: Needs, deployment: Deployment, notes: list[str]) -> list[str] | None:
+    hosts, gaps = destinations(needs, deployment)
+    allowed: list[str] = []
+    widenings = []
+    for host in hosts:
+        if is_loopback(host):
+            allowed += [*_LOOPBACK, *([] if "*" in host else [_bracketed(host)])]
+        elif "*" not in host:
+            allowed.append(_bracketed(host))
+        elif domain := re.fullmatch(r".*\*[^.]*\.([^*]*\.[a-z][^*.]*)", host):
+            allowed.append(f"*.{domain[1]}")
+            widenings.append(f"Widened: `{host}` to `{domain[1]}` and every name under it.")
+        else:
+            gaps.append(f"Deno cannot match `{host}`")
+    if needs.listens:
+        allowed += [*_EVERY_INTERFACE, *_LOOPBACK]
+        widenings.append("Added: this machine's own addresses, since the program seems to listen.")
+    else:
+        widenings.append("If the program listens, add its address to --allow-net.")
+    notes += [f"Widened: every host is reachable, as {gap}." for gap in gaps] or widenings
+    return None if gaps else allowed
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host

@@ -1,0 +1,121 @@
+"""Joins a contract with the findings that say how each entry is used."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from portlint.commands.export.needs import Host, Needs, Unknown, Variable, Write
+from portlint.contract import DYNAMIC, GRAMMARS, Contract, Entries, Entry, entry_for, uses
+from portlint.model.records import Finding, Inventory
+from portlint.model.secrecy import looks_secret, redact_default
+from portlint.project import ProjectFolder
+
+_PORT_NAME = re.compile(r"(?:^|_)(?:PORT|LISTEN|BIND)(?:$|_)", re.IGNORECASE)
+
+
+def gather(
+    project: ProjectFolder, contract: Contract, inventory: Inventory, findings: Sequence[Finding]
+) -> Needs:
+    known: dict[str, list[Finding]] = {kind: [] for kind in GRAMMARS}
+    unknown: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
+    for kind in GRAMMARS:
+        for each in uses(findings, kind):
+            if kind == "hosts" and each.value.startswith("${"):
+                unknown[kind, each.value[2:-1]].append(each)
+            elif contract.entries(kind).is_vague(each.value):
+                unknown[kind, ""].append(each)
+            elif kind != "env" or _needs_setting(each.value, contract):
+                known[kind].append(each)
+    # A comment or a setting can let a use pass with no entry. The program still makes it.
+    extra = {kind: _missing_entries(contract.entries(kind), known[kind]) for kind in GRAMMARS}
+    used = {
+        kind: _by_entry(kind, [*contract.entries(kind), *extra[kind]], known[kind])
+        for kind in GRAMMARS
+    }
+    variables = tuple(_variables(contract, used["env"], known["env"]))
+    return Needs(
+        project,
+        contract,
+        variables,
+        hosts=tuple(Host(e.value, e.reason, _places(found)) for e, found in used["hosts"].items()),
+        writes=tuple(_write(entry, found) for entry, found in used["writes"].items()),
+        unknowns=tuple(
+            Unknown(kind, name or None, _places(unknown[kind, name]))
+            for kind, name in sorted(unknown)
+        ),
+        additions=tuple((kind, entry.label) for kind in GRAMMARS for entry in extra[kind]),
+        unread=tuple(dict.fromkeys(each.site.file for each in inventory.unreadable)),
+        listens=any(each.rule == "net.port" for each in findings)
+        or any(_PORT_NAME.search(each.name) for each in variables),
+    )
+
+
+def _needs_setting(name: str, contract: Contract) -> bool:
+    return contract.env.covers(name) or not contract.ambient_env.covers(name)
+
+
+def _missing_entries(entries: Entries, findings: Iterable[Finding]) -> list[Entry]:
+    labels = {entry_for(each): each.site for each in findings if not entries.covers(each.value)}
+    return [
+        Entry(entries.grammar.clean(label), site, is_folder=label.endswith("/"))
+        for label, site in sorted(labels.items())
+    ]
+
+
+def _by_entry(
+    kind: str, listed: Iterable[Entry], findings: Iterable[Finding]
+) -> dict[Entry, list[Finding]]:
+    """One entry for each value, with the findings that it covers."""
+    grammar = GRAMMARS[kind]
+    distinct = {each.value: each for each in sorted(listed, key=lambda each: each.is_annotated)}
+    covered: dict[Entry, list[Finding]] = {
+        entry: []
+        for value, entry in sorted(distinct.items())
+        if value != DYNAMIC and not grammar.is_vague(value)
+    }
+    entries = Entries(grammar, covered)
+    for finding in findings:
+        for entry in entries.covering(finding.value):
+            covered[entry].append(finding)
+    return covered
+
+
+def _variables(
+    contract: Contract, declared: Iterable[Entry], findings: Iterable[Finding]
+) -> Iterator[Variable]:
+    """Every entry, and every name that the code reads under a pattern."""
+    reads: dict[str, list[Finding]] = {entry.value: [] for entry in declared}
+    for finding in findings:
+        reads.setdefault(finding.value, []).append(finding)
+    for name, found in sorted(reads.items()):
+        entries = contract.env.covering(name)  # the exact entry comes first
+        required = next((each.required for each in entries if each.required is not None), None)
+        secret = any(each.secret for each in entries) or (
+            looks_secret(name) and all(each.secret is None for each in entries)
+        )
+        defaults = {redact_default(name, each.default) for each in found}
+        yield Variable(
+            name,
+            required=any(each.required for each in found) if required is None else required,
+            secret=secret,
+            defaults=() if secret else tuple(sorted(d for d in defaults if d is not None)),
+            reason=next((each.reason for each in entries if each.reason), None),
+            places=_places(found),
+        )
+
+
+def _write(entry: Entry, found: Sequence[Finding]) -> Write:
+    depth = entry.value.count("/")
+    if entry.is_folder or not found:
+        is_folder = entry.is_folder or not posixpath.splitext(entry.value)[1]
+    else:
+        is_folder = any(each.shape == "folder" or each.value.count("/") > depth for each in found)
+    # A slash typed after a database's name does not make a folder of it.
+    databases = [each for each in found if each.shape == "database"]
+    is_folder &= not any(each.value == entry.value for each in databases)
+    return Write(entry.value, is_folder, bool(databases), entry.reason, _places(found))
+
+
+def _places(findings: Iterable[Finding]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(f"{each.site.file}:{each.site.line}" for each in findings))

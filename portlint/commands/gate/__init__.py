@@ -1,0 +1,1 @@
+"""`gate`: what a run card and a fixtures log must show."""

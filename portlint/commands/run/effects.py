@@ -1,0 +1,177 @@
+"""Turns the probe's records into findings, spelled as a contract spells them."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from portlint.commands.run.masking import Secrets
+from portlint.commands.run.observation import Observation, Origin
+from portlint.commands.run.probe.stack import RUNNER, within
+from portlint.contract import GRAMMARS, Contract
+from portlint.model.records import Finding, Site, Step
+from portlint.project import ProjectFolder, relative
+from portlint.project.names import is_test
+
+_AMBIENT_RULES = {"clock": "clock.now", "random": "random.call"}
+_SPELLED_OTHERWISE = {"HOME": "~", "PWD": ".", "TMPDIR": "<tmp>", "TEMP": "<tmp>", "TMP": "<tmp>"}
+
+
+class Effect(NamedTuple):
+    finding: Finding
+    spellings: tuple[str, ...]
+    """Every way that an entry or a static finding could name the value."""
+    dependency: str
+
+
+class Effects:
+    """What the program did. What its tests did, or lent it, is not the program's."""
+
+    def __init__(
+        self,
+        observation: Observation,
+        project: ProjectFolder,
+        scanned: Collection[str],
+        contract: Contract,
+        variables: Mapping[str, str],
+        result_file: Path | None,
+    ) -> None:
+        self.borrowed: set[str] = set()
+        """The tests' own paths and servers that the program used. Iterating fills it."""
+        self._result_file = result_file
+        self._observation = observation
+        self._project = project
+        self._scanned = frozenset(scanned)
+        self._contract = contract
+        self._secrets = Secrets(contract, variables)
+        self._home = variables.get("HOME", "").rstrip("/")
+        given = (variables.get(name) for name in ("TMPDIR", "TEMP", "TMP"))
+        self._tmp = os.path.abspath(next(filter(None, given), "/tmp"))
+        self._lines = cache(lambda file: re.split(r"\r\n?|\n", project.text(file) or ""))
+        self._relative = cache(lambda path: relative(path, project.folder))
+
+    def __iter__(self) -> Iterator[Effect]:
+        for origin, (name,) in self._of_program("env"):
+            if name != "*":
+                yield self._effect(origin, "env", "env.static", name)
+            elif origin.file and not origin.dependency:
+                yield self._effect(origin, "env", "env.whole", name)
+        yield from self._connections()
+        yield from self._writes()
+        for kind, rule in _AMBIENT_RULES.items():
+            for origin, (api, handed_in) in self._of_program(kind):
+                effect = self._effect(origin, kind, rule, api)
+                yield effect._replace(finding=effect.finding._replace(injected=handed_in))
+
+    def files_run(self) -> list[str]:
+        paths = self._observation.values("ran")
+        return sorted(self._relative(path) for path in paths if not self._is_test(path))
+
+    def _connections(self) -> Iterator[Effect]:
+        listeners = self._observation.effects("bound")
+        lent = {port for origin, (port,) in listeners if self._is_test(origin.file)}
+        for origin, (name, port, sources) in self._of_program("hosts"):
+            host = GRAMMARS["hosts"].clean(name)
+            declared = [f"${{{each}}}" for each in sources if self._contract.env.covers(each)]
+            if declared:
+                yield self._effect(origin, "hosts", "net.dynamic", declared[0], *declared, host)
+            elif self._contract.hosts.covers(host) or not (port in lent and _is_local(host)):
+                others = (f"${{{each}}}" for each in sources)
+                yield self._effect(origin, "hosts", "net.literal", host, *others)
+            else:
+                self.borrowed.add(f"{host}:{port}")
+
+    def _writes(self) -> Iterator[Effect]:
+        lent, random_names = self._lent_by_tests(), dict(self._observation.records("temporary"))
+        for origin, (path, shape, here, below) in self._of_program("writes"):
+            if (self._result_file or self._project.folder).is_relative_to(path):
+                continue  # `makedirs` of a folder that must exist, or the result that was asked for
+            spellings = self._spellings(path, here, dict(below))
+            value = next(filter(self._contract.writes.covers, spellings), None)
+            if value is None and not lent.isdisjoint(map(str, (path, *Path(path).parents))):
+                self.borrowed.add(path)
+                continue
+            value = value or spellings[0]
+            steady = "/".join(random_names.get(part, part) for part in value.split("/"))
+            if self._contract.writes.covers(steady) or not self._contract.writes.covers(value):
+                value = steady
+            effect = self._effect(origin, "writes", "fs.write", value, *spellings)
+            yield effect._replace(finding=effect.finding._replace(shape=shape))
+
+    def _spellings(self, path: str, here: str, below: dict[str, str]) -> list[str]:
+        """The most telling comes first: a declared variable, or else the nearest root."""
+        folder = str(self._project.folder)
+        roots = {self._home: "~", self._tmp: "<tmp>", here: ".", folder: "."}
+        # A project that happens to lie under /tmp or a home is not covered by `<tmp>/` or `~/`.
+        above = [root for root in roots if root.strip("/") and within(path, root)]
+        nearest = max(above, key=len, default="")
+        rooted = [
+            roots[root] + path[len(root) :]
+            for root in sorted(above, key=len, reverse=True)
+            if root == nearest or roots[root] == "."
+        ]
+        declared: list[str] = []
+        others: list[str] = []
+        for name, rest in sorted(below.items(), key=lambda pair: len(pair[1])):
+            spelling = f"${{{name}}}{rest}"
+            if name not in _SPELLED_OTHERWISE:
+                (declared if self._contract.env.covers(name) else others).append(spelling)
+            elif len(path) - len(rest) >= len(nearest):  # the tests may have moved it
+                others += [spelling, _SPELLED_OTHERWISE[name] + rest]
+        climbing = os.path.relpath(path, here or folder)
+        up = [climbing] if climbing.startswith("../") else []
+        first = up if here and not within(path, folder) else []
+        return [*declared, *first, *rooted, path, *others, *up]
+
+    def _lent_by_tests(self) -> set[str]:
+        """Temporary places that the tests made, such as pytest's `tmp_path`."""
+        folder = str(self._project.folder)
+        return {
+            path
+            for origin, (path, *_) in self._observation.effects("writes")
+            if self._is_test(origin.file) and within(os.path.dirname(path), self._tmp)
+            if not within(path, folder) and not within(folder, path)
+        }
+
+    def _of_program(self, kind: str) -> list[tuple[Origin, list[Any]]]:
+        return [each for each in self._observation.effects(kind) if not self._is_test(each[0].file)]
+
+    def _is_test(self, path: str) -> bool:
+        if path in ("", RUNNER):
+            return path == RUNNER
+        file = self._relative(path)
+        return file not in self._scanned and is_test(file)
+
+    def _effect(self, origin: Origin, kind: str, rule: str, value: str, *others: str) -> Effect:
+        site = self._site(origin)
+        note = "seen at run time"
+        if origin.dependency:
+            note += f", in the dependency `{origin.dependency}`"
+        elif origin.generated:
+            note += ", in code compiled from a string"
+        if not origin.file:
+            note += ", with none of the project's files on the stack"
+        shown = value if kind == "env" else self._secrets.mask(value)
+        if kind == "writes" and self._contract.writes.covers(value) and shown != value:
+            shown = self._contract.writes.covering(value)[0].value
+        finding = Finding(site, kind, rule, shown, (Step(site, note),))
+        return Effect(finding, (value, *others), origin.dependency)
+
+    def _site(self, origin: Origin) -> Site:
+        if not origin.file:
+            return self._contract.document.site(0, 0)
+        file, (line, start, end_line, end) = self._relative(origin.file), origin.span
+        first, last = ("".join(self._lines(file)[n - 1 : n]) for n in (line, end_line))
+        if start < 0:
+            return Site(file, line, len(first) - len(first.lstrip()) + 1, line, len(first) + 1)
+        return Site(file, line, _column(first, start), end_line, _column(last, end))
+
+
+def _column(line: str, byte_offset: int) -> int:
+    return len(line.encode()[:byte_offset].decode(errors="ignore")) + 1
+
+
+def _is_local(host: str) -> bool:
+    return host in ("0.0.0.0", "::") or "localhost" in GRAMMARS["hosts"].exact_entries(host)

@@ -1,0 +1,94 @@
+"""Runs a command with the probe in place, and reads back what the probe recorded."""
+
+import ast
+import os
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from portlint.commands.run.process import Ending, Job, execute
+from portlint.model.errors import PortlintError
+
+# Any Python may import this, so it is valid in all of them.
+_SITECUSTOMIZE = """\
+import sys
+if sys.version_info >= (3, 9):
+    import _portlint_probe
+    _portlint_probe.start(*{arguments!a})
+"""
+
+
+class Origin(NamedTuple):
+    """Whose effect something is. The probe's `stack` module has the details."""
+
+    file: str
+    span: tuple[int, int, int, int]
+    dependency: str
+    generated: bool
+
+
+class Observation:
+    """The journal's records, by their first field."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._records: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)
+        for line in dict.fromkeys(lines):
+            try:
+                tag, *fields = ast.literal_eval(line)
+            except (SyntaxError, ValueError):
+                tag, fields = "fault", ["a record was cut short"]
+            self._records[tag].append(tuple(fields))
+
+    def records(self, tag: str) -> list[tuple[Any, ...]]:
+        return self._records[tag]
+
+    def values(self, tag: str) -> set[Any]:
+        """For the records that have one field."""
+        return {value for (value,) in self._records[tag]}
+
+    def effects(self, kind: str) -> list[tuple[Origin, list[Any]]]:
+        return [(Origin(*origin), details) for origin, *details in self._records[kind]]
+
+
+def observe(
+    job: Job,
+    variables: Mapping[str, str],
+    folder: Path,
+    roots: Sequence[Path],
+    moved: Mapping[Path, Path],
+) -> tuple[Ending, Observation]:
+    """Run in `folder`. Code under `roots` is the project's; `moved` maps originals to copies."""
+    with temporary_folder() as name:
+        home = Path(name).resolve()
+        arguments = str(home), list(map(str, roots)), {str(a): str(b) for a, b in moved.items()}
+        try:
+            _install_probe(home, arguments)
+        except OSError as error:
+            raise PortlintError(f"cannot write to {home}: {error.strerror}") from None
+        search = os.pathsep.join(filter(None, [str(home), variables.get("PYTHONPATH")]))
+        ending = execute(job, {**variables, "PYTHONPATH": search}, folder)
+        try:
+            with open(home / "journal", encoding="ascii", errors="replace") as journal:
+                return ending, Observation(journal)
+        except OSError as error:
+            is_gone = isinstance(error, FileNotFoundError)
+            cause = f"{home.parent} filled up, or was emptied" if is_gone else error.strerror
+            raise PortlintError(f"the record of the run is lost: {cause}") from None
+
+
+def temporary_folder() -> tempfile.TemporaryDirectory[str]:
+    try:
+        return tempfile.TemporaryDirectory(prefix="portlint-", ignore_cleanup_errors=True)
+    except OSError as error:
+        raise PortlintError(f"cannot make a temporary folder: {error.strerror}") from None
+
+
+def _install_probe(home: Path, arguments: tuple[object, ...]) -> None:
+    (home / "_portlint_probe").mkdir()
+    for module in Path(__file__).with_name("probe").glob("*.py"):
+        shutil.copyfile(module, home / "_portlint_probe" / module.name)
+    (home / "sitecustomize.py").write_text(_SITECUSTOMIZE.format(arguments=arguments))
+    (home / "journal").touch()

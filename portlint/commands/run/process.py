@@ -1,0 +1,103 @@
+"""Runs one command to its end, under the keeper."""
+
+import json
+import marshal
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from portlint.model.errors import PortlintError
+
+_GRACE_SECONDS = 2
+_STREAMS = {
+    "shared": (None, None, None),
+    "stderr": (subprocess.DEVNULL, 2, None),
+    "silent": (subprocess.DEVNULL,) * 3,
+}
+
+
+class Job(NamedTuple):
+    """A command, and the conditions that it runs under."""
+
+    command: tuple[str, ...]
+    timeout: float | None = None
+    no_network: bool = False
+    streams: Literal["shared", "stderr", "silent"] = "shared"
+
+
+class Ending(NamedTuple):
+    status: int
+    """As a shell gives it: 128 + N after signal N."""
+    timed_out: bool
+    interrupted: bool
+    """portlint itself was asked to stop, and passed that on."""
+
+
+def execute(job: Job, variables: Mapping[str, str], folder: Path) -> Ending:
+    """Signals are passed on. When this returns, nothing that the command started is left."""
+    if sys.platform == "win32":
+        raise PortlintError("running a command needs Linux or macOS; on Windows, use WSL")
+    from portlint.commands.run import keeper
+
+    received: set[int] = set()
+    stdin, stdout, stderr = _STREAMS[job.streams]
+    line, far_end = socket.socketpair()
+    with line, far_end, ExitStack() as restore:
+        # Signals wait until there is a command to take them.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, keeper.FORWARDED)
+        restore.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        process = subprocess.Popen(
+            [sys.executable, "-I", "-S", keeper.__file__, str(far_end.fileno())],
+            cwd=folder,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            pass_fds=[far_end.fileno()],
+            start_new_session=True,  # so that Ctrl-C arrives once, through portlint
+        )
+        restore.callback(process.wait)
+        restore.callback(line.close)
+        far_end.close()
+        _hand_over(line, job, variables)
+
+        def forward(number: int, frame: object) -> None:
+            received.add(number)
+            process.send_signal(number)
+
+        for number in keeper.FORWARDED:
+            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                restore.callback(signal.signal, number, signal.signal(number, forward))
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        timed_out = not _ends_within(process, job.timeout)
+        if timed_out:
+            process.terminate()
+            _ends_within(process, _GRACE_SECONDS)
+    status = process.returncode if process.returncode >= 0 else 128 - process.returncode
+    stops = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
+    return Ending(status, timed_out, interrupted=bool(received & stops))
+
+
+def _hand_over(line: socket.socket, job: Job, variables: Mapping[str, str]) -> None:
+    order = {
+        "command": [os.fsencode(word) for word in job.command],
+        "variables": {os.fsencode(name): os.fsencode(value) for name, value in variables.items()},
+        "no_network": job.no_network,
+    }
+    answer = ""
+    with suppress(OSError), line.makefile() as answers:
+        line.sendall(marshal.dumps(order))
+        answer = answers.readline()
+    if answer != "\n":
+        raise PortlintError(json.loads(answer) if answer else "the command could not be started")
+
+
+def _ends_within(process: subprocess.Popen[bytes], seconds: float | None) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(seconds)
+    return process.returncode is not None

@@ -1,0 +1,1 @@
+"""`swap`: runs a command under two profiles, and compares the results."""

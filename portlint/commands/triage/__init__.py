@@ -1,0 +1,1 @@
+"""`triage`: puts ambiguous diagnostics to a model."""

@@ -1,0 +1,53 @@
+"""Keeps a whole inventory under one key.
+
+Findings depend on absences too (no caller, no subclass), so any edit means evaluating again.
+"""
+
+import json
+from typing import Any
+
+from portlint.driver.contents import Contents
+from portlint.driver.request import Knowledge, Options
+from portlint.driver.store import Store, key_of
+from portlint.model.records import Comment, Finding, Inventory, Site, Step, Unreadable
+
+
+class FindingsCache:
+    def __init__(self, store: Store, contents: Contents, knowledge: Knowledge, options: Options):
+        self._store = store
+        self._contents = contents
+        sources = contents.sources
+        self._key = key_of(
+            [(path, contents.digest(path)) for path in sources.paths],
+            list(sources.reserve),
+            sources.folder_name,
+            knowledge.rows,
+            knowledge.fingerprint,
+            options.exhaustive,
+        )
+
+    def load(self) -> Inventory | None:
+        data = self._store.get(self._key)
+        if data is None:
+            return None
+        also_read, files, findings, comments, unreadable = json.loads(data)
+        if any(self._contents.digest(path) != digest for path, digest in also_read.items()):
+            return None
+        return Inventory(
+            tuple(files),
+            tuple(map(_finding, findings)),
+            tuple(Comment(Site(*site), *rest) for site, *rest in comments),
+            tuple(Unreadable(Site(*site), reason) for site, reason in unreadable),
+        )
+
+    def save(self, inventory: Inventory) -> None:
+        if self._store.is_enabled:
+            keyed = set(self._contents.sources.paths)
+            also_read = {p: d for p, d in self._contents.digests.items() if p not in keyed}
+            self._store.put(self._key, json.dumps([also_read, *inventory]).encode())
+
+
+def _finding(row: list[Any]) -> Finding:
+    site, kind, rule, value, trace, *details = row
+    steps = tuple(Step(Site(*where), note) for where, note in trace)
+    return Finding(Site(*site), kind, rule, value, steps, *details)

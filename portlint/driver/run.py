@@ -1,0 +1,90 @@
+"""One analysis, from files to an inventory."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import partial
+
+from portlint.analysis.discover.search import search
+from portlint.analysis.evaluate.language import Language
+from portlint.analysis.hooks import HookTable, hooks_in
+from portlint.analysis.index.program import File, Program
+from portlint.driver.contents import Contents
+from portlint.driver.interpreter import tuned_interpreter, with_room_to_recurse
+from portlint.driver.parsing import Parsing
+from portlint.driver.request import Knowledge, Options
+from portlint.driver.store import Store
+from portlint.driver.tasks import language_of
+from portlint.ir import spans
+from portlint.model.records import Comment, Inventory
+
+
+def run(
+    contents: Contents, knowledge: Knowledge, options: Options, store: Store
+) -> tuple[Inventory, bool]:
+    """The inventory, and whether the same input would surely give it again."""
+    hooks = HookTable(hooks_in(knowledge.modules, knowledge.rows, knowledge.rows_file))
+    progress = options.progress or (lambda stage, done, total: None)
+    languages = _languages(contents, hooks)
+    parsing = Parsing(contents, hooks.sought, store, options.jobs, progress)
+    with tuned_interpreter(), closing(parsing):
+        paths = _outline(parsing, contents, languages)
+        files = [
+            File(path, outline, languages[path])
+            for path, outline in sorted(parsing.outlines.items())
+        ]
+        program = Program(files, parsing)
+        findings = with_room_to_recurse(
+            partial(search, program, hooks, options.exhaustive, partial(progress, "Analysing"))
+        )
+        parsing.save()
+    comments = (
+        Comment(spans.site(file.path, note.span), *note[1:])
+        for file in files
+        for note in file.outline.notes
+    )
+    unreadable = sorted(parsing.unreadable.values())
+    inventory = Inventory(
+        tuple(sorted(paths)), tuple(findings), tuple(sorted(comments)), tuple(unreadable)
+    )
+    return inventory, parsing.is_repeatable
+
+
+def _languages(contents: Contents, hooks: HookTable) -> dict[str, Language]:
+    """The language of each file that may be scanned."""
+    sources, languages = contents.sources, dict[str, Language]()
+    names = {path: language_of(path, contents.read) for path in (*sources.paths, *sources.reserve)}
+    for name in {names[path] for path in sources.paths}:
+        paths = [path for path in names if names[path] == name]
+        if name == "python":
+            from portlint.languages.python.semantics.language import Python
+
+            languages[name] = Python(paths, sources.folder_name, hooks.knows)
+        else:
+            from portlint.languages.javascript.semantics.language import JavaScript
+
+            languages[name] = JavaScript(paths, contents.read)
+    return {path: languages[name] for path, name in names.items() if name in languages}
+
+
+def _outline(parsing: Parsing, contents: Contents, languages: dict[str, Language]) -> list[str]:
+    """Outlines the scanned files, and those in reserve that they import."""
+    reserve, paths = set(contents.sources.reserve), []
+    fresh = list(contents.sources.paths)
+    while fresh:
+        parsing.outline(fresh)
+        paths += fresh
+        fresh = (
+            sorted(reserve.intersection(_imported(fresh, parsing, languages))) if reserve else []
+        )
+        reserve.difference_update(fresh)
+    return paths
+
+
+def _imported(
+    paths: Sequence[str], parsing: Parsing, languages: dict[str, Language]
+) -> Iterator[str]:
+    for path in filter(parsing.outlines.__contains__, paths):
+        language = languages[path]
+        for unit in parsing.outlines[path].units:
+            for imported in unit.imports:
+                yield from language.loaded_files(path, imported)

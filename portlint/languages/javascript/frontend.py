@@ -1,0 +1,23 @@
+"""Reads JavaScript and TypeScript. tree-sitter is fast, so each file is lowered whole."""
+
+from portlint.ir.frontend import Extent, Parsed, Sought, already_lowered
+from portlint.ir.graph import Graph
+from portlint.ir.outline import SourceError, Unit
+from portlint.languages.javascript.lower.expressions import TOO_DEEP
+from portlint.languages.javascript.lower.lowering import lower_file
+from portlint.languages.javascript.outline.comments import notes_in
+from portlint.languages.javascript.source import Source
+
+
+def outline(path: str, data: bytes, sought: Sought) -> Parsed:
+    source = Source(path, data)
+    try:
+        graph, imports = lower_file(source)
+    except RecursionError:  # Patterns nest without passing through the lowering's own count.
+        raise SourceError(TOO_DEEP) from None
+    return already_lowered([Unit(1, len(source.lines), imports=imports)], [graph], notes_in(source))
+
+
+def lower(path: str, data: bytes, extent: Extent) -> Graph:
+    graph, _ = lower_file(Source(path, data))
+    return graph

@@ -1,0 +1,206 @@
+"""Lowers declarations, imports and exports."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from portlint.ir import nodes as ir
+from portlint.ir.graph import Role
+from portlint.ir.nodes import NodeId
+from portlint.ir.outline import Imported
+from portlint.languages.javascript.conventions import INITIALISER
+from portlint.languages.javascript.lower.calls import Calls
+from portlint.languages.javascript.lower.definitions import Member
+from portlint.languages.javascript.lower.literals import unescape
+from portlint.languages.javascript.lower.scopes import declared_by
+from portlint.languages.javascript.source import Source
+from portlint.languages.javascript.syntax import (
+    FUNCTIONS,
+    bare,
+    field,
+    has_keyword,
+    member_parts,
+    parts,
+    text,
+)
+
+
+class Declarations(Calls):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.imports: list[Imported] = []
+        self.exported: list[tuple[str, str]] = []
+        """Each export's name, and that of the variable behind it."""
+        self.passed_on: list[NodeId] = []
+        """The modules in `export * from`."""
+
+    def on_lexical_declaration(self, node: Node) -> None:
+        for declarator in parts(node):
+            target, given = field(declarator, "name"), declarator.child_by_field_name("value")
+            name, this = text(target), self.scopes.find("this")
+            if given is None:
+                if node.type != "variable_declaration" or not self._is_bound(name):
+                    self.bind(target, self.constant(None))
+            elif target.type != "identifier":
+                self.bind(target, self.lower(given))
+            elif (
+                given.type == "this" and this and this.is_receiver and not has_keyword(node, "let")
+            ):
+                self.scopes.alias(name, this)  # `var self = this`
+            else:
+                self.bind(target, self._typed(self.named(given, name), declarator))
+                self.note_alias(target, given)
+
+    on_variable_declaration = on_using_declaration = on_lexical_declaration
+
+    def _is_bound(self, name: str) -> bool:
+        variable = self.scopes.find(name)
+        return variable is not None and variable.key in self.graph.body.history
+
+    def _typed(self, value: NodeId, declarator: Node) -> NodeId:
+        annotation = self.annotation(declarator)
+        if annotation is None:
+            return value
+        return self.add(ir.Binding("", value, annotation, self.at(declarator)))
+
+    def on_function_declaration(self, node: Node) -> None:
+        name = field(node, "name")
+        self.bind(name, self.function(node, text(name)))
+
+    on_generator_function_declaration = on_function_declaration
+
+    def on_class_declaration(self, node: Node) -> None:
+        self.bind(field(node, "name"), self.on_class(node))
+
+    on_abstract_class_declaration = on_class_declaration
+
+    def on_enum_declaration(self, node: Node) -> None:
+        entries = []
+        for member in parts(field(node, "body")):
+            value = member.child_by_field_name("value")
+            key = self.key(member.child_by_field_name("name") or member)
+            entries.append((key, self.lower(value) if value else self.opaque()))
+        self.bind(field(node, "name"), self.add(ir.Mapping(tuple(entries), self.at(node))))
+
+    def on_internal_module(self, node: Node) -> None:
+        """A namespace is an object of what it exports."""
+        body, span = node.child_by_field_name("body"), self.at(node)
+        outer, self.exported = self.exported, []
+        with self.scopes.block():
+            if body:
+                self.function_body(body)
+            entries = tuple(
+                (self.constant(name), self.read(variable, span))
+                for name, local in self.exported
+                if (variable := self.scopes.find(local))
+            )
+        self.exported = outer
+        self.bind(field(node, "name"), self.add(ir.Mapping(entries, span)))
+
+    on_module = on_internal_module
+
+    def on_ambient_declaration(self, node: Node) -> None:
+        """Types hold nothing that runs."""
+
+    on_interface_declaration = on_type_alias_declaration = on_ambient_declaration
+    on_function_signature = on_hash_bang_line = on_empty_statement = on_ambient_declaration
+
+    # Classes from before `class`
+
+    def constructor_function(self, node: Node, methods: Sequence[Member]) -> None:
+        members = [Member(INITIALISER, node, "method"), *methods]
+        self.bind(field(node, "name"), self.class_of(node, (), members))
+
+    # Imports
+
+    def on_import_statement(self, node: Node) -> None:
+        for local, member, module in _imports_in(node):
+            self.scopes.declare([text(local)])
+            self.bind(local, self.add(ir.Import(module, member, self.at(local))))
+            self.imports.append(Imported(text(local), module, member, module))
+        if source := node.child_by_field_name("source"):
+            self.add(ir.Import(_name(source), None, self.at(source)))
+
+    def on_import_alias(self, node: Node) -> None:
+        """`import a = b.c` names a namespace, which is not followed."""
+
+    # Exports
+
+    def on_export_statement(self, node: Node) -> None:
+        self.decorators(node)
+        span, is_default = self.at(node), has_keyword(node, "default")
+        if declaration := node.child_by_field_name("declaration"):
+            self.lower(declaration)
+            self.exported += [("default" if is_default else n, n) for n in declared_by(declaration)]
+        elif value := node.child_by_field_name("value"):
+            self.export("default", self.lower(value), span)
+        elif has_keyword(node, "="):
+            self.assign(self.whole_export, self.lower(parts(node)[-1]), span)
+        elif source := node.child_by_field_name("source"):
+            self._export_from(node, _name(source))
+        else:
+            self.exported += [(_name(alias), _name(name)) for name, alias in _specifiers(node)]
+
+    def _export_from(self, node: Node, module: str) -> None:
+        for name, alias in _specifiers(node):
+            span = self.at(name)
+            self.export(_name(alias), self.add(ir.Import(module, _name(name), span)), span)
+        whole, first = self.add(ir.Import(module, None, self.at(node))), parts(node)[0]
+        if first.type == "namespace_export":
+            self.export(_name(first.children[-1]), whole, self.at(node))
+        elif has_keyword(node, "*"):
+            self.passed_on.append(whole)
+
+
+def _name(node: Node) -> str:
+    return unescape(text(node)[1:-1]) if node.type == "string" else text(node)
+
+
+def _specifiers(holder: Node) -> Iterator[tuple[Node, Node]]:
+    """The name and the alias of each item between the braces."""
+    for clause in parts(holder):
+        for specifier in parts(clause) if clause.type in ("export_clause", "named_imports") else ():
+            name = field(specifier, "name")
+            yield name, specifier.child_by_field_name("alias") or name
+
+
+def _imports_in(statement: Node) -> Iterator[tuple[Node, str | None, str]]:
+    """Each local name, the member that it stands for, and the module."""
+    for clause in parts(statement):
+        if clause.type == "import_require_clause":
+            yield parts(clause)[0], None, _name(field(clause, "source"))
+        elif clause.type == "import_clause":
+            module = _name(field(statement, "source"))
+            yield from ((alias, _name(name), module) for name, alias in _specifiers(clause))
+            for part in parts(clause):
+                if part.type == "identifier":
+                    yield part, "default", module
+                elif part.type == "namespace_import":
+                    yield parts(part)[0], None, module
+
+
+def prototype_methods(statements: Sequence[Node]) -> dict[str, dict[Node, Member]]:
+    """For each function that is used as a class, the statements that give it its methods."""
+    functions = {
+        text(field(each, "name")): each
+        for each in statements
+        if each.type == "function_declaration"
+    }
+    methods: dict[str, dict[Node, Member]] = defaultdict(dict)
+    for statement in statements if functions else ():
+        assignment = statement.child(0) if statement.type == "expression_statement" else None
+        if assignment is None or assignment.type != "assignment_expression":
+            continue
+        member, value = member_parts(field(assignment, "left")), bare(field(assignment, "right"))
+        if member and value.type in FUNCTIONS:
+            owner, dot, rest = text(member[0]).partition(".")
+            if owner in functions and rest in ("", "prototype"):
+                role: Role = "method" if dot else "classmethod"
+                methods[owner][statement] = Member(member[1], value, role)
+    return {
+        name: methods[name]
+        for name, function in functions.items()
+        if any(each.role == "method" for each in methods[name].values())
+        or (name[0].isupper() and b"this." in (function.text or b""))
+    }

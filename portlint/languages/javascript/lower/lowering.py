@@ -1,0 +1,47 @@
+"""Lowers a whole file to one graph."""
+
+from portlint.ir import nodes as ir
+from portlint.ir.graph import Graph
+from portlint.ir.outline import Imported
+from portlint.ir.spans import NOWHERE
+from portlint.languages.javascript.conventions import PASSED_ON, WHOLE_EXPORT, export_variable
+from portlint.languages.javascript.lower.scopes import source_name
+from portlint.languages.javascript.lower.statements import Statements
+from portlint.languages.javascript.source import Source
+
+
+def lower_file(source: Source) -> tuple[Graph, list[Imported]]:
+    """The graph, and every import in it."""
+    lowering = Statements(source)
+    builder = lowering.graph
+    builder.mutate(WHOLE_EXPORT, builder.add(ir.Mapping((), NOWHERE)))
+    lowering.function_body(source.root)
+    builder.settle()
+    if lowering.whole_export not in lowering.used:
+        del builder.body.values[WHOLE_EXPORT]
+    if lowering.passed_on:
+        builder.mutate(PASSED_ON, builder.either(lowering.passed_on))
+    for name, local in lowering.exported:
+        if (value := builder.body.values.get(local)) is not None:
+            builder.assign(export_variable(name), value, NOWHERE)
+    graph = builder.finish()
+    _restore_names(graph)
+    # An export is a live view of its variable.
+    live = {
+        export_variable(n): graph.rebinds[v] for n, v in lowering.exported if v in graph.rebinds
+    }
+    loaded = dict.fromkeys(node.module for node in graph.nodes if type(node) is ir.Import)
+    imports = [*lowering.imports, *(Imported("", module, None, module) for module in loaded)]
+    return graph._replace(rebinds={**graph.rebinds, **live}), imports
+
+
+def _restore_names(graph: Graph) -> None:
+    """Rules go by what the source calls things; and a module's own name hides a global."""
+    for index, node in enumerate(graph.nodes):
+        if type(node) is ir.Global:
+            if not node.deferred and node.name in graph.exports:
+                graph.nodes[index] = node._replace(deferred=True)
+        elif isinstance(node, (ir.Local, ir.Binding, ir.Parameter)):
+            name = source_name(node.name)
+            if name != node.name and (type(node) is ir.Local or node.name not in graph.exports):
+                graph.nodes[index] = node._replace(name=name)

@@ -1,0 +1,117 @@
+"""Which declaration each name refers to.
+
+The builder knows only functions, so a block's variable that could be taken for another gets a
+name of its own.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from portlint.ir.builder import Body, Builder
+from portlint.languages.javascript.conventions import GLOBALS
+from portlint.languages.javascript.syntax import field, names_in, parts, text
+
+_MARK = "'"
+_DEFINITIONS = frozenset(
+    {
+        "abstract_class_declaration",
+        "class_declaration",
+        "enum_declaration",
+        "function_declaration",
+        "generator_function_declaration",
+        "internal_module",
+        "module",
+    }
+)
+_HOLD_STATEMENTS = ("_statement", "_clause", "statement_block", "switch_body", "_case", "_default")
+
+
+class Variable(NamedTuple):
+    key: str
+    """What the builder calls it."""
+    body: Body
+    is_receiver: bool = False
+
+
+def source_name(key: str) -> str:
+    return key.partition(_MARK)[0]
+
+
+class Scopes:
+    def __init__(self, graph: Builder) -> None:
+        self._graph = graph
+        self._chain: list[dict[str, Variable | None]] = [{}]
+        self._count = 0
+
+    def find(self, name: str) -> Variable | None:
+        for scope in reversed(self._chain):
+            if name in scope:
+                return scope[name]
+        return None
+
+    @contextmanager
+    def block(self, names: Iterable[str] = ()) -> Iterator[None]:
+        self._chain.append({})
+        self.declare(names)
+        yield
+        self._chain.pop()
+
+    def declare(self, names: Iterable[str]) -> None:
+        scope, body = self._chain[-1], self._graph.body
+        for name in names:
+            if scope.get(name) is None:
+                hides = len(self._chain) > 1 and (name in GLOBALS or self.find(name) is not None)
+                scope[name] = (
+                    self.fresh(name) if hides or name in body.declared else self.reserved(name)
+                )
+
+    def fresh(self, name: str) -> Variable:
+        """A variable that no other can be taken for."""
+        self._count += 1
+        return self.reserved(f"{name}{_MARK}{self._count}")
+
+    def alias(self, name: str, variable: Variable | None) -> None:
+        self._chain[-1][name] = variable
+
+    def reserved(self, key: str) -> Variable:
+        """A variable of the function being lowered, with exactly this name."""
+        self._graph.declare(key)
+        return Variable(key, self._graph.body)
+
+
+def declared_by(statement: Node) -> Iterator[str]:
+    """The names that a statement declares."""
+    kind = statement.type
+    if kind in ("lexical_declaration", "variable_declaration", "using_declaration"):
+        for declarator in parts(statement):
+            yield from names_in(field(declarator, "name"))
+    elif kind in _DEFINITIONS:
+        yield text(field(statement, "name")).partition(".")[0]
+    elif kind == "export_statement" and (inner := statement.child_by_field_name("declaration")):
+        yield from declared_by(inner)
+    elif kind == "expression_statement" and (inner := statement.child(0)):
+        yield from declared_by(inner) if inner.type == "internal_module" else ()
+
+
+def block_names(statements: Iterable[Node]) -> Iterator[str]:
+    """The names that last only as long as the block of these statements."""
+    for statement in statements:
+        if statement.type != "variable_declaration":
+            yield from declared_by(statement)
+
+
+def hoisted_names(body: Node) -> Iterator[str]:
+    """The names of a function's `var` declarations, however deep in its blocks."""
+    pending = list(body.named_children)
+    for node in pending:
+        kind = node.type
+        if kind == "variable_declaration":
+            yield from declared_by(node)
+        elif kind.endswith(_HOLD_STATEMENTS) and kind != "expression_statement":
+            pending += node.named_children
+            keyword = node.child_by_field_name("kind") if kind == "for_in_statement" else None
+            if keyword and keyword.type == "var":
+                yield from names_in(field(node, "left"))

@@ -1,0 +1,1 @@
+"""What JavaScript's imports, operators and built-ins evaluate to."""

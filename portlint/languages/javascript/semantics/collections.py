@@ -1,0 +1,135 @@
+"""Plain objects and arrays: their properties, and the built-in functions over them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from portlint.analysis.evaluate import containers, strings
+from portlint.analysis.values.atoms import (
+    UNKNOWN,
+    Absent,
+    Arguments,
+    Atom,
+    Collection,
+    Lazy,
+    Outside,
+    Table,
+    Values,
+    constant_of,
+    derived,
+    fixed,
+    handed_in,
+    join,
+    tagged,
+)
+from portlint.analysis.values.text import Text
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+
+_REORDER = ("sort", "toSorted", "reverse", "toReversed", "slice", "splice", "filter", "values")
+_PICK = ("pop", "shift", "at", "find", "findLast")
+
+
+def property_of(table: Table, name: str, look_in: Callable[[Atom], Values]) -> Values:
+    """`look_in` reads the same property of something that was spread into the object."""
+    found: list[Values] = []
+    for key, value in reversed(list(containers.entries(table))):
+        if key is None:
+            found += map(look_in, value())
+            continue
+        options = [constant_of(option) for option in key()]
+        if (name,) in options:
+            found.append(handed_in(value()) if table.via else value())
+            if len(options) == 1:
+                break
+        elif None in options:
+            # `copy[key] = source[key]` may set it, but not to each thing that the source holds.
+            found.append(derived(table))
+    if not any(found):
+        # An object that has a name may have been added to where that was not seen.
+        return (Absent(table.via),) if table.sealed else derived(table)
+    return tagged(join(reversed(found)), table.via)
+
+
+def call_method(
+    evaluator: Evaluator, array: Collection, name: str, arguments: Arguments
+) -> Values | None:
+    if name == "join":
+        separators = evaluator.texts((arguments.get(0) or fixed(Text.of(",")))())
+        return join([strings.joined(evaluator, each, array) for each in separators])
+    if name == "concat":
+        for more in arguments.positional:
+            array = containers.extended(evaluator, array, _as_arrays(more()))
+        return (array,)
+    if name == "flat":
+        return _any_number(lambda: flat(evaluator, containers.elements(evaluator, (array,))))
+    if name == "entries":
+        return _any_number(_pair(fixed(*UNKNOWN), _each(evaluator, fixed(array))))
+    if name in _REORDER:
+        return (array._replace(exact=False),)
+    return containers.elements(evaluator, (array,)) if name in _PICK else None
+
+
+def _as_arrays(values: Values) -> Values:
+    return tuple(a if isinstance(a, Collection) else Collection((fixed(a),)) for a in values)
+
+
+def flat(evaluator: Evaluator, values: Values) -> Values:
+    return containers.elements(evaluator, _as_arrays(values))
+
+
+def _any_number(*items: Lazy) -> Values:
+    return (Collection(items, exact=False),)
+
+
+def _each(evaluator: Evaluator, iterable: Lazy) -> Lazy:
+    return lambda: containers.elements(evaluator, iterable())
+
+
+def _pair(key: Lazy, value: Lazy) -> Lazy:
+    return fixed(Collection((key, value)))
+
+
+def _view(part: Callable[[Lazy, Lazy], Lazy], evaluator: Evaluator, objects: Lazy) -> Values:
+    views: list[Atom] = []
+    for each in objects():
+        entries = containers.entries(each) if isinstance(each, Table) else [(None, fixed(each))]
+        items = (
+            part(key, value) if key else part(_each(evaluator, value), partial(_within, value))
+            for key, value in entries
+        )
+        via = each.via if isinstance(each, Table) else ()
+        views.append(Collection(tuple(items), exact=False, via=via))
+    return tuple(views)
+
+
+def _within(holder: Lazy) -> Values:
+    return derived(*holder())
+
+
+def _from_entries(evaluator: Evaluator, pairs: Lazy) -> Values:
+    entries: list[tuple[Lazy | None, Lazy]] = [
+        (pair.items[0], pair.items[1])
+        if isinstance(pair, Collection) and len(pair.items) == 2
+        else (None, fixed(pair))
+        for pair in containers.elements(evaluator, pairs())
+    ]
+    return (Table(tuple(entries)),)
+
+
+def _copied(evaluator: Evaluator, source: Lazy) -> Values:
+    return tuple(Table(((None, fixed(a)),)) if isinstance(a, Outside) else a for a in source())
+
+
+FUNCTIONS: dict[str, Callable[[Evaluator, Lazy], Values]] = {
+    "Object.keys": partial(_view, lambda key, value: key),
+    "Object.values": partial(_view, lambda key, value: value),
+    "Object.entries": partial(_view, _pair),
+    "Object.fromEntries": _from_entries,
+    "globalThis.structuredClone": _copied,
+    **dict.fromkeys(("Set", "Array.from"), lambda e, items: _any_number(_each(e, items))),
+}
+"""Functions of one argument."""

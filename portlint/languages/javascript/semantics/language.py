@@ -1,0 +1,209 @@
+"""JavaScript, as the shared evaluator needs to know it.
+
+Outside names are `node:fs.rm` for Node's modules, `npm:pg.Pool` for packages, and for globals
+those in `conventions.GLOBALS`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from posixpath import basename, splitext
+from typing import TYPE_CHECKING
+
+from portlint.analysis.evaluate.language import Language
+from portlint.analysis.values import paths
+from portlint.analysis.values.atoms import (
+    UNKNOWN,
+    Arguments,
+    Atom,
+    Collection,
+    Function,
+    Instance,
+    Invocation,
+    Lazy,
+    Module,
+    Outside,
+    Partial,
+    Table,
+    Unknown,
+    Values,
+    derived,
+    fixed,
+    join,
+    tagged,
+)
+from portlint.analysis.values.text import Text
+from portlint.languages.javascript.conventions import (
+    GLOBAL_SCHEME,
+    GLOBALS,
+    IMPORT_META,
+    INITIALISER,
+)
+from portlint.languages.javascript.semantics import (
+    collections,
+    exports,
+    operators,
+    path_objects,
+    strings,
+)
+from portlint.languages.javascript.semantics.modules import BUILT_IN, Modules
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+    from portlint.analysis.values.frames import Frame
+
+_SAME_AS = {
+    **dict.fromkeys(("node:fs/promises", "node:fs.promises"), "node:fs"),
+    **dict.fromkeys(("node:path/posix", "node:path.posix"), "node:path"),
+    **dict.fromkeys(("node:dns/promises", "node:dns.promises"), "node:dns"),
+    **dict.fromkeys(("Bun.env", f"{IMPORT_META}.env"), "node:process.env"),
+    "node:crypto.webcrypto": "node:crypto",
+    "node:perf_hooks.performance": "globalThis.performance",
+    "node:url.URL": "URL",
+}
+"""Each thing has one outside name, however it is reached."""
+
+_GIVE_IT_BACK = frozenset(
+    {"Object.freeze", "Object.seal", "Promise.resolve", "Promise.all", "node:util.promisify"}
+)
+_NUMBERS = frozenset({"Number", "Number.parseInt", "globalThis.parseInt", "globalThis.parseFloat"})
+_CLEARLY_OF_A_STRING = ("toUpperCase", "toLowerCase", "trim")
+_LEADING_GLOBALS = (
+    *("global", "globalThis", "window"),
+    *("crypto", "fetch", "performance", "process", "Request"),
+)
+"""Those that lead to something watched under another name than their own."""
+_LISTEN: Values = (Outside("node:net.Server().listen"),)
+"""Every framework's application has `listen`, and passes it on to a server."""
+_MOST_KEYS = 32
+
+
+class JavaScript(Language):
+    initialiser = INITIALISER
+    leads = frozenset({IMPORT_META, *_LEADING_GLOBALS})
+
+    def __init__(self, files: Iterable[str], read: Callable[[str], bytes]) -> None:
+        self._modules = Modules(files, read)
+
+    def resolve(self, importer: str, module: str) -> str | None:
+        return self._modules.resolve(importer, module)
+
+    def module_name(self, path: str) -> str:
+        return splitext(basename(path))[0]
+
+    def outside_name(self, module: str) -> str:
+        if module.startswith(GLOBAL_SCHEME):
+            return GLOBALS.get(module.removeprefix(GLOBAL_SCHEME), module)
+        if module.startswith("npm:"):  # Deno's spelling may pin a version.
+            name, at, _ = module[5:].partition("@")
+            return module[:5] + name if at else module
+        if not module.startswith(("node:", "bun:")):
+            module = ("node:" if module.partition("/")[0] in BUILT_IN else "npm:") + module
+        return _SAME_AS.get(module, module)
+
+    def is_ambient(self, name: str) -> bool:
+        return name in GLOBALS or name == IMPORT_META
+
+    def implicit_global(self, path: str, name: str) -> Values | None:
+        if name in GLOBALS:
+            return (Outside(GLOBALS[name]),)
+        file = paths.in_project(path)
+        if name != IMPORT_META:
+            return {"__filename": (file,), "__dirname": (paths.parent(file),)}.get(name)
+        places = [(key, fixed(file)) for key in ("url", "filename", "path")]
+        places += [(key, fixed(paths.parent(file))) for key in ("dirname", "dir")]
+        return (Outside(IMPORT_META, fields=tuple(places)),)
+
+    def exported(self, evaluator: Evaluator, module: Module, name: str | None) -> Values | None:
+        if name is None:
+            return exports.whole(evaluator, module)
+        return exports.member(evaluator, module, name)
+
+    def attribute(self, evaluator: Evaluator, base: Atom, name: str) -> Values | None:
+        if isinstance(base, Outside):
+            return _outside_attribute(base, name)
+        if isinstance(base, Table):
+            return collections.property_of(base, name, lambda a: self._read(evaluator, a, name))
+        if isinstance(base, Function):
+            return tagged(value(), base.via) if (value := dict(base.fields).get(name)) else None
+        if isinstance(base, Text) and base.is_path:
+            return path_objects.url_part(base, name)
+        return _LISTEN if name == "listen" else None
+
+    def _read(self, evaluator: Evaluator, base: Atom, name: str) -> Values:
+        if isinstance(base, Outside):
+            return evaluator.objects.outside_attribute(base, name, self)
+        if isinstance(base, Module):
+            return exports.member(evaluator, base, name)
+        return derived(base)
+
+    def item(self, evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame) -> Values | None:
+        names = () if isinstance(base, (Unknown, Text)) else evaluator.texts(key())
+        if len(names) > _MOST_KEYS:
+            return None
+        return join(
+            tagged(evaluator.objects.attribute(base, name.literal, frame), name.via)
+            if name.literal
+            else derived(base, name)
+            for name in names
+        )
+
+    def call(self, evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | None:
+        name, first = callee.name, call.arguments.get(0)
+        if function := path_objects.FUNCTIONS.get(name):
+            return path_objects.call(evaluator, function, call.arguments)
+        if first is None:
+            return (Collection((), exact=False),) if name == "Set" else None
+        if name in collections.FUNCTIONS and len(call.arguments.positional) == 1:
+            return collections.FUNCTIONS[name](evaluator, first)
+        if name == "node:path.format":
+            return path_objects.formatted(evaluator, first(), call.frame)
+        if name in _NUMBERS:
+            return join(map(operators.as_number, first()))
+        if name == "String":
+            return join([operators.as_string(evaluator, atom) for atom in first()])
+        return first() if name in _GIVE_IT_BACK else None
+
+    def call_method(
+        self, evaluator: Evaluator, receiver: Atom, name: str, call: Invocation
+    ) -> Values | None:
+        arguments = call.arguments
+        if isinstance(receiver, Collection):
+            return collections.call_method(evaluator, receiver, name, arguments)
+        if name == "bind" and isinstance(receiver, Function):
+            return (Partial((receiver,), Arguments(arguments.positional[1:])),)
+        if isinstance(receiver, Unknown) and name in _CLEARLY_OF_A_STRING:
+            receiver = Text.unknown(receiver.via)
+        if not isinstance(receiver, Text):
+            return None
+        if name == "concat" and not arguments.more_positional:
+            return evaluator.concatenate([(receiver,), *(each() for each in arguments.positional)])
+        return strings.call_method(receiver, name, arguments) if name in strings.METHODS else None
+
+    def operate(self, evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
+        return operators.operate(evaluator, operator, operands)
+
+    def never_calls_back(self, name: str) -> bool:
+        return name in _GIVE_IT_BACK or name.startswith("globalThis.console.")
+
+    def instance_of(self, annotation: Outside, placeholder: Atom) -> Atom:
+        if annotation.name.startswith("npm:"):
+            return Outside(annotation.name + "()", via=placeholder.via)
+        return placeholder
+
+    def instance_text(self, evaluator: Evaluator, instance: Instance) -> list[Text] | None:
+        result = evaluator.calls.special(instance, "toString", instance.cls.frame, 0)
+        return evaluator.texts(result) if result else None
+
+
+def _outside_attribute(base: Outside, name: str) -> Values | None:
+    dotted = f"{base.name}.{name}"
+    if base.name == "globalThis":
+        return (Outside(GLOBALS[name]),) if name in GLOBALS else UNKNOWN
+    if name == "default" and base.base is None:  # A module's default export is the module.
+        return (base,)
+    if name == "listen":
+        return _LISTEN
+    if dotted in path_objects.CONSTANTS:
+        return (Text.of(path_objects.CONSTANTS[dotted]),)
+    return (Outside(_SAME_AS[dotted], via=base.via),) if dotted in _SAME_AS else None

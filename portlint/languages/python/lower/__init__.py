@@ -1,0 +1,1 @@
+"""Turns one unit into a graph, with libcst."""

@@ -1,0 +1,40 @@
+"""Parses one excerpt with libcst and lowers it."""
+
+import libcst as cst
+
+from portlint.ir.graph import Graph
+from portlint.ir.outline import Imported, SourceError
+from portlint.languages.python import limits
+from portlint.languages.python.lower.parser import parse
+from portlint.languages.python.lower.positions import Positions
+from portlint.languages.python.lower.repairs import repaired
+from portlint.languages.python.lower.statements import Statements
+from portlint.languages.python.source import Excerpt
+
+_REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError, UnicodeError)
+
+
+def lower_excerpt(excerpt: Excerpt, star_imports: list[Imported] | None = None) -> Graph:
+    """For a whole file that `ast` refused, give a list to receive the star imports.
+
+    They bind no name that the graph could hold.
+    """
+    line, is_trusted = excerpt.numbers[0], star_imports is None
+    try:
+        try:
+            module = parse(excerpt.lines, is_trusted)
+        except _REFUSALS:
+            lines, excerpt = repaired(excerpt)
+            module = parse(lines, is_trusted)
+        positions = Positions(module, excerpt.lines, excerpt.numbers)
+        lowering = Statements(positions, excerpt.extent.is_method)
+        top = cst.ensure_type(module.body[0], cst.If).body if excerpt.extent.is_indented else module
+        lowering.block(top.body)
+    except _REFUSALS as error:
+        reason = str(getattr(error, "message", error)).splitlines()[0]
+        raise SourceError(f"libcst cannot parse this statement: {reason}", line) from None
+    except RecursionError:
+        raise SourceError(limits.TOO_DEEP, line) from None
+    if star_imports is not None:
+        star_imports += lowering.star_imports
+    return lowering.graph.finish()

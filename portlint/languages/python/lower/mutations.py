@@ -1,0 +1,167 @@
+"""Lowers whatever changes a container or an object in place."""
+
+import builtins
+
+import libcst as cst
+
+from portlint.ir import nodes as ir
+from portlint.ir.nodes import Change, NodeId
+from portlint.ir.operands import alternatives
+from portlint.ir.spans import Span
+from portlint.languages.python.conventions import ENTRY_GETTERS, MUTATORS
+from portlint.languages.python.lower.definitions import Definitions
+from portlint.languages.python.lower.expressions import identifier
+
+_BUILTINS = frozenset(vars(builtins))
+
+Edit = tuple[Change, NodeId | None, NodeId]
+"""The kind of change, its key and its value."""
+
+
+class Mutations(Definitions):
+    def called(self, node: cst.Call, call: ir.Call) -> None:
+        graph, callee = self.graph, self.graph.nodes[call.callee]
+        if isinstance(node.func, cst.Name) and node.func.value not in _BUILTINS:
+            graph.body.last_function_call = len(graph.nodes)
+            self._lend(call)
+        elif getattr(node.func, "value", None) == "setattr" and len(call.arguments) == 3:
+            base, key, value = call.arguments
+            if isinstance(name := graph.nodes[key], ir.Constant) and isinstance(name.value, str):
+                self.set_attribute(node.args[0].value, base, name.value, value, call.span)
+        elif isinstance(node.func, cst.Attribute) and isinstance(callee, ir.Attribute):
+            if graph.is_receiver(callee.base):
+                graph.receiver_called()
+                self._lend(call)
+            elif callee.name in MUTATORS and (edits := self._edits(callee.name, call)):
+                self.change(node.func.value, callee.base, *edits)
+
+    def set_attribute(
+        self, holder: cst.BaseExpression, base: NodeId, name: str, value: NodeId, span: Span
+    ) -> None:
+        if self.graph.is_receiver(base):
+            self.graph.store(name, self.add(ir.Binding(name, value, None, span)))
+        else:
+            self.change(holder, base, ("attribute", self.constant(name), value))
+
+    def _lend(self, call: ir.Call) -> None:
+        """The callee may add to a list or a dictionary that this function wrote out."""
+        graph, nodes = self.graph, self.graph.nodes
+        if graph.body.kind != "function":
+            return
+        for argument in (*call.arguments, *(value for _, value in call.keywords)):
+            read = nodes[argument]
+            if not isinstance(read, ir.Local) or graph.held(read.name) != read.target:
+                continue
+            if self._is_written_out(argument):
+                lent = ir.Changed(argument, "lend", None, self.constant(None), read.span)
+                graph.mutate(read.name, self.add(lent))
+
+    def _edits(self, method: str, call: ir.Call) -> list[Edit]:
+        match method, call.arguments:
+            case "add" | "append", [item]:
+                return [("append", None, item)]
+            case "insert", [_, item]:
+                return [("append", None, item), self.disturbance()]
+            case "setdefault", [key, value]:
+                return [("default", key, value)]
+            case "extend" | "update", sources:
+                entries = tuple(
+                    (None if name is None else self.constant(name), value)
+                    for name, value in call.keywords
+                )
+                named = [self.add(ir.Mapping(entries, call.span))] if entries else []
+                return [("extend", None, source) for source in (*sources, *named)]
+            case "pop", [key, *_]:
+                return [self.disturbance(key)]
+            case ("clear" | "pop" | "popitem" | "reverse" | "sort", []) | ("remove", [_]):
+                return [self.disturbance()]
+        return []
+
+    def disturbance(self, key: NodeId | None = None) -> Edit:
+        return "disturb", key, self.constant(None)
+
+    def change(self, holder: cst.BaseExpression, base: NodeId, *edits: Edit) -> None:
+        """Records edits to `base`, and that whatever `holder` names now holds their result."""
+        graph, span = self.graph, self.at(holder)
+        if self.is_repeated:
+            edits = (*edits, self.disturbance())
+        changed = self._edited(base, edits, span)
+        if self.is_optional:
+            changed = graph.either([base, changed])
+        if graph.is_receiver(base):
+            return
+        node = graph.nodes[base]
+        if isinstance(holder, cst.Name):
+            self.change_aliases(holder, base, *edits)
+            self._change_container_of(base, changed, span)
+            graph.mutate(identifier(holder), changed)
+        elif isinstance(holder, cst.Subscript) and isinstance(node, ir.Item):
+            self.change(holder.value, node.base, ("item", node.key, changed))
+        elif isinstance(holder, cst.Call) and isinstance(node, ir.Call) and node.arguments:
+            getter = graph.nodes[node.callee]
+            if isinstance(getter, ir.Attribute) and getter.name in ENTRY_GETTERS:
+                assert isinstance(holder.func, cst.Attribute)
+                self.change(holder.func.value, getter.base, ("item", node.arguments[0], changed))
+        elif isinstance(holder, cst.Attribute) and isinstance(holder.value, cst.Name):
+            self._change_attribute(holder.value, identifier(holder.attr), changed)
+
+    def change_aliases(self, name: cst.Name, base: NodeId, *edits: Edit) -> None:
+        """After `ys = xs`, a change to one may be a change to the other."""
+        graph, own = self.graph, identifier(name)
+        if own not in graph.body.aliases:
+            return
+        origins = self._origins(base)
+        for alias in sorted(graph.body.aliases - {own}):
+            held = graph.held(alias)
+            if held is not None and origins & self._origins(held):
+                graph.mutate(alias, graph.either([held, self._edited(held, edits, self.at(name))]))
+
+    def _change_container_of(self, member: NodeId, changed: NodeId, span: Span) -> None:
+        """After `row = rows[0]` or `for row in rows`, a change to the row is one to `rows`."""
+        graph, nodes = self.graph, self.graph.nodes
+        origins = self._origins(member) if graph.body.kind == "function" else ()
+        for origin in map(nodes.__getitem__, sorted(origins)):
+            edits: tuple[Edit, ...]
+            if isinstance(origin, ir.Item):
+                read, edits = nodes[origin.base], (("item", origin.key, changed),)
+            elif isinstance(origin, ir.Element):
+                read, edits = (
+                    nodes[origin.iterable],
+                    (("append", None, changed), self.disturbance()),
+                )
+            else:
+                continue
+            if not isinstance(read, ir.Local):
+                continue
+            held = graph.held(read.name)
+            if held is not None and self._is_written_out(held):
+                graph.mutate(read.name, graph.either([held, self._edited(held, edits, span)]))
+
+    def _is_written_out(self, value: NodeId) -> bool:
+        origins = map(self.graph.nodes.__getitem__, self._origins(value))
+        return any(isinstance(origin, (ir.Sequence, ir.Mapping)) for origin in origins)
+
+    def _origins(self, value: NodeId) -> set[NodeId]:
+        """Where the object began. `xs += more` leaves a list the same object."""
+        nodes, found, pending = self.graph.nodes, set[NodeId](), [value]
+        while pending:
+            for origin in set(alternatives(nodes, pending.pop(), to_origin=True)) - found:
+                found.add(origin)
+                if isinstance(node := nodes[origin], ir.Operation) and node.operator in ("+", "|"):
+                    pending.append(node.operands[0])
+        return found
+
+    def _edited(self, base: NodeId, edits: tuple[Edit, ...], span: Span) -> NodeId:
+        for edit in edits:
+            base = self.add(ir.Changed(base, *edit, span))
+        return base
+
+    def _change_attribute(self, owner: cst.Name, name: str, value: NodeId) -> None:
+        """Only of the receiver, or of an object that this code made: `sys` stays `sys`."""
+        graph, held = self.graph, self.graph.held(identifier(owner))
+        if held is None:
+            return
+        if graph.is_receiver(base := self.expression(owner)):
+            graph.store(name, value)
+        elif all(isinstance(graph.nodes[each], ir.Call) for each in self._origins(held)):
+            self.change(owner, base, ("attribute", self.constant(name), value))

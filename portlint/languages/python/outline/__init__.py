@@ -1,0 +1,1 @@
+"""Cuts a file into units and lists their words, with `ast`."""

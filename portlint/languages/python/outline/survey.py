@@ -1,0 +1,282 @@
+"""One quick walk over a unit's `ast`, to learn what it mentions and binds."""
+
+import ast
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from portlint.ir import words
+from portlint.ir.frontend import Sought
+from portlint.ir.outline import Imported
+from portlint.languages.python.conventions import DOTTED_NAME, ENTRY_GETTERS, MUTATORS, plain_import
+
+_LEAF_FIELDS = {"ctx", "op", "ops", "type_comment", "kind", "conversion", "is_async", "simple"}
+_child_fields: dict[type, tuple[str, ...]] = {}
+
+
+class Survey:
+    def __init__(self, nodes: Sequence[ast.AST], sought: Sought, is_method: bool) -> None:
+        self.words: set[str] = set()
+        self.names: set[str] = set()
+        """Those that are read with no attribute after them."""
+        self.chains: set[tuple[str, ...]] = set()
+        """Each other name, with the attributes that follow it."""
+        self.makers: set[tuple[str, ...]] = set()
+        """The chains that are only called, or only name a type. They are not among the others."""
+        self._attributes: set[str] = set()
+        self.imports: list[Imported] = []
+        self.assigned: set[str] = set()
+        self.mutated: set[str] = set()
+        self.changed_attributes: set[tuple[str, str]] = set()
+        """The name that each chain starts from, and the attribute that is assigned or mutated."""
+        self.declared_global: set[str] = set()
+        self.stores: set[str] = set()
+        self.size = 0
+        self._needles, self._methods = sought
+        self._receivers = {"self", "cls"}
+        self._function_bodies: list[Any] = []
+        if is_method:
+            self._note_receivers(nodes)
+        self._walk(list(nodes))
+        assigned, mutated = self.assigned, self.mutated
+        self.assigned, self.mutated = set(), set()
+        while self._function_bodies:
+            bodies, self._function_bodies = self._function_bodies, []
+            self._walk(bodies)
+        self.mutated_later = self.mutated - self.assigned
+        self.mutated_anywhere = self.mutated | mutated
+        self.assigned, self.mutated = assigned, mutated
+        self.words.update(self.names, map(words.attribute, self._attributes))
+
+    def _walk(self, stack: list[Any]) -> None:
+        size, visitors, names = 0, _VISITORS, self.names
+        while stack:
+            node = stack.pop()
+            size += 1
+            kind = type(node)
+            if kind is not ast.Name:
+                visitors.get(kind, _push_children)(self, node, stack)
+            elif type(node.ctx) is ast.Load:
+                names.add(node.id)
+            else:
+                self.assigned.add(node.id)
+        self.size += size
+
+    def _attribute(self, node: ast.Attribute, stack: list[Any]) -> None:
+        if type(node.ctx) is not ast.Load:
+            self._mutation(node)
+            if not self._is_receiver(node.value):
+                self._mutation(node.value)
+        if node.attr in self._methods:
+            self.words.add(words.call(node.attr, None))  # Whatever gets it may call it.
+        self._chain(node, self.chains, stack)
+
+    def _chain(self, root: ast.expr, chains: set[tuple[str, ...]], stack: list[Any]) -> None:
+        names = []
+        while type(root) is ast.Attribute:
+            names.append(root.attr)
+            root = root.value
+        self.size += len(names) + 1
+        if names:
+            self._attributes.update(names)
+            if self._is_receiver(root):
+                self.words.add(words.own_attribute(names[-1]))
+        if type(root) is ast.Name:
+            self.words.add(root.id)
+            chains.add((root.id, *reversed(names)))
+        else:
+            stack.append(root)
+
+    def _constant(self, node: ast.Constant, stack: list[Any]) -> None:
+        text = node.value.decode("latin-1") if type(node.value) is bytes else node.value
+        if type(text) is str:
+            for needle in self._needles:
+                if needle in text:
+                    self.words.add(words.text(needle))
+
+    def _call(self, node: ast.Call, stack: list[Any]) -> None:
+        callee = node.func
+        if type(callee) is ast.Attribute:
+            if callee.attr in MUTATORS:
+                self._mutation(callee.value)
+            if callee.attr in self._methods:
+                self.words.update(words.call(callee.attr, shape) for shape in _shapes(node))
+        elif assigned := _set_attribute(node):
+            stack.append(assigned)
+        self._chain(callee, self.makers, stack)
+        if getattr(callee, "id", "") == "isinstance" and len(node.args) == 2:
+            subject, kinds = node.args
+            stack.append(subject)
+            for kind in kinds.elts if type(kinds) is ast.Tuple else [kinds]:
+                self._chain(kind, self.makers, stack)
+        else:
+            stack += node.args
+        for keyword in node.keywords:
+            if keyword.arg:
+                self.words.add(words.key(keyword.arg))
+            stack.append(keyword.value)
+
+    def _expression_statement(self, node: ast.Expr, stack: list[Any]) -> None:
+        if type(node.value) is not ast.Constant:
+            stack.append(node.value)
+
+    def _subscript(self, node: ast.Subscript, stack: list[Any]) -> None:
+        if type(node.ctx) is not ast.Load:
+            self._mutation(node.value)
+            self._key(node.slice)
+        stack += (node.value, node.slice)
+
+    def _dict(self, node: ast.Dict, stack: list[Any]) -> None:
+        for key in node.keys:
+            self._key(key)
+        stack += node.keys
+        stack += node.values
+
+    def _augmented(self, node: ast.AugAssign, stack: list[Any]) -> None:
+        if type(node.target) is ast.Name:
+            stack.append(ast.Name(node.target.id, ast.Load()))
+        stack += (node.target, node.value)
+
+    def _annotated(self, node: ast.AnnAssign | ast.arg, stack: list[Any]) -> None:
+        if isinstance(node, ast.AnnAssign):
+            stack += (node.target, node.value)
+        if node.annotation is None:
+            return
+        self._chain(node.annotation, self.makers, stack)
+        if type(node.annotation) is ast.Name:
+            return
+        for part in ast.walk(node.annotation):
+            if type(part) is ast.Constant and type(part.value) is str:
+                for dotted in DOTTED_NAME.findall(part.value):
+                    root, *names = dotted.split(".")
+                    self.words.update((root, *map(words.attribute, names)))
+                    self.chains.add((root, *names))
+
+    def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef, stack: list[Any]) -> None:
+        self.assigned.add(node.name)
+        self._function_bodies += node.body
+        stack += (node.args, *node.decorator_list)
+        if isinstance(node.returns, (ast.Subscript, ast.BinOp, ast.Call)):
+            stack += (part for part in ast.walk(node.returns) if type(part) is ast.Call)
+
+    def _lambda(self, node: ast.Lambda, stack: list[Any]) -> None:
+        self._function_bodies.append(node.body)
+        stack.append(node.args)
+
+    def _class(self, node: ast.ClassDef, stack: list[Any]) -> None:
+        self.assigned.add(node.name)
+        self._note_receivers(node.body)
+        for base in node.bases:
+            named = base.value if isinstance(base, ast.Subscript) else base
+            self.words.add(words.base(getattr(named, "attr", None) or getattr(named, "id", "")))
+        _push_children(self, node, stack)
+
+    def _import(self, node: ast.Import, stack: list[Any]) -> None:
+        self._bind_imports([plain_import(alias.name, alias.asname) for alias in node.names])
+
+    def _import_from(self, node: ast.ImportFrom, stack: list[Any]) -> None:
+        module = "." * node.level + (node.module or "")
+        self._bind_imports(
+            [Imported(a.asname or a.name, module, a.name, module) for a in node.names]
+        )
+
+    def _capture(self, node: ast.AST, stack: list[Any]) -> None:
+        if name := getattr(node, "name", None) or getattr(node, "rest", None):
+            self.assigned.add(name)
+        _push_children(self, node, stack)
+
+    def _global(self, node: ast.Global, stack: list[Any]) -> None:
+        self.declared_global.update(node.names)
+
+    def _bind_imports(self, imports: list[Imported]) -> None:
+        self.imports += imports
+        self.assigned.update(imported.local for imported in imports)
+
+    def _key(self, key: ast.expr | None) -> None:
+        if type(key) is ast.Constant and type(key.value) is str:
+            self.words.add(words.key(key.value[: words.LONGEST_KEY]))
+
+    def _mutation(self, target: ast.expr) -> None:
+        if type(target) is ast.Name:
+            self.mutated.add(target.id)
+        elif type(target) is ast.Attribute and self._is_receiver(target.value):
+            self.stores.add(target.attr)
+        elif type(target) is ast.Attribute:
+            root = target.value
+            while type(root) is ast.Attribute:
+                root = root.value
+            self.changed_attributes.add((getattr(root, "id", ""), target.attr))
+        elif type(target) is ast.Subscript:
+            self._mutation(target.value)
+        elif (
+            type(target) is ast.Call
+            and type(getter := target.func) is ast.Attribute
+            and getter.attr in ENTRY_GETTERS
+        ):
+            self._mutation(getter.value)
+
+    def _is_receiver(self, node: ast.expr) -> bool:
+        if type(node) is ast.Call:
+            return getattr(node.func, "id", "") == "super"
+        return type(node) is ast.Name and node.id in self._receivers
+
+    def _note_receivers(self, members: Sequence[ast.AST]) -> None:
+        for member in members:
+            if isinstance(member, (ast.FunctionDef, ast.AsyncFunctionDef)) and not any(
+                getattr(decorator, "id", "") == "staticmethod"
+                for decorator in member.decorator_list
+            ):
+                self._receivers.update(
+                    a.arg for a in (member.args.posonlyargs + member.args.args)[:1]
+                )
+
+
+def _set_attribute(call: ast.Call) -> ast.Attribute | None:
+    """`setattr(a, "b", …)` assigns `a.b`."""
+    if getattr(call.func, "id", "") != "setattr" or len(call.args) != 3:
+        return None
+    holder, name, _ = call.args
+    if isinstance(name, ast.Constant) and isinstance(name.value, str):
+        return ast.Attribute(holder, name.value, ast.Store())
+    return None
+
+
+def _shapes(call: ast.Call) -> list[int | str | None]:
+    is_counted = ast.Starred not in map(type, call.args)
+    return [len(call.args) if is_counted else None, *(each.arg for each in call.keywords)]
+
+
+def _push_children(_: Survey, node: Any, stack: list[Any]) -> None:
+    fields = _child_fields.get(type(node))
+    if fields is None:
+        fields = tuple(name for name in getattr(node, "_fields", ()) if name not in _LEAF_FIELDS)
+        _child_fields[type(node)] = fields
+    for name in fields:
+        child = getattr(node, name)
+        if type(child) is list:
+            stack += child
+        elif child is not None:
+            stack.append(child)
+
+
+_VISITORS: dict[type, Callable[[Survey, Any, list[Any]], None]] = {
+    ast.Attribute: Survey._attribute,
+    ast.Constant: Survey._constant,
+    ast.Call: Survey._call,
+    ast.Expr: Survey._expression_statement,
+    ast.Subscript: Survey._subscript,
+    ast.Dict: Survey._dict,
+    ast.AugAssign: Survey._augmented,
+    ast.AnnAssign: Survey._annotated,
+    ast.arg: Survey._annotated,
+    ast.FunctionDef: Survey._function,
+    ast.AsyncFunctionDef: Survey._function,
+    ast.Lambda: Survey._lambda,
+    ast.ClassDef: Survey._class,
+    ast.Import: Survey._import,
+    ast.ImportFrom: Survey._import_from,
+    ast.Global: Survey._global,
+    ast.ExceptHandler: Survey._capture,
+    ast.MatchAs: Survey._capture,
+    ast.MatchStar: Survey._capture,
+    ast.MatchMapping: Survey._capture,
+}

@@ -1,0 +1,1 @@
+"""What Python's imports, operators and built-ins evaluate to."""

@@ -1,0 +1,265 @@
+"""Python, as the shared evaluator needs to know it."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from portlint.analysis.evaluate.language import Forward, Language
+from portlint.analysis.values import paths
+from portlint.analysis.values.atoms import (
+    Arguments,
+    Atom,
+    Class,
+    Collection,
+    Function,
+    Instance,
+    Invocation,
+    Outside,
+    Partial,
+    Scalar,
+    Table,
+    Unknown,
+    Values,
+    derived,
+    fixed,
+    is_none,
+    join,
+    still_open,
+    tagged,
+)
+from portlint.analysis.values.text import Text
+from portlint.ir.nodes import NodeId
+from portlint.ir.outline import Imported
+from portlint.languages.python.semantics import (
+    collections,
+    decorators,
+    forwarding,
+    operators,
+    pathlib,
+    records,
+    strings,
+)
+from portlint.languages.python.semantics.modules import Modules
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+    from portlint.analysis.values.frames import Frame
+
+_BUILTINS = frozenset(dir(builtins))
+_IMPORTERS = frozenset({"__import__", "importlib.import_module"})
+_NEVER_RETURN = ("sys.exit", "exit", "os._exit", "os.abort")
+_CLEARLY_OF_A_PATH = ("joinpath", "with_name", "with_suffix", "with_stem", "iterdir", "rglob")
+_CLEARLY_OF_A_STRING = ("upper", "lower", "strip", "lstrip", "rstrip", "removeprefix", "encode")
+_SHOW_IT_IS_TEXT: dict[str, tuple[type[Atom], ...]] = {
+    **dict.fromkeys(_CLEARLY_OF_A_PATH, (Unknown, Outside)),
+    **dict.fromkeys(_CLEARLY_OF_A_STRING, (Unknown,)),
+}
+_TELL_NOTHING = ("typing", "collections", "os.PathLike", "_typeshed", "types.", "numbers.")
+
+
+class Python(Language):
+    initialiser = "__init__"
+    leads = _IMPORTERS | {"importlib", "builtins", "builtins.open"}
+
+    def __init__(
+        self, files: Iterable[str], folder_name: str, is_library: Callable[[str], bool]
+    ) -> None:
+        self._modules = Modules(files, folder_name, is_library)
+
+    def resolve(self, importer: str, module: str) -> str | None:
+        return self._modules.resolve(importer, module)
+
+    def submodule(self, module: str, name: str) -> str | None:
+        return self._modules.submodule(module, name)
+
+    def loaded_files(self, importer: str, imported: Imported) -> Iterator[str]:
+        for path in super().loaded_files(importer, imported):
+            yield path
+            while path := path.rpartition("/")[0]:
+                yield f"{path}/__init__.py"
+
+    def module_name(self, path: str) -> str:
+        return self._modules.name_of(path)
+
+    def is_ambient(self, name: str) -> bool:
+        return name in _BUILTINS
+
+    def knows(self, name: str) -> bool:
+        tables = (pathlib.FUNCTIONS, pathlib.CONSTANTS, collections.FUNCTIONS)
+        return name == "os.path" or any(name in table for table in tables)
+
+    def implicit_global(self, path: str, name: str) -> Values | None:
+        if name == "__file__":
+            return (paths.in_project(path),)
+        return (Text.of(self._modules.dotted_name(path)),) if name == "__name__" else None
+
+    def call(self, evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | None:
+        name, arguments = callee.name, call.arguments
+        if function := pathlib.FUNCTIONS.get(name):
+            return pathlib.call(evaluator, function, arguments)
+        if builtin := collections.FUNCTIONS.get(name):
+            return builtin(evaluator, arguments)
+        if (record := records.call(evaluator, callee, call)) is not None:
+            return record
+        if name in _NEVER_RETURN:
+            return ()
+        if not arguments.positional:
+            return None
+        if name == "re.compile().sub" and callee.base:
+            pattern = Arguments((fixed(callee.base),))
+            return strings.substituted(evaluator, pattern.followed_by(arguments))
+        if name.startswith("str."):
+            rest = call._replace(arguments=arguments._replace(positional=arguments.positional[1:]))
+            return join(
+                evaluator.calls.method(a, name[4:], rest) for a in arguments.positional[0]()
+            )
+        if name == "re.sub":
+            return strings.substituted(evaluator, arguments)
+        if name in ("str", "int", "bytes"):
+            return join([_converted(evaluator, name, atom) for atom in arguments.positional[0]()])
+        if name == "type":
+            return tuple(
+                a.cls if isinstance(a, Instance) else Unknown() for a in arguments.positional[0]()
+            )
+        if name == "getattr":
+            return _looked_up(evaluator, call)
+        if name in _IMPORTERS:
+            return _imported(evaluator, name, call)
+        if name in forwarding.PARTIALS or name == "map":
+            forward = forwarding.forwards(evaluator, name, arguments)
+            if forward and forward.partial:
+                return (Partial(forward.callee, forward.arguments),)
+            if forward:
+                each = call._replace(arguments=forward.arguments)
+                return (Collection((lambda: evaluator.calls.apply(forward.callee, each),), False),)
+        if forwarding.never_calls_back(name):
+            wrapped = arguments.positional[0]() if name.startswith("functools.") else ()
+            is_wrapping = name != "functools.wraps" and any(type(a) is Function for a in wrapped)
+            return wrapped if is_wrapping else None
+        return None
+
+    def call_method(
+        self, evaluator: Evaluator, receiver: Atom, name: str, call: Invocation
+    ) -> Values | None:
+        if isinstance(receiver, (Collection, Table)):
+            return collections.call_method(evaluator, receiver, name, call)
+        if name in ("enter_context", "enter_async_context") and (manager := call.arguments.get(0)):
+            return evaluator.entered(manager(), call.node, call.frame)
+        if name == "get" and isinstance(receiver, (Unknown, Outside)):
+            return collections.unseen_entry(evaluator, receiver, call)
+        if isinstance(receiver, Text):
+            text = receiver
+        elif isinstance(receiver, _SHOW_IT_IS_TEXT.get(name, ())):
+            text = Text.unknown(receiver.via)
+        else:
+            return None
+        if method := pathlib.METHODS.get(name):
+            return pathlib.call(evaluator, method, call.arguments, pathlib.as_path(text))
+        return None if text.is_path else strings.call_method(evaluator, text, name, call.arguments)
+
+    def attribute(self, evaluator: Evaluator, base: Atom, name: str) -> Values | None:
+        if isinstance(base, Outside):
+            if base.name == "builtins":
+                return (Outside(name),)
+            constant = pathlib.CONSTANTS.get(f"{base.name}.{name}")
+            return (Text.of(constant),) if constant else None
+        if isinstance(base, Text):
+            # No string has a `parent`, so whatever does is a path.
+            is_path = base.is_path or name.startswith("parent")
+            part = pathlib.attribute(pathlib.as_path(base), name) if is_path else None
+            return None if part is None else (part,)
+        if name in records.FIELD_TABLES:
+            table = records.field_table(evaluator, base, name)
+            return None if table is None else (table,)
+        return None
+
+    def operate(self, evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
+        return operators.operate(evaluator, operator, operands)
+
+    def forwards(self, evaluator: Evaluator, name: str, arguments: Arguments) -> Forward | None:
+        return forwarding.forwards(evaluator, name, arguments)
+
+    def never_calls_back(self, name: str) -> bool:
+        return forwarding.never_calls_back(name)
+
+    def instance_of(self, annotation: Outside, placeholder: Atom) -> Atom:
+        if annotation.name in pathlib.PATH_TYPES:
+            return pathlib.as_path(Text.unknown(placeholder.via))
+        if "." not in annotation.name or annotation.name.startswith(_TELL_NOTHING):
+            return placeholder
+        return Outside(annotation.name + "()", via=placeholder.via)
+
+    def field_default(self, evaluator: Evaluator, declared: Values) -> Values:
+        return records.field_default(evaluator, declared)
+
+    def declared_default(self, frame: Frame, parameter: str) -> NodeId | None:
+        return decorators.declared_default(frame.code.graph, frame.scope, parameter)
+
+    def implicit_arguments(self, method: str, instance: Instance) -> Arguments | None:
+        return records.set_name_arguments(instance) if method == "__set_name__" else None
+
+    def enumerated(self, evaluator: Evaluator, cls: Class) -> dict[str, Instance] | None:
+        return records.enumerated(evaluator, cls)
+
+    def constructed(self, evaluator: Evaluator, cls: Class, call: Invocation) -> Values | None:
+        # `TypedDict`, and libraries' own: `ConfigDict`, `SettingsConfigDict`.
+        ancestors = evaluator.objects.outside_ancestors(cls)
+        if any(name.endswith((".TypedDict", "ConfigDict")) for name in ancestors):
+            return collections.FUNCTIONS["dict"](evaluator, call.arguments)
+        return None
+
+    def instance_text(self, evaluator: Evaluator, instance: Instance) -> list[Text] | None:
+        if value := dict(instance.fields).get("value"):
+            return evaluator.texts(value())
+        for method in ("__fspath__", "__str__"):
+            result = evaluator.calls.special(instance, method, instance.cls.frame, 0)
+            if result:
+                return [atom for atom in result if isinstance(atom, Text)]
+        return None
+
+
+def _converted(evaluator: Evaluator, name: str, atom: Atom) -> Values:
+    if is_none(atom):
+        return (atom,)
+    if name != "int":
+        return tuple(Text(text.pieces) for text in evaluator.texts((atom,)))
+    if (
+        isinstance(atom, Text)
+        and (digits := atom.literal)
+        and digits.isdecimal()
+        and len(digits) < 20
+    ):
+        return (Scalar(int(digits), atom.pieces[0].origin, atom.via),)
+    return (atom,) if isinstance(atom, (Scalar, Text)) else derived(atom)
+
+
+def _looked_up(evaluator: Evaluator, call: Invocation) -> Values | None:
+    if len(call.arguments.positional) < 2:
+        return None
+    bases, names, *default = (argument() for argument in call.arguments.positional)
+    found = [
+        tagged(evaluator.objects.attribute(base, name.literal, call.frame), name.via)
+        if name.literal
+        else _any_attribute(evaluator, base, name, call)
+        for base in bases
+        for name in evaluator.texts(names)
+    ]
+    return join([*found, *default])
+
+
+def _any_attribute(evaluator: Evaluator, base: Atom, name: Text, call: Invocation) -> Values:
+    """A rule may know what every method of an outside thing does."""
+    if not isinstance(base, Outside):
+        return derived(base, name)
+    known = evaluator.calls.special(base, "__getattr__", call.frame, call.node) or ()
+    return tagged(known, still_open(name.via)) or derived(base, name)
+
+
+def _imported(evaluator: Evaluator, function: str, call: Invocation) -> Values:
+    modules = [text.literal for text in evaluator.texts(call.arguments.positional[0]())]
+    if function == "__import__" and not call.arguments.get(3, "fromlist"):
+        modules = [module and module.partition(".")[0] for module in modules]
+    file = call.frame.code.file
+    return join([evaluator.names.imported(file, m, None) if m else (Unknown(),) for m in modules])

@@ -1,0 +1,170 @@
+"""Enumerations, named tuples, namespaces, and the fields of dataclass-like classes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from portlint.analysis.evaluate import containers
+from portlint.analysis.evaluate.fields import is_class_variable
+from portlint.analysis.evaluate.hierarchy import node_of
+from portlint.analysis.values.atoms import (
+    UNKNOWN,
+    Arguments,
+    Atom,
+    Class,
+    Collection,
+    Instance,
+    Invocation,
+    Lazy,
+    Outside,
+    Table,
+    Values,
+    fixed,
+    join,
+    tagged,
+)
+from portlint.analysis.values.frames import NO_SCOPE, Frame
+from portlint.analysis.values.text import Text
+from portlint.ir import nodes as ir
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+
+_FIELD_MAKERS = ("field", "Field", "ib", "attrib")
+_NAMESPACES = ("types.SimpleNamespace", "argparse.Namespace")
+_LIST_FIELDS = ("dataclasses.fields", "attr.fields", "attrs.fields")
+_NO_METADATA = fixed(Table((), sealed=True))
+_LIST_CLASS_VARIABLES = ("__annotations__", "__dataclass_fields__", "typing.get_type_hints")
+FIELD_TABLES = ("__annotations__", "__dataclass_fields__", "model_fields", "__fields__")
+
+
+def enumerated(evaluator: Evaluator, cls: Class) -> dict[str, Instance] | None:
+    if not node_of(cls).bases:
+        return None
+    ancestors = evaluator.objects.outside_ancestors(cls)
+    if not any(name.endswith(("Enum", ".TextChoices")) for name in ancestors):
+        return None
+    members = {}
+    for node_id in node_of(cls).fields:
+        field = cls.frame.code.nodes[node_id]
+        if isinstance(field, ir.Binding) and field.value is not None and field.name[0] != "_":
+            declared = evaluator.lazy(field.value, cls.frame)
+            value = _member_value(declared, field.name, "enum.StrEnum" in ancestors)
+            construction = Frame(cls.frame.code, NO_SCOPE)
+            fields = (("name", fixed(Text.of(field.name))), ("value", value))
+            members[field.name] = Instance(cls._replace(exact=True), construction, fields)
+    return members or None
+
+
+def _member_value(declared: Lazy, name: str, is_text: bool) -> Lazy:
+    automatic = (Text.of(name.lower()),) if is_text else UNKNOWN
+    return lambda: join(
+        [
+            automatic if isinstance(a, Outside) and a.name == "enum.auto()" else (a,)
+            for a in declared()
+        ]
+    )
+
+
+def field_default(evaluator: Evaluator, declared: Values) -> Values:
+    return join([_default(evaluator, atom) for atom in declared])
+
+
+def _default(evaluator: Evaluator, atom: Atom) -> Values:
+    if not isinstance(atom, Outside):
+        return (atom,)
+    call = atom.invocation
+    if call is None or atom.name.removesuffix("()").rpartition(".")[2] not in _FIELD_MAKERS:
+        return () if atom.name == "Ellipsis" else (atom,)
+    for keyword in ("default_factory", "factory"):
+        if factory := dict(call.arguments.keywords).get(keyword):
+            return evaluator.calls.apply(factory(), call._replace(arguments=Arguments()))
+    default = call.arguments.get(0, "default")
+    return field_default(evaluator, default()) if default else ()
+
+
+def call(evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | None:
+    """The functions that make a record without a class, or that list a class's fields."""
+    name, arguments = callee.name, call.arguments
+    if name in _NAMESPACES:
+        return (Outside(name + "()", callee, call, arguments.keywords),)
+    if name == "collections.namedtuple()" and callee.invocation:
+        return (_named_tuple(evaluator, callee, callee.invocation.arguments, call),)
+    if name in ("vars", "dir") and arguments.positional:
+        return _members(evaluator, arguments.positional[0](), call.frame)
+    if name not in (*_LIST_FIELDS, "typing.get_type_hints") or not arguments.positional:
+        return None
+    tables = [field_table(evaluator, atom, name) for atom in arguments.positional[0]()]
+    found = tuple(table for table in tables if table)
+    if len(found) < len(tables):
+        return None
+    if name in _LIST_FIELDS:
+        return tuple(Collection(tuple(field for _, field in each.entries)) for each in found)
+    return found
+
+
+def _named_tuple(evaluator: Evaluator, kind: Outside, made: Arguments, call: Invocation) -> Outside:
+    declared = (made.get(1, "field_names") or fixed())()
+    if any(isinstance(atom, Collection) for atom in declared):
+        declared = containers.elements(evaluator, declared)
+    names = " ".join(text.pattern for text in evaluator.texts(declared)).replace(",", " ").split()
+    given = ((name, call.arguments.get(position, name)) for position, name in enumerate(names))
+    return Outside(kind.name + "()", kind, call, tuple((n, value) for n, value in given if value))
+
+
+def _members(evaluator: Evaluator, holders: Values, frame: Frame) -> Values | None:
+    """What a class's body assigns. An instance may hold much else."""
+    if len(holders) != 1 or not isinstance(cls := holders[0], Class) or not cls.exact:
+        return None
+    entries = tuple(
+        (fixed(Text.of(field.name)), partial(evaluator.objects.attribute, cls, field.name, frame))
+        for field in _fields(reversed(evaluator.objects.first_party(cls)))
+        if field.value is not None
+    )
+    return (Table(entries),) if entries else None
+
+
+def _fields(classes: Iterable[Class]) -> Iterator[ir.Binding]:
+    nodes = (cls.frame.code.nodes[node] for cls in classes for node in node_of(cls).fields)
+    return (node for node in nodes if isinstance(node, ir.Binding))
+
+
+def field_table(evaluator: Evaluator, holder: Atom, asked_by: str) -> Table | None:
+    """Each annotated field's name, and an object that describes it."""
+    cls = holder.cls if isinstance(holder, Instance) else holder
+    if not isinstance(cls, Class):
+        return None
+    objects = evaluator.objects
+    heirs = [] if cls.exact else objects.subclasses(cls)
+    fields = {
+        field.name: (fixed(Text.of(field.name)), partial(_described, evaluator, each, field))
+        for each in (*reversed(objects.first_party(cls)), *heirs)
+        for field in _fields([each])
+        if field.annotation is not None
+        if asked_by in _LIST_CLASS_VARIABLES or not is_class_variable(evaluator, each, field)
+    }
+    return Table(tuple(fields.values())) if fields else None
+
+
+def _described(evaluator: Evaluator, cls: Class, field: ir.Binding) -> Values:
+    """It has the field's name, and the keywords of `field(...)`, such as `metadata`."""
+    declared = () if field.value is None else evaluator.evaluate(field.value, cls.frame)
+    makers = (atom.invocation for atom in declared if isinstance(atom, Outside))
+    keywords = [each for maker in makers if maker for each in maker.arguments.keywords]
+    name = ("name", fixed(Text.of(field.name)))
+    return (Outside("dataclasses.Field()", fields=(("metadata", _NO_METADATA), *keywords, name)),)
+
+
+def set_name_arguments(instance: Instance) -> Arguments:
+    """What `__set_name__` receives: the name that the instance is bound to as it is made."""
+    construction = instance.construction
+    nodes, site = construction.code.nodes, construction.site
+    names = tuple(
+        Text.of(node.name)
+        for node in (nodes if site else ())
+        if isinstance(node, ir.Binding) and node.value is not None
+        if construction.code.origin(node.value) == site
+    )
+    return Arguments((fixed(*UNKNOWN), fixed(*tagged(names or UNKNOWN, (construction,)))))

@@ -1,1 +1,0 @@
-"""Portlint's jobs as functions: the stages joined up, with no output."""

@@ -1,0 +1,1 @@
+"""The records that every stage shares, and how their text is decoded, spelled and masked."""

@@ -1,0 +1,191 @@
+"""Masks the literals in source code that could be a credential, before it is quoted.
+
+Code is cut into clauses: statements, arguments and items. A clause is secret if it names a
+credential or reads a secret-looking variable, and so is the call or expression around it. Every
+literal of a secret clause is masked, except those that the findings show anyway. That covers
+`get("API_KEY", "x")`, `get("API_KEY") or "x"` and `api_key: str = "x"` without knowing any of them.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+
+from portlint.model.records import Finding
+from portlint.model.secrecy.tokens import Token, definitions, tokens
+from portlint.model.secrecy.values import Span, looks_secret, mask, secret_parameters, url_secrets
+from portlint.model.suffixes import JAVASCRIPT_SUFFIXES, is_node_script
+
+_NAME = re.compile(r"[\w-]+")
+_KEYWORD_FOR_A_NAME = re.compile(r"\w*alias|env\w*|var\w*|names?|key")
+_AUTHORIZATION = re.compile(r"\b(?:Bearer|Basic|Token) ([\w.~+/=-]{6,})")
+
+
+def redact_source(file: str, source: str, findings: Iterable[Finding] = ()) -> str:
+    """The whole text of a source file, with its possible credentials masked.
+
+    Pass the project's findings: only they know that `setting("smtp", "x")` reads `SMTP_PASSWORD`.
+    """
+    return RedactedSource(file, source, findings).text()
+
+
+class RedactedSource:
+    """A source file that is masked as it is read, so quoting a line costs only its function."""
+
+    def __init__(self, file: str, source: str, findings: Iterable[Finding]) -> None:
+        self._source = source
+        self._javascript = file.endswith(JAVASCRIPT_SUFFIXES) or is_node_script(
+            source[:200].encode(errors="replace")
+        )
+        self._findings = [item for item in findings if _touches(item, file)]
+        self._line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", source))]
+        self._reads = _secret_reads(file, self._line_starts, self._findings)
+        self._block_starts = [0] if self._javascript else [0, *definitions(source)]
+        self._blocks: dict[int, str] = {}
+
+    def text(self) -> str:
+        return "".join(map(self._block, range(len(self._block_starts))))
+
+    def line(self, number: int) -> str | None:
+        """The line without its ending, or None if there is no such line."""
+        if not 0 < number <= len(self._line_starts):
+            return None
+        start, end = _stretch(self._line_starts, number - 1, len(self._source))
+        index = bisect_right(self._block_starts, start) - 1
+        offset = self._block_starts[index]
+        return self._block(index)[start - offset : end - offset].rstrip("\r\n")
+
+    def _block(self, index: int) -> str:
+        if index not in self._blocks:
+            start, end = _stretch(self._block_starts, index, len(self._source))
+            reads = [offset - start for offset in self._reads if start <= offset < end]
+            self._blocks[index] = self._masked(self._source[start:end], reads)
+        return self._blocks[index]
+
+    def _masked(self, text: str, reads: list[int]) -> str:
+        code = list(tokens(text, self._javascript))
+        spans = list(url_secrets(text))
+        for token in code:
+            if token.kind == "string":
+                spans += _within(token, secret_parameters(token.text))
+                spans += _within(token, (m.span(1) for m in _AUTHORIZATION.finditer(token.text)))
+        for token in _secret_literals(code, reads, self._javascript):
+            spans += _within(token, _unpublished(token.text, self._findings))
+        return mask(text, spans)
+
+
+def _stretch(starts: Sequence[int], index: int, length: int) -> Span:
+    return starts[index], starts[index + 1] if index + 1 < len(starts) else length
+
+
+class _Clause:
+    """The clause being read, at one depth of brackets."""
+
+    def __init__(self, bracket: str) -> None:
+        self.bracket = bracket
+        self.tokens: list[Token] = []
+        self.literals: list[Token] = []
+        """Those at any depth that are not masked yet."""
+        self.secret = False
+
+    def keyword(self) -> str | None:
+        """The `name` of `name=…` or `name: …`."""
+        keyed = len(self.tokens) > 2 and self.tokens[1].text in ("=", ":")
+        return self.tokens[0].text if keyed else None
+
+    def splits_a_login(self) -> bool:
+        """Whether a URL's `://` and `@` are in separate strings, with the password between."""
+        strings = [token.text for token in self.tokens if token.kind == "string"]
+        return len(strings) > 1 and bool(re.search(r"://[^@/\0]*+\0[^@/]*+@", "\0".join(strings)))
+
+    def implicates_parent(self) -> bool:
+        """`Field("x", alias="API_KEY")` is all secret; in `f(a="x", token=…)` only `token` is."""
+        keyword = self.keyword()
+        if keyword is None:
+            return self.bracket != "{"
+        return _KEYWORD_FOR_A_NAME.fullmatch(keyword) is not None
+
+
+def _secret_literals(code: Sequence[Token], reads: list[int], javascript: bool) -> list[Token]:
+    found: list[Token] = []
+    stack = [_Clause("")]
+
+    def end_clause() -> None:
+        clause = stack.pop()
+        if clause.secret or clause.splits_a_login():
+            found.extend(clause.literals)
+        elif stack:
+            stack[-1].literals += clause.literals
+        if stack and clause.secret and clause.implicates_parent():
+            stack[-1].secret = True
+        stack.append(_Clause(clause.bracket))
+
+    for index, token in enumerate(code):
+        clause = stack[-1]
+        while reads and reads[-1] < token.end:
+            reads.pop()
+            clause.secret = True
+        if token.kind == "open":
+            stack.append(_Clause(token.text))
+        elif token.kind == "close" and len(stack) > 1:
+            end_clause()
+            stack.pop()
+        elif token.kind == "separator":
+            end_clause()
+        elif token.kind == "newline":
+            continued = javascript and code[index - 1].kind == "operator"
+            if not continued and (not clause.bracket or (javascript and clause.bracket == "{")):
+                end_clause()
+        else:
+            following = code[index + 1].text if index + 1 < len(code) else ""
+            is_key = clause.bracket == "{" and not clause.tokens and following == ":"
+            if token.kind in ("string", "number") and not is_key:
+                clause.literals.append(token)
+            clause.secret = clause.secret or _names_a_secret(token, following)
+            clause.tokens.append(token)
+    while stack:
+        end_clause()
+        stack.pop()
+    return found
+
+
+def _names_a_secret(token: Token, following: str) -> bool:
+    if token.kind == "word":  # A lower-case name that is only being used says little: `rows[key]`.
+        return (token.text.isupper() or following in ("=", ":")) and looks_secret(token.text)
+    return token.kind == "string" and bool(_NAME.fullmatch(token.text)) and looks_secret(token.text)
+
+
+def _touches(finding: Finding, file: str) -> bool:
+    return finding.site.file == file or any(step.site.file == file for step in finding.trace)
+
+
+def _secret_reads(file: str, line_starts: Sequence[int], findings: Iterable[Finding]) -> list[int]:
+    """The offsets at which the analysis saw a secret-looking variable, last first."""
+    offsets = (
+        line_starts[site.line - 1] + site.column - 1
+        for finding in findings
+        if finding.kind == "env" and looks_secret(finding.value)
+        for site in (finding.site, *(step.site for step in finding.trace))
+        if site.file == file and site.line <= len(line_starts)
+    )
+    return sorted(offsets, reverse=True)
+
+
+def _unpublished(literal: str, findings: Iterable[Finding]) -> Iterator[Span]:
+    """The parts of a literal that no finding's value gives away: all, none, or all but a host."""
+    for finding in findings:
+        if finding.kind == "env" and f"_{literal.strip('_')}_" in f"_{finding.value}_":
+            return
+        if finding.kind == "writes" and f"/{literal.strip('./')}/" in f"/{finding.value}/":
+            return
+    for finding in findings:
+        if finding.kind == "hosts" and finding.value.strip("*") and finding.value in literal:
+            scheme = re.match(r"[\w+]+://", literal)
+            host = literal.rindex(finding.value)
+            yield scheme.end() if scheme else 0, host
+            yield host + len(finding.value), len(literal)
+            return
+    yield 0, len(literal)
+
+
+def _within(token: Token, spans: Iterable[Span]) -> Iterator[Span]:
+    return ((token.start + start, token.start + end) for start, end in spans)
