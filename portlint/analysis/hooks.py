@@ -69,6 +69,8 @@ class Found(NamedTuple):
     """
     anchor: Source | None = None
     """The part that matters most, such as a path's root. Only near callers are asked for others."""
+    contact: Literal["connects", "link", "unknown"] | None = None
+    """For a host: it reaches a connecting call or setting, or is shown only to be a link."""
 
 
 class Undecided(NamedTuple):

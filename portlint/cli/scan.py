@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with options.request_from(args) as request:
-        report = run_scan(request)
+        report = run_scan(request._replace(options=request.options._replace(files_only=args.files)))
     if args.files:
         from portlint.cli.files import list_files
 

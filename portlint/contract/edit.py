@@ -61,6 +61,12 @@ def quote(value: str) -> str:
     return '"' + "".join(map(_escape, value)) + '"'
 
 
+def _entry(change: Change) -> str:
+    """The short form, unless it has marks."""
+    marks = "".join(f', "{mark}": true' for mark in change.marks)
+    return f'{{"value": {quote(change.value)}{marks}}}' if marks else quote(change.value)
+
+
 def _escape(character: str) -> str:
     if character < " ":
         return f"\\u{ord(character):04x}"
@@ -83,7 +89,7 @@ def _widest_mode(changes: Sequence[Change]) -> str:
 
 
 def _new_list(changes: Sequence[Change], gap: str, step: str) -> str:
-    values = [quote(change.value) for change in changes if change.action == "add"]
+    values = [_entry(change) for change in changes if change.action == "add"]
     if gap == " " or not values:
         return f"[{', '.join(values)}]"
     return "[" + ",".join(gap + step + value for value in values) + gap + "]"
@@ -126,7 +132,7 @@ def _insertions(document: Document, kept: list[Node], changes: list[Change]) -> 
     for change in changes:
         index = bisect_right(values, change.value) if is_sorted else len(kept)
         if index < len(kept):
-            at, text = kept[index].start, f"{quote(change.value)},{_gap(document, kept[index])}"
+            at, text = kept[index].start, f"{_entry(change)},{_gap(document, kept[index])}"
         else:
-            at, text = kept[-1].end, f",{_gap(document, kept[-1])}{quote(change.value)}"
+            at, text = kept[-1].end, f",{_gap(document, kept[-1])}{_entry(change)}"
         yield Patch(at, at, text, (change,), repeatable=True)

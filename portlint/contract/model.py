@@ -7,6 +7,7 @@ from portlint.contract.grammar import Grammar
 from portlint.contract.hosts import HostGrammar
 from portlint.contract.paths import DYNAMIC, PathGrammar
 from portlint.contract.syntax import Document
+from portlint.contract.wildcards import Overlaps, Patterns
 from portlint.model.records import Site
 
 GRAMMARS: Mapping[str, Grammar] = {
@@ -31,6 +32,12 @@ class Entry(NamedTuple):
     secret: bool | None = None
     is_folder: bool = False
     """A path written with a trailing slash."""
+    link: bool = False
+    """A host that is never connected to."""
+    dev: bool = False
+    """Only code that the deployed service never runs needs it."""
+    persistent: bool | None = None
+    """A path whose files must outlive the process."""
 
     @property
     def label(self) -> str:
@@ -39,7 +46,8 @@ class Entry(NamedTuple):
 
     @property
     def is_annotated(self) -> bool:
-        return self.external or (self.reason, self.required, self.secret) != (None, None, None)
+        stated = (self.reason, self.required, self.secret, self.persistent)
+        return self.external or self.link or self.dev or any(each is not None for each in stated)
 
 
 class Entries:
@@ -48,17 +56,14 @@ class Entries:
     def __init__(self, grammar: Grammar, entries: Iterable[Entry] = ()) -> None:
         self.grammar = grammar
         self._entries = tuple(entries)
-        self._exact: dict[str, list[Entry]] = {}
-        self._patterns: list[Entry] = []
+        self._by_value: dict[str, list[Entry]] = {}
         self._answers: dict[str, tuple[Entry, ...]] = {}
         for entry in self._entries:
             is_marker = entry.value == DYNAMIC and isinstance(grammar, PathGrammar)
             if is_marker or grammar.is_vague(entry.value):
                 continue  # neither permits anything
-            if "*" in entry.value:
-                self._patterns.append(entry)
-            else:
-                self._exact.setdefault(entry.value, []).append(entry)
+            self._by_value.setdefault(entry.value, []).append(entry)
+        self._patterns = Patterns(value for value in self._by_value if "*" in value)
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(self._entries)
@@ -74,10 +79,11 @@ class Entries:
         """The entries that cover a value."""
         if value not in self._answers:
             grammar, clean = self.grammar, self.grammar.clean(value)
-            exact = sorted(grammar.exact_entries(clean))
+            exact = sorted(each for each in grammar.exact_entries(clean) if "*" not in each)
+            wild = (p for p in self._patterns.candidates(clean) if grammar.covers(p, clean))
             self._answers[value] = (
-                *(entry for key in exact for entry in self._exact.get(key, ())),
-                *(entry for entry in self._patterns if grammar.covers(entry.value, clean)),
+                *(entry for key in exact for entry in self._by_value.get(key, ())),
+                *sorted((e for key in wild for e in self._by_value[key]), key=lambda e: e.site),
             )
         return self._answers[value]
 
@@ -92,16 +98,15 @@ class Entries:
         used = {entry.value for value in distinct for entry in self.covering(value)}
         if any(map(grammar.is_vague, distinct)):
             used.add(DYNAMIC)
-        partial = [
-            value
-            for value in distinct
-            if "*" in value and any(map(str.isalnum, value)) and self._is_evidence(value)
-        ]
+        named = (value for value in distinct if "*" in value and any(map(str.isalnum, value)))
+        partial = Overlaps(list(filter(self._is_evidence, named)))
         return [
             entry
             for entry in self._entries
             if entry.value not in used
-            and not any(grammar.could_cover(entry.value, value) for value in partial)
+            and not any(
+                grammar.could_cover(entry.value, value) for value in partial.candidates(entry.value)
+            )
         ]
 
     def _is_evidence(self, value: str) -> bool:
@@ -164,3 +169,5 @@ class Change(NamedTuple):
     value: str
     site: Site | None = None
     """For `remove`, the entry's site, since its value may be repeated."""
+    marks: tuple[str, ...] = ()
+    """For `add`, the keys that the new entry has as `true`: `dev`, `link` or `persistent`."""

@@ -13,7 +13,12 @@ MAX_CONTRACT_BYTES = 1 << 20
 MODES: tuple[Mode, ...] = get_args(Mode)
 
 _ENTRY_KEYS = ("value", "external", "reason")
-_ENV_ENTRY_KEYS = (*_ENTRY_KEYS, "required", "secret")
+_MARKS = {
+    "env": ("dev", "required", "secret"),
+    "hosts": ("dev", "link"),
+    "writes": ("dev", "persistent"),
+    "providers": ("dev",),
+}
 
 
 def parse_contract(
@@ -27,9 +32,9 @@ def parse_contract(
     _string(document, keys.get("$schema"), '"$schema"')
     nowhere = document.site(0, 0)
     return Contract(
-        env=_entries(document, keys.get("env"), "env", _ENV_ENTRY_KEYS),
-        hosts=_entries(document, keys.get("hosts"), "hosts", _ENTRY_KEYS),
-        writes=_entries(document, keys.get("writes"), "writes", _ENTRY_KEYS),
+        env=_entries(document, keys.get("env"), "env"),
+        hosts=_entries(document, keys.get("hosts"), "hosts"),
+        writes=_entries(document, keys.get("writes"), "writes"),
         clock=_policy(document, keys.get("clock"), "clock"),
         random=_policy(document, keys.get("random"), "random"),
         ambient_env=Entries(GRAMMARS["env"], (Entry(name, nowhere) for name in ambient_env)),
@@ -37,13 +42,13 @@ def parse_contract(
     )
 
 
-def _entries(document: Document, node: Node | None, key: str, known: Sequence[str]) -> Entries:
+def _entries(document: Document, node: Node | None, key: str) -> Entries:
     grammar = GRAMMARS.get(key, GRAMMARS["writes"])  # providers are paths too
     if node is None:
         return Entries(grammar)
     if node.items is None:
         document.fail(node.start, f'"{key}" must be a list, in square brackets')
-    entries = []
+    entries, known = [], (*_ENTRY_KEYS, *_MARKS[key])
     for item in node.items:
         is_object = item.members is not None
         keys = _members(document, item, "an entry", known) if is_object else {"value": item}
@@ -62,6 +67,9 @@ def _entries(document: Document, node: Node | None, key: str, known: Sequence[st
             required=_flag(document, keys, "required"),
             secret=_flag(document, keys, "secret"),
             is_folder=grammar is GRAMMARS["writes"] and written.endswith(("/", "\\")),
+            link=bool(_flag(document, keys, "link")),
+            dev=bool(_flag(document, keys, "dev")),
+            persistent=_flag(document, keys, "persistent"),
         )
         if not entry.value:
             document.fail(item.start, f'this entry of "{key}" names nothing')
@@ -86,7 +94,7 @@ def _policy(document: Document, node: Node | None, kind: str) -> Policy:
     listed = keys.get("providers")
     if listed and mode != "injected":
         document.fail(listed.start, '"providers" goes only with the mode "injected"')
-    providers = _entries(document, listed, "providers", _ENTRY_KEYS) if listed else None
+    providers = _entries(document, listed, "providers") if listed else None
     return Policy(mode, providers, document.site(spelling.start, spelling.end))
 
 

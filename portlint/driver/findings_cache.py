@@ -9,7 +9,7 @@ from typing import Any
 from portlint.driver.contents import Contents
 from portlint.driver.request import Knowledge, Options
 from portlint.driver.store import Store, key_of
-from portlint.model.records import Comment, Finding, Inventory, Site, Step, Unreadable
+from portlint.model.records import Cause, Comment, Finding, Inventory, Site, Step, Unreadable
 
 
 class FindingsCache:
@@ -24,6 +24,7 @@ class FindingsCache:
             knowledge.rows,
             knowledge.fingerprint,
             options.exhaustive,
+            options.files_only,
         )
 
     def load(self) -> Inventory | None:
@@ -48,6 +49,8 @@ class FindingsCache:
 
 
 def _finding(row: list[Any]) -> Finding:
-    site, kind, rule, value, trace, *details = row
+    site, kind, rule, value, trace, *details, cause, contact, dev = row
     steps = tuple(Step(Site(*where), note) for where, note in trace)
-    return Finding(Site(*site), kind, rule, value, steps, *details)
+    why = cause and Cause(cause[0], Site(*cause[1]))
+    found = Finding(Site(*site), kind, rule, value, steps, *details)
+    return found._replace(cause=why, contact=contact, dev=dev)

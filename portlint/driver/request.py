@@ -32,7 +32,7 @@ class Knowledge(NamedTuple):
 
 
 class Options(NamedTuple):
-    """Choices that change the cost of an analysis and never its result."""
+    """How to analyse. Only `files_only` changes the result."""
 
     exhaustive: bool = False
     jobs: int | None = None
@@ -40,3 +40,5 @@ class Options(NamedTuple):
     cache_dir: Path | None = None
     progress: Callable[[str, int, int], None] | None = None
     """Called with a stage's name, the work done and the work known so far."""
+    files_only: bool = False
+    """Only tell which files would be analysed: there are no findings."""

@@ -33,9 +33,8 @@ def run(
             for path, outline in sorted(parsing.outlines.items())
         ]
         program = Program(files, parsing)
-        findings = with_room_to_recurse(
-            partial(search, program, hooks, options.exhaustive, partial(progress, "Analysing"))
-        )
+        work = partial(search, program, hooks, options.exhaustive, partial(progress, "Analysing"))
+        findings = [] if options.files_only else with_room_to_recurse(work)
         parsing.save()
     comments = (
         Comment(spans.site(file.path, note.span), *note[1:])

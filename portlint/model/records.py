@@ -22,6 +22,17 @@ class Step(NamedTuple):
     note: str
 
 
+class Cause(NamedTuple):
+    """The one place where a value stops being known.
+
+    It is `input` if the value is shown to come from outside the program, `lost` if it was known
+    and then went through something that cannot be followed, and otherwise `unknown`.
+    """
+
+    kind: Literal["input", "unknown", "lost"]
+    site: Site
+
+
 class Finding(NamedTuple):
     """A fact about the code: this line reads `PORT`. Unknown parts of `value` are `*`."""
 
@@ -38,6 +49,12 @@ class Finding(NamedTuple):
     """clock, random: an injection point rather than a direct call."""
     shape: Literal["file", "folder", "database"] = "file"
     """writes: what the path names. A database also writes journals beside itself."""
+    cause: Cause | None = None
+    """Why the value, or a path's root, is not known."""
+    contact: Literal["connects", "link", "unknown"] | None = None
+    """hosts: it reaches a connecting call or setting, or is shown only to be a link."""
+    dev: bool = False
+    """Only code that the deployed service never runs can reach it."""
 
 
 class Comment(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from portlint.model.records import Finding, Site, Step
+from portlint.model.records import Cause, Finding, Site, Step
 
 Severity = Literal["error", "warning", "note", "off"]
 
@@ -46,6 +46,7 @@ class Diagnostic(NamedTuple):
     help: str
     trace: tuple[Step, ...] = ()
     fix: Fix | None = None
+    cause: Cause | None = None
 
 
 class Size(NamedTuple):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from portlint.contract import GRAMMARS, Change, entry_for, parse_contract
 from portlint.contract.edit import apply_changes, plan_patches
 from portlint.contract.propose import fewest_entries
+from portlint.contract.wildcards import Overlaps, Patterns
 from portlint.model.records import Finding, Site
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -50,3 +51,18 @@ def test_any_patches_can_be_applied_together(data, names, indent):
             text = text[: patch.start] + patch.text + text[patch.end :]
             expected ^= {(change.kind, change.value) for change in patch.changes}
     assert {(kind, name) for kind, held in json.loads(text).items() for name in held} == expected
+
+
+@quick
+@given(kinds, st.lists(texts, max_size=8), st.lists(texts, max_size=8))
+def test_the_indexes_pass_over_no_pattern_that_applies(kind, entries, values):
+    grammar = GRAMMARS[kind]
+    entries = {each for each in map(grammar.clean, entries) if not grammar.is_vague(each)}
+    for value in map(grammar.clean, values):
+        wild = {each for each in entries if "*" in each}
+        assert {each for each in wild if grammar.covers(each, value)} <= Patterns(wild).candidates(
+            value
+        )
+        for entry in entries if "*" in value else ():
+            if grammar.could_cover(entry, value) and not grammar.covers(entry, value):
+                assert value in Overlaps([value]).candidates(entry)

@@ -39,6 +39,8 @@ def test_a_fault_is_named_with_its_place(text, message):
         {"env": [{"value": "TZ", "external": True}]},
         {"env": [{"value": "A", "required": "yes"}]},
         {"hosts": [{"value": "a.example.org", "secret": True}]},
+        {"env": [{"value": "A", "link": True}]},
+        {"hosts": [{"value": "a.example.org", "persistent": True}]},
         {"clock": "real"},
         {"clock": {"mode": "system", "providers": []}},
         {"version": 2},

@@ -102,7 +102,8 @@ def place_finding(
         route = stack[-1:] if site[:2] != stack[-1].site[:2] and not found.because else []
     steps = (*_origins(found, site, route), *(each.step for each in route), *beyond)
     default = found.default and redact_default(found.value, found.default)
-    return Finding(site, *found[:3], steps, found.required, default, found.injected, found.shape)
+    details = (found.required, default, found.injected, found.shape)
+    return Finding(site, found.kind, found.rule, found.value, steps, *details, None, found.contact)
 
 
 def _origins(found: Found, site: Site, route: list[Activation]) -> Iterator[Step]:
