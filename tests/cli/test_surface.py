@@ -49,7 +49,8 @@ PARAMETERS = {
     portlint.scan: "paths tracked isolated cache",
     portlint.Report: "projects rules status repository since command_status",
     portlint.ProjectReport: "folder contract files findings diagnostics sizes remarks source",
-    portlint.Finding: "site kind rule value trace required default injected shape cause contact dev",
+    portlint.Finding: "site kind rule value trace required default injected shape "
+    "cause contact dev",
     portlint.Diagnostic: "site rule severity kind value why help trace fix cause",
     testing.check_case: "case plugins rows",
     testing.find: "files plugins rows exhaustive jobs cache_dir",
