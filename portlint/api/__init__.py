@@ -1,6 +1,6 @@
 """Everything that a rule module may import."""
 
-from portlint.analysis.hooks import Found, Hook, Undecided
+from portlint.analysis.discover.hooks import Found, Hook, Undecided
 from portlint.analysis.values.text import HOLE, Text
 from portlint.api.events import (
     Attribute,

@@ -7,7 +7,7 @@ An outside name is dotted, with `()` for a call's result: `requests.Session().ge
 from collections.abc import Callable, Iterable, Sequence
 from collections.abc import Mapping as Table
 
-from portlint.analysis.hooks import Found, Hook, RowReader, Undecided
+from portlint.analysis.discover.hooks import Found, Hook, RowReader, Undecided
 from portlint.analysis.values.text import Text
 from portlint.api.events import (
     Attribute,

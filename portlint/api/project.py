@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from portlint.analysis.index.program import Code
+from portlint.analysis.index.program import Code, File
+from portlint.analysis.values.atoms import Values
 from portlint.api.events import Call, ClassEvent
 from portlint.api.value import Value
 from portlint.ir import nodes as ir
@@ -37,6 +38,9 @@ class Project:
             for node in code.graph.mentions.get(word, ()):
                 yield code, node
 
+    def _value(self, file: File, values: Values) -> Value:
+        return Value(self._evaluator, self._evaluator.top_of(file), values)
+
     def files_binding(self, name: str) -> list[str]:
         """The files that themselves assign this module-level name."""
         return [file.path for file in self._program.files.values() if name in file.binders]
@@ -57,23 +61,24 @@ class Project:
 
     def module_value(self, path: str, name: str) -> Value | None:
         """A module-level name of a file, if it has one."""
-        values = self._evaluator.names.final(self._program.files[path], name)
-        return None if values is None else Value(self._evaluator, values)
+        file = self._program.files[path]
+        values = self._evaluator.names.final(file, name)
+        return None if values is None else self._value(file, values)
 
     def imported(self, importer: str, dotted: str) -> Value:
         """What a dotted name in a string stands for: a module, or a member of one."""
         names, file = self._evaluator.names, self._program.files[importer]
         module, _, member = dotted.replace(":", ".").rpartition(".")
         if not module or file.language.resolve(importer, dotted):
-            return Value(self._evaluator, names.imported(file, dotted, None))
-        return Value(self._evaluator, names.imported(file, module, member))
+            return self._value(file, names.imported(file, dotted, None))
+        return self._value(file, names.imported(file, module, member))
 
     def method_calls(self, name: str) -> Iterator[Call]:
         """Every call of a method of this name, on anything."""
         for code, attribute in self._mentions(words.attribute(name)):
             for user in code.graph.users[attribute]:
                 if isinstance(node := code.nodes[user], ir.Call) and node.callee == attribute:
-                    yield Call.at(self._evaluator, user, code.top)
+                    yield Call.at(self._evaluator, user, self._evaluator.top(code))
 
     def keyed(self, key: str) -> Iterator[Keyed]:
         """Every value given under a key: in a mapping, as a keyword, or assigned as an item."""
@@ -92,5 +97,5 @@ class Project:
                 )
                 users = map(code.nodes.__getitem__, code.graph.users[node_id])
                 holder = next((u.callee for u in users if isinstance(u, ir.Call)), node_id)
-            values = self._evaluator.evaluate(value, code.top)
-            yield Keyed(Value(self._evaluator, values), spelling(code.nodes, holder).strip("…"))
+            values = self._evaluator.evaluate(value, self._evaluator.top(code))
+            yield Keyed(self._value(code.file, values), spelling(code.nodes, holder).strip("…"))

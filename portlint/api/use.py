@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
 from portlint.analysis.index.program import Code, UnitId
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import Function
 from portlint.analysis.values.frames import Frame
 from portlint.api.value import Value
@@ -26,7 +27,6 @@ Kind = Literal[
     "returned", "supplied", "annotation", "base", "changed", "escaped",
 ]  # fmt: skip
 
-_MOST_UNITS = 40
 _PASS_THROUGH = (ir.Local, ir.Either, ir.Guarded, ir.Loop, ir.Entered, ir.Fallback)
 _PLAIN: dict[type, Kind] = {
     ir.Template: "text",
@@ -95,7 +95,7 @@ class Use:
             other = next((each for each in node.operands if each != self._read), self._read)
         elif self.kind not in ("defaulted", "entry", "text"):
             return None
-        return Value(self._evaluator, self._evaluator.evaluate(other, self._frame))
+        return Value(self._evaluator, self._frame, self._evaluator.evaluate(other, self._frame))
 
     @property
     def position(self) -> int | None:
@@ -139,13 +139,14 @@ class Use:
     def _elsewhere(self, name: str) -> Iterator[Use]:
         program = self._evaluator.program
         wanted = _mentions_elsewhere(self._evaluator, self._frame.code, self._user, name)
-        if len(wanted) > _MOST_UNITS:
+        # Only a module's name is surely this one wherever it is mentioned, so only that counts.
+        if sum(word != words.attribute(name) for _, word in wanted) > Limits.combinations:
             yield Use(self._evaluator, self._frame, self._user, self._user, "escaped", name)
             return
         for unit, word in wanted:
             code = program.code(unit)
             for node_id in code.graph.mentions.get(word, ()):
-                yield from uses_of(self._evaluator, node_id, code.top)
+                yield from uses_of(self._evaluator, node_id, self._evaluator.top(code))
 
 
 def _mentions_elsewhere(
@@ -159,9 +160,9 @@ def _mentions_elsewhere(
     if code.scope_of[binding] != TOP:
         return []
     found = []
-    for holder, _, local in [(file, name, name), *program.all_importers(file, name)]:
+    for holder, _, local in [(file, name, name), *program.imports.all_importers(file, name)]:
         found += [((holder.path, i), local) for i in holder.outline.mentions.get(local, ())]
-        for alias in sorted(program.module_aliases(holder)):
+        for alias in sorted(program.imports.module_aliases(holder)):
             word = words.member(alias, local)
             found += [(unit, word) for unit in program.mentions(word)]
     return found

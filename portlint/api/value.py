@@ -33,7 +33,8 @@ from portlint.analysis.values.text import Text
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
-    from portlint.analysis.values.frames import Via
+    from portlint.analysis.values.frames import Frame
+    from portlint.analysis.values.marks import Via
     from portlint.api.events import Call, ClassEvent, Definition
 
 
@@ -45,10 +46,12 @@ def atoms_of(options: Iterable[Text | Value | None]) -> Values:
 class Value:
     """Everything that an expression may be."""
 
-    __slots__ = ("_atoms", "_evaluator")
+    __slots__ = ("_atoms", "_evaluator", "_frame")
 
-    def __init__(self, evaluator: Evaluator, atoms: Values | Lazy) -> None:
+    def __init__(self, evaluator: Evaluator, frame: Frame, atoms: Values | Lazy) -> None:
         self._evaluator = evaluator
+        self._frame = frame
+        """Where it was asked for, which says in what language it is read."""
         self._atoms = atoms
 
     @property
@@ -59,7 +62,7 @@ class Value:
         return self._atoms
 
     def _another(self, atoms: Values) -> Value:
-        return Value(self._evaluator, atoms)
+        return Value(self._evaluator, self._frame, atoms)
 
     @property
     def via(self) -> Via:
@@ -165,13 +168,13 @@ class Value:
 
     def attribute(self, name: str) -> Value:
         evaluator = self._evaluator
-        frame = evaluator.program.any_frame()
+        frame = self._frame
         return self._another(join(evaluator.objects.attribute(a, name, frame) for a in self.atoms))
 
     def called(self, *arguments: Text) -> Value:
         """What calling it gives."""
         evaluator = self._evaluator
-        call = Invocation(Arguments(tuple(map(fixed, arguments))), evaluator.program.any_frame(), 0)
+        call = Invocation(Arguments(tuple(map(fixed, arguments))), self._frame, 0)
         return self._another(evaluator.calls.apply(self.atoms, call))
 
     def assigned(self, name: str) -> Value | None:

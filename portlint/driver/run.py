@@ -1,13 +1,16 @@
 """One analysis, from files to an inventory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 
-from portlint.analysis.discover.search import search
+from portlint.analysis.attribute import attribute
+from portlint.analysis.discover.hook_table import HookTable, hooks_in
+from portlint.analysis.discover.search import discover
+from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.evaluate.language import Language
-from portlint.analysis.hooks import HookTable, hooks_in
 from portlint.analysis.index.program import File, Program
+from portlint.api.bridge import Events, Models
 from portlint.driver.contents import Contents
 from portlint.driver.interpreter import tuned_interpreter, with_room_to_recurse
 from portlint.driver.parsing import Parsing
@@ -15,7 +18,7 @@ from portlint.driver.request import Knowledge, Options
 from portlint.driver.store import Store
 from portlint.driver.tasks import language_of
 from portlint.ir import spans
-from portlint.model.records import Comment, Inventory
+from portlint.model.records import Comment, Finding, Inventory
 
 
 def run(
@@ -33,7 +36,9 @@ def run(
             for path, outline in sorted(parsing.outlines.items())
         ]
         program = Program(files, parsing)
-        work = partial(search, program, hooks, options.exhaustive, partial(progress, "Analysing"))
+        work = partial(
+            _findings, program, hooks, options.exhaustive, partial(progress, "Analysing")
+        )
         findings = [] if options.files_only else with_room_to_recurse(work)
         parsing.save()
     comments = (
@@ -46,6 +51,13 @@ def run(
         tuple(sorted(paths)), tuple(findings), tuple(sorted(comments)), tuple(unreadable)
     )
     return inventory, parsing.is_repeatable
+
+
+def _findings(
+    program: Program, hooks: HookTable, exhaustive: bool, progress: Callable[[int, int], None]
+) -> list[Finding]:
+    evaluator = Evaluator(program, partial(Models, hooks))
+    return attribute(program, discover(evaluator, hooks, Events(evaluator), exhaustive, progress))
 
 
 def _languages(contents: Contents, hooks: HookTable) -> dict[str, Language]:

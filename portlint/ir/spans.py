@@ -1,5 +1,7 @@
 """Positions packed into one integer, which is cheap to store, hash and sort."""
 
+from typing import NamedTuple
+
 from portlint.model.records import Site
 
 Span = int
@@ -27,3 +29,12 @@ def site(file: str, packed: Span) -> Site:
         packed >> _BITS & _MASK,
         packed & _MASK,
     )
+
+
+class Origin(NamedTuple):
+    file: str
+    span: Span
+
+    @property
+    def site(self) -> Site:
+        return site(self.file, self.span)

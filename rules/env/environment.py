@@ -151,4 +151,5 @@ def expanded_variables(call: Call) -> Iterator[Found]:
         if "$" not in text.skeleton and not _VARIABLE.search(text.skeleton):
             # What a variable's own value may name is up to whoever sets that variable.
             holes = [piece for piece in text.pieces if piece.kind == "unknown"]
-            yield from read([Text.unknown(text.via)] if holes else [])
+            unknown = read([Text.unknown(text.via)] if holes else [])
+            yield from (found._replace(reach=2) for found in unknown)

@@ -186,10 +186,8 @@ def test_a_read_whose_absence_is_handled_is_not_required(source, required):
     assert any(each.required for each in findings(source) if each.value == "A") == required
 
 
-@pytest.mark.parametrize(
-    ("overrides", "expected"), [(3, ["DIRECT", "VIA_BASE"]), (20, ["*", "DIRECT"])]
-)
-def test_an_override_that_calls_are_not_followed_into_speaks_for_itself(overrides, expected):
+@pytest.mark.parametrize("overrides", [3, 40])
+def test_a_call_through_a_base_reaches_an_override_however_many_there_are(overrides):
     classes = [f"class C{n}(Base):\n def get(self, name): return {n}" for n in range(overrides)]
     source = [
         "class Base:\n def get(self, name): ...",
@@ -198,7 +196,7 @@ def test_an_override_that_calls_are_not_followed_into_speaks_for_itself(override
         'Env().get("DIRECT")',
         'def use(source: Base): return source.get("VIA_BASE")',
     ]
-    assert sorted(each.value for each in findings("\n".join(source))) == expected
+    assert sorted(each.value for each in findings("\n".join(source))) == ["DIRECT", "VIA_BASE"]
 
 
 def test_a_long_top_level_if_gives_what_a_short_one_does():
@@ -227,11 +225,11 @@ def test_a_long_top_level_if_may_leave_a_built_in_alone(opening):
 
 
 @pytest.mark.parametrize("assignment", ["config.A{} = config.A{}", "global A{0}; A{0} = A{1}"])
-def test_names_that_are_assigned_in_a_ring_are_widened(assignment):
+def test_names_that_are_assigned_in_a_ring_may_hold_any_of_their_values(assignment):
     names = "".join(f'A{n} = "V{n}"\n' for n in range(40))
     steps = ((n, (n + ahead) % 40) for n in range(40) for ahead in (1, 2))
     ring = "".join(f"def f():\n {assignment.format(*step)}\n" for step in steps)
     is_own = assignment.startswith("global")
     source = f"import config\n{'' if is_own else ring}os.getenv(config.A0)"
     found = findings(source, config=names + (ring if is_own else ""))
-    assert {"V0", "*"} <= {each.value for each in found}
+    assert {each.value for each in found} == {f"V{n}" for n in range(40)}

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import partial
-
 from portlint.analysis.discover.dispatch import Dispatch
-from portlint.analysis.discover.ledger import Ledger
+from portlint.analysis.discover.entries import Entry, Examination
+from portlint.analysis.discover.events import Events
+from portlint.analysis.discover.facts import Facts
+from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.discover.recorder import Recorder
-from portlint.analysis.discover.relevance import Interest, may_be_a_mapping
-from portlint.analysis.discover.stack import Activation
+from portlint.analysis.discover.relevance import Relevance, may_be_a_mapping
 from portlint.analysis.discover.tracking import Tracking
 from portlint.analysis.discover.wrappers import Wrappers
 from portlint.analysis.evaluate import conditions, containers
 from portlint.analysis.evaluate.evaluator import Evaluator
-from portlint.analysis.hooks import HookTable
-from portlint.analysis.index.program import Code, Program, UnitId
+from portlint.analysis.evaluate.language import Operator
+from portlint.analysis.index.program import Code, UnitId
 from portlint.analysis.values.atoms import (
     Arguments,
     Class,
@@ -27,13 +26,12 @@ from portlint.analysis.values.atoms import (
     Values,
     fixed,
 )
-from portlint.analysis.values.frames import Frame, mark
+from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.marks import Open
 from portlint.analysis.values.text import Text
-from portlint.api.events import Binding, Literal, Mapping, Reference
-from portlint.api.models import Models
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import enclosing_text, operands
+from portlint.ir.operands import operands
 
 _UNEVENTFUL = {
     ir.Either, ir.Guarded, ir.Fallback, ir.Loop, ir.Spread, ir.Sequence, ir.Annotation,
@@ -43,74 +41,84 @@ _BRING_A_VALUE = (ir.Global, ir.Attribute, ir.Parameter, ir.Call, ir.Item, ir.El
 
 
 class Examiner:
-    def __init__(self, program: Program, table: HookTable) -> None:
-        self.evaluator = Evaluator(program, partial(Models, table))
-        self.interest = Interest(program, table)
-        self.ledger = Ledger()
-        self.tracking = Tracking(self.evaluator, table, self.interest, self.ledger)
-        self.stack: list[Activation] = []
-        self.recorder = Recorder(self.ledger, self.interest, self.stack)
-        self._hooks = table
-        self._activations: dict[UnitId, Activation] = {}
-        self._wrappers = Wrappers(self)
-        self.calls = Dispatch(self, table, self._wrappers)
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        hooks: HookTable,
+        events: Events,
+        facts: Facts,
+        relevance: Relevance,
+    ) -> None:
+        self._evaluator = evaluator
+        self._hooks = hooks
+        self._events = events
+        self._facts = facts
+        self._relevance = relevance
+        self._recorder = Recorder(facts)
+        self._tracking = Tracking(evaluator, hooks, facts, relevance)
+        self._wrappers = Wrappers(evaluator, facts, self._tracking)
+        self._dispatch = Dispatch(evaluator, hooks, events, facts, self._tracking, self._wrappers)
+        self._entries: dict[UnitId, list[Entry]] = {}
+        """Each unit's top level, then the wrappers that its calls have led into."""
 
     def examine_unit(self, code: Code) -> None:
-        interest, tracking = self.interest, self.tracking
-        interest.begin(code.id)
-        # Values do not change with what is learnt, so a unit keeps its frames for next time.
-        activation = self._activations.get(code.id) or Activation(code.top, 0)
-        self._activations[code.id], activation.warm = activation, set()
-        nodes = tracking.spread_through_unit(activation).union(interest.triggers(code))
-        for node_id in sorted(nodes):
-            if type(code.nodes[node_id]) in _UNEVENTFUL:
-                continue
-            # What a node gives changes only with its operands' warmth, or with what it watched.
-            warmth = activation.warm.intersection((node_id, *operands(code.nodes[node_id])))
-            earlier = self.ledger.accounts.get((code, node_id))
-            if earlier and earlier.warmth == warmth and interest.is_current(earlier.watch):
-                continue
-            self._wrappers.renew_budget()
-            with self.recorder.opened((code, node_id), warmth):
-                self.examine(activation, (node_id,))
-        tracking.publish(activation)
+        if code.id not in self._entries:
+            self._entries[code.id] = [Entry(self._evaluator.top(code))]
+            self._entries[code.id][0].sites.update(self._relevance.triggers(code))
+        entries = self._entries[code.id]
+        self._facts.reader = entries[0]
+        entries[0].sources = self._tracking.sources_in(code)
+        waiting = [entry for entry in entries if entry.is_stale or not entry.level]
+        while waiting:
+            for entry in waiting:
+                self._examine(entry)
+            waiting = self._wrappers.admitted()
+            entries += waiting
 
-    def examine(self, activation: Activation, nodes: Iterable[NodeId]) -> None:
-        self.stack.append(activation)
-        for node_id in sorted(nodes):
-            activation.node = node_id
-            self._node(activation.code.nodes[node_id], node_id, activation)
-        self.stack.pop()
+    def _examine(self, entry: Entry) -> None:
+        facts = self._facts
+        facts.reader, facts.read, entry.is_stale = entry, set(), False
+        self._tracking.spread(entry)
+        if not entry.level:
+            self._tracking.publish(entry)
+        for node_id in sorted(entry.sites):
+            if type(node := entry.code.nodes[node_id]) in _UNEVENTFUL:
+                continue
+            tracked = entry.tracked.intersection((node_id, *operands(node)))
+            if node_id not in entry.examined or not entry.examined[node_id].still_holds(tracked):
+                facts.read, entry.node = set(), node_id
+                self._node(node, node_id, entry)
+                entry.examined[node_id] = Examination(facts.round, tracked, tuple(facts.read))
 
-    def _node(self, node: ir.Node, node_id: NodeId, activation: Activation) -> None:
-        evaluator, frame = self.evaluator, activation.frame_of(node_id)
+    def _node(self, node: ir.Node, node_id: NodeId, entry: Entry) -> None:
+        evaluator, frame = self._evaluator, entry.frame_of(node_id)
         if isinstance(node, ir.Call):
-            if activation.level and not conditions.may_hold(evaluator, node.guard, frame):
+            if entry.level and not conditions.may_hold(evaluator, node.guard, frame):
                 return
-            self.calls.call(node, node_id, frame)
-            self._keyword_mapping(node, node_id, frame)
+            self._dispatch.call(entry, node, node_id, frame)
+            self._keyword_mapping(entry, node, node_id, frame)
         elif isinstance(node, ir.Item):
-            self._operator("__getitem__", node.base, node.key, node_id, frame)
+            self._operator(entry, "item", node.base, node.key, node_id, frame)
         elif isinstance(node, ir.Operation) and node.operator == "in":
-            self._operator("__contains__", node.operands[1], node.operands[0], node_id, frame)
+            self._operator(entry, "contains", node.operands[1], node.operands[0], node_id, frame)
         elif isinstance(node, ir.Attribute):
-            self._attribute(node, node_id, frame)
+            self._attribute(entry, node, node_id, frame)
         elif isinstance(node, ir.Constant):
-            event = Literal(evaluator, node_id, frame, enclosing_text(frame.code.graph, node_id))
+            event = self._events.literal(node_id, frame)
             needles = (needle for needle in self._hooks.needles if needle in str(node.value))
-            self.recorder.fire(
-                (hook for n in needles for hook in self._hooks.under("text", n)), event
+            self._recorder.fire(
+                entry, (hook for n in needles for hook in self._hooks.under("text", n)), event
             )
         elif isinstance(node, (ir.Mapping, ir.Changed)):
-            self._mapping(node, node_id, frame)
+            self._mapping(entry, node, node_id, frame)
         elif isinstance(node, ir.Binding) and frame.scope == 0 and node.value is not None:
-            self.recorder.fire(
-                self._hooks.for_binding(node.name), Binding(evaluator, node_id, frame)
+            self._recorder.fire(
+                entry, self._hooks.for_binding(node.name), self._events.binding(node_id, frame)
             )
         elif isinstance(node, ir.Class):
-            self._class(Class(frame, node_id))
-        if self._brings_a_value(node, frame.code) and self.tracking.is_warm(node_id, activation):
-            self._references(evaluator.evaluate(node_id, frame), node_id, frame)
+            self._class(entry, Class(frame, node_id))
+        if self._brings_a_value(node, frame.code) and self._tracking.is_tracked(node_id, entry):
+            self._references(entry, evaluator.evaluate(node_id, frame), node_id, frame)
 
     def _brings_a_value(self, node: ir.Node, code: Code) -> bool:
         """Whether a value enters the function here, rather than passing along inside it."""
@@ -119,52 +127,62 @@ class Examiner:
             return isinstance(source, int) and isinstance(code.nodes[source], ir.Import)
         return isinstance(node, _BRING_A_VALUE)
 
-    def _references(self, values: Values, node_id: NodeId, frame: Frame) -> None:
+    def _references(self, entry: Entry, values: Values, node_id: NodeId, frame: Frame) -> None:
         for thing in values:
             if isinstance(thing, Outside) and (
                 listeners := self._hooks.named("reference", thing.name)
             ):
-                self.recorder.fire(listeners, Reference(self.evaluator, node_id, frame, thing))
+                self._recorder.fire(entry, listeners, self._events.reference(node_id, frame, thing))
 
-    def _attribute(self, node: ir.Attribute, node_id: NodeId, frame: Frame) -> None:
-        if not self.tracking.is_live(node.base, self.stack[-1]):
+    def _attribute(self, entry: Entry, node: ir.Attribute, node_id: NodeId, frame: Frame) -> None:
+        if not self._tracking.is_live(node.base, entry):
             return
-        for base in self.evaluator.evaluate(node.base, frame):
+        for base in self._evaluator.evaluate(node.base, frame):
             for source in containers.outside_parts(base, (Text.of(node.name),)):
                 # A model may have replaced the attribute by its value.
                 if self._hooks.under("reference", f"{source.name}.*"):
                     self._references(
-                        (Outside(f"{source.name}.{node.name}", source),), node_id, frame
+                        entry, (Outside(f"{source.name}.{node.name}", source),), node_id, frame
                     )
             if isinstance(base, Instance):
-                methods = self.evaluator.objects.method(base, "__getattr__")
-                if methods and self.evaluator.objects.is_computed(base, node.name):
+                methods = self._evaluator.calls.special_methods(base, "missing attribute")
+                if methods and self._evaluator.objects.is_computed(base, node.name):
                     call = Invocation(Arguments((fixed(Text.of(node.name)),)), frame, node_id)
-                    self.calls.dispatch(methods, call)
+                    self._dispatch.dispatch(entry, methods, call)
 
     def _operator(
-        self, method: str, holder: NodeId, key: NodeId, node: NodeId, frame: Frame
+        self,
+        entry: Entry,
+        operator: Operator,
+        holder: NodeId,
+        key: NodeId,
+        node: NodeId,
+        frame: Frame,
     ) -> None:
-        if not self.tracking.is_live(holder, self.stack[-1]):
+        if not self._tracking.is_live(holder, entry):
             return
-        lazy_key = self.evaluator.lazy(key, frame)
+        lazy_key = self._evaluator.lazy(key, frame)
         call = Invocation(Arguments((lazy_key,)), frame, node)
-        for base in self.evaluator.evaluate(holder, frame):
+        for base in self._evaluator.evaluate(holder, frame):
             targets = (
                 containers.outside_parts(base, lazy_key()) if isinstance(base, Table) else (base,)
             )
             for target in targets:
-                self.calls.dispatch(self.evaluator.calls.special_methods(target, method), call)
+                self._dispatch.dispatch(
+                    entry, self._evaluator.calls.special_methods(target, operator), call
+                )
 
-    def _mapping(self, node: ir.Mapping | ir.Changed, node_id: NodeId, frame: Frame) -> None:
-        lazy, nodes = self.evaluator.lazy, frame.code.nodes
+    def _mapping(
+        self, entry: Entry, node: ir.Mapping | ir.Changed, node_id: NodeId, frame: Frame
+    ) -> None:
+        lazy, nodes = self._evaluator.lazy, frame.code.nodes
         if isinstance(node, ir.Mapping):
             keys, table = (
                 [k for k, _ in node.entries],
-                containers.table(self.evaluator, node, frame),
+                containers.table(self._evaluator, node, frame),
             )
         else:
-            if self.tracking.is_warm(node.value, self.stack[-1]):
+            if self._tracking.is_tracked(node.value, entry):
                 self._stored(node, frame)
             if node.change not in ("item", "default") or node.key is None:
                 return
@@ -173,24 +191,26 @@ class Examiner:
         listeners = (
             h for n in names if isinstance(n, str) for h in self._hooks.under("mapping", n)
         )
-        self.recorder.fire(listeners, Mapping(self.evaluator, node_id, frame, table))
+        self._recorder.fire(entry, listeners, self._events.mapping(node_id, frame, table))
 
-    def _keyword_mapping(self, node: ir.Call, node_id: NodeId, frame: Frame) -> None:
+    def _keyword_mapping(self, entry: Entry, node: ir.Call, node_id: NodeId, frame: Frame) -> None:
         listeners = [
             h for key, _ in node.keywords if key for h in self._hooks.under("mapping", key)
         ]
         if listeners and may_be_a_mapping(frame.code, node):
-            for table in self.evaluator.evaluate(node_id, frame):
+            for table in self._evaluator.evaluate(node_id, frame):
                 if isinstance(table, Table):
-                    self.recorder.fire(listeners, Mapping(self.evaluator, node_id, frame, table))
+                    self._recorder.fire(
+                        entry, listeners, self._events.mapping(node_id, frame, table)
+                    )
 
     def _stored(self, node: ir.Changed, frame: Frame) -> None:
-        bases = self.evaluator.evaluate(node.base, frame)
+        bases = self._evaluator.evaluate(node.base, frame)
         if node.change != "within" and any(isinstance(base, (Unknown, Outside)) for base in bases):
-            self._wrappers.escape(self.evaluator.evaluate(node.value, frame))
+            self._wrappers.escape(self._evaluator.evaluate(node.value, frame))
 
-    def _class(self, cls: Class) -> None:
+    def _class(self, entry: Entry, cls: Class) -> None:
         """A class that nothing constructs still counts, and is a caller of its ancestors."""
-        unconstructed = mark(cls.place, None)
-        self.calls.class_hooks(cls, None, unconstructed)
-        self._wrappers.inherit(self.evaluator.objects.any_instance(cls, (unconstructed,)))
+        unconstructed = Open(cls.place, None)
+        self._dispatch.class_hooks(entry, cls, None, (unconstructed,))
+        self._wrappers.inherit(entry, self._evaluator.objects.any_instance(cls, (unconstructed,)))

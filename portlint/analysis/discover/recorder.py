@@ -1,152 +1,125 @@
-"""Enters hooks' answers in the ledger: as findings, and as what a wrapper owes its callers."""
+"""Turns hooks' answers into facts: effects, and what a wrapper owes its callers."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Sequence
 
-from portlint.analysis.discover.ledger import Account, Dependence, Ledger, Route, Summary
-from portlint.analysis.discover.relevance import Interest
-from portlint.analysis.discover.stack import Activation, place_finding
-from portlint.analysis.hooks import Found, Hook, Undecided, answers_of
-from portlint.analysis.values.text import union
-from portlint.ir import nodes as ir
-from portlint.model.records import Finding
+from portlint.analysis.discover.effects import Effect, Route
+from portlint.analysis.discover.entries import Entry
+from portlint.analysis.discover.facts import Dependence, Facts, Summary
+from portlint.analysis.discover.hooks import Found, Hook, Source, Undecided, answers_of
+from portlint.analysis.limits import Limits
+from portlint.analysis.values.frames import Construction
+from portlint.analysis.values.marks import Mark, Open, Passed, Via, union
+from portlint.analysis.values.text import Text
+from portlint.ir.spans import Origin
 
-if TYPE_CHECKING:
-    from portlint.analysis.values.frames import Frame, Place, Via
-
-_REACH_OF_A_DETAIL = 3
-_REACH_OF_AN_ATTRIBUTE = 4
-_MOST_PASSED_UP = 10
-"""A call that gives more findings than this does a great deal more than wrap one effect."""
-_MOST_REVISIONS = 8
-_DIRECT = Route(0, ())
-
-
-class _Answer(NamedTuple):
-    """An answer, with all that depends on the stack worked out."""
-
-    found: Found | None
-    finding: Finding | None
-    is_bounded: bool
-    opens: list[tuple[Place, Place]]
-    waits_for: frozenset[Place]
-    """The wrappers that it waits for whether or not it is passed up."""
-    summaries: list[Summary]
-    route: Route
+_ENDLESS = 1 << 30
 
 
 class Recorder:
-    def __init__(self, ledger: Ledger, interest: Interest, stack: list[Activation]) -> None:
-        self._ledger = ledger
-        self._interest = interest
-        self._stack = stack
-        self._answers: list[_Answer] = []
-        self._revisions: Counter[Place] = Counter()
-        self.account = Account(set(), interest.new_watch())
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
 
-    @contextmanager
-    def opened(self, node: Place, warmth: set[ir.NodeId]) -> Iterator[None]:
-        """A new account for one of a unit's own nodes."""
-        account = self.account = Account(warmth, self._interest.new_watch())
-        self._answers = []
-        yield
-        # A path and what lies deeper under it, as recursion gives them, count once.
-        wrapped = {
-            (a.found and a.found.value.rstrip("/*"), a.route.steps[-1:])
-            for a in self._answers
-            if a.is_bounded and a.route.depth
-        }
-        # Wrappers that call each other may keep changing each other's accounts.
-        is_restless = self._revisions[node] > _MOST_REVISIONS
-        for answer in self._answers:
-            is_closed = is_restless or (answer.is_bounded and len(wrapped) > _MOST_PASSED_UP)
-            _enter(answer, account, is_closed)
-        changed = self._ledger.enter(node, account)
-        self._revisions[node] += bool(changed)
-        for wrapper in changed:
-            self._interest.changed(wrapper)
-            self._interest.again(wrapper[0].id)
-
-    def fire(self, listeners: Iterable[Hook], event: object, open_in: Frame | None = None) -> None:
+    def fire(self, entry: Entry, listeners: Iterable[Hook], event: object, via: Via = ()) -> None:
         for answer in answers_of(listeners, event):
-            self.note(answer, (open_in,) if open_in else ())
+            self.note(entry, answer, via)
 
-    def note(self, answer: Found | Undecided, via: Via) -> None:
+    def note(self, entry: Entry, answer: Found | Undecided, via: Via = ()) -> None:
         for source in answer.because:
             via = union(via, source.via)
-        anchor = answer.anchor if isinstance(answer, Found) else None
-        self._record(answer, via, None if anchor is None else anchor.via)
+        anchor, literals = via, _literals(answer.because)
+        if isinstance(answer, Found):
+            anchor = via if answer.anchor is None else answer.anchor.via
+            answer = answer._replace(anchor=None)
+        effect = Effect(answer._replace(because=()), (), None, None, literals, frozenset())
+        if anchor != via:
+            # A call that passes only an unknown detail is no better a place than the one before.
+            telling = set(anchor).union(*map(_known_parts, answer.because))
+            via = tuple(mark for mark in via if type(mark) is Open or mark in telling)
+        self.record(entry, effect, (entry.stop,), via, anchor)
 
-    def replay(self, summary: Summary, route: Route, via: Via, anchor: Via) -> None:
-        inner = {p for p in summary.others if isinstance(p[0].nodes[p[1]], ir.Function)}
-        self._record(summary.answer or Undecided(()), via, anchor, route, frozenset(inner))
+    def record(self, entry: Entry, inner: Effect, rest: Route, via: Via, anchor: Via) -> None:
+        """`inner` is the effect as the entry's own node has it, at the end of the route `rest`."""
+        route, reach = entry.route + rest, inner.answer.reach
+        slacks = {
+            mark: slack
+            for mark in via
+            if type(mark) is Open and mark.level is not None
+            if (slack := _reach_of(mark, reach, anchor) - len(route) + mark.level) >= 0
+        }
+        unasked = (mark for mark in via if type(mark) is Open and mark.level is None)
+        waits_for = inner.waits_for.union(mark.wrapper for mark in (*slacks, *unasked))
+        passed_at = _passed_at(entry, via, anchor if reach else via, len(route))
+        if passed_at is None and inner.passed_at is not None:
+            passed_at = entry.level + inner.passed_at
+        handed_up_at = inner.handed_up_at or _handed_up_at(entry, via)
+        effect = Effect(inner.answer, route, passed_at, handed_up_at, inner.literals, waits_for)
+        if isinstance(effect.answer, Found):
+            self._facts.effects.found.add(effect)
+        for mark, slack in slacks.items():
+            self._facts.open_sites.add(mark.wrapper, route[mark.level or 0])
+            if mark.level == 0 and len(route) > 1:
+                self._facts.onward.add(route[0], route[1], -slack if reach else -_ENDLESS)
+        self._summarise(effect, [mark for mark in slacks if mark.level == 0], anchor)
 
-    def _record(
-        self,
-        answer: Found | Undecided,
-        via: Via,
-        anchor: Via | None,
-        beyond: Route = _DIRECT,
-        waits_for: frozenset[Place] = frozenset(),
-    ) -> None:
-        stack, found = self._stack, answer if isinstance(answer, Found) else None
-        depth, anchors = len(stack) + beyond.depth, via if anchor is None else anchor
-        via = tuple(f for f in via if _is_near(f, depth, answer.reach is None or f in anchors))
-        waits_for |= {mark.open_in for mark in via if mark.open_in and mark.level is None}
-        marks = [mark for mark in via if _is_asked(mark, depth, answer.reach)]
-        opens = [
-            (mark.open_in, (stack[mark.level].code, stack[mark.level].node))
-            for mark in marks
-            if mark.open_in and mark.level is not None
-        ]
-        finding = found and place_finding(found, via, stack, beyond.steps)
-        # If it is reported further in than the wrapper's node, replaying it must say so too.
-        at = finding.site if finding and finding.site != stack[0].site else None
-        plain = found and found._replace(because=(), at=at, anchor=None)
-        wrappers = waits_for.union(wrapper for wrapper, _ in opens)
-        summaries = list(_summaries(plain, marks, anchors, wrappers))
-        route = Route(depth - 1, (*(each.step for each in stack[1:]), *beyond.steps))
-        is_bounded = answer.reach is not None
-        self._answers.append(
-            _Answer(found, finding, is_bounded, opens, waits_for, summaries, route)
-        )
-
-
-def _is_asked(mark: Frame, depth: int, reach: int | None) -> bool:
-    """Whether it marks an open parameter whose callers are within the answer's reach."""
-    return bool(mark.open_in) and mark.level is not None and depth - mark.level <= (reach or depth)
-
-
-def _summaries(
-    found: Found | None, marks: list[Frame], anchors: Via, wrappers: frozenset[Place]
-) -> Iterator[Summary]:
-    """One for each function of the unit in hand whose own parameters the answer depends on."""
-    for wrapper in {m.open_in for m in marks if m.open_in and m.level == 0 and m.parameter}:
-        dependences = (
-            Dependence(*mark.parameter, mark.whole is not None, mark in anchors)
-            for mark in marks
-            if mark.open_in == wrapper and mark.parameter
-        )
-        yield Summary(found, frozenset(dependences), wrapper, wrappers - {wrapper})
-
-
-def _enter(answer: _Answer, account: Account, is_closed: bool) -> None:
-    opens = [] if is_closed else answer.opens
-    account.opens.update(opens)
-    if answer.finding:
-        account.findings.add((answer.finding, answer.waits_for.union(w for w, _ in opens)))
-    for summary in () if is_closed else answer.summaries:
-        account.summaries[summary] = min(answer.route, account.summaries.get(summary, answer.route))
+    def _summarise(self, effect: Effect, marks: list[Open], anchor: Via) -> None:
+        """For each function or class of the unit in hand whose inputs the answer depends on."""
+        for wrapper in {mark.wrapper for mark in marks}:
+            dependences = frozenset(
+                Dependence(
+                    mark.input if isinstance(mark.input, int) else (mark.wrapper, mark.input),
+                    mark.on_default,
+                    mark.whole is not None,
+                    mark in anchor,
+                )
+                for mark in marks
+                if mark.wrapper == wrapper or isinstance(mark.input, str)
+            )
+            # Where it is decided matters only if that is further in than the wrapper's own node.
+            passed_at = effect.passed_at and min(effect.passed_at, Limits.reach_of_a_part)
+            own = effect._replace(
+                route=(),
+                passed_at=passed_at,
+                literals=effect.literals and (),
+                waits_for=effect.waits_for - {wrapper},
+            )
+            route = effect.route
+            self._facts.summaries.add(
+                (wrapper, route[0]), Summary(own, dependences), len(route), route
+            )
 
 
-def _is_near(frame: Frame, depth: int, is_anchor: bool) -> bool:
-    """Whether what came through this frame still counts as the reason for an answer."""
-    if frame.level is None:
-        return True
-    if frame.open_in and (frame.whole or frame.parameter is None):
-        return depth - frame.level <= _REACH_OF_AN_ATTRIBUTE
-    return is_anchor or depth - frame.level <= _REACH_OF_A_DETAIL
+def _reach_of(mark: Open, reach: int | None, anchor: Via) -> int:
+    """Through how many wrappers the callers are asked for the marked value."""
+    if mark.whole or isinstance(mark.input, str):
+        return min(reach or _ENDLESS, Limits.reach_of_a_part)
+    if reach is None:
+        return _ENDLESS
+    return reach if mark in anchor else min(reach, Limits.reach_of_a_detail)
+
+
+def _passed_at(entry: Entry, via: Via, anchor: Via, length: int) -> int | None:
+    def counts(level: int, mark: Mark | None) -> bool:
+        if type(mark) is Construction:
+            return mark.arguments is not None
+        return mark in anchor or length - level - 1 <= Limits.reach_of_a_detail
+
+    return next((i for i, mark in enumerate(entry.marks) if mark in via and counts(i, mark)), None)
+
+
+def _handed_up_at(entry: Entry, via: Via) -> Origin | None:
+    initialisers = (mark for mark in via if type(mark) is Passed and mark.site)
+    return next((mark.site for mark in initialisers if mark.construction in entry.marks), None)
+
+
+def _known_parts(source: Source) -> Iterable[Mark]:
+    if not isinstance(source, Text):
+        return source.via
+    return (mark for piece in source.pieces if piece.kind != "unknown" for mark in piece.via)
+
+
+def _literals(because: Sequence[Source]) -> tuple[tuple[Origin, str], ...] | None:
+    pieces = (piece for source in because if isinstance(source, Text) for piece in source.pieces)
+    telling = [(p.origin, p.text) for p in pieces if p.origin and p.text.strip("/_.-:")]
+    return tuple(telling[:2]) if because else None

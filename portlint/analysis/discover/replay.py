@@ -1,71 +1,134 @@
 """Answers for a call that reveals nothing, from what the wrapper gave for any caller."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Mapping
 
-from typing import TYPE_CHECKING
-
-from portlint.analysis.discover.ledger import Summary
-from portlint.analysis.discover.stack import Activation
+from portlint.analysis.discover.effects import Stop
+from portlint.analysis.discover.entries import Entry
+from portlint.analysis.discover.facts import Dependence, Facts, Input, Rank, Summary
+from portlint.analysis.discover.hooks import Found
+from portlint.analysis.discover.recorder import Recorder
 from portlint.analysis.evaluate import conditions
-from portlint.analysis.evaluate.sharing import is_blank
+from portlint.analysis.evaluate.evaluator import Evaluator
+from portlint.analysis.index.program import Place
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
-    Function,
+    Atom,
     Instance,
+    Outside,
+    Scalar,
     Values,
+    is_blank,
     is_none,
-    still_open,
     via_of,
 )
 from portlint.analysis.values.frames import Frame
-from portlint.analysis.values.text import union
-from portlint.ir.nodes import NodeId
+from portlint.analysis.values.marks import Open, Via, still_open, union
+from portlint.analysis.values.text import Text
+from portlint.ir import nodes as ir
 
-if TYPE_CHECKING:
-    from portlint.analysis.discover.examiner import Examiner
-    from portlint.analysis.values.frames import Via
+Passed = tuple[Via | None, Via | None]
+"""How an unknown arrives, and how the wrapper's own default does; None for one that does not."""
 
 
-def replay(examiner: Examiner, function: Function, activation: Activation, site: NodeId) -> bool:
-    """If the call reveals nothing that the site depends on, its summaries are its answers."""
-    frame, evaluator = activation.root, examiner.evaluator
-    account = examiner.ledger.accounts.get((frame.code, site))
-    summaries = [s for s in account.summaries if s.wrapper == function.place] if account else []
-    if not account or not summaries:
-        return False
-    if not is_blank(function.receiver) and any(summary.others for summary in summaries):
-        return False
-    passed = {}
-    for parameter in sorted({d.parameter for each in summaries for d in each.dependences}):
-        passed[parameter] = evaluator.evaluate(parameter, frame)
-        if frame.given.get(parameter) and not all(map(is_blank, passed[parameter])):
-            return False
-    guard = getattr(frame.code.nodes[site], "guard", None)
-    if not conditions.may_hold(evaluator, guard, activation.frame_of(site)):
-        return True
-    activation.node = site
-    examiner.stack.append(activation)
-    for summary in summaries:
-        if ways := _ways_in(summary, function, frame, passed):
-            examiner.recorder.replay(summary, account.summaries[summary], *ways)
-    examiner.stack.pop()
-    return True
+class Replay:
+    def __init__(self, evaluator: Evaluator, facts: Facts) -> None:
+        self._evaluator = evaluator
+        self._facts = facts
+        self._recorder = Recorder(facts)
+
+    def remaining(
+        self, wrapper: Place, entry: Entry, receiver: Atom | None, sites: Iterable[Stop]
+    ) -> list[Stop]:
+        """Replays the sites about which the call reveals nothing, and returns the others."""
+        passed: dict[Input, Passed | None] = {}
+        remaining = []
+        for site in sites:
+            summaries = self._facts.summaries[wrapper, site]
+            inputs = {d.input for summary in summaries for d in summary.dependences}
+            for each in inputs - passed.keys():
+                if isinstance(each, int):
+                    passed[each] = self._argument(each, entry.frame)
+                else:
+                    passed[each] = self._attribute(receiver, *each)
+            guard = getattr(entry.code.nodes[site.node], "guard", None)
+            if not summaries or not all(map(passed.get, inputs)):
+                remaining.append(site)
+            elif conditions.may_hold(self._evaluator, guard, entry.frame_of(site.node)):
+                for (effect, dependences), (_, route) in _widened(summaries).items():
+                    if ways := _ways_in(dependences, passed):
+                        # Its class is now the receiver's concern, but functions still wait.
+                        inner = (
+                            p for p in effect.waits_for if type(p[0].nodes[p[1]]) is ir.Function
+                        )
+                        effect = effect._replace(waits_for=frozenset(inner))
+                        self._recorder.record(entry, effect, route, *ways)
+        return remaining
+
+    def _argument(self, parameter: ir.NodeId, frame: Frame) -> Passed | None:
+        values = self._evaluator.evaluate(parameter, frame)
+        if not frame.given.get(parameter):
+            return None, via_of(values)
+        return _split(values) if all(map(is_blank, values)) else None
+
+    def _attribute(self, receiver: Atom | None, owner: Place, name: str) -> Passed | None:
+        """Its known values must be all or none of those that any instance has by default."""
+        objects = self._evaluator.objects
+        line = objects.first_party(receiver.cls) if type(receiver) is Instance else ()
+        cls = next((each for each in line if each.place == owner), None)
+        if cls is None or type(receiver) is not Instance or not name:
+            return None
+        generic = objects.any_instance(cls._replace(exact=False), ())
+        values, usual = (objects.attribute(each, name, cls.frame) for each in (receiver, generic))
+        given = tuple(atom for atom in values if receiver.construction in atom.via)
+        if not _shapes(values) <= _shapes(usual):
+            return None
+        defaults = _shapes(atom for atom in usual if generic.construction in atom.via)
+        if _shapes(given) not in (set(), defaults):
+            return None
+        return _split(tuple(atom for atom in values if is_blank(atom) or atom in given))
+
+
+def _widened(summaries: Mapping[Summary, Rank]) -> Mapping[Summary, Rank]:
+    """Very many values that begin with an unknown say no more than `*` does."""
+    if len(summaries) <= Limits.variants:
+        return summaries
+    widened: dict[Summary, Rank] = {}
+    for summary, rank in summaries.items():
+        effect, dependences = summary
+        if type(found := effect.answer) is Found and found.reach and found.value.startswith("*"):
+            anchors = frozenset(each for each in dependences if each.for_anchor) or dependences
+            summary = Summary(effect._replace(answer=found._replace(value="*")), anchors)
+        widened[summary] = min(rank, widened.get(summary, rank))
+    return widened
+
+
+def _shapes(values: Iterable[Atom]) -> set[object]:
+    return {
+        atom.shape if type(atom) is Text else atom[0] if type(atom) in (Scalar, Outside) else atom
+        for atom in values
+        if not is_blank(atom)
+    }
+
+
+def _split(values: Values) -> Passed:
+    unknown = [atom for atom in values if is_blank(atom) and not is_none(atom)]
+    default = [atom for atom in values if not is_blank(atom) or is_none(atom)]
+    return via_of(unknown) if unknown else None, via_of(default) if default else None
 
 
 def _ways_in(
-    summary: Summary, function: Function, frame: Frame, passed: dict[NodeId, Values]
+    dependences: frozenset[Dependence], passed: dict[Input, Passed | None]
 ) -> tuple[Via, Via] | None:
-    """How this call gives the summary's value, and its anchor; None if it does not arise."""
+    """How this call gives a summary's value, and its anchor; None if it does not arise."""
     via: Via = ()
     anchor: Via = ()
-    for parameter, is_default, is_part, is_anchor in summary.dependences:
-        is_given = frame.given.get(parameter) is not None
-        atoms = [a for a in passed[parameter] if (is_none(a) or not is_given) == is_default]
+    for each, is_default, is_part, is_anchor in dependences:
+        came_by = (passed[each] or (None, None))[is_default]
         # The fallback in `given or fallback` bears both marks, and arises either way.
-        others = (each[:2] for each in summary.dependences)
-        if not atoms and (parameter, not is_default) not in others:
+        if came_by is None and (each, not is_default) not in (d[:2] for d in dependences):
             return None
-        came_by = still_open(via_of(atoms)) if is_part else via_of(atoms)
+        came_by = still_open(came_by or ()) if is_part else came_by or ()
+        if not (is_anchor or is_default):
+            came_by = tuple(mark for mark in came_by if type(mark) is Open)
         via, anchor = union(via, came_by), union(anchor, came_by if is_anchor else ())
-    if isinstance(function.receiver, Instance) and summary.others:
-        via = union(via, still_open(function.receiver.via))
     return via, anchor

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from portlint.analysis.discover.ledger import Ledger
-from portlint.analysis.discover.relevance import Interest, calls_of
-from portlint.analysis.discover.stack import Activation
+from portlint.analysis.discover.entries import Entry
+from portlint.analysis.discover.facts import Facts
+from portlint.analysis.discover.hook_table import HookTable
+from portlint.analysis.discover.relevance import Relevance, calls_of, is_distinctive
 from portlint.analysis.evaluate.calls import scope_of
 from portlint.analysis.evaluate.evaluator import Evaluator
-from portlint.analysis.hooks import HookTable
-from portlint.analysis.index.program import UnitId
+from portlint.analysis.index.program import Code, File, Place
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     Atom,
     Class,
@@ -31,64 +30,46 @@ from portlint.ir import words
 from portlint.ir.graph import Graph
 from portlint.ir.nodes import NodeId
 
-if TYPE_CHECKING:
-    from portlint.analysis.values.frames import Place
-
 _CARRY_ANYTHING = (
     ir.Local, ir.Either, ir.Guarded, ir.Fallback, ir.Loop, ir.Spread, ir.Sequence, ir.Mapping,
     ir.Annotation,
 )  # fmt: skip
-_DEEPEST_NESTING = 2
-_MOST_OPTIONS_WITH_TEXT = 2
+_RESULT = ""
+"""Stands among a function's carried members for what it returns."""
 
 
 class Tracking:
     def __init__(
-        self, evaluator: Evaluator, hooks: HookTable, interest: Interest, ledger: Ledger
+        self, evaluator: Evaluator, hooks: HookTable, facts: Facts, relevance: Relevance
     ) -> None:
         self._evaluator = evaluator
         self._hooks = hooks
-        self._interest = interest
-        self._ledger = ledger
-        self._carriers: set[Place] = set()
-        """Functions that return a tracked value, and classes whose instances are tracked."""
-        self._constructors: set[Place] = set()
-        """Classes whose initialiser is a wrapper."""
-        self._wrapping_methods: dict[str, dict[Place, Function]] = defaultdict(dict)
-        self._members: dict[Place, set[str]] = defaultdict(set)
-        """Each class's tracked members that are followed only on its own instances."""
+        self._facts = facts
+        self._relevance = relevance
+        self._leads = {n for file in evaluator.program.files.values() for n in file.language.leads}
         self._tables: dict[tuple[int, int], tuple[bool, Table]] | None = None
-        """Verdicts on tables, kept for one `spread`, during which nothing is learnt."""
-        self._warm: dict[UnitId, set[NodeId]] = {}
+        """Verdicts on tables, kept for one `spread`."""
 
-    def is_wrapper(self, place: Place) -> bool:
-        self._interest.watch(place)
-        return place in self._ledger.open_sites
+    def is_tracked(self, node: NodeId, entry: Entry) -> bool:
+        if node in entry.tracked:
+            return True
+        return entry.level > 0 and node in self._facts.tracked_nodes[entry.code.id]
 
-    def wrapping_methods(self, name: str) -> list[Function]:
-        self._interest.watch(name)
-        known = self._wrapping_methods.get(name, {}).values()
-        methods = [method for method in known if self.is_wrapper(method.place)]
-        return sorted(methods, key=lambda method: (method.frame.code.id, method.node))
-
-    def is_warm(self, node: NodeId, activation: Activation) -> bool:
-        return node in activation.warm or node in self._warm.get(activation.code.id, ())
-
-    def is_live(self, node: NodeId, activation: Activation) -> bool:
+    def is_live(self, node: NodeId, entry: Entry) -> bool:
         """Inside a wrapper, an operand may have become tracked through what was passed."""
-        return activation.level > 0 or self.is_warm(node, activation)
+        return entry.level > 0 or node in entry.tracked
 
     def any_tracked(self, values: Values, depth: int = 0) -> bool:
         """A value that may also be text comes from code too general to say what it is."""
-        if len(values) > _MOST_OPTIONS_WITH_TEXT and any(type(atom) is Text for atom in values):
+        if len(values) > 2 and any(type(atom) is Text for atom in values):
             return False
         return any(self._is_tracked(atom, depth) for atom in values)
 
     def _is_tracked(self, atom: Atom, depth: int) -> bool:
         if isinstance(atom, Outside):
-            return self._hooks.leads_to(atom.name) or atom.name in self._evaluator.leads
+            return self._hooks.leads_to(atom.name) or atom.name in self._leads
         if isinstance(atom, Function) and (
-            self.is_wrapper(atom.place) or atom.place in self._carriers
+            self._facts.open_sites[atom.place] or self._facts.carriers[atom.place]
         ):
             return True
         if isinstance(atom, Module):  # No word leads to the names of one that was lowered whole.
@@ -96,7 +77,7 @@ class Tracking:
             return file is not None and file.outline.eager
         if isinstance(atom, (Class, Instance)):
             return self._has_tracked_lineage(atom)
-        if depth >= _DEEPEST_NESTING:
+        if depth >= Limits.nesting:
             return False
         inner = (self.any_tracked(values, depth + 1) for values in contents(atom))
         if self._tables is None or type(atom) is not Table:
@@ -115,167 +96,142 @@ class Tracking:
                 if self._hooks.leads_to(ancestor.name + ("" if is_class else "()")):
                     return True
                 continue
-            constructs = self.is_wrapper(ancestor.place) or ancestor.place in self._constructors
-            if ancestor.place in self._carriers or (is_class and constructs):
+            if self._facts.carriers[ancestor.place] or (
+                is_class and self._leads_in(ancestor.place)
+            ):
                 return True
         return False
 
     # Within a unit
 
-    def spread(self, activation: Activation, sources: Iterable[NodeId]) -> set[NodeId]:
-        """Finds the warm nodes, which hold tracked values, and returns all that they touch."""
-        code, warm = activation.code, activation.warm
-        touched: set[NodeId] = set()
-        pending = sorted(set(sources), reverse=True)
+    def spread(self, entry: Entry) -> None:
+        """Finds the nodes that hold tracked values, and makes a site of each that they touch."""
+        code, tracked, touched = entry.code, entry.tracked, entry.touched
+        pending = sorted(touched.union(entry.sources) - tracked, reverse=True)
         self._tables = {}
         while pending:
             node_id = pending.pop()
-            if node_id in warm:
+            if node_id in tracked:
                 continue
             touched.add(node_id)
             node = code.nodes[node_id]
-            if isinstance(node, ir.Attribute) and self.wrapping_methods(node.name):
-                touched.update(calls_of(code, node_id))
-            if self._holds_tracked(node, node_id, activation):
-                warm.add(node_id)
+            if isinstance(node, ir.Attribute) and self._facts.wrapping_methods[node.name]:
+                entry.sites.update(calls_of(code, node_id))
+            if self._holds_tracked(node, node_id, entry):
+                tracked.add(node_id)
                 pending += code.graph.users[node_id]
         self._tables = None
-        return touched
+        entry.sites |= touched
 
-    def _holds_tracked(self, node: ir.Node, node_id: NodeId, activation: Activation) -> bool:
-        warm, evaluate = activation.warm, self._evaluator.evaluate
+    def _holds_tracked(self, node: ir.Node, node_id: NodeId, entry: Entry) -> bool:
+        tracked, evaluate = entry.tracked, self._evaluator.evaluate
         if isinstance(node, _CARRY_ANYTHING):
             return True
         if isinstance(node, (ir.Binding, ir.Changed)):
-            if (node.value if isinstance(node, ir.Binding) else node.base) in warm:
+            if (node.value if isinstance(node, ir.Binding) else node.base) in tracked:
                 return True
         elif (
             isinstance(node, ir.Template)
-            or (isinstance(node, ir.Call) and _is_discarded(activation.code.graph, node_id))
+            or (isinstance(node, ir.Call) and _is_discarded(entry.code.graph, node_id))
             or (isinstance(node, ir.Operation) and node.operator not in ("and", "|", "+"))
         ):
             return False
-        frame = activation.frame_of(node_id)
-        if isinstance(node, ir.Attribute) and node.name == "get" and node.base in warm:
+        frame = entry.frame_of(node_id)
+        if isinstance(node, ir.Attribute) and node.name == "get" and node.base in tracked:
             # A copy's `get` is that of the mapping that it was copied from.
             tables = (atom for atom in evaluate(node.base, frame) if type(atom) is Table)
             if any(key is None for table in tables for key, _ in table.entries):
                 return True
-        if isinstance(node, ir.Call) and warm.isdisjoint(argument_nodes(node)):
+        if isinstance(node, ir.Call) and tracked.isdisjoint(argument_nodes(node)):
             # Most wrappers return nothing of interest, and finding that out afresh is costly.
             callees = evaluate(node.callee, frame)
-            if all(isinstance(c, Function) and c.place not in self._carriers for c in callees):
+            if all(isinstance(c, Function) and not self._facts.carriers[c.place] for c in callees):
                 return False
         return self.any_tracked(evaluate(node_id, frame))
 
-    def spread_through_unit(self, activation: Activation) -> set[NodeId]:
-        code, scopes = activation.code, activation.code.graph.scopes
-        touched = self.spread(activation, self._interest.sources(code))
-        while definitions := [n for n in self._tracked_definitions(activation) if n not in touched]:
-            touched |= self.spread(activation, definitions)
-        if activation.warm != self._warm.get(code.id, set()):
-            self._warm[code.id] = activation.warm
-            for scope in scopes:
-                if scope.definition is not None and scope.parameters:
-                    self._interest.changed((code, scope.definition))
-        return touched
+    def sources_in(self, code: Code) -> set[NodeId]:
+        """Where tracked values may begin in a unit."""
+        kinds = (ir.Function, ir.Class)
+        defined = (node for node in code.graph.landmarks if type(code.nodes[node]) in kinds)
+        return {*self._relevance.sources(code), *(n for n in defined if self._leads_in((code, n)))}
 
-    def _tracked_definitions(self, activation: Activation) -> Iterator[NodeId]:
-        code = activation.code
-        for node_id in code.graph.landmarks:
-            node, place = code.nodes[node_id], (code, node_id)
-            if (
-                isinstance(node, ir.Function)
-                and code.graph.scopes[node.scope].result in activation.warm
-            ):
-                self._learn(self._carriers, place)
-            if (
-                place in self._ledger.open_sites
-                or place in self._carriers
-                or place in self._constructors
-            ):
-                yield node_id
+    def _leads_in(self, place: Place) -> bool:
+        facts = self._facts
+        return bool(facts.open_sites[place] or facts.carriers[place] or facts.constructors[place])
 
     # Out of a unit
 
-    def publish(self, activation: Activation) -> None:
-        code, warm = activation.code, activation.warm
-        if not warm:
+    def publish(self, entry: Entry) -> None:
+        code, tracked = entry.code, entry.tracked
+        if not tracked:
             return
+        for node_id in tracked:
+            self._facts.tracked_nodes.add(code.id, node_id)
         if code.unit.owner is None:
             rebound = ((name, n) for name, nodes in code.graph.rebinds.items() for n in nodes)
             for name, value in (*code.graph.exports.items(), *rebound):
-                if value in warm:
-                    self._interest.heat_name(code.file, name)
-                    self._interest.heat_if_rare(name)
+                if value in tracked:
+                    self._relevance.heat_name(code.file, name)
+                    # A module's member may be read through any variable that holds the module.
+                    if not self._heat_anywhere(name, code.file):
+                        self._relevance.heat_in_holders(code.file, name)
         for node_id in code.graph.landmarks:
             node = code.nodes[node_id]
             if isinstance(node, ir.Class):
-                self._publish_class(Class(activation.frame_of(node_id), node_id), node, warm)
+                self._publish_class(Class(entry.frame_of(node_id), node_id), node, tracked)
             elif isinstance(node, ir.Function):
-                self._publish_method(node_id, node, activation)
+                self._publish_function(node_id, node, entry)
 
-    def _publish_class(self, cls: Class, node: ir.Class, warm: set[NodeId]) -> None:
+    def _publish_class(self, cls: Class, node: ir.Class, tracked: set[NodeId]) -> None:
         code = cls.frame.code
         for name, member in node.members:
-            if member in warm and name != code.language.initialiser:
+            if member in tracked and name != code.file.language.initialiser:
                 self._publish_member(cls, name)
-        if cls.node in warm:
-            inherited = {code.language.initialiser}
+        if cls.node in tracked:
+            inherited = {code.file.language.initialiser}
             for ancestor in self._evaluator.objects.lineage(cls):
                 if isinstance(ancestor, Outside):
                     inherited |= self._hooks.children(ancestor.name + "()")
                 else:
-                    self._interest.watch(ancestor.place)
-                    inherited |= self._members[ancestor.place]
-            self._interest.heat_in_class(code, {"cls", *map(words.own_attribute, inherited)})
+                    inherited.update(self._facts.carriers[ancestor.place])
+            self._relevance.heat_in_class(code, {"cls", *map(words.own_attribute, inherited)})
 
-    def _publish_method(self, node_id: NodeId, node: ir.Function, activation: Activation) -> None:
-        code = activation.code
+    def _publish_function(self, node_id: NodeId, node: ir.Function, entry: Entry) -> None:
+        code, evaluator, facts = entry.code, self._evaluator, self._facts
         scope = code.graph.scopes[node.scope]
-        stored = [name for name, value in scope.stores.items() if value in activation.warm]
-        if node_id not in activation.warm and not stored:
+        if scope.result in entry.tracked:
+            facts.carriers.add((code, node_id), _RESULT)
+        stored = [name for name, value in scope.stores.items() if value in entry.tracked]
+        if node_id not in entry.tracked and not stored:
             return
-        function = Function(self._evaluator.frame_for(scope.parent, code.top), node_id)
-        cls = self._evaluator.objects.owner(self._evaluator.calls.blank_frame(function, None))
+        function = Function(evaluator.frame_for(scope.parent, evaluator.top(code)), node_id)
+        cls = evaluator.objects.owner(evaluator.calls.blank_frame(function, None))
         if cls is None:
             return
         for name in stored:
             self._publish_member(cls, name)
-        if node_id not in activation.warm:
+        if node_id not in entry.tracked:
             return
-        if scope.name == code.language.initialiser:
-            self._learn(self._constructors, cls.place)
+        if scope.name == code.file.language.initialiser:
+            facts.constructors.add(cls.place, None)
             return
-        self._publish_member(cls, scope.name, function.place in self._ledger.open_sites)
-        if self._evaluator.objects.is_one_of_many_overrides(cls, scope.name):
-            self._ledger.unfollowed.add(function.place)
-        methods = self._wrapping_methods[scope.name]
-        is_new = function.place in self._ledger.open_sites and function.place not in methods
-        if (
-            is_new
-            and self._interest.names_one_method(scope.name)
-            and scope_of(function).role != "property"
-        ):
-            methods[function.place] = function
-            self._interest.changed(scope.name)
+        self._publish_member(cls, scope.name)
+        is_called = facts.open_sites[function.place] and scope_of(function).role != "property"
+        if is_called and is_distinctive(scope.name, code.file):
+            facts.wrapping_methods.add(scope.name, function)
 
-    def _publish_member(self, cls: Class, name: str, is_method: bool = False) -> None:
-        if not self._interest.heat_member(name, is_method):
-            self._learn(self._carriers, cls.place)
-            if name not in self._members[cls.place]:
-                self._members[cls.place].add(name)
-                self._interest.changed(cls.place)
-                self._interest.again(cls.place[0].id)
+    def _publish_member(self, cls: Class, name: str) -> None:
+        """A member with a common name is followed only on its own class's instances."""
+        if not self._heat_anywhere(name, cls.frame.code.file):
+            self._facts.carriers.add(cls.place, name)
+            for ancestor in self._evaluator.objects.first_party(cls)[1:]:
+                if name in ancestor.frame.code.unit.methods:  # A call of it may end up here.
+                    self._facts.carriers.add(ancestor.place, name)
 
-    def _learn(self, facts: set[Place], place: Place) -> None:
-        if place not in facts:
-            facts.add(place)
-            self._interest.changed(place)
-            if place[0].id != self._interest.examining or isinstance(
-                place[0].nodes[place[1]], ir.Class
-            ):
-                self._interest.again(place[0].id)
+    def _heat_anywhere(self, name: str, file: File) -> bool:
+        if is_distinctive(name, file):
+            self._relevance.heat_words([words.attribute(name)])
+        return is_distinctive(name, file)
 
 
 def _is_discarded(graph: Graph, node: NodeId) -> bool:

@@ -2,104 +2,115 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
 
-from portlint.analysis.discover.replay import replay
-from portlint.analysis.discover.stack import Activation
-from portlint.analysis.discover.tracking import contents
-from portlint.analysis.evaluate.calls import argument_frame, scope_of
+from portlint.analysis.discover.effects import Stop
+from portlint.analysis.discover.entries import Entry
+from portlint.analysis.discover.facts import Facts
+from portlint.analysis.discover.replay import Replay
+from portlint.analysis.discover.tracking import Tracking, contents
+from portlint.analysis.evaluate.calls import construction_by, scope_of
+from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.evaluate.mutations import altered
-from portlint.analysis.evaluate.sharing import is_blank
+from portlint.analysis.index.program import Place
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
-    Arguments,
     Class,
     Function,
     Instance,
     Invocation,
-    Outside,
-    Scalar,
     Unknown,
     Values,
+    is_blank,
 )
 from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.marks import Passed
 from portlint.analysis.values.text import Text
 from portlint.ir import words
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
 
-if TYPE_CHECKING:
-    from portlint.analysis.discover.examiner import Examiner
-    from portlint.analysis.values.frames import Place
 
-_DEEPEST = 16
-_MOST_RECURSION = 2
-_ENTRIES_PER_CALL = 40
-_STEPS_PER_CALL = 1200
-_MANY_SITES = 10
+class _Waiting(NamedTuple):
+    wrapper: Place
+    entry: Entry
+    keys: list[Hashable]
 
 
 class Wrappers:
-    def __init__(self, examiner: Examiner) -> None:
-        self._examiner = examiner
-        self._evaluator = examiner.evaluator
-        self._tracking = examiner.tracking
-        self._budget = self._last_step = 0
+    def __init__(self, evaluator: Evaluator, facts: Facts, tracking: Tracking) -> None:
+        self._evaluator = evaluator
+        self._facts = facts
+        self._tracking = tracking
+        self._replay = Replay(evaluator, facts)
+        self._waiting: dict[Stop, list[_Waiting]] = defaultdict(list)
+        self._seen: set[frozenset[object]] = set()
+        self._counts: Counter[Stop] = Counter()
 
-    def renew_budget(self) -> None:
-        self._budget = _ENTRIES_PER_CALL
-        self._last_step = self._evaluator.steps + _STEPS_PER_CALL
+    def admitted(self) -> list[Entry]:
+        """The entries that were asked for. Each call gets all or none, so order cannot matter."""
+        entries = []
+        for call, batch in self._waiting.items():
+            count = self._counts[call] + sum(each.entry.level > 1 for each in batch)
+            if count <= Limits.entries:
+                self._counts[call] = count
+            for wrapper, entry, keys in batch:
+                assert entry.caller
+                entry.caller.entered.update(keys)
+                if entry.level == 1 or count <= Limits.entries:
+                    entries.append(entry)
+                else:
+                    self._facts.effects.escaped.add(wrapper)
+        self._waiting.clear()
+        return entries
 
-    def enter(self, function: Function, call: Invocation, carries_tracked: bool) -> None:
-        if self._tracking.is_wrapper(function.place) or carries_tracked:
-            frame = self._evaluator.calls.enter(function, call.arguments, call.frame)
-            self._note_call(function.place)
-            sources = scope_of(function).parameters if carries_tracked else ()
-            passed = [node for node in sources if frame.given.get(node) not in (None, *call.cold)]
-            summarised = function if function.frame.scope == TOP else None
-            self._run(function.place, frame, frame, self._own_sites(function), passed, summarised)
+    def enter(self, caller: Entry, function: Function, call: Invocation, carries: bool) -> None:
+        """`carries` says that some argument is tracked."""
+        if not (carries or self._facts.open_sites[function.place]):
+            return
+        frame = self._evaluator.calls.enter(function, call.arguments, call.frame)
+        frame.mark = Passed()
+        self._note_call(caller, function.place)
+        parameters = scope_of(function).parameters if carries else ()
+        sources = [node for node in parameters if frame.given.get(node) not in (None, *call.cold)]
+        sites = self._sites(caller, function.place)
+        self._open(function.place, function, frame, caller, sites, sources)
 
-    def enter_partly(self, function: Function, call: Invocation) -> None:
+    def enter_partly(self, caller: Entry, function: Function, call: Invocation) -> None:
         """What the arguments so far settle is reported here; the rest waits for a call."""
-        entry = argument_frame(call)
-        assert entry.arguments is not None
-        if self._tracking.is_wrapper(function.place):
-            frame = self._evaluator.calls.enter(function, entry.arguments, call.frame, partial=True)
-            frame.open_in = function.place
-            if frame.given.keys() >= set(scope_of(function).parameters):
-                self._note_call(function.place)
-            self._run(function.place, frame, entry, self._own_sites(function), ())
+        if not self._facts.open_sites[function.place]:
+            return
+        held = construction_by(call)
+        assert held.arguments is not None
+        frame = self._evaluator.calls.enter(function, held.arguments, call.frame, partial=True)
+        frame.open_in = function.place
+        if frame.given.keys() >= set(scope_of(function).parameters):
+            self._note_call(caller, function.place)
+        frame.mark = held
+        self._open(function.place, function, frame, caller, self._sites(caller, function.place))
 
-    def construct(self, cls: Class, call: Invocation, carried: Values) -> None:
+    def construct(self, caller: Entry, instance: Instance, call: Invocation, carries: bool) -> None:
         """What a constructor stores and a method later uses is reported at the constructor."""
-        objects = self._evaluator.objects
-        instance = self._evaluator.calls.construct(cls, call)
-        initialisers = objects.method(instance, cls.frame.code.language.initialiser)
-        self._examiner.calls.dispatch(
-            tuple(each for each in initialisers if isinstance(each, (Function, Outside))),
-            call,
-            carried,
-        )
-        for ancestor in objects.first_party(cls):
-            self._note_call(ancestor.place)
-            if self._is_broad(ancestor) and _reveals_nothing(call.arguments):
-                self._examiner.recorder.account.escaped.add(ancestor.place)
-            elif self._tracking.is_wrapper(ancestor.place):
+        for ancestor in self._evaluator.objects.first_party(instance.cls):
+            if self._facts.open_sites[ancestor.place]:
+                self._note_call(caller, ancestor.place)
                 for each in (instance, *altered(self._evaluator, instance, call)):
-                    self._run_methods(ancestor, each)
-        if carried:
-            self._run_readers(instance)
+                    self._run_methods(caller, ancestor, each)
+            self._facts.effects.calls.add((caller.function, ancestor.place))
+        if carries:
+            self._run_readers(caller, instance)
 
-    def inherit(self, instance: Instance) -> None:
+    def inherit(self, caller: Entry, instance: Instance) -> None:
         for ancestor in self._evaluator.objects.first_party(instance.cls)[1:]:
-            self._examiner.recorder.account.calls.add((None, ancestor.place))
-            self._run_methods(ancestor, instance)
+            self._facts.effects.calls.add((None, ancestor.place))
+            self._run_methods(caller, ancestor, instance)
 
-    def bound_to(self, receiver: Unknown, methods: list[Function], call: Invocation) -> Values:
+    def bound_to(self, receiver: Unknown, methods: Iterable[Function]) -> Values:
         """For a receiver that is unknown, every wrapping method of the name that was called."""
         bound = []
-        for method in methods:
+        for method in sorted(methods, key=lambda each: (each.frame.code.id, each.node)):
             role = scope_of(method).role
             cls = self._evaluator.objects.owner(self._evaluator.calls.blank_frame(method, None))
             if cls and role != "function":
@@ -111,37 +122,88 @@ class Wrappers:
 
     def escape(self, values: Values, depth: int = 0) -> None:
         """These go where calls cannot be seen, so wrappers among them speak for themselves."""
-        escaped = self._examiner.recorder.account.escaped
+        escaped = self._facts.effects.escaped
         for atom in values:
             if isinstance(atom, (Function, Class)):
                 escaped.add(atom.place)
             if isinstance(atom, Class):
-                initialiser = atom.frame.code.language.initialiser
+                initialiser = self._evaluator.language(atom.frame).initialiser
                 self.escape(self._evaluator.objects.class_member(atom, initialiser) or ())
-            for inner in contents(atom) if depth < 3 else ():
+            for inner in contents(atom) if depth <= Limits.nesting else ():
                 self.escape(inner, depth + 1)
 
-    def _is_broad(self, cls: Class) -> bool:
-        """A client with many methods is better left to speak for itself than run for nothing."""
-        is_wrapper = self._tracking.is_wrapper(cls.place)
-        return is_wrapper and len(self._examiner.ledger.open_sites[cls.place]) > _MANY_SITES
+    def _note_call(self, caller: Entry, callee: Place) -> None:
+        self._facts.effects.calls.add((caller.function, callee))
+        if not caller.level:
+            self._facts.callees.add(caller.stop, callee)
 
-    def _own_sites(self, function: Function) -> list[NodeId]:
-        return [node for _, node in self._examiner.ledger.sites_of(function.place)]
+    def _sites(self, caller: Entry, wrapper: Place) -> list[Stop]:
+        """Inside a wrapper, only those through which its own callers are asked for something.
 
-    def _note_call(self, callee: Place) -> None:
-        self._examiner.recorder.account.calls.add((self._examiner.stack[-1].function, callee))
+        The others were settled when the same call was examined in its own unit.
+        """
+        sites = self._facts.open_sites[wrapper]
+        if not (sites and caller.level and wrapper in self._facts.callees[caller.stop]):
+            return sorted(sites)
+        onward = self._facts.onward[caller.stop]
+        return sorted(
+            s for s, (cost, _) in onward.items() if s in sites and caller.level - 1 <= -cost
+        )
 
-    def _run_methods(self, cls: Class, instance: Instance) -> None:
-        if not self._tracking.is_wrapper(cls.place):
+    def _open(
+        self,
+        wrapper: Place,
+        function: Function,
+        frame: Frame,
+        caller: Entry,
+        sites: Iterable[Stop],
+        sources: Iterable[NodeId] = (),
+    ) -> None:
+        """Asks for an entry, for what can be neither replayed nor left to an earlier one."""
+        receiver = function.receiver
+        key = (caller.node, function.place, getattr(receiver, "cls", None))
+        sites = [site for site in sites if (key, site) not in caller.entered]
+        sources = [node for node in sources if (key, node) not in caller.entered]
+        if not (sites or sources) or _brings_nothing_new(frame, caller):
             return
-        by_method: dict[Function, list[NodeId]] = defaultdict(list)
-        for site in self._examiner.ledger.sites_of(cls.place):
-            if method := _method_around(site, cls):
-                by_method[method].append(site[1])
+        frame.level, frame.depth, frame.caller = caller.level + 1, 0, None
+        entry = Entry(frame, caller, frame.mark)
+        if function.frame.scope == TOP and frame.open_in != wrapper:
+            sites = self._replay.remaining(wrapper, entry, receiver, sites)
+            sites = [site for site in sites if self._is_first_of_its_kind(wrapper, entry, site)]
+        if sites or sources:
+            entry.sites, entry.sources = {site.node for site in sites}, sources
+            keys: list[Hashable] = [(key, each) for each in (*sites, *sources)]
+            self._waiting[entry.route[0]].append(_Waiting(wrapper, entry, keys))
+
+    def _is_first_of_its_kind(self, wrapper: Place, entry: Entry, site: Stop) -> bool:
+        """One call may reach a site with the same texts by many routes."""
+        inputs = {
+            d.input for each in self._facts.summaries[wrapper, site] for d in each.dependences
+        }
+        if entry.level == 1 or not inputs or not all(isinstance(each, int) for each in inputs):
+            return True
+        key: set[object] = {site, entry.route[0]}
+        for parameter in (each for each in inputs if isinstance(each, int)):
+            for atom in self._evaluator.evaluate(parameter, entry.frame):
+                if type(atom) is not Text and not is_blank(atom):
+                    return True
+                marks = (m for m in atom.via if type(m) is not Passed or m is entry.marks[0])
+                key.add((parameter, getattr(atom, "shape", type(atom)), frozenset(marks)))
+        is_first = frozenset(key) not in self._seen
+        self._seen.add(frozenset(key))
+        return is_first
+
+    def _run_methods(self, caller: Entry, cls: Class, instance: Instance) -> None:
+        by_method: dict[Function, list[Stop]] = defaultdict(list)
+        for site in self._sites(caller, cls.place):
+            if method := self._method_around(
+                (self._evaluator.program.code(site.unit), site.node), cls
+            ):
+                by_method[method].append(site)
         for method, sites in by_method.items():
             if not self._is_replaced(method, instance.cls):
-                self._run_method(cls.place, method, instance, sites, ())
+                self._run_method(caller, cls, method.bound_to(instance), sites, [])
 
     def _is_replaced(self, method: Function, cls: Class) -> bool:
         """Whether the class overrides the method with one that never calls it."""
@@ -155,7 +217,7 @@ class Wrappers:
             for each in nearest
         )
 
-    def _run_readers(self, instance: Instance) -> None:
+    def _run_readers(self, caller: Entry, instance: Instance) -> None:
         """A constructor that is given a tracked value hands it to the methods that read it."""
         objects = self._evaluator.objects
         names = set(objects.fields.record_fields(instance.cls))
@@ -170,68 +232,39 @@ class Wrappers:
                 for method in objects.methods(ancestor, reading=name):
                     code = method.frame.code
                     reads = code.graph.mentions.get(words.own_attribute(name), ())
-                    own = [n for n in reads if _method_around((code, n), ancestor) == method]
-                    self._run_method(ancestor.place, method, instance, (), own)
+                    own = [n for n in reads if self._method_around((code, n), ancestor) == method]
+                    self._run_method(caller, ancestor, method.bound_to(instance), [], own)
 
     def _run_method(
-        self,
-        wrapper: Place,
-        method: Function,
-        instance: Instance,
-        sites: Iterable[NodeId],
-        sources: Iterable[NodeId],
+        self, caller: Entry, cls: Class, method: Function, sites: list[Stop], sources: list[NodeId]
     ) -> None:
-        frame = self._evaluator.calls.blank_frame(method.bound_to(instance), None)
-        frame.open_in = method.place
-        self._run(wrapper, frame, instance.construction, sites, sources)
+        assert isinstance(method.receiver, Instance)
+        frame = self._evaluator.calls.blank_frame(method, None)
+        frame.open_in, frame.mark = method.place, method.receiver.construction
+        self._open(cls.place, method, frame, caller, sites, sources)
 
-    def _run(
-        self,
-        wrapper: Place,
-        frame: Frame,
-        entry: Frame,
-        sites: Iterable[NodeId],
-        sources: Iterable[NodeId],
-        summarised: Function | None = None,
-    ) -> None:
-        stack = self._examiner.stack
-        self._budget -= 1
-        is_spent = self._budget < 0 or self._evaluator.steps > self._last_step
-        if is_spent or len(stack) > _DEEPEST:
-            self._examiner.recorder.account.escaped.add(wrapper)
-            return
-        same = [e.root for e in stack if e.root.scope == frame.scope and e.code is frame.code]
-        if len(same) >= _MOST_RECURSION and _literals_in([frame]) <= _literals_in(same):
-            return
-        frame.level, frame.depth, frame.caller, frame.is_passing = len(stack), 0, None, True
-        activation = Activation(frame, len(stack), entry)
-        if summarised:
-            sites = [
-                site for site in sites if not replay(self._examiner, summarised, activation, site)
-            ]
-        self._examiner.examine(activation, self._tracking.spread(activation, sources).union(sites))
+    def _method_around(self, site: Place, cls: Class) -> Function | None:
+        code, node = site
+        scope_id = code.scope_of[node]
+        while scope_id != TOP:
+            scope = code.graph.scopes[scope_id]
+            assert scope.definition is not None
+            if (code, scope.owner) == cls.place:
+                return Function(cls.frame, scope.definition)
+            if scope.parent == TOP and code.unit.owner is not None:
+                return Function(self._evaluator.top(code), scope.definition)
+            scope_id = scope.parent
+        return None
+
+
+def _brings_nothing_new(frame: Frame, caller: Entry) -> bool:
+    same = [
+        e.frame for e in caller.chain() if e.frame.scope == frame.scope and e.code is frame.code
+    ]
+    return len(same) > 1 and _literals_in([frame]) <= _literals_in(same)
 
 
 def _literals_in(frames: list[Frame]) -> set[str | None]:
     """Recursion is followed for as long as it brings a name that has not been seen."""
     given = (value() for frame in frames for value in frame.given.values() if value)
     return {None, *(atom.literal for atoms in given for atom in atoms if isinstance(atom, Text))}
-
-
-def _reveals_nothing(arguments: Arguments) -> bool:
-    given = (*arguments.positional, *(value for _, value in arguments.keywords))
-    return all(is_blank(atom) or isinstance(atom, Scalar) for value in given for atom in value())
-
-
-def _method_around(site: Place, cls: Class) -> Function | None:
-    code, node = site
-    scope_id = code.scope_of[node]
-    while scope_id != TOP:
-        scope = code.graph.scopes[scope_id]
-        assert scope.definition is not None
-        if (code, scope.owner) == cls.place:
-            return Function(cls.frame, scope.definition)
-        if scope.parent == TOP and code.unit.owner is not None:
-            return Function(code.top, scope.definition)
-        scope_id = scope.parent
-    return None

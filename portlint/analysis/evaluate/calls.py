@@ -6,7 +6,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import containers
+from portlint.analysis.evaluate.language import HOOK_NAMES, Operator
 from portlint.analysis.evaluate.sharing import SharedResults
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     UNKNOWN,
     Arguments,
@@ -20,6 +22,7 @@ from portlint.analysis.values.atoms import (
     Module,
     Outside,
     Partial,
+    Scalar,
     Super,
     Table,
     Unknown,
@@ -30,7 +33,8 @@ from portlint.analysis.values.atoms import (
     join,
     tagged,
 )
-from portlint.analysis.values.frames import NO_SCOPE, Frame
+from portlint.analysis.values.frames import Construction, Frame
+from portlint.analysis.values.marks import still_open
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir.graph import TOP, Scope
@@ -39,8 +43,8 @@ from portlint.ir.nodes import NodeId
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
-DEEPEST_CALL = 8
-_MOST_RECURSION = 1
+CALLED = "()"
+"""After a method's name: its result for no arguments, which is remembered as an attribute is."""
 FIRST_PARTY = (Instance, Class, Module, Super)
 
 
@@ -92,20 +96,26 @@ class Calls:
         call = self.invocation(node, node_id, frame)
         if not isinstance(callee, ir.Attribute):
             return self.apply(evaluator.evaluate(node.callee, frame), call)
-        receivers = evaluator.evaluate(callee.base, frame)
+        receivers = evaluator.narrowed(evaluator.evaluate(callee.base, frame))
         return join([self.method(receiver, callee.name, call) for receiver in receivers])
 
     def method(self, receiver: Atom, name: str, call: Invocation) -> Values:
         evaluator = self._evaluator
         if not isinstance(receiver, FIRST_PARTY):
-            language = call.frame.code.language
+            language = self._evaluator.language(call.frame)
             result = language.call_method(evaluator, receiver, name, call)
             if result is not None:
                 return result
+        if type(receiver) is Instance and not any(call.arguments):
+            return evaluator.objects.attribute(receiver, name + CALLED, call.frame)
+        return self.looked_up_and_called(receiver, name, call)
+
+    def looked_up_and_called(self, receiver: Atom, name: str, call: Invocation) -> Values:
+        evaluator = self._evaluator
         methods = evaluator.objects.attribute(receiver, name, call.frame)
         if isinstance(receiver, Instance) and [type(each) for each in methods] == [Unknown]:
             # It comes from an outside ancestor, such as `dict`.
-            language = call.frame.code.language
+            language = self._evaluator.language(call.frame)
             return language.call_method(evaluator, methods[0], name, call) or derived(*methods)
         return self.apply(methods, call)
 
@@ -118,11 +128,11 @@ class Calls:
 
     def _apply(self, callee: Atom, call: Invocation) -> Values:
         if isinstance(callee, Outside):
-            return self._evaluator.models.result(callee, call)
+            return self._outside_result(callee, call)
         if isinstance(callee, Function):
             return self._returned(callee, call)
         if isinstance(callee, Class):
-            language = callee.frame.code.language
+            language = self._evaluator.language(callee.frame)
             if members := language.enumerated(self._evaluator, callee):
                 return tuple(members.values())
             plain = language.constructed(self._evaluator, callee, call)
@@ -133,42 +143,64 @@ class Calls:
         if is_none(callee):
             return ()
         if isinstance(callee, Text) and callee.is_path:
-            language = call.frame.code.language
-            return language.call_method(self._evaluator, callee, "__call__", call) or UNKNOWN
-        result_values = self.special(callee, "__call__", call.frame, call.node, call.arguments)
+            language = self._evaluator.language(call.frame)
+            return (
+                language.call_method(self._evaluator, callee, HOOK_NAMES["call"], call) or UNKNOWN
+            )
+        result_values = self.special(callee, "call", call.frame, call.node, call.arguments)
         return derived(callee) if result_values is None else result_values
+
+    def _outside_result(self, callee: Outside, call: Invocation) -> Values:
+        evaluator = self._evaluator
+        values = evaluator.models.result(callee, call)
+        if values is None:
+            values = evaluator.language(call.frame).call(evaluator, callee, call)
+        if values is not None:
+            return values
+        if is_too_long(callee):
+            return derived(callee)
+        return (Outside(callee.name + "()", callee, call, via=still_open(callee.via)),)
 
     def _returned(self, function: Function, call: Invocation) -> Values:
         result = scope_of(function).result
         frame = self.enter(function, call.arguments, call.frame)
-        if result is None or _too_deep(frame):
+        if result is None or _too_deep(frame) or (frame.budget and frame.budget.steps < 0):
             return UNKNOWN
-        shared = self._shared.result(function, frame) if function.frame.scope == TOP else None
+        shared = self._shared.result(function.place, frame) if function.frame.scope == TOP else None
         return self._evaluator.evaluate(result, frame) if shared is None else shared
 
     def special(
         self,
         receiver: Atom,
-        name: str,
+        operator: Operator,
         frame: Frame,
         node: NodeId,
         arguments: Arguments | None = None,
     ) -> Values | None:
         """The result of an operator's method, or None if the receiver is not known to have it."""
-        methods = self.special_methods(receiver, name)
+        methods = self.special_methods(receiver, operator)
         call = Invocation(arguments or Arguments(), frame, node)
         return self.apply(methods, call) if methods else None
 
-    def special_methods(self, receiver: Atom, name: str) -> Values:
+    def own_method(self, instance: Instance, name: str) -> Values:
+        """What a method gives with no arguments; nothing if the class has none."""
+        call = Invocation(Arguments(), instance.cls.frame, 0)
+        return self.apply(self._evaluator.objects.method(instance, name), call)
+
+    def special_methods(self, receiver: Atom, operator: Operator) -> Values:
         evaluator = self._evaluator
         if isinstance(receiver, Instance):
-            return evaluator.objects.method(receiver, name)
-        if isinstance(receiver, Outside) and evaluator.models.knows(f"{receiver.name}.{name}"):
-            return (Outside(f"{receiver.name}.{name}", receiver),)
+            name = evaluator.language(receiver.cls.frame).operators.get(operator)
+            return evaluator.objects.method(receiver, name) if name else ()
+        if isinstance(receiver, Outside) and operator in HOOK_NAMES:
+            name = f"{receiver.name}.{HOOK_NAMES[operator]}"
+            return (Outside(name, receiver),) if evaluator.models.knows(name) else ()
         return ()
 
     def construct(self, cls: Class, call: Invocation) -> Instance:
-        return Instance(cls, argument_frame(call))
+        construction = construction_by(call)
+        construction.budget = self._evaluator.memo.budget
+        return Instance(cls, construction)
 
     def enter(
         self, function: Function, arguments: Arguments, caller: Frame, partial: bool = False
@@ -197,11 +229,16 @@ class Calls:
         node = code.nodes[function.node]
         assert isinstance(node, ir.Function)
         frame = Frame(code, node.scope, function.frame, caller)
+        frame.budget = self._evaluator.memo.budget
         parameters = code.graph.scopes[node.scope].parameters
         style = getattr(code.nodes[parameters[0]], "style", None) if parameters else None
         if function.receiver is not None and style == "receiver":
             frame.given[parameters[0]] = fixed(function.receiver)
         return frame
+
+
+def is_too_long(thing: Outside) -> bool:
+    return len(thing.name) * 16 > Limits.text_length
 
 
 def is_stub(callee: Atom) -> bool:
@@ -241,7 +278,7 @@ def spread_keywords(mappings: Values) -> Arguments:
             names = key() if key else UNKNOWN
             for name in (atom for atom in names if not is_none(atom)):
                 literal = name.literal if isinstance(name, Text) else None
-                found = partial(containers.tagged_item, value, mapping)
+                found = containers.tagged_lazily(value, mapping.via)
                 if literal is None:
                     opaque.append(partial(_something_in, found))
                 elif len(names) == 1 and len(mappings) == 1:
@@ -260,21 +297,20 @@ def _pool(values: list[Lazy | None]) -> Lazy:
     return lambda: join([value() for value in values if value])
 
 
-def argument_frame(call: Invocation) -> Frame:
-    """A frame that only holds a call's arguments, for code that will use them later."""
+def construction_by(call: Invocation) -> Construction:
+    """Holds a call's arguments, for code that will use them later."""
 
     def tag(value: Lazy) -> Lazy:
-        return lambda: tagged(value(), (frame,))
+        return lambda: tagged(value(), (construction,))
 
-    frame, arguments = Frame(call.frame.code, NO_SCOPE, caller=call.frame), call.arguments
-    frame.site = call.origin
-    frame.arguments = Arguments(
+    construction, arguments = Construction(call.frame, call.origin), call.arguments
+    construction.arguments = Arguments(
         tuple(map(tag, arguments.positional)),
         tuple((name, tag(value)) for name, value in arguments.keywords),
         arguments.more_positional and tag(arguments.more_positional),
         arguments.more_keywords and tag(arguments.more_keywords),
     )
-    return frame
+    return construction
 
 
 def _too_deep(frame: Frame) -> bool:
@@ -282,4 +318,12 @@ def _too_deep(frame: Frame) -> bool:
     while caller is not None:
         repeats += caller.scope == frame.scope and caller.code is frame.code
         caller = caller.caller
-    return frame.depth > DEEPEST_CALL or repeats > _MOST_RECURSION
+    return frame.depth > Limits.call_depth or repeats > 1
+
+
+def foreign(receivers: Values) -> Values:
+    """Those that are not the project's own. Beside one that is, an unknown is likely its like."""
+    outside = tuple(atom for atom in receivers if not isinstance(atom, FIRST_PARTY))
+    if len(outside) == len(receivers):
+        return outside
+    return tuple(atom for atom in outside if not isinstance(atom, (Unknown, Scalar)))

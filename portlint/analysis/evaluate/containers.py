@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+from portlint.analysis.evaluate.conditions import equal
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     NONE,
     UNKNOWN,
@@ -30,6 +32,7 @@ from portlint.analysis.values.atoms import (
     via_of,
 )
 from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.marks import Via
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
@@ -37,11 +40,6 @@ from portlint.ir.operands import alternatives
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
-
-_MOST_VARIANTS = 8
-_MOST_PASSES = 64
-_MOST_COPIES = 48
-_MOST_POOLED = 512
 
 
 def collection(evaluator: Evaluator, node: ir.Sequence, frame: Frame) -> Collection:
@@ -58,16 +56,26 @@ def collection(evaluator: Evaluator, node: ir.Sequence, frame: Frame) -> Collect
 
 def extended(evaluator: Evaluator, base: Collection, more: Values) -> Collection:
     if len(more) == 1 and isinstance(added := more[0], Collection):
-        if min(len(base.items), len(added.items)) > _MOST_POOLED:  # It may be doubling.
+        if min(len(base.items), len(added.items)) > Limits.options // 4:  # It may be doubling.
             pooled = fixed(*elements(evaluator, more))
             return base._replace(items=(*base.items, pooled), exact=False)
-        items = tuple(partial(tagged_item, item, added) for item in added.items)
+        items = tuple(tagged_lazily(item, added.via) for item in added.items)
         return base._replace(items=base.items + items, exact=base.exact and added.exact)
     return base._replace(items=(*base.items, partial(elements, evaluator, more)), exact=False)
 
 
-def tagged_item(item: Lazy, container: Atom) -> Values:
-    return tagged(item(), container.via)
+class _Tagged(NamedTuple):
+    """A member that has come wherever its container has. Equal ones can be pooled."""
+
+    member: Lazy
+    via: Via
+
+    def __call__(self) -> Values:
+        return tagged(self.member(), self.via)
+
+
+def tagged_lazily(member: Lazy, via: Via) -> Lazy:
+    return cast(Lazy, _Tagged(member, via)) if via else member
 
 
 def table(evaluator: Evaluator, node: ir.Mapping, frame: Frame) -> Table:
@@ -147,15 +155,15 @@ def _passes(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
     if others or type(code.nodes[element]) is not ir.Element:
         return []
     atoms = evaluator.evaluate(element, frame) if code.scope_of[element] == frame.scope else ()
-    frames = [frame.twin() for _ in atoms] if 1 < len(atoms) <= _MOST_PASSES else []
+    frames = [frame.twin() for _ in atoms] if 1 < len(atoms) <= Limits.combinations else []
     for each, atom in zip(frames, atoms, strict=False):
-        each.memo = _OnePass(evaluator, frame, element, atom)
+        each.values = _OnePass(evaluator, frame, element, atom)
     return frames
 
 
 def _few(variants: Values) -> Values:
     """Each conditional mutation doubles a container's variants, so pool them before long."""
-    if len(variants) <= _MOST_VARIANTS:
+    if len(variants) <= Limits.variants:
         return variants
     lists = [atom for atom in variants if isinstance(atom, Collection)]
     items = tuple(dict.fromkeys(item for each in lists for item in each.items))
@@ -163,12 +171,12 @@ def _few(variants: Values) -> Values:
     pooled: list[Atom] = [Collection(items, False, via=via_of(lists))] if lists else []
     if tables:
         uncertain = tuple({(_perhaps(k), v): None for each in tables for k, v in each.entries})
-        if len(uncertain) > _MOST_POOLED:
-            uncertain = (*uncertain[:_MOST_POOLED], (None, fixed(*UNKNOWN)))
+        if len(uncertain) > Limits.options // 4:
+            uncertain = (*uncertain[: Limits.options // 4], (None, fixed(*UNKNOWN)))
         pooled.append(Table(uncertain, via=via_of(tables)))
     others = [atom for atom in variants if not isinstance(atom, (Collection, Table))]
     if all(isinstance(atom, (Instance, Outside, Function)) for atom in others):
-        others = others[:1] + others[1:][-_MOST_VARIANTS:]
+        others = others[:1] + others[1:][-Limits.variants :]
     return (*pooled, *others)
 
 
@@ -189,7 +197,7 @@ def entries(
     mapping: Table, budget: Iterator[int] | None = None
 ) -> Iterator[tuple[Lazy | None, Lazy]]:
     """Entries with copies spelled out. One with no key is a mapping that cannot be looked into."""
-    budget = budget or iter(range(_MOST_COPIES, 0, -1))
+    budget = budget or iter(range(Limits.combinations, 0, -1))
     for key, value in mapping.entries:
         if key:
             yield key, value
@@ -198,7 +206,7 @@ def entries(
             if isinstance(source, Table) and next(budget, 0):
                 for inner_key, inner in entries(source, budget):
                     inner_key = _perhaps(inner_key) if len(sources) > 1 else inner_key
-                    yield inner_key, partial(tagged_item, inner, source) if source.via else inner
+                    yield inner_key, tagged_lazily(inner, source.via)
             elif not is_none(source):
                 yield None, fixed(Unknown(source.via) if isinstance(source, Table) else source)
 
@@ -211,10 +219,12 @@ def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, 
     wanted = [constant_of(key) for key in keys]
     found: list[Values] = []
     opaque: list[Values] = []
-    sure = False
+    sure, by_tuple = False, Collection in map(type, keys)
     for key, value in reversed(list(entries(mapping))):
         if key is None:
             opaque.append(value())
+            continue
+        if by_tuple and all(equal(each, option) is False for each in keys for option in key()):
             continue
         options = [constant_of(option) for option in key()]
         unsure = not surely and (None in wanted or None in options)
@@ -223,7 +233,9 @@ def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, 
             if sure := len(options) == 1 and options == wanted and None not in wanted:
                 break
     values = tagged(join(reversed(found)), mapping.via)
-    return tagged(values, via_of(keys)), tagged(join(opaque), mapping.via), sure
+    # A key can choose among known values, but no caller's key makes an unknown one known.
+    chosen_by = () if all(type(atom) is Unknown for atom in values) else via_of(keys)
+    return tagged(values, chosen_by), tagged(join(opaque), mapping.via), sure
 
 
 def item(evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame, node: NodeId) -> Values:
@@ -231,18 +243,18 @@ def item(evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame, node: NodeId
         keys = key()
         found, opaque, _ = lookup(base, keys)
         more = [item(evaluator, source, key, frame, node) for source in opaque]
-        return join([found, *more]) or derived(base, *keys)
+        return join([found, *more]) or derived(base)
     if isinstance(base, Collection):
         return join([_at(evaluator, base, index) for index in key()])
     if is_none(base):
         return ()
-    result = evaluator.calls.special(base, "__getitem__", frame, node, Arguments((key,)))
+    result = evaluator.calls.special(base, "item", frame, node, Arguments((key,)))
     if result is not None:
         return result
     if isinstance(base, Class):  # A generic class given its type arguments, or an enumeration.
-        members = frame.code.language.enumerated(evaluator, base)
+        members = evaluator.language(frame).enumerated(evaluator, base)
         return tuple(members.values()) if members else (base,)
-    return frame.code.language.item(evaluator, base, key, frame) or derived(base)
+    return evaluator.language(frame).item(evaluator, base, key, frame) or derived(base)
 
 
 def _at(evaluator: Evaluator, base: Collection, index: Atom) -> Values:
@@ -267,7 +279,7 @@ def _elements(evaluator: Evaluator, iterable: Atom) -> Values:
         # An empty one is usually filled by code that the analysis does not follow.
         return tagged(found or (NONE if iterable.sealed else UNKNOWN), iterable.via)
     if isinstance(iterable, Class):
-        members = iterable.frame.code.language.enumerated(evaluator, iterable)
+        members = evaluator.language(iterable.frame).enumerated(evaluator, iterable)
         if members:
             return tagged(tuple(members.values()), iterable.via)
     if isinstance(iterable, Outside) and (modelled := evaluator.models.elements(iterable)):

@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import product
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any, cast
 
 from portlint.analysis.evaluate import conditions, containers
 from portlint.analysis.evaluate.calls import Calls
+from portlint.analysis.evaluate.language import Language, Models, NoLanguage
 from portlint.analysis.evaluate.memo import Memo
 from portlint.analysis.evaluate.mutations import after_lending
 from portlint.analysis.evaluate.names import Names
 from portlint.analysis.evaluate.objects import Objects
+from portlint.analysis.index.program import Code, File, Program, empty_code
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     UNKNOWN,
     Atom,
@@ -22,6 +25,7 @@ from portlint.analysis.values.atoms import (
     Function,
     Instance,
     Lazy,
+    Outside,
     Scalar,
     Super,
     Unknown,
@@ -35,64 +39,63 @@ from portlint.analysis.values.atoms import (
     truth,
     via_of,
 )
-from portlint.analysis.values.frames import Frame, mark
+from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.marks import Open
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
+from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import alternatives
+from portlint.ir.outline import Outline
 
-if TYPE_CHECKING:
-    from portlint.analysis.index.program import Program
-    from portlint.api.models import Models
-
-_COST_INSIDE_A_CALL = 60
-"""A long table at a module's top is cheap and telling; a long walk through calls is neither."""
 _LEAVES = {ir.Constant, ir.Opaque, ir.Function, ir.Class}
 _SAME_IN_EVERY_FRAME = {ir.Global, ir.Import}
-_MOST_COMBINATIONS = 64
-_FEW = 4
 
 
 class Evaluator:
     def __init__(self, program: Program, models: Callable[[Evaluator], Models]) -> None:
         self.program = program
-        self.leads = frozenset().union(*{file.language.leads for file in program.files.values()})
         self.names = Names(self)
         self.objects = Objects(self)
         self.calls = Calls(self)
         self.models = models(self)
         self.memo = Memo()
-        self.steps = 0
-        """Only those in passing frames, which nothing examined earlier can have taken already."""
-        self._some_call = mark(None, None)
-        """Stands for every call that is only evaluated, so that equal results stay equal."""
+        self._tops: dict[Code, Frame] = {}
+        self.nowhere = self.top_of(File("", Outline((), {}, {}, ()), NoLanguage()))
 
-    def evaluate(self, node_id: NodeId, frame: Frame, is_shared: bool = False) -> Values:
-        """The cost of a value that many reach is not charged to whoever happens to be first."""
+    def top_of(self, file: File) -> Frame:
+        return Frame(empty_code(file), TOP)
+
+    def top(self, code: Code) -> Frame:
+        """The frame of a unit's own statements."""
+        return self._tops.get(code) or self._tops.setdefault(code, Frame(code, TOP))
+
+    def language(self, frame: Frame) -> Language:
+        return self.language_of(frame.code.file)
+
+    def language_of(self, file: File) -> Language:
+        """The index knows only its naming."""
+        return cast(Language, file.language)
+
+    def evaluate(self, node_id: NodeId, frame: Frame) -> Values:
         code = frame.code
         if frame.scope != code.scope_of[node_id]:
             frame = self.frame_for(code.scope_of[node_id], frame)
-        values = frame.memo.get(node_id)
+        values = frame.values.get(node_id)
         if values is not None:
             return values
         node: Any = code.nodes[node_id]
         kind = type(node)
-        if kind in _LEAVES:
-            return frame.memo.setdefault(node_id, _RULES[kind](self, node, node_id, frame))
-        if kind in _SAME_IN_EVERY_FRAME:
-            if (values := code.top.memo.get(node_id)) is not None:
-                return values
-            frame, is_shared = code.top, True
-        elif kind is ir.Local and not is_shared:
+        if kind is ir.Local:
             return self.evaluate(node.target, frame)
-        self.steps += frame.is_passing
-        cost = 0 if is_shared else _COST_INSIDE_A_CALL if frame.depth else 1
-        return self.memo.work_out(
-            frame.memo, node_id, cost, _RULES[kind], _cut_short, (self, node, node_id, frame)
-        )
-
-    def evaluate_shared(self, node_id: NodeId, frame: Frame) -> Values:
-        return self.evaluate(node_id, frame, True)
+        if kind in _LEAVES:
+            return frame.values.setdefault(node_id, _RULES[kind](self, node, node_id, frame))
+        if kind in _SAME_IN_EVERY_FRAME:
+            frame = self.top(code)
+            if (values := frame.values.get(node_id)) is not None:
+                return values
+        arguments = (self, node, node_id, frame)
+        return self.memo.work_out(frame.values, node_id, _RULES[kind], _cut_short, arguments, frame)
 
     def lazy(self, node_id: NodeId, frame: Frame) -> Lazy:
         """Always the same object for one node in one frame, so that it can be recognised."""
@@ -112,8 +115,10 @@ class Evaluator:
                 return enclosing
             enclosing = enclosing.parent
         parent = self.frame_for(frame.code.graph.scopes[scope].parent, frame)
+        parent.inner = parent.inner or {}
         if scope not in parent.inner:
             parent.inner[scope] = Frame(frame.code, scope, parent, parent)
+            parent.inner[scope].budget = parent.budget
         return parent.inner[scope]
 
     def texts(self, values: Values) -> list[Text]:
@@ -136,7 +141,7 @@ class Evaluator:
         count = prod(map(len, options))
         # The first part, which holds a path's root or a name's prefix, is the last to go.
         for index in reversed(range(len(options))):
-            if count > _MOST_COMBINATIONS and count > _FEW * max(map(len, options)):
+            if count > max(Limits.combinations, 4 * max(map(len, options))):
                 count //= len(options[index])
                 if len(options[index]) > 1:
                     options[index] = [Text.unknown(via_of(options[index]))]
@@ -162,19 +167,17 @@ class Evaluator:
             else:
                 values = UNKNOWN if node.default is None else self.evaluate(node.default, frame)
             values = self._arrived(values, node, frame)
-            is_reportable = frame.level is not None or frame.construction
-            through = frame if is_reportable else self._some_call
-            return values if frame.open_in else tagged(values, (through,))
+            return values if frame.open_in else tagged(values, (frame.mark,))
         if node.style == "receiver":
             return self.objects.receiver(frame)
         default = node.default
         if default is None:
-            default = frame.code.language.declared_default(frame, node.name)
+            default = self.language(frame).declared_default(frame, node.name)
         otherwise = () if default is None else self.evaluate(default, frame)
         anything, otherwise = (self._arrived(each, node, frame) for each in (UNKNOWN, otherwise))
         if frame.open_in:
-            anything = tagged(anything, (mark(frame.open_in, frame.level, (node_id, False)),))
-            otherwise = tagged(otherwise, (mark(frame.open_in, frame.level, (node_id, True)),))
+            anything = tagged(anything, (Open(frame.open_in, frame.level, node_id),))
+            otherwise = tagged(otherwise, (Open(frame.open_in, frame.level, node_id, True),))
         return anything + otherwise
 
     def _arrived(self, values: Values, node: ir.Parameter, frame: Frame) -> Values:
@@ -193,7 +196,17 @@ class Evaluator:
         bases = self.evaluate(node.base, frame)
         if len(bases) == 1:
             return self.objects.attribute(bases[0], node.name, frame)
-        return join([self.objects.attribute(base, node.name, frame) for base in bases])
+        return join([self.objects.attribute(b, node.name, frame) for b in self.narrowed(bases)])
+
+    def narrowed(self, values: Values) -> Values:
+        """Very many outside names that no rule knows say no more than one unknown does."""
+        if len(values) <= Limits.variants:
+            return values
+        knows = self.models.knows
+        idle = {id(a): a for a in values if type(a) is Outside and not (a.fields or knows(a.name))}
+        if len(idle) <= Limits.variants:
+            return values
+        return join([tuple(a for a in values if id(a) not in idle), derived(*idle.values())])
 
     def _item(self, node: ir.Item, node_id: NodeId, frame: Frame) -> Values:
         key = self.lazy(node.key, frame)
@@ -204,7 +217,7 @@ class Evaluator:
         operands = [self.evaluate(operand, frame) for operand in node.operands]
         result = conditions.operate(self, node.operator, operands)
         if result is None:
-            result = frame.code.language.operate(self, node.operator, operands)
+            result = self.language(frame).operate(self, node.operator, operands)
         return derived(*(a for each in operands for a in each)) if result is None else result
 
     def _element(self, node: ir.Element, node_id: NodeId, frame: Frame) -> Values:
@@ -217,7 +230,7 @@ class Evaluator:
         def enter(manager: Atom) -> Values:
             if isinstance(manager, Collection):  # A generator, made a context manager.
                 return containers.elements(self, (manager,))
-            entered = self.calls.special(manager, "__enter__", frame, node_id)
+            entered = self.calls.special(manager, "enter", frame, node_id)
             return (manager,) if entered is None else entered
 
         return join(map(enter, managers))
@@ -256,7 +269,7 @@ def _cut_short(
     if is_cycle and type(node) in _SAME_IN_EVERY_FRAME:
         # `Names` knows what it began with, so it is asked once more, under another key.
         rule, arguments = _RULES[type(node)], (evaluator, node, node_id, frame)
-        return evaluator.memo.work_out(frame.memo, ~node_id, 0, rule, lambda *_: UNKNOWN, arguments)
+        return evaluator.memo.work_out(frame.values, ~node_id, rule, lambda *_: UNKNOWN, arguments)
     starts = alternatives(frame.code.nodes, node_id, to_origin=True) if is_cycle else ()
     return _after_a_pass(evaluator.each([s for s in starts if s != node_id], frame)) or UNKNOWN
 
@@ -273,7 +286,6 @@ _RULES: dict[type, Callable[[Evaluator, Any, NodeId, Frame], Values]] = {
     ir.Opaque: lambda e, node, _, f: UNKNOWN,
     ir.Import: lambda e, node, _, f: e.names.imported(f.code.file, node.module, node.member),
     ir.Global: lambda e, node, _, f: e.names.read(node, f.code),
-    ir.Local: lambda e, node, _, f: e.evaluate(node.target, f),
     ir.Binding: Evaluator._binding,
     ir.Annotation: lambda e, node, _, f: e.each(node.types, f),
     ir.Parameter: Evaluator._parameter,

@@ -5,33 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from portlint.analysis.evaluate.calls import DEEPEST_CALL, scope_of
+from portlint.analysis.evaluate.calls import scope_of
 from portlint.analysis.evaluate.hierarchy import node_of
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     UNKNOWN,
     Class,
     Function,
     Instance,
     Lazy,
-    Outside,
     Values,
     handed_in,
     join,
     tagged,
 )
-from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.frames import Construction, Frame
+from portlint.analysis.values.marks import Passed
 from portlint.ir import nodes as ir
 from portlint.ir import words
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
     from portlint.analysis.evaluate.objects import Objects
-
-_LONGEST_CHAIN = 12
-_MOST_STORERS = 6
-_CALLS_IN_A_STORE = 3
-_MOST_HOPS = 2
-"""How far to follow one method's store into the attributes that other methods store."""
 
 
 class Fields:
@@ -49,7 +44,7 @@ class Fields:
             initial = self._objects.class_member(instance.cls, name) or ()
         if name in instance.storing:
             return initial
-        if len(instance.storing) >= _MOST_HOPS or len(storers) > _MOST_STORERS:
+        if len(instance.storing) >= Limits.nesting or len(storers) > Limits.variants:
             return initial + UNKNOWN
         receiver = instance._replace(storing=(*instance.storing, name))
         return join([initial, *(self._stored_by(each, receiver, name) for each in storers)])
@@ -69,39 +64,46 @@ class Fields:
 
     def initialisers(self, instance: Instance) -> list[Frame]:
         """The frame of the class's initialiser, then of each that it hands over to."""
+        known, place = instance.construction.initialisers, instance.cls.place
+        if place in known:
+            return known[place]
+        return self._evaluator.memo.work_out(
+            known, place, self._initialisers, lambda *_: [], (instance,), instance.construction
+        )
+
+    def _initialisers(self, instance: Instance) -> list[Frame]:
         evaluator, construction = self._evaluator, instance.construction
-        if instance.cls.place in construction.initialisers:
-            return construction.initialisers[instance.cls.place]
-        initialiser = instance.cls.frame.code.language.initialiser
+        initialiser = evaluator.language(instance.cls.frame).initialiser
         receiver = Instance(instance.cls._replace(exact=True), construction)
-        frames = construction.initialisers[instance.cls.place] = [
+        frames = [
             self._first_frame(function, construction)
             for function in self._objects.method(receiver, initialiser)
             if isinstance(function, Function)
         ]
         for frame in frames:
-            frame.construction = construction
+            frame.mark = Passed(construction)
+        for frame in frames:
             for node_id, node in _initialiser_calls(frame, initialiser):
                 call = evaluator.calls.invocation(node, node_id, frame)
                 for callee in evaluator.evaluate(node.callee, frame):
-                    if isinstance(callee, Function) and len(frames) < _LONGEST_CHAIN:
+                    if isinstance(callee, Function) and len(frames) < 2 * Limits.variants:
                         frames.append(evaluator.calls.enter(callee, call.arguments, frame))
-                        frames[-1].site = call.origin
+                        frames[-1].mark = Passed(construction, call.origin)
         return frames
 
-    def _first_frame(self, function: Function, construction: Frame) -> Frame:
+    def _first_frame(self, function: Function, construction: Construction) -> Frame:
         calls = self._evaluator.calls
         if construction.arguments is not None:
-            return calls.enter(function, construction.arguments, construction)
+            return calls.enter(function, construction.arguments, construction.frame)
         # Each parameter is unknown, and as open as the construction is.
-        frame = calls.blank_frame(function, construction)
+        frame = calls.blank_frame(function, construction.frame)
         for parameter in scope_of(function).parameters:
             if parameter not in frame.given:
                 default = getattr(frame.code.nodes[parameter], "default", None)
                 frame.given[parameter] = self._unsettled(default, frame, construction)
         return frame
 
-    def _unsettled(self, default: int | None, frame: Frame, construction: Frame) -> Lazy:
+    def _unsettled(self, default: int | None, frame: Frame, construction: Construction) -> Lazy:
         def value() -> Values:
             known = () if default is None else self._evaluator.evaluate(default, frame)
             return tagged(UNKNOWN + known, (construction,))
@@ -109,7 +111,7 @@ class Fields:
         return value
 
     def _storers(self, cls: Class, name: str, *, initialisers: bool) -> Iterator[Function]:
-        initialiser = cls.frame.code.language.initialiser
+        initialiser = self._evaluator.language(cls.frame).initialiser
         for ancestor in self._objects.first_party(cls):
             for method in self._objects.methods(ancestor, storing=name):
                 if (scope_of(method).name == initialiser) == initialisers:
@@ -120,10 +122,12 @@ class Fields:
         if store is None:
             return ()
         bound = method.bound_to(instance)
-        calls, caller = self._evaluator.calls, instance.construction
-        given = method.frame.code.language.implicit_arguments(scope_of(method).name, instance)
+        calls, caller = self._evaluator.calls, instance.construction.frame
+        given = self._evaluator.language(method.frame).implicit_arguments(
+            scope_of(method).name, instance
+        )
         frame = calls.enter(bound, given, caller) if given else calls.blank_frame(bound, caller)
-        frame.depth = max(frame.depth, DEEPEST_CALL - _CALLS_IN_A_STORE)
+        frame.depth = max(frame.depth, Limits.call_depth * 2 // 3)
         return self._evaluator.evaluate(store, frame)
 
     def record_fields(self, cls: Class) -> dict[str, tuple[Class, ir.Binding]]:
@@ -162,7 +166,9 @@ class Fields:
             values = modelled
         elif not is_sure:
             declared = self._objects.class_member(instance.cls, name)
-            default = holder.frame.code.language.field_default(evaluator, declared or ())
+            default = self._evaluator.language(holder.frame).field_default(
+                evaluator, declared or ()
+            )
             unknown = UNKNOWN if arguments is None or not (default or given) else ()
             values = join([values, tagged(unknown + default, (construction,))])
         return self._objects.declared(handed_in(values), field.annotation, holder.frame)
@@ -170,7 +176,7 @@ class Fields:
 
 def is_class_variable(evaluator: Evaluator, holder: Class, field: ir.Binding) -> bool:
     types = () if field.annotation is None else evaluator.evaluate(field.annotation, holder.frame)
-    return any(isinstance(each, Outside) and each.name.endswith("ClassVar") for each in types)
+    return evaluator.language(holder.frame).is_class_variable(types)
 
 
 def _initialiser_calls(frame: Frame, initialiser: str) -> Iterator[tuple[int, ir.Call]]:

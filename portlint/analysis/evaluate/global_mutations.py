@@ -45,8 +45,8 @@ def through_attribute(
                 value = node_id
             origins = (each for holder in holders for each in _origins(code, holder))
             named = [each for each in origins if _is_named_outright(code, each)]
-            if any(map(is_holder, evaluator.each(named, code.top))):
-                yield evaluator.evaluate_shared(value, code.top)
+            if any(map(is_holder, evaluator.each(named, evaluator.top(code)))):
+                yield evaluator.evaluate(value, evaluator.top(code))
 
 
 def with_changes_to_classes(
@@ -62,11 +62,11 @@ def with_changes_to_classes(
     def changed() -> Values:
         return join([values, *through_attribute(evaluator, name, is_in_line)])
 
-    known, key = line[0].frame.fields, (tuple(line), name)
+    known, key = evaluator.objects.changed_members, (tuple(line), name)
     if key in known:
         return known[key]
     return evaluator.memo.work_out(
-        known, key, 0, changed, lambda is_cycle: values if is_cycle else values + UNKNOWN
+        known, key, changed, lambda is_cycle: values if is_cycle else values + UNKNOWN
     )
 
 
@@ -76,7 +76,7 @@ def with_changes_by_importers(evaluator: Evaluator, file: File, name: str, held:
         return held
     variants: list[Values] = []
     assigned: dict[str, list[Lazy]] = defaultdict(list)
-    for importer, member, local in evaluator.program.all_importers(file, name):
+    for importer, member, local in evaluator.program.imports.all_importers(file, name):
         for index in importer.outline.mentions.get(words.changed(local), ()):
             code = evaluator.program.code((importer.path, index))
             for node_id, change in _changes(code):
@@ -84,9 +84,9 @@ def with_changes_by_importers(evaluator: Evaluator, file: File, name: str, held:
                 if not any(_reads_import(each, member, local) for each in reads):
                     continue
                 if attribute := _attribute_assigned(code, change):
-                    assigned[attribute].append(evaluator.lazy(change.value, code.top))
+                    assigned[attribute].append(evaluator.lazy(change.value, evaluator.top(code)))
                 elif not all(isinstance(atom, Instance) for atom in held):
-                    variants.append(evaluator.evaluate_shared(node_id, code.top))
+                    variants.append(evaluator.evaluate(node_id, evaluator.top(code)))
     return join([tuple(_with_attributes(evaluator, atom, assigned) for atom in held), *variants])
 
 

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis.index.program import Code, UnitId
 from portlint.analysis.values.atoms import Class, Function, Outside, Values
+from portlint.analysis.values.frames import Frame
 from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import TOP
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
-
-_MOST_OVERRIDES = 16
 
 
 def node_of(cls: Class) -> ir.Class:
@@ -27,20 +26,20 @@ class Hierarchy:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._program = evaluator.program
-        self._heirs: dict[str, list[UnitId]] = {}
+        self._lineages: dict[tuple[Frame, ir.NodeId], list[Class | Outside]] = {}
         self._methods: dict[UnitId, Function | None] = {}
 
     def lineage(self, cls: Class) -> list[Class | Outside]:
         """The class and its ancestors, nearest first."""
-        known = cls.frame.lineages
-        return known.get(cls.node) or self._evaluator.memo.work_out(
-            known, cls.node, 0, self._traced, lambda _, it: [it], (Class(cls.frame, cls.node),)
+        known, key = self._lineages, (cls.frame, cls.node)
+        return known.get(key) or self._evaluator.memo.work_out(
+            known, key, self._traced, lambda _, it: [it], (Class(*key),)
         )
 
     def _traced(self, cls: Class) -> list[Class | Outside]:
         line: list[Class | Outside] = [cls]
         for base_id in node_of(cls).bases:
-            for base in self._evaluator.evaluate_shared(base_id, cls.frame):
+            for base in self._evaluator.evaluate(base_id, cls.frame):
                 if isinstance(base, Class):
                     line += self.lineage(base)
                 elif isinstance(base, Outside):
@@ -60,11 +59,9 @@ class Hierarchy:
         """All descendants; with `defining`, at least those that define or store that name."""
         units = [
             unit
-            for unit in self._possible_heirs(node_of(cls).name)
+            for unit in self._program.possible_heirs(node_of(cls).name)
             if defining is None or self._may_define(unit, defining)
         ]
-        if defining and self._is_overridden_widely(cls, defining):
-            units = [unit for unit in units if defining not in self._program.unit(unit).methods]
         self._program.prefetch(units)
         return [
             heir
@@ -72,31 +69,6 @@ class Hierarchy:
             for heir in self.classes_in(self._program.code(unit))
             if any(ancestor.place == cls.place for ancestor in self.first_party(heir)[1:])
         ]
-
-    def is_one_of_many_overrides(self, cls: Class, method: str) -> bool:
-        """Whether a call through an ancestor's type would not be followed into it."""
-        return any(self._is_overridden_widely(each, method) for each in self.first_party(cls)[1:])
-
-    def _is_overridden_widely(self, cls: Class, method: str) -> bool:
-        if self._program.definitions[method] <= _MOST_OVERRIDES:
-            return False
-        heirs = map(self._program.unit, self._possible_heirs(node_of(cls).name))
-        return sum(method in heir.methods for heir in heirs) > _MOST_OVERRIDES
-
-    def _possible_heirs(self, name: str) -> list[UnitId]:
-        """Found by name in the outlines, so that few classes need lowering."""
-        if name not in self._heirs:
-            found: dict[UnitId, None] = {}
-            names, seen = [name], {name}
-            while names:
-                for alias in sorted(self._program.aliases(names.pop())):
-                    for path, index in self._program.mentions(words.base(alias)):
-                        found[path, index] = None
-                        fresh = set(self._program.files[path].units[index].binds) - seen
-                        names += sorted(fresh)
-                        seen |= fresh
-            self._heirs[name] = sorted(found)
-        return self._heirs[name]
 
     def _may_define(self, unit_id: UnitId, name: str) -> bool:
         file, index = self._program.files[unit_id[0]], unit_id[1]
@@ -108,7 +80,10 @@ class Hierarchy:
     def classes_in(self, code: Code) -> Iterator[Class]:
         for node_id in code.graph.landmarks:
             if isinstance(code.nodes[node_id], ir.Class):
-                yield Class(self._evaluator.frame_for(code.scope_of[node_id], code.top), node_id)
+                yield Class(
+                    self._evaluator.frame_for(code.scope_of[node_id], self._evaluator.top(code)),
+                    node_id,
+                )
 
     def class_of_unit(self, code: Code) -> Class | None:
         """The class that a unit is, or is a method of."""
@@ -126,7 +101,7 @@ class Hierarchy:
     def own_member(self, cls: Class, name: str) -> Values | None:
         for member, value in node_of(cls).members:
             if member == name:
-                return self._evaluator.evaluate_shared(value, cls.frame)
+                return self._evaluator.evaluate(value, cls.frame)
         code = cls.frame.code
         if name not in code.unit.methods or not self.is_unit(cls):
             return None
@@ -138,7 +113,9 @@ class Hierarchy:
             code = self._program.code(unit)
             named = (each for each in code.graph.scopes[1:] if each.name and each.parent == TOP)
             node = next((scope.definition for scope in named), None)
-            self._methods[unit] = None if node is None else Function(code.top, node)
+            self._methods[unit] = (
+                None if node is None else Function(self._evaluator.top(code), node)
+            )
         return self._methods[unit]
 
     def methods(self, cls: Class, *, storing: str = "", reading: str = "") -> Iterator[Function]:

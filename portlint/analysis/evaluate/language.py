@@ -1,11 +1,11 @@
-"""What the shared evaluator asks of each language: imports, operators and built-ins."""
+"""What the shared evaluator asks of each language, and of the rules' models."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
+from portlint.analysis.index.imports import Naming
 from portlint.analysis.values.atoms import (
     Arguments,
     Atom,
@@ -19,11 +19,38 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.text import Text
 from portlint.ir.nodes import NodeId
-from portlint.ir.outline import Imported
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
     from portlint.analysis.values.frames import Frame
+
+
+Operator = Literal[
+    "call", "enter", "item", "contains", "iterate", "missing attribute", "descriptor"
+]
+HOOK_NAMES: Mapping[Operator, str] = {
+    "call": "__call__",
+    "enter": "__enter__",
+    "item": "__getitem__",
+    "contains": "__contains__",
+    "iterate": "__iter__",
+    "missing attribute": "__getattr__",
+}
+"""What hooks call an outside thing's operators, whatever the language."""
+
+
+class Models(Protocol):
+    """What the rules say that outside things evaluate to. None is no opinion."""
+
+    def knows(self, name: str) -> bool: ...
+
+    def result(self, callee: Outside, call: Invocation) -> Values | None: ...
+
+    def attribute(self, attribute: Outside) -> Values | None: ...
+
+    def elements(self, iterable: Outside) -> Values | None: ...
+
+    def field(self, instance: Instance, name: str) -> Values | None: ...
 
 
 class Forward(NamedTuple):
@@ -35,43 +62,15 @@ class Forward(NamedTuple):
     """More arguments may follow."""
 
 
-class Language(ABC):
-    """One instance serves one project. A method that returns None has nothing to say."""
+class Language(Naming):
+    """A method that returns None has nothing to say."""
 
-    initialiser: str
-    """The method that a constructor runs."""
-    leads: frozenset[str] = frozenset()
-    """Outside names whose results may be anything that a rule watches: dynamic imports."""
-
-    @abstractmethod
-    def resolve(self, importer: str, module: str) -> str | None:
-        """The path of the first-party file or folder that an import names."""
-
-    @abstractmethod
-    def is_ambient(self, name: str) -> bool:
-        """Whether the name is there without an import."""
-
-    def loaded_files(self, importer: str, imported: Imported) -> Iterator[str]:
-        """The first-party files that running an import may load."""
-        if module := self.resolve(importer, imported.loads):
-            yield module
-            if imported.member and (submodule := self.submodule(module, imported.member)):
-                yield submodule
+    operators: Mapping[Operator, str] = {}
+    """The method by which a class gives an operator its meaning."""
 
     def knows(self, name: str) -> bool:
         """Whether this dotted outside name is one of the built-ins modelled here."""
         return False
-
-    def module_name(self, path: str) -> str:
-        """The name by which a module's package holds it."""
-        return ""
-
-    def outside_name(self, module: str) -> str:
-        """What catalogue rows call a module that is not first-party."""
-        return module
-
-    def submodule(self, module: str, name: str) -> str | None:
-        return None
 
     def implicit_global(self, path: str, name: str) -> Values | None:
         """`__file__` and its like."""
@@ -91,7 +90,7 @@ class Language(ABC):
         return None
 
     def attribute(self, evaluator: Evaluator, base: Atom, name: str) -> Values | None:
-        """An attribute of something that is not a first-party object."""
+        """An attribute that no first-party code defines."""
         return None
 
     def item(self, evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame) -> Values | None:
@@ -117,6 +116,10 @@ class Language(ABC):
         """What a record's field holds when its constructor is not given one."""
         return declared
 
+    def is_class_variable(self, types: Values) -> bool:
+        """Whether a field with these declared types belongs to the class alone."""
+        return False
+
     def declared_default(self, frame: Frame, parameter: str) -> NodeId | None:
         """A default that the function's signature does not show."""
         return None
@@ -135,3 +138,15 @@ class Language(ABC):
 
     def instance_text(self, evaluator: Evaluator, instance: Instance) -> list[Text] | None:
         return None
+
+
+class NoLanguage(Language):
+    """For what rules ask about an outside thing, with no source in hand."""
+
+    initialiser = ""
+
+    def resolve(self, importer: str, module: str) -> None:
+        return None
+
+    def is_ambient(self, name: str) -> bool:
+        return False

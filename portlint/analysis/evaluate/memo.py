@@ -1,86 +1,87 @@
-"""Remembers results, and bounds the work that any one of them may take.
+"""Remembers results and bounds their cost, so that each is the same whatever was asked before it.
 
-A result that a cycle or a bound cut short depends on where evaluation began. It is kept only
-until that evaluation ends, so that no finding depends on the order in which units are examined.
+A question about a frame that already exists has a budget of its own, which only the frames that it
+makes draw on. So it is never charged for what others share, nor spared by what they have done.
+
+With `a` needing `b` and `b` needing `a`, asking for `a` works `b` out from a stand-in for `a`. That
+`b` is provisional, and is forgotten when `a` is done. `a` is kept with the members of its cycle,
+and is not used while one of them is being worked out: so asking for `b` gives what it would have
+given first. Cycles are found as in Tarjan's algorithm.
 """
 
 from collections.abc import Callable, Hashable
+from operator import length_hint
 from typing import Any, TypeVar
+
+from portlint.analysis.limits import Limits
+from portlint.analysis.values.frames import Budget, Context
 
 T = TypeVar("T")
 
-_BUDGET = 30_000
-_WIDE = 8
-"""Each time a result has this many options, it costs one step more."""
-_DEEPEST = 900
-_MOST_WASTED = 2000
-"""What many reach is worked out afresh along each way around a cycle, so those are counted."""
-_UNCUT = 1 << 30
+_NO_CYCLE = 1 << 60
 
 
 class Memo:
     def __init__(self) -> None:
+        self.budget: Budget | None = None
+        """That of the question in hand."""
         self._active: dict[Hashable, int] = {}
-        """What is being worked out, with its depth."""
-        self._cut_at = _UNCUT
-        """The shallowest depth that the result in hand depends on."""
+        """What is being worked out, numbered as it was begun."""
+        self._count = 0
+        self._lowest = _NO_CYCLE
+        """The earliest of those that the result in hand has met again."""
         self._provisional: dict[Hashable, tuple[Any, int, object]] = {}
-        self._spent = self._wasted = 0
-        self._budget_holder = 0
+        self._heads: dict[Hashable, tuple[Any, dict[Hashable, object]]] = {}
+        """Each holds its members' stores, which keeps their ids from being reused."""
 
     def work_out(
         self,
         store: dict[Any, T],
         key: Hashable,
-        cost: int,
         compute: Callable[..., T],
         instead: Callable[..., T],
         arguments: tuple[object, ...] = (),
+        owner: Context | None = None,
     ) -> T:
-        """Computes `store[key]`. A `cost` of 0 is for what many reach: it has its own budget.
+        """Computes `store[key]`, which the caller has not found.
 
-        `instead` gives the answer on a cycle (True) or past a bound (False). Both functions are
+        `instead` gives the answer on a cycle (True) or past a limit (False). Both functions are
         also given the `arguments`, which cost less than closures would.
         """
-        task, depth = (id(store), key), len(self._active)
-        if task in self._active:
-            return self._cut(self._active[task], instead(True, *arguments))
-        if depth and task in self._provisional:
-            earlier: T = self._provisional[task][0]
-            return self._cut(self._provisional[task][1], earlier)
-        if not depth:
-            self._wasted = 0
-        elif depth > _DEEPEST or self._wasted > _MOST_WASTED:
-            return self._cut(0, instead(False, *arguments))
-        # Cheap steps may go on for longer, so that what is known at the top is not lost too.
-        if depth and cost and self._spent > (_BUDGET if cost > 1 else 4 * _BUDGET):
-            return self._cut(self._budget_holder, instead(False, *arguments))
-        outer_cut, self._cut_at = self._cut_at, _UNCUT
-        outer = None
-        if not (depth and cost):
-            outer = self._spent, self._budget_holder, self._provisional
-            self._spent, self._budget_holder, self._provisional = 0, depth, {}
-        self._spent += cost
-        self._active[task] = depth
-        try:
-            result = compute(*arguments)
-        finally:
-            del self._active[task]
-            spent, cut_at = self._spent, self._cut_at
-            if outer:
-                self._spent, self._budget_holder, self._provisional = outer
-        if not outer and isinstance(result, tuple) and len(result) > _WIDE:
-            self._spent += cost * len(result) // _WIDE
-        if cut_at >= depth:
-            store[key], self._cut_at = result, outer_cut
+        task, active, provisional = (id(store), key), self._active, self._provisional
+        result: T
+        if task in active:
+            result, lowest = instead(True, *arguments), active[task]
+        elif task in provisional:
+            result, lowest, _ = provisional[task]
+        elif (head := self._heads.get(task)) and active.keys().isdisjoint(head[1].keys()):
+            result, lowest = head[0], _NO_CYCLE
+        elif len(active) > Limits.stack:
+            result, lowest = instead(False, *arguments), next(iter(active.values()))
         else:
-            # Holding the store keeps its id from being reused.
-            self._provisional[task] = (result, cut_at, store)
-            self._cut_at = min(outer_cut, cut_at)
-            if outer:
-                self._spent, self._wasted = self._spent + spent, self._wasted + 1
-        return result
-
-    def _cut(self, depth: int, result: T) -> T:
-        self._cut_at = min(self._cut_at, depth)
+            budget = self.budget
+            is_shared = not (budget and owner and owner.budget is budget)
+            if not budget or is_shared:
+                self.budget = Budget(Limits.steps >> (owner.depth if owner else 0))
+            elif budget.steps < -Limits.steps:  # Until then, only calls are given up.
+                return instead(False, *arguments)
+            outer, self._lowest, waiting = self._lowest, _NO_CYCLE, len(provisional)
+            number = active[task] = self._count = self._count + 1
+            result = compute(*arguments)
+            del active[task]
+            lowest, self._lowest, self.budget = self._lowest, outer, budget
+            if budget and not is_shared:
+                budget.steps -= 1 + length_hint(result) // Limits.variants
+            if lowest == _NO_CYCLE:
+                store[key] = result
+                return result
+            provisional[task] = (result, lowest, store)
+            if lowest >= number:
+                cycle = [provisional.popitem() for _ in range(len(provisional) - waiting)]
+                if is_shared:
+                    self._heads[task] = result, {member: held[2] for member, held in cycle}
+                else:
+                    store[key] = result
+                return result
+        self._lowest = min(self._lowest, lowest)
         return result

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from portlint.analysis.evaluate.calls import DEEPEST_CALL
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import Function, Instance, Invocation, Values, join
 from portlint.analysis.values.frames import Frame
 from portlint.ir import nodes as ir
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
 _HOLDERS = (ir.Binding, ir.Local, ir.Either, ir.Guarded, ir.Loop, ir.Changed)
-_MOST = 16
 
 
 def altered(evaluator: Evaluator, instance: Instance, call: Invocation) -> list[Instance]:
@@ -28,13 +27,13 @@ def altered(evaluator: Evaluator, instance: Instance, call: Invocation) -> list[
         for atom in values
         if isinstance(atom, Instance) and atom.fields and atom.cls.place == instance.cls.place
     )
-    return [instance._replace(fields=each) for each in list(fields)[-_MOST:]]
+    return [instance._replace(fields=each) for each in list(fields)[-2 * Limits.variants :]]
 
 
 def after_lending(evaluator: Evaluator, argument: NodeId, frame: Frame) -> Values:
     """A container as it was passed, and as the project's own function may have left it."""
     code, found = frame.code, [evaluator.evaluate(argument, frame)]
-    for user in code.graph.users[argument] if frame.depth < DEEPEST_CALL else ():
+    for user in code.graph.users[argument] if frame.depth < Limits.call_depth else ():
         if not isinstance(call := code.nodes[user], ir.Call):
             continue
         for callee in evaluator.evaluate(call.callee, frame):
@@ -51,7 +50,7 @@ def _changes_to(evaluator: Evaluator, container: Values, callee: Frame) -> Itera
     for parameter, given in callee.given.items():
         changes = [
             holder
-            for holder in _holders(callee.code.graph, parameter)
+            for holder in holders_of(callee.code.graph, parameter)
             if isinstance(nodes[holder], ir.Changed)
             and parameter in alternatives(nodes, holder, to_origin=True)
         ]
@@ -59,7 +58,7 @@ def _changes_to(evaluator: Evaluator, container: Values, callee: Frame) -> Itera
             yield evaluator.each(changes, callee)
 
 
-def _holders(graph: Graph, start: NodeId) -> list[NodeId]:
+def holders_of(graph: Graph, start: NodeId) -> list[NodeId]:
     """The nodes that may stand for the same object as this one."""
     reached, seen = [start], {start}
     for holder in reached:
@@ -72,7 +71,7 @@ def _holders(graph: Graph, start: NodeId) -> list[NodeId]:
 
 def _later_values(evaluator: Evaluator, call: Invocation) -> Iterator[Values]:
     code = call.frame.code
-    holders = _holders(code.graph, call.node)
+    holders = holders_of(code.graph, call.node)
     for holder in holders:
         if isinstance(node := code.nodes[holder], ir.Changed) and node.change == "attribute":
             yield evaluator.evaluate(holder, call.frame)

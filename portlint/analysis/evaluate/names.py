@@ -43,7 +43,7 @@ class Names:
             if found is None and not file.language.is_ambient(name):
                 found = self.final(file, name)  # Hoisted, or quoted in an annotation.
         if found is None:
-            found = file.language.implicit_global(file.path, name)
+            found = self._evaluator.language_of(file).implicit_global(file.path, name)
         if found is None:
             found = (Outside(name),) if file.language.is_ambient(name) else UNKNOWN
         return found
@@ -69,7 +69,6 @@ class Names:
         return self._evaluator.memo.work_out(
             self._final,
             key,
-            0,
             lambda: self._after_running(file, name),
             lambda is_cycle: self._as_loaded(file, name) if is_cycle else UNKNOWN,
         )
@@ -82,7 +81,6 @@ class Names:
         return self._evaluator.memo.work_out(
             self._loaded,
             key,
-            0,
             lambda: self._before(file, name, end),
             lambda _: self._before(file, name, end, follow_imports=False),
         )
@@ -107,14 +105,14 @@ class Names:
                 continue
             code = self._program.code((file.path, index))
             for node in code.graph.rebinds.get(name, ()):
-                groups.append(self._evaluator.evaluate_shared(node, code.top))
+                groups.append(self._evaluator.evaluate(node, self._evaluator.top(code)))
         return groups
 
     def _before(
         self, file: File, name: str, end: int, follow_imports: bool = True
     ) -> Values | None:
         binders = file.binders.get(name, [])
-        stars = file.binders.get(EVERYTHING, []) if follow_imports else []
+        stars = self._program.imports.stars_offering(file, name) if follow_imports else set()
         found: list[Values] = []
         reader = file.units[end].branch if end < len(file.units) else None
         settled = set()
@@ -143,7 +141,9 @@ class Names:
             return join(held) if follow_imports else None
         code = self._program.code((file.path, index))
         export = code.graph.exports.get(name)
-        return None if export is None else self._evaluator.evaluate_shared(export, code.top)
+        return (
+            None if export is None else self._evaluator.evaluate(export, self._evaluator.top(code))
+        )
 
     def _starred(self, file: File, index: int, name: str) -> Values | None:
         found = []
@@ -153,7 +153,9 @@ class Names:
             path = file.language.resolve(file.path, imported.module)
             if path is None:
                 dotted = f"{file.language.outside_name(imported.module)}.{name}"
-                if self._evaluator.models.knows(dotted, file.language):
+                if self._evaluator.models.knows(dotted) or self._evaluator.language_of(file).knows(
+                    dotted
+                ):
                     found.append(self.imported(file, imported.module, name))
             elif path in self._program.files:
                 values = self.final(self._program.files[path], name)
@@ -161,20 +163,21 @@ class Names:
         return join(found) if found else None
 
     def imported(self, file: File, module: str, member: str | None) -> Values:
-        path = file.language.resolve(file.path, module)
+        language = self._evaluator.language_of(file)
+        path = language.resolve(file.path, module)
         if path is None:
             outside = Outside(file.language.outside_name(module))
             if member is None:
                 return (outside,)
-            return self._evaluator.objects.outside_attribute(outside, member, file.language)
+            return self._evaluator.objects.outside_attribute(outside, member, language)
         if member is None:
-            return file.language.exported(self._evaluator, Module(path), None) or (Module(path),)
+            return language.exported(self._evaluator, Module(path), None) or (Module(path),)
         # `from . import x` in a package's own file means its submodule, not the name being bound.
         own = file.language.submodule(path, member) if path == file.path else None
         return (Module(own),) if own else self.member(Module(path), member, file)
 
     def member(self, module: Module, name: str, reader: File) -> Values:
-        file, language = self._program.files.get(module.path), reader.language
+        file, language = self._program.files.get(module.path), self._evaluator.language_of(reader)
         found = language.exported(self._evaluator, module, name)
         if found is None and file:
             found = self.final(file, name)

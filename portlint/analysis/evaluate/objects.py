@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import global_mutations
-from portlint.analysis.evaluate.calls import is_stub, scope_of
+from portlint.analysis.evaluate.calls import CALLED, is_stub, is_too_long, scope_of
 from portlint.analysis.evaluate.fields import Fields
-from portlint.analysis.evaluate.hierarchy import Hierarchy, node_of
+from portlint.analysis.evaluate.hierarchy import Hierarchy
 from portlint.analysis.values.atoms import (
     UNKNOWN,
     Arguments,
@@ -26,10 +26,10 @@ from portlint.analysis.values.atoms import (
     fixed,
     is_none,
     join,
-    still_open,
 )
-from portlint.analysis.values.frames import NO_SCOPE, Frame, mark
-from portlint.analysis.values.provenance import seen_through
+from portlint.analysis.values.frames import Construction, Frame
+from portlint.analysis.values.marks import Open, Via, still_open
+from portlint.analysis.values.provenance import missing, seen_through
 from portlint.analysis.values.text import Text
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
@@ -37,10 +37,7 @@ from portlint.ir.nodes import NodeId
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
     from portlint.analysis.evaluate.language import Language
-    from portlint.analysis.values.frames import Via
 
-_LONGEST_NAME = 200
-_COST = 60
 _AS_TEXT = "as text"
 """Remembered as an attribute would be."""
 
@@ -49,10 +46,12 @@ class Objects(Hierarchy):
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
         self.fields = Fields(evaluator, self)
+        self.changed_members: dict[object, Values] = {}
+        self._any_constructions: dict[tuple[Frame, NodeId], Construction] = {}
 
     def attribute(self, base: Atom, name: str, frame: Frame) -> Values:
         if isinstance(base, Outside):
-            return self.outside_attribute(base, name, frame.code.language)
+            return self.outside_attribute(base, name, self._evaluator.language(frame))
         if isinstance(base, Module):
             return self._evaluator.names.member(base, name, frame.code.file)
         if isinstance(base, Super):
@@ -63,7 +62,7 @@ class Objects(Hierarchy):
             return self._looked_up(base, name, frame) or UNKNOWN
         if is_none(base):
             return ()
-        known = frame.code.language.attribute(self._evaluator, base, name)
+        known = self._evaluator.language(frame).attribute(self._evaluator, base, name)
         return derived(base) if known is None else known
 
     def text_of(self, instance: Instance) -> list[Text]:
@@ -73,21 +72,25 @@ class Objects(Hierarchy):
     def _of_instance(self, instance: Instance, name: str) -> Values:
         construction = instance.construction
         key = (Instance(*instance[:-1]) if instance.via else instance, name)
-        values = construction.fields.get(key)
+        values = construction.attributes.get(key)
         if values is None:
-            cost = 0 if construction.caller and construction.caller.scope == TOP else _COST
             values = self._evaluator.memo.work_out(
-                construction.fields, key, cost, self._read, self._read_cut_short, key
+                construction.attributes, key, self._read, self._read_cut_short, key, construction
             )
         if not instance.via:
             return values or UNKNOWN
-        return join([seen_through(instance, atom) for atom in values]) or derived(instance)
+        return join([seen_through(instance, name, atom) for atom in values]) or missing(
+            instance, name
+        )
 
     def _read(self, instance: Instance, name: str) -> Values:
         if name == _AS_TEXT:
-            language = instance.cls.frame.code.language
+            language = self._evaluator.language(instance.cls.frame)
             return tuple(language.instance_text(self._evaluator, instance) or ())
-        found = self._looked_up(instance, name, instance.construction)
+        if name.endswith(CALLED):
+            call = Invocation(Arguments(), instance.construction.frame, 0)
+            return self._evaluator.calls.looked_up_and_called(instance, name[: -len(CALLED)], call)
+        found = self._looked_up(instance, name, instance.construction.frame)
         return found or self._computed(instance, name)
 
     def _read_cut_short(self, is_cycle: bool, instance: Instance, name: str) -> Values:
@@ -98,7 +101,7 @@ class Objects(Hierarchy):
         found = join([self._exact(each, name, frame) for each in self._variants(base, name)])
         if found:
             return filled_in_later(found)
-        return frame.code.language.attribute(self._evaluator, base, name) or ()
+        return self._evaluator.language(frame).attribute(self._evaluator, base, name) or ()
 
     def outside_attribute(self, base: Outside, name: str, language: Language) -> Values:
         for field, value in reversed(base.fields):
@@ -107,10 +110,10 @@ class Objects(Hierarchy):
         known = language.attribute(self._evaluator, base, name)
         if known is not None:
             return known
-        if len(base.name) > _LONGEST_NAME:
+        if is_too_long(base):
             return derived(base)
         attribute = Outside(f"{base.name}.{name}", base, via=still_open(base.via))
-        return self._evaluator.models.attribute(attribute)
+        return self._evaluator.models.attribute(attribute) or (attribute,)
 
     def _variants(self, base: Instance | Class, name: str) -> list[Instance | Class]:
         """The object, and the same as each subclass that may give the name another meaning."""
@@ -122,17 +125,13 @@ class Objects(Hierarchy):
 
     def _exact(self, base: Instance | Class, name: str, frame: Frame) -> Values:
         if isinstance(base, Class):
-            members = frame.code.language.enumerated(self._evaluator, base)
+            members = self._evaluator.language(frame).enumerated(self._evaluator, base)
             if members and name in members:
                 return (members[name],)
-            if name == "__name__":
-                return (Text.of(node_of(base).name),)
             return self._inherited(base, name, frame)
         for field, value in reversed(base.fields):
             if field == name:
                 return value()
-        if name == "__class__":
-            return (base.cls,)
         stored = None if self._is_property(base.cls, name) else self.fields.read(base, name)
         return self._inherited(base, name, frame) if stored is None else stored
 
@@ -159,9 +158,10 @@ class Objects(Hierarchy):
         members = self.class_member(cls, name, after)
         if members is not None:
             return tuple(_bound(member, receiver) for member in members)
-        if name == "__getattr__":  # A rule's hook of that name is for `getattr` alone.
+        language = self._evaluator.language(cls.frame)
+        if name == language.operators.get("missing attribute"):  # Its hook is for `getattr` alone.
             return ()
-        suffix = {cls.frame.code.language.initialiser: "", "__call__": "()"}.get(name)
+        suffix = {language.initialiser: "", language.operators.get("call"): "()"}.get(name)
         if suffix is None:
             suffix = f"().{name}" if isinstance(receiver, Instance) else f".{name}"
         return tuple(
@@ -185,16 +185,17 @@ class Objects(Hierarchy):
             return () if is_stub(member) else calls.apply((member,), call)
         if isinstance(member, Instance) and isinstance(receiver, Instance):
             arguments = Arguments((fixed(receiver), fixed(receiver.cls)))
-            return calls.special(member, "__get__", frame, 0, arguments) or (member,)
+            return calls.special(member, "descriptor", frame, 0, arguments) or (member,)
         return (member,)
 
     def is_computed(self, instance: Instance, name: str) -> bool:
-        """Whether reading this attribute falls to `__getattr__`."""
+        """Whether reading this attribute falls to the class's catch-all."""
         return not self._exact(instance, name, instance.cls.frame)
 
     def _computed(self, instance: Instance, name: str) -> Values:
         calls, arguments = self._evaluator.calls, Arguments((fixed(Text.of(name)),))
-        return calls.special(instance, "__getattr__", instance.construction, 0, arguments) or ()
+        frame = instance.construction.frame
+        return calls.special(instance, "missing attribute", frame, 0, arguments) or ()
 
     def declared(self, values: Values, annotation: NodeId | None, frame: Frame) -> Values:
         """Gives unknown values the type that their annotation declares."""
@@ -211,20 +212,19 @@ class Objects(Hierarchy):
 
     def _instance_of(self, kind: Atom, placeholder: Unknown, frame: Frame) -> Values:
         if isinstance(kind, Outside):
-            return (frame.code.language.instance_of(kind, placeholder),)
+            return (self._evaluator.language(frame).instance_of(kind, placeholder),)
         if not isinstance(kind, Class):
             return (placeholder,)
-        if members := frame.code.language.enumerated(self._evaluator, kind):
+        if members := self._evaluator.language(frame).enumerated(self._evaluator, kind):
             return tuple(member._replace(via=placeholder.via) for member in members.values())
         return (self.any_instance(kind._replace(exact=False), placeholder.via),)
 
     def any_instance(self, cls: Class, via: Via) -> Instance:
         """An instance whose constructor's arguments are unknown, and as open as `via` is."""
-        constructions = cls.frame.unknown_constructions
-        if cls.node not in constructions:
-            constructions[cls.node] = Frame(cls.frame.code, NO_SCOPE, caller=cls.frame)
-            constructions[cls.node].is_any_construction = True
-        return Instance(cls._replace(via=()), constructions[cls.node], via=via)
+        key = (cls.frame, cls.node)
+        if key not in self._any_constructions:
+            self._any_constructions[key] = Construction(cls.frame, is_any=True)
+        return Instance(cls._replace(via=()), self._any_constructions[key], via=via)
 
     def owner(self, frame: Frame) -> Class | None:
         """The class whose body defines the frame's function."""
@@ -242,9 +242,9 @@ class Objects(Hierarchy):
             return UNKNOWN
         if frame.code.graph.scopes[frame.scope].role == "classmethod":
             return (owner._replace(exact=False),)
-        if members := frame.code.language.enumerated(self._evaluator, owner):
+        if members := self._evaluator.language(frame).enumerated(self._evaluator, owner):
             return tuple(members.values())
-        via = (mark(owner.place, frame.level),) if frame.open_in else ()
+        via = (Open(owner.place, frame.level),) if frame.open_in else ()
         return (self.any_instance(owner._replace(exact=False), via),)
 
 

@@ -1,97 +1,113 @@
-"""Reuses a function's result for every call that tells it nothing."""
+"""Reuses a function's result for every call that tells it the same.
+
+The function is first evaluated for unknown arguments, which shows the parameters that it consults.
+Calls that pass only unknowns and constants for those share one evaluation, on stand-ins whose marks
+are then exchanged for those of each call's own arguments.
+"""
 
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from portlint.analysis.index.program import Place
 from portlint.analysis.values.atoms import (
     Atom,
     Class,
-    Function,
-    Instance,
     Module,
     Outside,
     Scalar,
-    Table,
     Unknown,
     Values,
+    constant_of,
     distinct,
+    is_blank,
     is_none,
-    still_open,
     via_of,
 )
-from portlint.analysis.values.frames import Frame, mark
-from portlint.analysis.values.text import HOLE, Text, union
+from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.marks import Mark, Open, Via, still_open, union
+from portlint.analysis.values.text import Piece, Text
 from portlint.ir.nodes import NodeId
+from portlint.ir.spans import Origin
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
-    from portlint.analysis.values.frames import Place, Via
+
+Constants = tuple[tuple[NodeId, type, object], ...]
+"""The parameters that are given one constant, each with its type, since `1 == True`."""
 
 
-def is_blank(atom: Atom | None) -> bool:
-    """Whether a function learns no more from this than it assumes of any caller."""
-    if isinstance(atom, Text):
-        return atom.skeleton == HOLE and atom.filled[0].kind == "unknown"
-    if isinstance(atom, Instance):
-        return atom.construction.arguments is None and not atom.fields
-    if isinstance(atom, Table):
-        return atom.sealed and not atom.entries
-    return atom is None or isinstance(atom, Unknown) or is_none(atom)
-
-
-class _Generic(NamedTuple):
+class _Shared(NamedTuple):
     values: Values
-    marks: dict[Frame, NodeId]
+    marks: dict[Mark, NodeId]
     """One for each parameter that was consulted."""
 
 
 class SharedResults:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self._generic: dict[Place, _Generic | None] = {}
+        self._results: dict[tuple[Place, Constants, int], _Shared | None] = {}
 
-    def result(self, function: Function, frame: Frame) -> Values | None:
+    def result(self, place: Place, frame: Frame) -> Values | None:
         """None if this call, whose frame is given, has to be evaluated on its own."""
-        place = function.place
-        if place not in self._generic:
-            generic = self._evaluator.memo.work_out(
-                self._generic, place, 0, lambda: self._for_any_caller(frame), lambda _: None
-            )
-        else:
-            generic = self._generic[place]
-        if generic is None:
-            return None
-        if not generic.marks:
-            return generic.values
-        came_by: dict[Frame, Via] = {}
-        for its_mark, parameter in generic.marks.items():
-            passed = self._evaluator.evaluate(parameter, frame)
-            if not all(map(is_blank, passed)) or all(map(is_none, passed)):
+        shared = self._shared(place, (), frame)
+        if shared is None or not shared.marks:
+            return shared and shared.values
+        passed: dict[NodeId, Values] = {}
+        constants = []
+        for parameter in shared.marks.values():
+            values = passed[parameter] = self._evaluator.evaluate(parameter, frame)
+            if len(values) == 1 and _is_plain(values[0]) and (boxed := constant_of(values[0])):
+                constants.append((parameter, type(boxed[0]), boxed[0]))
+            elif not all(map(is_blank, values)) or all(map(is_none, values)):
                 return None
-            came_by[its_mark] = via_of(passed)
-        return distinct(_as_passed(atom, came_by) for atom in generic.values)
+        if constants:
+            shared = self._shared(place, tuple(constants), frame)
+        if shared is None or not passed.keys() >= set(shared.marks.values()):
+            return None
+        arguments = {mark: passed[parameter] for mark, parameter in shared.marks.items()}
+        return distinct(_as_passed(atom, arguments) for atom in shared.values)
 
-    def _for_any_caller(self, called: Frame) -> _Generic | None:
+    def _shared(self, place: Place, constants: Constants, frame: Frame) -> _Shared | None:
+        # Recursion may bring new constants without end, so their depth counts.
+        key = (place, constants, frame.depth if constants else 1)
+        if key in self._results:
+            return self._results[key]
+        return self._evaluator.memo.work_out(
+            self._results, key, lambda: self._evaluated(*key, frame), lambda _: None
+        )
+
+    def _evaluated(
+        self, place: Place, constants: Constants, depth: int, called: Frame
+    ) -> _Shared | None:
         code, scope = called.code, called.code.graph.scopes[called.scope]
-        definition, frame = scope.definition, Frame(code, called.scope, called.parent)
-        assert definition is not None and scope.result is not None
-        marks: dict[NodeId, Frame] = {}
-        frame.depth = 1
+        frame = Frame(code, called.scope, called.parent)
+        frame.depth, frame.budget = depth, self._evaluator.memo.budget
+        assert frame.budget
+        frame.budget.steps >>= depth // 2
+        known = {parameter: constant for parameter, _, constant in constants}
+        marks: dict[NodeId, Mark] = {}
 
-        def anything(parameter: NodeId) -> Values:
+        def stand_in(parameter: NodeId) -> Values:
             # Marked as open, so that even an attribute of the parameter keeps the mark.
-            marks[parameter] = marks.get(parameter) or mark((code, definition), None)
-            return (Unknown((marks[parameter],)),)
+            via = (marks.setdefault(parameter, Open(place, None, parameter)),)
+            if parameter not in known:
+                return (Unknown(via),)
+            constant: Any = known[parameter]
+            return (
+                Text.of(constant, None, via)
+                if type(constant) is str
+                else Scalar(constant, None, via),
+            )
 
-        frame.given = {node: partial(anything, node) for node in scope.parameters}
+        frame.given = {node: partial(stand_in, node) for node in scope.parameters}
+        assert scope.result is not None
         values = self._evaluator.evaluate(scope.result, frame)
-        consulted = {marks[node]: node for node in sorted(marks)}
-        if any(getattr(code.nodes[node], "style", "") == "receiver" for node in consulted.values()):
+        if any(getattr(code.nodes[node], "style", "") == "receiver" for node in marks):
             return None
         is_whole = not scope.parameters or all(self._is_complete(atom) for atom in values)
-        return _Generic(values, consulted) if is_whole else None
+        return _Shared(values, {marks[node]: node for node in sorted(marks)}) if is_whole else None
 
     def _is_complete(self, atom: Atom) -> bool:
         """A container, instance or closure may yet consult parameters that nothing has so far."""
@@ -100,17 +116,31 @@ class SharedResults:
         return isinstance(atom, (Text, Unknown, Scalar, Module, Class))
 
 
-def _as_passed(atom: Atom, came_by: dict[Frame, Via]) -> Atom:
+def _is_plain(atom: Atom) -> bool:
+    return type(atom) is not Text or (len(atom.pieces) == 1 and not atom.is_path)
+
+
+def _as_passed(atom: Atom, arguments: dict[Mark, Values]) -> Atom:
     def translated(via: Via) -> Via:
         result: Via = ()
-        for frame in via:
-            if frame.whole in came_by:
-                result = union(result, still_open(came_by[frame.whole]))
+        for mark in via:
+            if type(mark) is Open and mark.whole in arguments:
+                result = union(result, still_open(via_of(arguments[mark.whole])))
             else:
-                result = union(result, came_by.get(frame, (frame,)))
+                result = union(result, via_of(arguments[mark]) if mark in arguments else (mark,))
         return result
 
+    def written_at(piece: Piece) -> Origin | None:
+        given = (arguments[mark][0] for mark in piece.via if mark in arguments)
+        pieces = (each.pieces[0] for each in given if type(each) is Text)
+        return next(
+            (each.origin for each in pieces if piece.text.lower() in each.text.lower()), None
+        )
+
     if isinstance(atom, Text):
-        pieces = [p._replace(via=translated(p.via)) if p.via else p for p in atom.pieces]
+        pieces = [
+            p._replace(origin=p.origin or written_at(p), via=translated(p.via)) if p.via else p
+            for p in atom.pieces
+        ]
         return Text(tuple(pieces), atom.is_path)
     return atom._replace(via=translated(atom.via)) if atom.via else atom

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-from portlint.analysis.values.frames import Frame
-from portlint.analysis.values.text import Origin
-from portlint.ir import spans
-from portlint.ir.graph import TOP, Graph
-from portlint.ir.nodes import NodeId
-from portlint.ir.outline import EVERYTHING, Imported, Outline, Unit
-from portlint.model.records import Step
-
-if TYPE_CHECKING:
-    from portlint.analysis.evaluate.language import Language
+from portlint.analysis.index.imports import Imports, Naming
+from portlint.ir import spans, words
+from portlint.ir.graph import TOP, Graph, Scope
+from portlint.ir.nodes import Call, NodeId, Opaque, Parameter
+from portlint.ir.operands import operands
+from portlint.ir.outline import Outline, Unit
+from portlint.ir.spans import Origin
 
 UnitId = tuple[str, int]
 """A file's path, and an index into its outline's units."""
@@ -30,7 +27,7 @@ class Loader(Protocol):
 
 
 class File:
-    def __init__(self, path: str, outline: Outline, language: Language) -> None:
+    def __init__(self, path: str, outline: Outline, language: Naming) -> None:
         self.path = path
         self.outline = outline
         self.units = outline.units
@@ -38,13 +35,11 @@ class File:
 
     @cached_property
     def binders(self) -> dict[str, list[int]]:
-        """The units that bind each name as the module runs; star imports under `EVERYTHING`."""
+        """The units that bind each name as the module runs."""
         binders: dict[str, list[int]] = {}
         for index, unit in enumerate(self.units):
             for name in unit.binds:
                 binders.setdefault(name, []).append(index)
-            if self.outline.eager and any(each.local == EVERYTHING for each in unit.imports):
-                binders.setdefault(EVERYTHING, []).append(index)
         return binders
 
     @cached_property
@@ -80,18 +75,39 @@ class Code:
     def __init__(self, file: File, index: int, graph: Graph, moved_by: int) -> None:
         self.file = file
         self.id: UnitId = (file.path, index)
-        self.unit = file.units[index]
+        self.unit = file.units[index] if index >= 0 else Unit(1, 1)
         self.graph = graph
         self.nodes = graph.nodes
         self.scope_of = graph.scope_of
-        self.language = file.language
-        self.top = Frame(self, TOP)
-        self.steps: dict[NodeId, Step] = {}
+        self._simple: dict[NodeId, bool] = {}
         self._shift = spans.lines(moved_by)
+
+    def is_simple(self, test: NodeId) -> bool:
+        """Whether it is worked out from a parameter, with few calls."""
+        if test not in self._simple:
+            reached, seen = [test], {test}
+            for node in reached:
+                if type(self.nodes[node]) is not Parameter:
+                    fresh = set(operands(self.nodes[node])) - seen
+                    seen |= fresh
+                    reached += fresh
+            kinds = [type(self.nodes[node]) for node in reached]
+            self._simple[test] = Parameter in kinds and kinds.count(Call) <= 3
+        return self._simple[test]
 
     def origin(self, node: NodeId) -> Origin:
         span = self.nodes[node].span
         return Origin(self.file.path, span and span + self._shift)
+
+
+def empty_code(file: File) -> Code:
+    """For a question that is asked in a file, but at no node of it."""
+    top = Scope("", TOP, "function", None, None, (), None, {})
+    return Code(file, -1, Graph([Opaque()], [TOP], [()], [top], {}, {}, {}, ()), 0)
+
+
+Place = tuple[Code, NodeId]
+"""A node anywhere in the program. A function's or class's place is its identity."""
 
 
 class Program:
@@ -99,6 +115,8 @@ class Program:
         self.files = {file.path: file for file in files}
         self._loader = loader
         self._code: dict[UnitId, Code] = {}
+        self._heirs: dict[str, list[UnitId]] = {}
+        self.imports = Imports(self)
 
     def code(self, unit: UnitId) -> Code:
         if unit not in self._code:
@@ -109,16 +127,21 @@ class Program:
         """Workers start on these, while the analysis goes on."""
         self._loader.foresee(unit for unit in units if unit not in self._code)
 
-    def any_frame(self) -> Frame:
-        """For evaluation that needs a frame and depends on none."""
-        return next(iter(self._code.values())).top
+    def is_lowered(self, unit: UnitId) -> bool:
+        return unit in self._code
+
+    def units(self) -> list[UnitId]:
+        return [(path, i) for path, file in self.files.items() for i in range(len(file.units))]
 
     def unit(self, unit: UnitId) -> Unit:
         return self.files[unit[0]].units[unit[1]]
 
     def mentions(self, word: str) -> list[UnitId]:
-        files = self._files_by_word.get(word, ())
+        files = self.files_mentioning(word)
         return [(file.path, index) for file in files for index in file.outline.mentions[word]]
+
+    def files_mentioning(self, word: str) -> Sequence[File]:
+        return self._files_by_word.get(word, ())
 
     @cached_property
     def _files_by_word(self) -> dict[str, list[File]]:
@@ -128,61 +151,15 @@ class Program:
                 index[word].append(file)
         return index
 
-    @cached_property
-    def definitions(self) -> Counter[str]:
-        """How many top-level classes define a method of each name."""
-        return Counter(n for f in self.files.values() for unit in f.units for n in unit.methods)
-
-    def imports(self) -> Iterator[tuple[File, int, Imported]]:
-        for file in self.files.values():
-            for index, unit in enumerate(file.units):
-                for imported in unit.imports:
-                    yield file, index, imported
-
-    @cached_property
-    def _importers(self) -> dict[str | None, list[tuple[File, int, Imported]]]:
-        by_member = defaultdict(list)
-        for entry in self.imports():
-            by_member[entry[2].member].append(entry)
-        return dict(by_member)
-
-    @cached_property
-    def _star_importers(self) -> dict[str | None, list[tuple[File, int, Imported]]]:
-        by_target = defaultdict(list)
-        for file, index, imported in self._importers.get(EVERYTHING, ()):
-            target = file.language.resolve(file.path, imported.module)
-            by_target[target].append((file, index, imported))
-        return dict(by_target)
-
-    def importers(self, path: str, name: str) -> Iterator[tuple[File, int, str]]:
-        """Each unit that imports this name from this file, and what it calls it."""
-        for file, index, imported in self._importers.get(name, ()):
-            if file.language.resolve(file.path, imported.module) == path:
-                yield file, index, imported.local
-        for file, index, _ in self._star_importers.get(path, ()):
-            yield file, index, name
-
-    def all_importers(self, file: File, name: str) -> Iterator[tuple[File, str, str]]:
-        """Each file that the name reaches, through any others, with its name there and here."""
-        holders, seen = [(file, name)], {(file, name)}
-        for holder, member in holders:
-            for importer, _, local in self.importers(holder.path, member):
-                if (importer, local) not in seen:
-                    seen.add((importer, local))
-                    holders.append((importer, local))
-                    yield importer, member, local
-
-    def module_aliases(self, file: File) -> set[str]:
-        """The names under which any file may hold this one as a module."""
-        return self.aliases(file.language.module_name(file.path)) | self._whole_imports[file.path]
-
-    @cached_property
-    def _whole_imports(self) -> defaultdict[str | None, set[str]]:
-        by_target: defaultdict[str | None, set[str]] = defaultdict(set)
-        for file, _, imported in self._importers.get(None, ()):
-            by_target[file.language.resolve(file.path, imported.module)].add(imported.local)
-        return by_target
-
-    def aliases(self, name: str) -> set[str]:
-        """The name, and any that an import gives to something so called."""
-        return {name, *(imported.local for _, _, imported in self._importers.get(name, ()))}
+    def possible_heirs(self, name: str) -> list[UnitId]:
+        """The units that may define a descendant of a class so named."""
+        if name not in self._heirs:
+            found: set[UnitId] = set()
+            names = [name]
+            for each in names:
+                bases = map(words.base, self.imports.aliases(each))
+                for unit in {unit for word in bases for unit in self.mentions(word)} - found:
+                    found.add(unit)
+                    names += self.unit(unit).binds
+            self._heirs[name] = sorted(found)
+        return self._heirs[name]

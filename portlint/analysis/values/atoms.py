@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from portlint.analysis.values.text import HOLE, Origin, Text, union
+from portlint.analysis.limits import Limits
+from portlint.analysis.values.marks import Via, still_open, union
+from portlint.analysis.values.text import HOLE, Text
 from portlint.ir.nodes import NodeId
+from portlint.ir.spans import Origin
 
 if TYPE_CHECKING:
-    from portlint.analysis.values.frames import Frame, Place, Via
+    from portlint.analysis.index.program import Place
+    from portlint.analysis.values.frames import Construction, Frame
 
-_WIDEST = 2048
-_MOST_VAGUE = 8
 _VAGUE = re.compile(f"(?:{HOLE}|.(?<!/)/(?!/))[^{HOLE}]*{HOLE}")
 """Text with two holes, or a path with a hole below its root."""
 
@@ -90,7 +92,7 @@ class Class(NamedTuple):
 
 class Instance(NamedTuple):
     cls: Class
-    construction: Frame
+    construction: Construction
     fields: tuple[tuple[str, Lazy], ...] = ()
     """Attributes assigned from outside the class."""
     storing: tuple[str, ...] = ()
@@ -208,17 +210,17 @@ def distinct(atoms: Iterable[Atom]) -> Values:
         elif kind is Unknown and earlier is not atom:
             found[key] = Unknown(union(earlier.via, atom.via))
     kept = list(found.values())
-    if len(kept) > _MOST_VAGUE:
+    if len(kept) > Limits.variants:
         kept = _widened(kept)
-    if len(kept) > _WIDEST:
-        kept[_WIDEST:] = [Unknown(via_of(kept[_WIDEST:]))]
+    if len(kept) > Limits.options:
+        kept[Limits.options :] = [Unknown(via_of(kept[Limits.options :]))]
     return tuple(kept)
 
 
 def _widened(atoms: list[Atom]) -> list[Atom]:
     """Many vague texts say no more than their known beginnings do."""
     vague = {id(a): a for a in atoms if type(a) is Text and _VAGUE.search(a.skeleton)}
-    if len(vague) <= _MOST_VAGUE:
+    if len(vague) <= Limits.variants:
         return atoms
     beginnings: dict[object, Text] = {}
     for text in vague.values():
@@ -238,7 +240,7 @@ def via_of(atoms: Iterable[Atom]) -> Via:
 
 
 def tagged(values: Values, via: Via) -> Values:
-    """The same values, having come through these frames too."""
+    """The same values, having come by these marks too."""
     return tuple([_tagged(atom, via) for atom in values]) if via else values
 
 
@@ -255,13 +257,6 @@ def handed_in(values: Values) -> Values:
     return tuple([a._replace(handed_in=True) if type(a) is Outside else a for a in values])
 
 
-def still_open(via: Via) -> Via:
-    """What a part of an unknown thing keeps: a caller may yet reveal it, but none has."""
-    if not via:
-        return via
-    return tuple([f.part if f.open_in else f for f in via if f.open_in or f.is_any_construction])
-
-
 def derived(*sources: Atom) -> Values:
     """An unknown that was computed from these."""
     via = via_of(sources)
@@ -270,6 +265,17 @@ def derived(*sources: Atom) -> Values:
 
 def is_none(atom: Atom) -> bool:
     return type(atom) is Scalar and atom.value is None
+
+
+def is_blank(atom: Atom | None) -> bool:
+    """Whether a function learns no more from this than it assumes of any caller."""
+    if isinstance(atom, Text):
+        return atom.skeleton == HOLE and atom.filled[0].kind == "unknown"
+    if isinstance(atom, Instance):
+        return atom.construction.arguments is None and not atom.fields
+    if isinstance(atom, Table):
+        return atom.sealed and not atom.entries
+    return atom is None or isinstance(atom, Unknown) or is_none(atom)
 
 
 def filled_in_later(values: Values) -> Values:

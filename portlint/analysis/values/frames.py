@@ -2,48 +2,49 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from portlint.ir.nodes import NodeId
+from portlint.analysis.values.marks import ANY_CALL, Mark
 
 if TYPE_CHECKING:
-    from portlint.analysis.index.program import Code
-    from portlint.analysis.values.atoms import Arguments, Class, Lazy, Outside, Values
-    from portlint.analysis.values.text import Origin
-
-    Via = tuple["Frame", ...]
-    """The frames whose parameters a value has come through. They decide where it is reported."""
-
-    Place = tuple[Code, NodeId]
-    """A node anywhere in the program. A function's or class's place is its identity."""
-
-NO_SCOPE = -1
+    from portlint.analysis.index.program import Code, Place
+    from portlint.analysis.values.atoms import Arguments, Lazy, Values
+    from portlint.ir.nodes import NodeId
+    from portlint.ir.spans import Origin
 
 
-class Frame:
-    """One run of a function, of a unit's top level, or of a constructor (`NO_SCOPE`).
+class Budget:
+    """The steps that one question may still take."""
 
-    Its parameters are *given* by a call; or *open*, standing for whatever any caller may pass;
-    or simply unknown.
+    __slots__ = ("steps",)
+
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+
+
+class Context:
+    budget: Budget | None = None
+    """That of the question which made it."""
+    depth = 0
+    """How many calls deep it is."""
+
+
+class Frame(Context):
+    """One run of a function, or of a unit's top level.
+
+    Each parameter is *given* by a call; or *open*, standing for whatever any caller may pass; or
+    simply unknown.
     """
 
     # Defaults live on the class: most frames never set these, and very many are made.
-    arguments: Arguments | None = None
-    """For a constructor's frame, what it was called with."""
-    construction: Frame | None = None
-    """For an initialiser, the constructor's frame."""
-    site: Origin | None = None
+    mark: Mark = ANY_CALL
+    """What the values that it is given are marked with."""
     open_in: Place | None = None
-    """The function or class whose callers decide this frame's other parameters."""
-    parameter: tuple[NodeId, bool] | None = None
-    """For an open frame's mark, which parameter it is on, and whether on its default."""
-    whole: Frame | None = None
-    """For a mark on a part of a value, the mark on the value."""
-    is_any_construction = False
-    """It stands for every call of a constructor, and knows no arguments."""
+    """The function whose callers decide the parameters that are not given."""
     level: int | None = None
-    """Its place in the stack of calls being examined, if it has one."""
+    """How many wrappers deep it is being examined, if it is."""
+    inner: dict[int, Frame] | None = None
+    """One frame for each function inside it, with nothing given, so that cycles are seen."""
 
     def __init__(
         self, code: Code, scope: int, parent: Frame | None = None, caller: Frame | None = None
@@ -51,13 +52,10 @@ class Frame:
         self.code = code
         self.scope = scope
         self.parent = parent
-        """The frame of the enclosing function."""
+        """The frame of the enclosing function, or of the unit."""
         self.caller = caller
-        self.depth: int = caller.depth + 1 if caller else 0
-        origin = caller or parent
-        self.is_passing: bool = origin is not None and origin.is_passing
-        """It is part of one call of a wrapper, and nothing that it works out is used again."""
-        self.memo: dict[NodeId, Values] = {}
+        self.depth = caller.depth + 1 if caller else 0
+        self.values: dict[NodeId, Values] = {}
         self.lazies: dict[NodeId, Lazy] = {}
         self.given: dict[NodeId, Lazy | None] = {}
         """Parameters that a call settles. None means left out, so the default applies."""
@@ -65,50 +63,25 @@ class Frame:
     def twin(self) -> Frame:
         """The same run, with nothing worked out yet."""
         twin = Frame(self.code, self.scope, self.parent, self.caller)
-        twin.given, twin.depth, twin.site = self.given, self.depth, self.site
-        twin.open_in, twin.level, twin.construction = self.open_in, self.level, self.construction
-        twin.is_passing = self.is_passing
+        twin.given, twin.depth, twin.mark = self.given, self.depth, self.mark
+        twin.open_in, twin.level, twin.budget = self.open_in, self.level, self.budget
         return twin
 
-    @cached_property
-    def part(self) -> Frame:
-        """For a mark, its twin for what is only a part of the marked value: an attribute, say."""
-        if self.whole:
-            return self
-        twin = mark(self.open_in, self.level, self.parameter)
-        twin.whole = self
-        return twin
 
-    @cached_property
-    def unknown_constructions(self) -> dict[NodeId, Frame]:
-        """For each class defined in it, one constructor's frame that knows no arguments."""
-        return {}
+class Construction(Context, Mark):
+    """One call of a class, which is also the mark on what that call passed.
 
-    @cached_property
-    def inner(self) -> dict[int, Frame]:
-        """One frame for each function inside it, with nothing given, so that cycles are seen."""
-        return {}
+    With no `arguments` it stands for every call, or for an instance that no call makes.
+    """
 
-    @cached_property
-    def fields(self) -> dict[object, Values]:
-        """The attributes read so far: of a constructor's instance, or of classes defined here."""
-        return {}
-
-    @cached_property
-    def lineages(self) -> dict[NodeId, list[Class | Outside]]:
-        """Of the classes defined in it."""
-        return {}
-
-    @cached_property
-    def initialisers(self) -> dict[Place, list[Frame]]:
-        """For a constructor's frame, the initialisers that it runs as each class."""
-        return {}
-
-
-def mark(
-    open_in: Place | None, level: int | None, parameter: tuple[NodeId, bool] | None = None
-) -> Frame:
-    """A frame that runs nothing, and only says in a value's `via` who may yet decide it."""
-    frame = Frame.__new__(Frame)
-    frame.open_in, frame.level, frame.parameter = open_in, level, parameter
-    return frame
+    def __init__(self, frame: Frame, site: Origin | None = None, *, is_any: bool = False) -> None:
+        self.frame = frame
+        """Where the call is made."""
+        self.depth = frame.depth
+        self.site = site
+        self.arguments: Arguments | None = None
+        self.rest = self if is_any else None
+        self.is_constant = site is None and not is_any
+        self.attributes: dict[object, Values] = {}
+        self.initialisers: dict[Place, list[Frame]] = {}
+        """Those that it runs, as each class that its instance may be of."""

@@ -2,7 +2,7 @@
 
 import re
 
-from portlint.analysis.values.atoms import still_open
+from portlint.analysis.values.marks import still_open
 from portlint.analysis.values.text import HOLE, Text
 
 _ABSOLUTE = re.compile(r"/|\\\\|[A-Za-z]:[/\\]")

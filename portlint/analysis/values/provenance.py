@@ -1,5 +1,6 @@
 """What an instance holds has come wherever the instance has."""
 
+from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 from portlint.analysis.values.atoms import (
@@ -11,42 +12,72 @@ from portlint.analysis.values.atoms import (
     Table,
     Unknown,
     Values,
+    is_blank,
+    is_none,
     join,
-    still_open,
     tagged,
 )
+from portlint.analysis.values.marks import Mark, Open, Via, still_open
 from portlint.analysis.values.text import Text
 
 
-def seen_through(instance: Instance, atom: Atom) -> Values:
+def seen_through(instance: Instance, name: str, atom: Atom) -> Values:
     """An attribute's value, with the instance's `via` on `self` and on what was passed in."""
     if isinstance(atom, Function) and isinstance(atom.receiver, Instance):
         return (atom.bound_to(Instance(*atom.receiver[:-1], instance.via)),)
-    if instance.construction.caller is None:  # A member of an enumeration is its value.
+    if instance.construction.is_constant:  # A member of an enumeration is its value.
         return tagged((atom,), instance.via)
     if instance.construction not in atom.via:
         if isinstance(atom, Collection):
-            return (atom._replace(items=tuple([_held(instance, each) for each in atom.items])),)
+            return (
+                atom._replace(items=tuple([_held(instance, name, each) for each in atom.items])),
+            )
         if isinstance(atom, Table):
-            held = [(key and _held(instance, key), _held(instance, v)) for key, v in atom.entries]
+            held = [
+                (key and _held(instance, name, key), _held(instance, name, v))
+                for key, v in atom.entries
+            ]
             return (atom._replace(entries=tuple(held)),)
         return (atom,)
     # A call that passes an object tells nothing about those of its attributes that are unknown.
     pieces = atom.pieces if isinstance(atom, Text) else ()
     tells = any(p.kind != "unknown" and instance.construction in p.via for p in pieces)
     is_known = tells or not (pieces or isinstance(atom, Unknown))
-    return tagged((atom,), instance.via if is_known else still_open(instance.via))
+    is_default = is_none(atom) or (is_known and not is_blank(atom))
+    via = _for_attribute(instance.via, name, is_default)
+    return tagged((atom,), via if is_known else tuple(_kept(via, instance)))
+
+
+def _kept(via: Via, instance: Instance) -> Iterator[Mark]:
+    for mark in via:
+        if mark not in instance.via:  # It is on the attribute itself.
+            yield mark
+        elif mark.rest:
+            yield mark.rest
+
+
+def missing(instance: Instance, name: str) -> Values:
+    """An attribute that the class never sets."""
+    return (Unknown(still_open(_for_attribute(instance.via, name, False))),)
+
+
+def _for_attribute(via: Via, name: str, is_default: bool) -> Via:
+    return tuple(
+        m.of(name, is_default) if type(m) is Open and m.input == "" and not m.whole else m
+        for m in via
+    )
 
 
 class _Held(NamedTuple):
     """A member of a container that an instance holds. Equal ones can be pooled."""
 
     instance: Instance
+    name: str
     member: Lazy
 
     def __call__(self) -> Values:
-        return join([seen_through(self.instance, atom) for atom in self.member()])
+        return join([seen_through(self.instance, self.name, atom) for atom in self.member()])
 
 
-def _held(instance: Instance, member: Lazy) -> Lazy:
-    return cast(Lazy, _Held(instance, member))
+def _held(instance: Instance, name: str, member: Lazy) -> Lazy:
+    return cast(Lazy, _Held(instance, name, member))

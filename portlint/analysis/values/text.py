@@ -4,30 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from operator import itemgetter
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from portlint.ir import spans
-from portlint.model.records import Site
-
-if TYPE_CHECKING:
-    from portlint.analysis.values.frames import Via
+from portlint.analysis.limits import Limits
+from portlint.analysis.values.marks import Via, union
+from portlint.ir.spans import Origin
 
 HOLE = "\0"
 """Stands in a skeleton for each piece that is not literal."""
 
-_LONGEST = 4096
-_MOST_PIECES = 64
+_OVERHEAD = 32
+"""What a piece counts for beside its characters, so that text of many holes ends too."""
 _new = tuple.__new__
 _KIND_AND_TEXT = itemgetter(0, 1)
-
-
-class Origin(NamedTuple):
-    file: str
-    span: spans.Span
-
-    @property
-    def site(self) -> Site:
-        return spans.site(self.file, self.span)
 
 
 class Piece(NamedTuple):
@@ -71,8 +60,8 @@ class Text(NamedTuple):
         length = 0
         for part in parts:
             for piece in (Text.of(part) if isinstance(part, str) else part).pieces:
-                length += len(piece.text)
-                if length > _LONGEST or len(pieces) > _MOST_PIECES:
+                length += len(piece.text) + _OVERHEAD
+                if length > Limits.text_length:
                     piece = Piece("unknown", "", None, piece.via)
                 if piece.kind == "unknown" and pieces and pieces[-1].kind == "unknown":
                     pieces[-1] = Piece("unknown", "", None, union(pieces[-1].via, piece.via))
@@ -157,12 +146,3 @@ class Text(NamedTuple):
             for kind, text, origin, own in self.pieces or (Piece("literal", ""),)
         ]
         return _new(Text, (tuple(pieces), self.is_path))
-
-
-def union(first: Via, second: Via) -> Via:
-    if not first or first == second:
-        return second
-    for frame in second:
-        if frame not in first:
-            first += (frame,)
-    return first

@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 
 
 class Event:
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: Evaluator, frame: Frame) -> None:
         self._evaluator = evaluator
+        self._frame = frame
 
     @property
     def project(self) -> Project:
@@ -33,17 +34,16 @@ class Event:
 
     def outside(self, name: str) -> Value:
         """For a model: the outside thing of that name."""
-        return Value(self._evaluator, (Outside(name),))
+        return Value(self._evaluator, self._frame, (Outside(name),))
 
     def _value(self, lazy: Lazy | None) -> Value | None:
-        return Value(self._evaluator, lazy) if lazy else None
+        return Value(self._evaluator, self._frame, lazy) if lazy else None
 
 
 class Expression(Event):
     def __init__(self, evaluator: Evaluator, node: NodeId, frame: Frame) -> None:
-        super().__init__(evaluator)
+        super().__init__(evaluator, frame)
         self._node = node
-        self._frame = frame
 
     @property
     def site(self) -> Site:

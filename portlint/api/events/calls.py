@@ -6,15 +6,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from portlint.analysis.evaluate.calls import FIRST_PARTY, scope_of
+from portlint.analysis.evaluate.calls import foreign, scope_of
 from portlint.analysis.values.atoms import (
     Collection,
     Function,
     Invocation,
     Outside,
-    Scalar,
     Table,
-    Unknown,
     fixed,
 )
 from portlint.analysis.values.frames import Frame
@@ -47,9 +45,9 @@ class Call(Expression):
     @cached_property
     def callee(self) -> Value:
         if self._callee:
-            return Value(self._evaluator, (self._callee,))
+            return Value(self._evaluator, self._frame, (self._callee,))
         callee = getattr(self._frame.code.nodes[self._node], "callee", self._node)
-        return Value(self._evaluator, self._evaluator.evaluate(callee, self._frame))
+        return Value(self._evaluator, self._frame, self._evaluator.evaluate(callee, self._frame))
 
     @property
     def name(self) -> str:
@@ -67,16 +65,15 @@ class Call(Expression):
         """The outside object whose method this is, or that is itself being called."""
         if callee := self._callee:
             is_own = callee.name.endswith(")") or not callee.base
-            return Value(self._evaluator, (callee if is_own else callee.base or callee,))
+            return Value(
+                self._evaluator, self._frame, (callee if is_own else callee.base or callee,)
+            )
         nodes = self._frame.code.nodes
         method = nodes[getattr(nodes[self._node], "callee", self._node)]
         if not isinstance(method, ir.Attribute):
-            return Value(self._evaluator, ())
+            return Value(self._evaluator, self._frame, ())
         atoms = self._evaluator.evaluate(method.base, self._frame)
-        outside = [atom for atom in atoms if not isinstance(atom, FIRST_PARTY)]
-        if len(outside) < len(atoms):  # Then its unknown options are likely of the same kind.
-            outside = [atom for atom in outside if not isinstance(atom, (Unknown, Scalar))]
-        return Value(self._evaluator, tuple(outside))
+        return Value(self._evaluator, self._frame, foreign(atoms))
 
     def argument(self, position: int | None, *keywords: str, surely: bool = False) -> Value | None:
         """What a parameter receives, or None if it was left out.
@@ -92,7 +89,7 @@ class Call(Expression):
 
     @property
     def positional(self) -> Sequence[Value]:
-        return [Value(self._evaluator, each) for each in self._arguments.positional]
+        return [Value(self._evaluator, self._frame, each) for each in self._arguments.positional]
 
     @property
     def keywords(self) -> Sequence[str]:
@@ -111,7 +108,9 @@ class Call(Expression):
             node = nodes[user]
             if isinstance(node, ir.Call) and node.decorating:
                 value = Value(
-                    self._evaluator, self._evaluator.evaluate(node.arguments[0], self._frame)
+                    self._evaluator,
+                    self._frame,
+                    self._evaluator.evaluate(node.arguments[0], self._frame),
                 )
                 return next(iter(value.definitions()), None)
         return None
@@ -133,28 +132,30 @@ class Call(Expression):
         """For a model: the keyword arguments, as `dict(...)` would hold them."""
         more = self._arguments.more_keywords
         named = ((fixed(Text.of(name)), value) for name, value in self._arguments.keywords)
-        return Value(self._evaluator, (Table((*([(None, more)] if more else []), *named)),))
+        return Value(
+            self._evaluator, self._frame, (Table((*([(None, more)] if more else []), *named)),)
+        )
 
     def mapping(self, entries: Iterable[tuple[str, Iterable[Text | Value | None]]]) -> Value:
         """For a model: a mapping, given each key and what it may hold."""
         pairs = ((fixed(Text.of(key)), fixed(*atoms_of(options))) for key, options in entries)
-        return Value(self._evaluator, (Table(tuple(pairs)),))
+        return Value(self._evaluator, self._frame, (Table(tuple(pairs)),))
 
     def copy_of(self, mapping: Value) -> Value:
         """For a model: a new mapping that starts with the other's entries."""
-        return Value(self._evaluator, (Table(((None, fixed(*mapping.atoms)),)),))
+        return Value(self._evaluator, self._frame, (Table(((None, fixed(*mapping.atoms)),)),))
 
     def sequence(self, *items: Text | Value, exact: bool = True) -> Value:
         """For a model: a list. If not `exact`, each item stands for any number of them."""
         lazies = tuple(fixed(i) if isinstance(i, Text) else fixed(*i.atoms) for i in items)
-        return Value(self._evaluator, (Collection(lazies, exact),))
+        return Value(self._evaluator, self._frame, (Collection(lazies, exact),))
 
 
 class Definition(Event):
     """A first-party function."""
 
     def __init__(self, evaluator: Evaluator, function: Function) -> None:
-        super().__init__(evaluator)
+        super().__init__(evaluator, function.frame)
         self._function = function
         self.name = scope_of(function).name
 

@@ -24,10 +24,9 @@ class Field(Event):
     """A name that a class's body declares or assigns."""
 
     def __init__(self, evaluator: Evaluator, frame: Frame, binding: ir.Binding, site: Site) -> None:
-        super().__init__(evaluator)
+        super().__init__(evaluator, frame)
         self.name = binding.name
         self.site = site
-        self._frame = frame
         self._binding = binding
 
     def _read(self, node: NodeId | None) -> Value | None:
@@ -56,7 +55,7 @@ class ClassEvent(Event):
     def __init__(
         self, evaluator: Evaluator, cls: Class, arguments: Arguments | None = None
     ) -> None:
-        super().__init__(evaluator)
+        super().__init__(evaluator, cls.frame)
         self._cls = cls
         self._arguments = arguments
         self.name = node_of(cls).name
@@ -83,7 +82,7 @@ class ClassEvent(Event):
     def member(self, name: str) -> Value | None:
         """What its own body binds to a name."""
         values = self._evaluator.objects.own_member(self._cls, name)
-        return None if values is None else Value(self._evaluator, values)
+        return None if values is None else Value(self._evaluator, self._frame, values)
 
     def keyword(self, name: str) -> Value | None:
         """A keyword in its `class` statement."""

@@ -29,12 +29,12 @@ class Reference(Expression):
     def __init__(self, evaluator: Evaluator, node: NodeId, frame: Frame, thing: Outside) -> None:
         super().__init__(evaluator, node, frame)
         self.name = thing.name
-        self.value = Value(evaluator, (thing,))
+        self.value = Value(evaluator, frame, (thing,))
 
     @property
     def escapes(self) -> bool:
         """Whether it is given to outside code, which may call it with anything."""
-        language = self._frame.code.language
+        language = self._evaluator.language(self._frame)
         for call in (use.call for use in self.uses() if use.kind == "argument"):
             if call and not call.callee.is_first_party and not language.never_calls_back(call.name):
                 names = (call.name, "." + call.spelling.rpartition(".")[2])
@@ -66,7 +66,7 @@ class Mapping(Expression):
 
     def __init__(self, evaluator: Evaluator, node: NodeId, frame: Frame, table: Table) -> None:
         super().__init__(evaluator, node, frame)
-        self.value = Value(evaluator, (table,))
+        self.value = Value(evaluator, frame, (table,))
 
     @property
     def holder(self) -> str:
@@ -93,13 +93,15 @@ class Binding(Expression):
 
     @property
     def value(self) -> Value:
-        return Value(self._evaluator, self._evaluator.evaluate(self._node, self._frame))
+        return Value(
+            self._evaluator, self._frame, self._evaluator.evaluate(self._node, self._frame)
+        )
 
 
 class Attribute(Event):
     """An attribute of an outside thing is read."""
 
     def __init__(self, evaluator: Evaluator, attribute: Outside) -> None:
-        super().__init__(evaluator)
+        super().__init__(evaluator, evaluator.nowhere)
         self.name = attribute.name
-        self.base = Value(evaluator, (attribute.base,) if attribute.base else ())
+        self.base = Value(evaluator, self._frame, (attribute.base,) if attribute.base else ())

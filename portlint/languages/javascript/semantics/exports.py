@@ -31,7 +31,7 @@ def member(evaluator: Evaluator, module: Module, name: str) -> Values:
         if WHOLE_EXPORT in file.binders:
             if name == "default":
                 return final(file, WHOLE_EXPORT) or UNKNOWN
-            frame = evaluator.program.code((path, 0)).top
+            frame = evaluator.top_of(file)
             values = [v for v in final(file, WHOLE_EXPORT) or () if not isinstance(v, Module)]
             if values:
                 return join([evaluator.objects.attribute(v, name, frame) for v in values])

@@ -192,7 +192,7 @@ class JavaScript(Language):
         return placeholder
 
     def instance_text(self, evaluator: Evaluator, instance: Instance) -> list[Text] | None:
-        result = evaluator.calls.special(instance, "toString", instance.cls.frame, 0)
+        result = evaluator.calls.own_method(instance, "toString")
         return evaluator.texts(result) if result else None
 
 

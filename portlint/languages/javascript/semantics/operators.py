@@ -15,7 +15,8 @@ from portlint.analysis.values.atoms import (
     is_none,
     join,
 )
-from portlint.analysis.values.text import Text, union
+from portlint.analysis.values.marks import union
+from portlint.analysis.values.text import Text
 from portlint.languages.javascript.semantics import collections
 
 if TYPE_CHECKING:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable, Iterable, Iterator
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from portlint.analysis.evaluate.language import Forward, Language
+from portlint.analysis.evaluate.hierarchy import node_of
+from portlint.analysis.evaluate.language import HOOK_NAMES, Forward, Language
 from portlint.analysis.values import paths
 from portlint.analysis.values.atoms import (
     Arguments,
@@ -26,9 +28,9 @@ from portlint.analysis.values.atoms import (
     fixed,
     is_none,
     join,
-    still_open,
     tagged,
 )
+from portlint.analysis.values.marks import still_open
 from portlint.analysis.values.text import Text
 from portlint.ir.nodes import NodeId
 from portlint.ir.outline import Imported
@@ -62,6 +64,7 @@ _TELL_NOTHING = ("typing", "collections", "os.PathLike", "_typeshed", "types.", 
 class Python(Language):
     initialiser = "__init__"
     leads = _IMPORTERS | {"importlib", "builtins", "builtins.open"}
+    operators = MappingProxyType({**HOOK_NAMES, "descriptor": "__get__"})
 
     def __init__(
         self, files: Iterable[str], folder_name: str, is_library: Callable[[str], bool]
@@ -85,6 +88,12 @@ class Python(Language):
 
     def is_ambient(self, name: str) -> bool:
         return name in _BUILTINS
+
+    def is_special(self, member: str) -> bool:
+        return member.startswith("__")
+
+    def is_class_variable(self, types: Values) -> bool:
+        return any(isinstance(each, Outside) and each.name.endswith("ClassVar") for each in types)
 
     def knows(self, name: str) -> bool:
         tables = (pathlib.FUNCTIONS, pathlib.CONSTANTS, collections.FUNCTIONS)
@@ -170,6 +179,10 @@ class Python(Language):
             is_path = base.is_path or name.startswith("parent")
             part = pathlib.attribute(pathlib.as_path(base), name) if is_path else None
             return None if part is None else (part,)
+        if name == "__name__" and isinstance(base, Class):
+            return (Text.of(node_of(base).name),)
+        if name == "__class__" and isinstance(base, Instance):
+            return (base.cls,)
         if name in records.FIELD_TABLES:
             table = records.field_table(evaluator, base, name)
             return None if table is None else (table,)
@@ -214,8 +227,7 @@ class Python(Language):
         if value := dict(instance.fields).get("value"):
             return evaluator.texts(value())
         for method in ("__fspath__", "__str__"):
-            result = evaluator.calls.special(instance, method, instance.cls.frame, 0)
-            if result:
+            if result := evaluator.calls.own_method(instance, method):
                 return [atom for atom in result if isinstance(atom, Text)]
         return None
 
@@ -252,8 +264,8 @@ def _looked_up(evaluator: Evaluator, call: Invocation) -> Values | None:
 def _any_attribute(evaluator: Evaluator, base: Atom, name: Text, call: Invocation) -> Values:
     """A rule may know what every method of an outside thing does."""
     if not isinstance(base, Outside):
-        return derived(base, name)
-    known = evaluator.calls.special(base, "__getattr__", call.frame, call.node) or ()
+        return derived(base) if isinstance(base, Unknown) else derived(base, name)
+    known = evaluator.calls.special(base, "missing attribute", call.frame, call.node) or ()
     return tagged(known, still_open(name.via)) or derived(base, name)
 
 

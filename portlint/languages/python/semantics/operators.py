@@ -21,7 +21,8 @@ from portlint.analysis.values.atoms import (
     join,
     via_of,
 )
-from portlint.analysis.values.text import Text, union
+from portlint.analysis.values.marks import union
+from portlint.analysis.values.text import Text
 from portlint.languages.python.semantics import collections, formatting, pathlib
 
 if TYPE_CHECKING:

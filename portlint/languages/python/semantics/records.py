@@ -25,7 +25,7 @@ from portlint.analysis.values.atoms import (
     join,
     tagged,
 )
-from portlint.analysis.values.frames import NO_SCOPE, Frame
+from portlint.analysis.values.frames import Construction, Frame
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 
@@ -52,7 +52,7 @@ def enumerated(evaluator: Evaluator, cls: Class) -> dict[str, Instance] | None:
         if isinstance(field, ir.Binding) and field.value is not None and field.name[0] != "_":
             declared = evaluator.lazy(field.value, cls.frame)
             value = _member_value(declared, field.name, "enum.StrEnum" in ancestors)
-            construction = Frame(cls.frame.code, NO_SCOPE)
+            construction = Construction(cls.frame)
             fields = (("name", fixed(Text.of(field.name))), ("value", value))
             members[field.name] = Instance(cls._replace(exact=True), construction, fields)
     return members or None
@@ -160,11 +160,11 @@ def _described(evaluator: Evaluator, cls: Class, field: ir.Binding) -> Values:
 def set_name_arguments(instance: Instance) -> Arguments:
     """What `__set_name__` receives: the name that the instance is bound to as it is made."""
     construction = instance.construction
-    nodes, site = construction.code.nodes, construction.site
+    nodes, site = construction.frame.code.nodes, construction.site
     names = tuple(
         Text.of(node.name)
         for node in (nodes if site else ())
         if isinstance(node, ir.Binding) and node.value is not None
-        if construction.code.origin(node.value) == site
+        if construction.frame.code.origin(node.value) == site
     )
     return Arguments((fixed(*UNKNOWN), fixed(*tagged(names or UNKNOWN, (construction,)))))

@@ -1,0 +1,50 @@
+"""Says once what one place does many times. What is folded away is covered by what is kept."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from itertools import groupby
+
+from portlint.model.records import Finding
+
+_FEW = 2
+"""Two paths may be a move's source and target."""
+
+
+def folded(findings: Iterable[Finding]) -> list[Finding]:
+    once = (next(same) for _, same in groupby(sorted(set(findings), key=_preference), _identity))
+    by_place = groupby(once, key=lambda finding: _identity(finding)[:-1])
+    return [finding for _, group in by_place for finding in _most_general(list(group))]
+
+
+def _most_general(findings: list[Finding]) -> list[Finding]:
+    """Of one place's many paths or partial names, those that another covers add only noise."""
+    is_pattern = findings[0].rule == "env.dynamic" and len(findings) > _FEW
+    if len(findings) == 1 or not (is_pattern or findings[0].kind == "writes"):
+        return findings
+    suffix = "" if len(findings) > _FEW else "/*"
+    kept: list[Finding] = []
+    patterns: list[str] = []
+    for finding in sorted(findings, key=lambda finding: (len(finding.value), finding.value)):
+        if not any(fnmatchcase(finding.value, pattern) for pattern in patterns):
+            kept.append(finding)
+            if "*" in finding.value[1:] or (len(findings) > _FEW and not is_pattern):
+                patterns.append(finding.value.replace("[", "[[]") + suffix)
+    if (
+        len(kept) > _FEW
+        and not is_pattern
+        and all(finding.value.startswith("*") for finding in kept)
+    ):
+        return [kept[0]._replace(value="*")]
+    return sorted(kept, key=_identity)
+
+
+def _preference(finding: Finding) -> tuple[object, ...]:
+    """Of two reports of one fact, keep the stricter, and then the one with the shorter trace."""
+    contact = ("connects", "unknown", None, "link").index(finding.contact)
+    details = (finding.injected, finding.default is None, not finding.required, finding.shape)
+    ties = (len(finding.trace), finding.default or "", finding[:5])
+    return (*_identity(finding), contact, *details, *ties)
+
+
+def _identity(finding: Finding) -> tuple[object, ...]:
+    return (*finding.site[:3], finding.kind, finding.rule, finding.value)

@@ -1,0 +1,49 @@
+"""What discovery hands to attribution."""
+
+from typing import NamedTuple
+
+from portlint.analysis.discover.hooks import Found, Undecided
+from portlint.analysis.index.program import Code, Place, UnitId
+from portlint.ir.nodes import NodeId
+from portlint.ir.spans import Origin, Span
+
+
+class Stop(NamedTuple):
+    """A node on a route. The span comes first, so that files' names seldom decide an order."""
+
+    span: Span
+    unit: UnitId
+    node: NodeId
+
+
+def stop_at(code: Code, node: NodeId) -> Stop:
+    return Stop(code.origin(node).span, code.id, node)
+
+
+Route = tuple[Stop, ...]
+
+
+class Effect(NamedTuple):
+    """A hook's answer, as one chain of calls gives it."""
+
+    answer: Found | Undecided
+    """Without the values that it was worked out from."""
+    route: Route
+    """From a node of the unit that was examined, through wrappers, to the event."""
+    passed_at: int | None
+    """The first call on the route that passed in something that the answer depends on."""
+    handed_up_at: Origin | None
+    """Where a subclass's initialiser gave its parent the value."""
+    literals: tuple[tuple[Origin, str], ...] | None
+    """Where its known parts were written. None if it was worked out from no value."""
+    waits_for: frozenset[Place]
+    """The wrappers whose callers would know more."""
+
+
+class Effects(NamedTuple):
+    found: set[Effect]
+    wrappers: set[Place]
+    calls: set[tuple[Place | None, Place]]
+    """Each function, or None for a module's top level, with a wrapper that it was seen to call."""
+    escaped: set[Place]
+    """What may have callers that were not followed."""

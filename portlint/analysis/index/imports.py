@@ -1,0 +1,158 @@
+"""Who imports a name, and from where."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from portlint.ir import words
+from portlint.ir.outline import EVERYTHING, Imported
+
+if TYPE_CHECKING:
+    from portlint.analysis.index.program import File, Program
+
+
+class Naming(ABC):
+    """How a language names its modules and members. One instance serves one project."""
+
+    initialiser: str
+    """The method that a constructor runs."""
+    leads: frozenset[str] = frozenset()
+    """Outside names whose results may be anything that a rule watches: dynamic imports."""
+
+    @abstractmethod
+    def resolve(self, importer: str, module: str) -> str | None:
+        """The path of the first-party file or folder that an import names."""
+
+    @abstractmethod
+    def is_ambient(self, name: str) -> bool:
+        """Whether the name is there without an import."""
+
+    def is_special(self, member: str) -> bool:
+        """Whether the language calls it, so that the source seldom names it."""
+        return member == self.initialiser
+
+    def loaded_files(self, importer: str, imported: Imported) -> Iterator[str]:
+        """The first-party files that running an import may load."""
+        if module := self.resolve(importer, imported.loads):
+            yield module
+            if imported.member and (submodule := self.submodule(module, imported.member)):
+                yield submodule
+
+    def module_name(self, path: str) -> str:
+        """The name by which a module's package holds it."""
+        return ""
+
+    def outside_name(self, module: str) -> str:
+        """What catalogue rows call a module that is not first-party."""
+        return module
+
+    def submodule(self, module: str, name: str) -> str | None:
+        return None
+
+
+class Importer(NamedTuple):
+    file: File
+    unit: int
+    local: str
+    """What it calls the name."""
+
+
+class Imports:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._by_member: dict[str | None, list[tuple[File, int, Imported]]] = defaultdict(list)
+        for entry in self:
+            self._by_member[entry[2].member].append(entry)
+        self._targets: dict[str | None, dict[str | None, list[Importer]]] = {}
+        self._stars: dict[File, dict[str | None, list[int]]] = defaultdict(dict)
+        """For each file, the units that import everything from each other one."""
+        self._star_importers: dict[str | None, set[File]] = defaultdict(set)
+        for target, importers in self._by_target(EVERYTHING).items():
+            for file, index, _ in importers:
+                self._stars[file].setdefault(target, []).append(index)
+                self._star_importers[target].add(file)
+        self._relays = {file for file in self._stars if file.path in self._star_importers}
+        plain = {path for path, file in program.files.items() if file not in self._stars}
+        self._opaque_stars = {file: set(each) - plain for file, each in self._stars.items()}
+        """Those whose names cannot be read off one outline."""
+
+    def __iter__(self) -> Iterator[tuple[File, int, Imported]]:
+        for file in self._program.files.values():
+            for index, unit in enumerate(file.units):
+                for imported in unit.imports:
+                    yield file, index, imported
+
+    def _by_target(self, member: str | None) -> Mapping[str | None, list[Importer]]:
+        if member not in self._targets:
+            targets = self._targets[member] = {}
+            for file, index, imported in self._by_member.get(member, ()):
+                target = file.language.resolve(file.path, imported.module)
+                targets.setdefault(target, []).append(Importer(file, index, imported.local))
+        return self._targets[member]
+
+    def stars_offering(self, file: File, name: str) -> set[int]:
+        """The file's units whose star imports may bring in the name."""
+        if not (targets := self._stars.get(file)):
+            return set()
+        offering = targets.keys() & self._binders.get(name, {}).keys() | self._opaque_stars[file]
+        return {index for target in offering for index in targets[target]}
+
+    @cached_property
+    def _binders(self) -> dict[str, dict[str | None, None]]:
+        """Of the files that others import everything from, those that have each name."""
+        binders: dict[str, dict[str | None, None]] = defaultdict(dict)
+        for file in self._program.files.values():
+            if file.path in self._star_importers:
+                for name in (*file.binders, *file.rebinders):
+                    binders[name][file.path] = None
+        return binders
+
+    def importers(self, path: str, name: str) -> Iterator[Importer]:
+        """Each unit that imports this name from this file, where anything can come of it."""
+        yield from self._by_target(name).get(path, ())
+        if starring := self._star_importers.get(path):
+            asked = map(self._program.files.get, filter(None, self._by_target(name)))
+            users = {*self._program.files_mentioning(name), *asked}
+            holding = self._held if self._program.files_mentioning(words.attribute(name)) else set()
+            wanted = (starring & users) | (starring & self._relays) | (starring & holding)
+            for file in sorted(wanted, key=lambda file: file.path):
+                yield from (Importer(file, index, name) for index in self._stars[file][path])
+
+    @cached_property
+    def _held(self) -> set[File]:
+        """The files with star imports that another may hold as a module."""
+        return {
+            file
+            for file in self._stars
+            if file.path in self._by_target(None)
+            or any(map(self._program.files_mentioning, self._ways_to(file)))
+        }
+
+    def _name_of(self, file: File) -> str:
+        return file.language.module_name(file.path)
+
+    def _ways_to(self, file: File) -> set[str]:
+        return {*self.aliases(self._name_of(file)), words.attribute(self._name_of(file))}
+
+    def all_importers(self, file: File, name: str) -> Iterator[tuple[File, str, str]]:
+        """Each file that the name reaches, through any others, with its name there and here."""
+        holders, seen = [(file, name)], {(file, name)}
+        for holder, member in holders:
+            for importer, _, local in self.importers(holder.path, member):
+                if (importer, local) not in seen:
+                    seen.add((importer, local))
+                    holders.append((importer, local))
+                    yield importer, member, local
+
+    def module_aliases(self, file: File) -> set[str]:
+        """The names under which any file may hold this one as a module."""
+        whole = self._by_target(None).get(file.path, ())
+        return self.aliases(self._name_of(file)).union(each.local for each in whole)
+
+    def aliases(self, name: str) -> set[str]:
+        """The name, and any that an import gives to something so called."""
+        return {name, *(imported.local for _, _, imported in self._by_member.get(name, ()))}

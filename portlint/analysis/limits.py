@@ -1,0 +1,30 @@
+"""Every bound on the analysis.
+
+Each depends on one question's own input, and never on what was asked before it. Past one, a value
+is widened to an unknown or a wrapper reports its own line: nothing is dropped.
+"""
+
+
+class Limits:
+    call_depth = 8
+    """Calls inside calls, for one value."""
+    steps = 128
+    """Nodes evaluated inside those calls. A wide value counts for more."""
+    stack = 900
+    """Questions that wait on each other, which the interpreter's own stack must hold."""
+    options = 2048
+    """The things that one expression may be."""
+    variants = 8
+    """Versions of one container, object or vague text, before they are pooled."""
+    combinations = 64
+    """Ways of taking one option from each of several values."""
+    text_length = 4096
+    """Characters in a text, and a sixteenth as many in an outside name."""
+    nesting = 2
+    """Containers in containers, and attributes that are stored from attributes."""
+    entries = 24
+    """Wrappers entered inside wrappers, from one call."""
+    reach_of_a_detail = 3
+    """Wrappers through which a caller is asked for what is not a finding's anchor."""
+    reach_of_a_part = 4
+    """Wrappers through which a caller is asked for an attribute or item of its argument."""
