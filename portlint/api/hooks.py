@@ -86,6 +86,11 @@ def field_of(base: str, *more: str) -> Callable[[Callable[[FieldRead], Options]]
     return lambda function: Hook("field", (base, *more), function)
 
 
+def inputs(name: str, *more: str) -> Hook:
+    """These outside things, and all that is got from them, come from outside the program."""
+    return Hook("input", (name, *more), lambda _: None)
+
+
 def from_rows(
     function: Callable[[Sequence[Table[str, object]], str], Iterable[Hook]],
 ) -> RowReader:

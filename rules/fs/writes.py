@@ -20,6 +20,7 @@ _STREAM = re.compile(
 )
 _READ_MODE = re.compile(r"[btU]*r[btUs]*(?:[:|].*)?|U")
 _WRITE_FLAG = re.compile(r"O_(?:WRONLY|RDWR|CREAT|APPEND|TRUNC|TMPFILE)$")
+_A_PATH = r"^[^\s:]*(?:/[^\s:]|\w\.\w{1,5}$)"
 _MEMORY = re.compile(r":memory:|[?&]mode=(?:memory|ro)\b|[?&]immutable=1")
 
 
@@ -53,7 +54,9 @@ def write(
         # A path whose root is known can be judged already: distant callers only add detail.
         is_settled = rule == "fs.write" and (mode is None or mode.is_known)
         found = Found("writes", rule, value, because, shape=shape, reach=3 if is_settled else 6)
-        yield found._replace(anchor=None if mode and not mode.is_known else path.cut(0, 1))
+        yield found._replace(
+            resembles=_A_PATH, anchor=None if mode and not mode.is_known else path.cut(0, 1)
+        )
 
 
 def may_write(mode: Value) -> bool:

@@ -41,7 +41,7 @@ NAMES = {
         DYNAMIC HOLE Attribute Binding Call Change ClassEvent Contract Definition Directive Entry
         Field FieldRead Finding Found Hook Literal Mapping PortlintError Problem Project Reference
         Site Step Survey Text Undecided Use Value about_entry attribute_of comment_for field_of
-        from_rows on_binding on_call on_class on_mapping on_method on_reference on_text
+        from_rows inputs on_binding on_call on_class on_mapping on_method on_reference on_text
         project_rule result_of rule undeclared uses""",
 }
 PARAMETERS = {

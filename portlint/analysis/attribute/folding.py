@@ -34,8 +34,20 @@ def _most_general(findings: list[Finding]) -> list[Finding]:
         and not is_pattern
         and all(finding.value.startswith("*") for finding in kept)
     ):
-        return [kept[0]._replace(value="*")]
+        kept = [kept[0]._replace(value="*")]
+    gravest = min(findings, key=_gravity)
+    if gravest not in kept and gravest.cause:  # What covers it must be as loud.
+        kept = [each._replace(cause=gravest.cause) if each.cause else each for each in kept]
     return sorted(kept, key=_identity)
+
+
+def _gravity(finding: Finding) -> tuple[object, ...]:
+    cause = finding.cause
+    return (
+        (("lost", "unknown", "input").index(cause.kind), cause.site[1:], cause.site)
+        if cause
+        else (3,)
+    )
 
 
 def _preference(finding: Finding) -> tuple[object, ...]:
@@ -43,7 +55,7 @@ def _preference(finding: Finding) -> tuple[object, ...]:
     contact = ("connects", "unknown", None, "link").index(finding.contact)
     details = (finding.injected, finding.default is None, not finding.required, finding.shape)
     ties = (len(finding.trace), finding.default or "", finding[:5])
-    return (*_identity(finding), contact, *details, *ties)
+    return (*_identity(finding), contact, *details, _gravity(finding), *ties)
 
 
 def _identity(finding: Finding) -> tuple[object, ...]:

@@ -41,6 +41,7 @@ class Dispatch:
         hooks: HookTable,
         events: Events,
         facts: Facts,
+        recorder: Recorder,
         tracking: Tracking,
         wrappers: Wrappers,
     ) -> None:
@@ -48,7 +49,7 @@ class Dispatch:
         self._hooks = hooks
         self._events = events
         self._facts = facts
-        self._recorder = Recorder(facts)
+        self._recorder = recorder
         self._tracking = tracking
         self._wrappers = wrappers
 

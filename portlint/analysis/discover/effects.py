@@ -1,5 +1,6 @@
 """What discovery hands to attribution."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 from portlint.analysis.discover.hooks import Found, Undecided
@@ -23,6 +24,20 @@ def stop_at(code: Code, node: NodeId) -> Stop:
 Route = tuple[Stop, ...]
 
 
+class Why(IntEnum):
+    """Why a value is not known, as far as discovery can tell. The gravest sorts first."""
+
+    LOST = 0
+    UNKNOWN = 1
+    PARAMETER = 2
+    INPUT = 3
+
+
+class Reason(NamedTuple):
+    kind: Why
+    at: Stop
+
+
 class Effect(NamedTuple):
     """A hook's answer, as one chain of calls gives it."""
 
@@ -38,6 +53,7 @@ class Effect(NamedTuple):
     """Where its known parts were written. None if it was worked out from no value."""
     waits_for: frozenset[Place]
     """The wrappers whose callers would know more."""
+    reason: Reason | None = None
 
 
 class Effects(NamedTuple):
@@ -47,3 +63,5 @@ class Effects(NamedTuple):
     """Each function, or None for a module's top level, with a wrapper that it was seen to call."""
     escaped: set[Place]
     """What may have callers that were not followed."""
+    cut_short: dict[Place, set[str]]
+    """Those of them that a limit kept a call out of, with the texts that it would have passed."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from portlint.analysis.discover.causes import Causes
 from portlint.analysis.discover.dispatch import Dispatch
 from portlint.analysis.discover.entries import Entry, Examination
 from portlint.analysis.discover.events import Events
@@ -54,10 +55,12 @@ class Examiner:
         self._events = events
         self._facts = facts
         self._relevance = relevance
-        self._recorder = Recorder(facts)
+        self._recorder = Recorder(facts, Causes(evaluator, hooks))
         self._tracking = Tracking(evaluator, hooks, facts, relevance)
-        self._wrappers = Wrappers(evaluator, facts, self._tracking)
-        self._dispatch = Dispatch(evaluator, hooks, events, facts, self._tracking, self._wrappers)
+        self._wrappers = Wrappers(evaluator, facts, self._tracking, self._recorder)
+        self._dispatch = Dispatch(
+            evaluator, hooks, events, facts, self._recorder, self._tracking, self._wrappers
+        )
         self._entries: dict[UnitId, list[Entry]] = {}
         """Each unit's top level, then the wrappers that its calls have led into."""
 

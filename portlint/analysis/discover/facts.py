@@ -118,7 +118,7 @@ class Facts:
         """A class's initialiser is a wrapper."""
         self.wrapping_methods: Relation[str, Function] = Relation(self)
         self.tracked_nodes: Relation[UnitId, NodeId] = Relation(self)
-        self.effects = Effects(set(), set(), set(), set())
+        self.effects = Effects(set(), set(), set(), set(), {})
         """Only attribution reads these."""
 
         self.agenda = agenda

@@ -83,6 +83,11 @@ class HookTable:
             self.leads_to(called) and any(self.named(event, called) for event in MODELS)
         )
 
+    def is_input(self, name: str) -> bool:
+        return any(
+            name[: end.start()] in self._hooks["input"] for end in _BOUNDARY.finditer(name + ".")
+        )
+
     def knows(self, name: str) -> bool:
         return name in self._known or _wildcard(name) in self._known
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 Event = Literal[
     "call", "method", "reference", "text", "mapping", "binding", "class",
-    "result", "attribute", "field",
+    "result", "attribute", "field", "input",
 ]  # fmt: skip
 MODELS: tuple[Event, ...] = ("result", "attribute", "field")
 
@@ -64,6 +64,8 @@ class Found(NamedTuple):
     """The part that matters most, such as a path's root. Only near callers are asked for others."""
     contact: Literal["connects", "link", "unknown"] | None = None
     """For a host: it reaches a connecting call or setting, or is shown only to be a link."""
+    resembles: str = ""
+    """A pattern for such values. An unknown that was made from text which holds it is `lost`."""
 
 
 class Undecided(NamedTuple):

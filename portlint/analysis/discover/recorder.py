@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from portlint.analysis.discover.effects import Effect, Route
+from portlint.analysis.discover.causes import Causes
+from portlint.analysis.discover.effects import Effect, Route, Why
 from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.facts import Dependence, Facts, Summary
 from portlint.analysis.discover.hooks import Found, Hook, Source, Undecided, answers_of
@@ -18,8 +19,9 @@ _ENDLESS = 1 << 30
 
 
 class Recorder:
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts, causes: Causes) -> None:
         self._facts = facts
+        self._causes = causes
 
     def fire(self, entry: Entry, listeners: Iterable[Hook], event: object, via: Via = ()) -> None:
         for answer in answers_of(listeners, event):
@@ -28,18 +30,35 @@ class Recorder:
     def note(self, entry: Entry, answer: Found | Undecided, via: Via = ()) -> None:
         for source in answer.because:
             via = union(via, source.via)
-        anchor, literals = via, _literals(answer.because)
+        anchor, literals, reason = via, _literals(answer.because), None
+        asked: Via = ()
         if isinstance(answer, Found):
-            anchor = via if answer.anchor is None else answer.anchor.via
+            sources = answer.because if answer.anchor is None else [answer.anchor]
+            texts = (source for source in sources if isinstance(source, Text))
+            holes = [p.via for text in texts for p in text.pieces if p.kind == "unknown"]
+            if holes and "*" in answer.value[: 1 if answer.reach else None]:
+                reason, asked = self._causes.explain(holes[0], answer.resembles, entry.stop)
+                via = union(via, asked)
+            anchor = via if answer.anchor is None else union(answer.anchor.via, asked)
             answer = answer._replace(anchor=None)
-        effect = Effect(answer._replace(because=()), (), None, None, literals, frozenset())
+        effect = Effect(answer._replace(because=()), (), None, None, literals, frozenset(), reason)
         if anchor != via:
             # A call that passes only an unknown detail is no better a place than the one before.
             telling = set(anchor).union(*map(_known_parts, answer.because))
             via = tuple(mark for mark in via if type(mark) is Open or mark in telling)
-        self.record(entry, effect, (entry.stop,), via, anchor)
+        self._record(entry, effect, (entry.stop,), via, anchor)
 
-    def record(self, entry: Entry, inner: Effect, rest: Route, via: Via, anchor: Via) -> None:
+    def replay(self, entry: Entry, inner: Effect, rest: Route, via: Via, anchor: Via) -> None:
+        if inner.reason and inner.reason.kind == Why.PARAMETER and type(inner.answer) is Found:
+            reason, asked = self._causes.explain(anchor, inner.answer.resembles, inner.reason.at)
+            inner, via, anchor = (
+                inner._replace(reason=reason),
+                union(via, asked),
+                union(anchor, asked),
+            )
+        self._record(entry, inner, rest, via, anchor)
+
+    def _record(self, entry: Entry, inner: Effect, rest: Route, via: Via, anchor: Via) -> None:
         """`inner` is the effect as the entry's own node has it, at the end of the route `rest`."""
         route, reach = entry.route + rest, inner.answer.reach
         slacks = {
@@ -54,7 +73,9 @@ class Recorder:
         if passed_at is None and inner.passed_at is not None:
             passed_at = entry.level + inner.passed_at
         handed_up_at = inner.handed_up_at or _handed_up_at(entry, via)
-        effect = Effect(inner.answer, route, passed_at, handed_up_at, inner.literals, waits_for)
+        effect = Effect(
+            inner.answer, route, passed_at, handed_up_at, inner.literals, waits_for, inner.reason
+        )
         if isinstance(effect.answer, Found):
             self._facts.effects.found.add(effect)
         for mark, slack in slacks.items():

@@ -31,10 +31,10 @@ Passed = tuple[Via | None, Via | None]
 
 
 class Replay:
-    def __init__(self, evaluator: Evaluator, facts: Facts) -> None:
+    def __init__(self, evaluator: Evaluator, facts: Facts, recorder: Recorder) -> None:
         self._evaluator = evaluator
         self._facts = facts
-        self._recorder = Recorder(facts)
+        self._recorder = recorder
 
     def remaining(
         self, wrapper: Place, entry: Entry, receiver: Atom | None, sites: Iterable[Stop]
@@ -61,7 +61,7 @@ class Replay:
                             p for p in effect.waits_for if type(p[0].nodes[p[1]]) is ir.Function
                         )
                         effect = effect._replace(waits_for=frozenset(inner))
-                        self._recorder.record(entry, effect, route, *ways)
+                        self._recorder.replay(entry, effect, route, *ways)
         return remaining
 
     def _argument(self, parameter: ir.NodeId, frame: Frame) -> Passed | None:

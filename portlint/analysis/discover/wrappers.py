@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from portlint.analysis.discover.effects import Stop
 from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.facts import Facts
+from portlint.analysis.discover.recorder import Recorder
 from portlint.analysis.discover.replay import Replay
 from portlint.analysis.discover.tracking import Tracking, contents
 from portlint.analysis.evaluate.calls import construction_by, scope_of
@@ -25,7 +26,7 @@ from portlint.analysis.values.atoms import (
     Values,
     is_blank,
 )
-from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.frames import Construction, Frame, Gap
 from portlint.analysis.values.marks import Passed
 from portlint.analysis.values.text import Text
 from portlint.ir import words
@@ -40,11 +41,13 @@ class _Waiting(NamedTuple):
 
 
 class Wrappers:
-    def __init__(self, evaluator: Evaluator, facts: Facts, tracking: Tracking) -> None:
+    def __init__(
+        self, evaluator: Evaluator, facts: Facts, tracking: Tracking, recorder: Recorder
+    ) -> None:
         self._evaluator = evaluator
         self._facts = facts
         self._tracking = tracking
-        self._replay = Replay(evaluator, facts)
+        self._replay = Replay(evaluator, facts, recorder)
         self._waiting: dict[Stop, list[_Waiting]] = defaultdict(list)
         self._seen: set[frozenset[object]] = set()
         self._counts: Counter[Stop] = Counter()
@@ -63,6 +66,9 @@ class Wrappers:
                     entries.append(entry)
                 else:
                     self._facts.effects.escaped.add(wrapper)
+                    self._facts.effects.cut_short.setdefault(wrapper, set()).update(
+                        _texts_in(entry)
+                    )
         self._waiting.clear()
         return entries
 
@@ -188,7 +194,7 @@ class Wrappers:
             for atom in self._evaluator.evaluate(parameter, entry.frame):
                 if type(atom) is not Text and not is_blank(atom):
                     return True
-                marks = (m for m in atom.via if type(m) is not Passed or m is entry.marks[0])
+                marks = (m for m in atom.via if type(m) not in (Passed, Gap) or m is entry.marks[0])
                 key.add((parameter, getattr(atom, "shape", type(atom)), frozenset(marks)))
         is_first = frozenset(key) not in self._seen
         self._seen.add(frozenset(key))
@@ -262,6 +268,19 @@ def _brings_nothing_new(frame: Frame, caller: Entry) -> bool:
         e.frame for e in caller.chain() if e.frame.scope == frame.scope and e.code is frame.code
     ]
     return len(same) > 1 and _literals_in([frame]) <= _literals_in(same)
+
+
+def _texts_in(entry: Entry) -> Iterator[str]:
+    """Those that have been worked out, and so are what its sites depend on."""
+    held = [entry.frame.values.get(node, ()) for node in entry.frame.given]
+    if type(construction := entry.frame.mark) is Construction:
+        held += construction.attributes.values()
+    return (
+        atom.pattern
+        for values in held
+        for atom in values
+        if type(atom) is Text and not is_blank(atom)
+    )
 
 
 def _literals_in(frames: list[Frame]) -> set[str | None]:

@@ -10,6 +10,7 @@ from portlint.analysis.evaluate.language import HOOK_NAMES, Operator
 from portlint.analysis.evaluate.sharing import SharedResults
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
+    CUT_SHORT,
     UNKNOWN,
     Arguments,
     Atom,
@@ -164,8 +165,10 @@ class Calls:
     def _returned(self, function: Function, call: Invocation) -> Values:
         result = scope_of(function).result
         frame = self.enter(function, call.arguments, call.frame)
-        if result is None or _too_deep(frame) or (frame.budget and frame.budget.steps < 0):
+        if result is None or _is_recursive(frame):
             return UNKNOWN
+        if frame.depth > Limits.call_depth or (frame.budget and frame.budget.steps < 0):
+            return CUT_SHORT
         shared = self._shared.result(function.place, frame) if function.frame.scope == TOP else None
         return self._evaluator.evaluate(result, frame) if shared is None else shared
 
@@ -313,12 +316,12 @@ def construction_by(call: Invocation) -> Construction:
     return construction
 
 
-def _too_deep(frame: Frame) -> bool:
+def _is_recursive(frame: Frame) -> bool:
     repeats, caller = 0, frame.caller
     while caller is not None:
         repeats += caller.scope == frame.scope and caller.code is frame.code
         caller = caller.caller
-    return frame.depth > Limits.call_depth or repeats > 1
+    return repeats > 1
 
 
 def foreign(receivers: Values) -> Values:

@@ -21,6 +21,7 @@ from portlint.analysis.values.atoms import (
     via_of,
 )
 from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.marks import was_passed
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir.graph import TOP
@@ -37,7 +38,7 @@ def may_hold(evaluator: Evaluator, guard: NodeId | None, frame: Frame) -> bool:
         node = frame.code.nodes[guard]
         assert isinstance(node, ir.Guard)
         values = evaluator.evaluate(node.test, frame) if frame.code.is_simple(node.test) else ()
-        if values and all(atom.via and truth(atom) is (not node.truth) for atom in values):
+        if values and all(truth(a) is (not node.truth) and was_passed(a.via) for a in values):
             return False
         guard = node.outer
     return True

@@ -18,6 +18,7 @@ from portlint.analysis.evaluate.objects import Objects
 from portlint.analysis.index.program import Code, File, Program, empty_code
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
+    CUT_SHORT,
     UNKNOWN,
     Atom,
     Class,
@@ -39,8 +40,8 @@ from portlint.analysis.values.atoms import (
     truth,
     via_of,
 )
-from portlint.analysis.values.frames import Frame
-from portlint.analysis.values.marks import Open
+from portlint.analysis.values.frames import LIMIT, Frame, Gap
+from portlint.analysis.values.marks import Open, was_passed
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir.graph import TOP
@@ -49,19 +50,28 @@ from portlint.ir.operands import alternatives
 from portlint.ir.outline import Outline
 
 _LEAVES = {ir.Constant, ir.Opaque, ir.Function, ir.Class}
+_PASS_VALUES_ON = {
+    ir.Constant,
+    ir.Function,
+    ir.Class,
+    ir.Either,
+    ir.Guarded,
+    ir.Sequence,
+    ir.Mapping,
+}
 _SAME_IN_EVERY_FRAME = {ir.Global, ir.Import}
 
 
 class Evaluator:
     def __init__(self, program: Program, models: Callable[[Evaluator], Models]) -> None:
         self.program = program
+        self._tops: dict[Code, Frame] = {}
+        self.nowhere = self.top_of(File("", Outline((), {}, {}, ()), NoLanguage()))
         self.names = Names(self)
         self.objects = Objects(self)
         self.calls = Calls(self)
         self.models = models(self)
         self.memo = Memo()
-        self._tops: dict[Code, Frame] = {}
-        self.nowhere = self.top_of(File("", Outline((), {}, {}, ()), NoLanguage()))
 
     def top_of(self, file: File) -> Frame:
         return Frame(empty_code(file), TOP)
@@ -89,13 +99,13 @@ class Evaluator:
         if kind is ir.Local:
             return self.evaluate(node.target, frame)
         if kind in _LEAVES:
-            return frame.values.setdefault(node_id, _RULES[kind](self, node, node_id, frame))
+            return frame.values.setdefault(node_id, _computed(self, node, node_id, frame))
         if kind in _SAME_IN_EVERY_FRAME:
             frame = self.top(code)
             if (values := frame.values.get(node_id)) is not None:
                 return values
         arguments = (self, node, node_id, frame)
-        return self.memo.work_out(frame.values, node_id, _RULES[kind], _cut_short, arguments, frame)
+        return self.memo.work_out(frame.values, node_id, _computed, _cut_short, arguments, frame)
 
     def lazy(self, node_id: NodeId, frame: Frame) -> Lazy:
         """Always the same object for one node in one frame, so that it can be recognised."""
@@ -131,6 +141,8 @@ class Evaluator:
                 texts += [] if is_none(atom) else [Text.of(str(atom.value), atom.origin, atom.via)]
             elif isinstance(atom, Instance):
                 texts += self.objects.text_of(atom)
+            elif isinstance(atom, Outside):
+                texts.append(Text.unknown((*atom.via, _gap_of(atom, self.nowhere))))
             else:
                 texts.append(Text.unknown(atom.via))
         return list(dict.fromkeys(texts)) if len(texts) > 1 else texts
@@ -144,7 +156,7 @@ class Evaluator:
             if count > max(Limits.combinations, 4 * max(map(len, options))):
                 count //= len(options[index])
                 if len(options[index]) > 1:
-                    options[index] = [Text.unknown(via_of(options[index]))]
+                    options[index] = [Text.unknown((LIMIT, *via_of(options[index])))]
         return product(*options)
 
     def concatenate(self, parts: Sequence[Values]) -> Values:
@@ -242,11 +254,11 @@ class Evaluator:
 
     def _fallback(self, node: ir.Fallback, node_id: NodeId, frame: Frame) -> Values:
         first = self.evaluate(node.first, frame)
-        if first and all(truth(atom) and atom.via for atom in first):
+        if first and all(truth(atom) and was_passed(atom.via) for atom in first):
             return first
         kept = tuple(atom for atom in first if truth(atom) is not False)
         # The fallback applies because of what was passed, so it is reported where that was.
-        why = via_of(atom for atom in first if not truth(atom))
+        why = tuple(m for m in via_of(a for a in first if not truth(a)) if m.is_a_callers)
         second = self.evaluate(node.second, frame)
         return join([kept, tagged(handed_in(second), why) if why else second])
 
@@ -262,6 +274,31 @@ class Evaluator:
         return join([entry, carried])
 
 
+def _computed(evaluator: Evaluator, node: ir.Node, node_id: NodeId, frame: Frame) -> Values:
+    """The node's values, in which whatever has just become unknown is marked with its gap."""
+    values = _RULES[type(node)](evaluator, node, node_id, frame)
+    if type(node) in _PASS_VALUES_ON:
+        return values
+    for atom in values:
+        if _lacks_a_gap(atom):
+            gap = Gap(frame, node_id)
+            return tuple([_with_gap(each, gap) if _lacks_a_gap(each) else each for each in values])
+    return values
+
+
+def _lacks_a_gap(atom: Atom) -> bool:
+    if type(atom) is Text:
+        return any(p[0] == "unknown" and Gap not in map(type, p.via) for p in atom.pieces)
+    return type(atom) is Unknown and Gap not in map(type, atom.via)
+
+
+def _with_gap(atom: Atom, gap: Gap) -> Atom:
+    if type(atom) is not Text:
+        return Unknown((*atom.via, gap))
+    pieces = (p._replace(via=(*p.via, gap)) if _lacks_a_gap(Text((p,))) else p for p in atom.pieces)
+    return Text(tuple(pieces), atom.is_path)
+
+
 def _cut_short(
     is_cycle: bool, evaluator: Evaluator, node: ir.Node, node_id: NodeId, frame: Frame
 ) -> Values:
@@ -270,8 +307,19 @@ def _cut_short(
         # `Names` knows what it began with, so it is asked once more, under another key.
         rule, arguments = _RULES[type(node)], (evaluator, node, node_id, frame)
         return evaluator.memo.work_out(frame.values, ~node_id, rule, lambda *_: UNKNOWN, arguments)
-    starts = alternatives(frame.code.nodes, node_id, to_origin=True) if is_cycle else ()
+    if not is_cycle:
+        return CUT_SHORT
+    starts = alternatives(frame.code.nodes, node_id, to_origin=True)
     return _after_a_pass(evaluator.each([s for s in starts if s != node_id], frame)) or UNKNOWN
+
+
+def _gap_of(thing: Outside, nowhere: Frame) -> Gap:
+    """At the last call that it came out of."""
+    made = thing
+    while made.base and not made.invocation:
+        made = made.base
+    call = made.invocation
+    return Gap(call.frame, call.node, thing) if call else Gap(nowhere, 0, thing)
 
 
 def _after_a_pass(values: Values) -> Values:

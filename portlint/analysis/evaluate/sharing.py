@@ -25,7 +25,7 @@ from portlint.analysis.values.atoms import (
     is_none,
     via_of,
 )
-from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.frames import Frame, Gap
 from portlint.analysis.values.marks import Mark, Open, Via, still_open, union
 from portlint.analysis.values.text import Piece, Text
 from portlint.ir.nodes import NodeId
@@ -47,6 +47,8 @@ class _Shared(NamedTuple):
 class SharedResults:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
+        self._borrowed = Gap(evaluator.nowhere, 0)
+        """Stands for the gap that an unknown argument brings with it."""
         self._results: dict[tuple[Place, Constants, int], _Shared | None] = {}
 
     def result(self, place: Place, frame: Frame) -> Values | None:
@@ -67,6 +69,7 @@ class SharedResults:
         if shared is None or not passed.keys() >= set(shared.marks.values()):
             return None
         arguments = {mark: passed[parameter] for mark, parameter in shared.marks.items()}
+        arguments[self._borrowed] = ()
         return distinct(_as_passed(atom, arguments) for atom in shared.values)
 
     def _shared(self, place: Place, constants: Constants, frame: Frame) -> _Shared | None:
@@ -93,7 +96,7 @@ class SharedResults:
             # Marked as open, so that even an attribute of the parameter keeps the mark.
             via = (marks.setdefault(parameter, Open(place, None, parameter)),)
             if parameter not in known:
-                return (Unknown(via),)
+                return (Unknown((*via, self._borrowed)),)
             constant: Any = known[parameter]
             return (
                 Text.of(constant, None, via)
@@ -131,7 +134,7 @@ def _as_passed(atom: Atom, arguments: dict[Mark, Values]) -> Atom:
         return result
 
     def written_at(piece: Piece) -> Origin | None:
-        given = (arguments[mark][0] for mark in piece.via if mark in arguments)
+        given = (arguments[mark][0] for mark in piece.via if arguments.get(mark))
         pieces = (each.pieces[0] for each in given if type(each) is Text)
         return next(
             (each.origin for each in pieces if piece.text.lower() in each.text.lower()), None

@@ -8,14 +8,14 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from portlint.analysis.limits import Limits
-from portlint.analysis.values.marks import Via, still_open, union
+from portlint.analysis.values.frames import LIMIT, Construction, Frame
+from portlint.analysis.values.marks import Via, still_open, union, was_passed
 from portlint.analysis.values.text import HOLE, Text
 from portlint.ir.nodes import NodeId
 from portlint.ir.spans import Origin
 
 if TYPE_CHECKING:
     from portlint.analysis.index.program import Place
-    from portlint.analysis.values.frames import Construction, Frame
 
 _VAGUE = re.compile(f"(?:{HOLE}|.(?<!/)/(?!/))[^{HOLE}]*{HOLE}")
 """Text with two holes, or a path with a hole below its root."""
@@ -182,6 +182,7 @@ class Invocation(NamedTuple):
 
 
 UNKNOWN: Values = (Unknown(),)
+CUT_SHORT: Values = (Unknown((LIMIT,)),)
 NONE: Values = (Scalar(None),)
 EMPTY_TUPLE = Collection((), sealed=True)
 
@@ -213,7 +214,7 @@ def distinct(atoms: Iterable[Atom]) -> Values:
     if len(kept) > Limits.variants:
         kept = _widened(kept)
     if len(kept) > Limits.options:
-        kept[Limits.options :] = [Unknown(via_of(kept[Limits.options :]))]
+        kept[Limits.options :] = [Unknown((LIMIT, *via_of(kept[Limits.options :])))]
     return tuple(kept)
 
 
@@ -280,7 +281,7 @@ def is_blank(atom: Atom | None) -> bool:
 
 def filled_in_later(values: Values) -> Values:
     """A variable that only ever holds None or `()` is set by code that is not followed."""
-    if all((is_none(atom) or atom == EMPTY_TUPLE) and not atom.via for atom in values):
+    if all((is_none(atom) or atom == EMPTY_TUPLE) and not was_passed(atom.via) for atom in values):
         return values + UNKNOWN
     return values
 

@@ -8,7 +8,7 @@ from portlint.analysis.values.marks import ANY_CALL, Mark
 
 if TYPE_CHECKING:
     from portlint.analysis.index.program import Code, Place
-    from portlint.analysis.values.atoms import Arguments, Lazy, Values
+    from portlint.analysis.values.atoms import Arguments, Lazy, Outside, Values
     from portlint.ir.nodes import NodeId
     from portlint.ir.spans import Origin
 
@@ -85,3 +85,22 @@ class Construction(Context, Mark):
         self.attributes: dict[object, Values] = {}
         self.initialisers: dict[Place, list[Frame]] = {}
         """Those that it runs, as each class that its instance may be of."""
+
+
+class Gap(Mark):
+    """The node at which a value stopped being known."""
+
+    __slots__ = ("frame", "node", "rest", "thing")
+    is_a_callers = False
+
+    def __init__(self, frame: Frame, node: NodeId, thing: Outside | None = None) -> None:
+        self.frame = frame
+        self.node = node
+        self.thing = thing
+        """The outside thing that was taken for text here."""
+        self.rest = self
+
+
+LIMIT = Mark()
+"""The gap is there because a limit was reached."""
+LIMIT.rest, LIMIT.is_a_callers = LIMIT, False

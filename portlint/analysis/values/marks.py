@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from portlint.analysis.limits import Limits
+
 if TYPE_CHECKING:
     from portlint.analysis.index.program import Place
     from portlint.ir.nodes import NodeId
@@ -16,9 +18,9 @@ if TYPE_CHECKING:
 
 
 class Mark:
-    __slots__ = ()
     rest: Mark | None = None
     """What an unknown that is computed from the marked value keeps of the mark."""
+    is_a_callers = True
 
 
 Via = tuple[Mark, ...]
@@ -72,11 +74,17 @@ class Open(Mark):
         return self._attributes[key]
 
 
+def was_passed(via: Via) -> bool:
+    """Whether some caller has a say in the value."""
+    return any(mark.is_a_callers for mark in via)
+
+
 def union(first: Via, second: Via) -> Via:
     if not first or first == second:
         return second
     for mark in second:
-        if mark not in first:
+        # A few gaps are enough to explain an unknown, and most unknowns are never asked about.
+        if mark not in first and (mark.is_a_callers or len(first) < Limits.variants):
             first += (mark,)
     return first
 

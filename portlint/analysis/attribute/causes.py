@@ -1,0 +1,51 @@
+"""Settles a cause, once it is known which functions have callers."""
+
+import re
+
+from portlint.analysis.discover.effects import Effect, Effects, Why
+from portlint.analysis.discover.relevance import is_distinctive
+from portlint.analysis.index.program import Code, Program
+from portlint.ir import nodes as ir
+from portlint.ir.graph import Scope
+from portlint.model.records import Cause
+
+
+class Causes:
+    def __init__(self, program: Program, effects: Effects) -> None:
+        self._program = program
+        self._effects = effects
+        self._called = {callee for _, callee in effects.calls}
+
+    def of(self, effect: Effect) -> Cause | None:
+        if effect.reason is None:
+            return None
+        kind, stop = effect.reason
+        code = self._program.code(stop.unit)
+        site = code.origin(stop.node).site
+        kept_out = (t for each in effect.waits_for for t in self._effects.cut_short.get(each, ()))
+        resembles = getattr(effect.answer, "resembles", "")
+        if kind == Why.LOST or any(re.search(resembles, text) for text in kept_out):
+            return Cause("lost", site)
+        if kind == Why.PARAMETER and self._is_public(code, code.scope_of[stop.node], effect):
+            kind = Why.INPUT
+        return Cause("input" if kind == Why.INPUT else "unknown", site)
+
+    def _is_public(self, code: Code, scope_id: int, effect: Effect) -> bool:
+        """Whether the function is there for others to call: a view, a command, a library's."""
+        scope, waits_for = code.graph.scopes[scope_id], effect.waits_for
+        if not waits_for or scope.definition is None:  # Its callers were not looked for.
+            return False
+        if _is_decorated(code, scope) and (code, scope.definition) in self._effects.escaped:
+            return True
+        if not (waits_for.isdisjoint(self._called) and waits_for.isdisjoint(self._effects.escaped)):
+            return False
+        # A method with a common name may have callers that could not be told from others'.
+        is_found = scope.role == "function" or is_distinctive(scope.name, code.file)
+        return scope.name == code.file.language.initialiser or (
+            is_found and scope.name[:1].isalpha()
+        )
+
+
+def _is_decorated(code: Code, scope: Scope) -> bool:
+    users = map(code.nodes.__getitem__, code.graph.users[scope.definition or 0])
+    return any(type(user) is ir.Call and user.decorating for user in users)

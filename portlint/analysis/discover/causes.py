@@ -1,0 +1,91 @@
+"""Says why a value is not known, from the gaps that the evaluator marked it with.
+
+host = config.load()["host"]      # unknown: nothing known went in
+host = sys.argv[1]                # input
+host = mystery("db.example.org")  # lost: something like a host went in
+"""
+
+import re
+from collections.abc import Iterator
+
+from portlint.analysis.discover.effects import Reason, Stop, Why, stop_at
+from portlint.analysis.discover.hook_table import HookTable
+from portlint.analysis.discover.tracking import contents
+from portlint.analysis.evaluate.evaluator import Evaluator
+from portlint.analysis.limits import Limits
+from portlint.analysis.values.atoms import Atom, Instance, Outside, Unknown, Values
+from portlint.analysis.values.frames import LIMIT, Gap
+from portlint.analysis.values.marks import Open, Via, union
+from portlint.analysis.values.text import Text
+from portlint.ir import nodes as ir
+from portlint.ir.operands import operands
+
+_Explained = tuple[Reason, Via]
+"""With the marks of the callers who may yet pass something known into the gap."""
+
+
+class Causes:
+    def __init__(self, evaluator: Evaluator, hooks: HookTable) -> None:
+        self._evaluator = evaluator
+        self._hooks = hooks
+
+    def explain(self, via: Via, resembles: str, used_at: Stop, depth: int = 0) -> _Explained:
+        """The gravest reason among the gaps. A lost text matches the pattern `resembles`."""
+        gaps = (mark for mark in via if type(mark) is Gap)
+        found = [self._explain(gap, resembles, used_at, depth) for gap in gaps]
+        found = found or [(Reason(Why.UNKNOWN, used_at), ())]
+        reason, asked = min(each[0] for each in found), tuple(m for _, v in found for m in v)
+        return (reason._replace(kind=Why.LOST) if LIMIT in via else reason), asked
+
+    def _explain(self, gap: Gap, resembles: str, used_at: Stop, depth: int) -> _Explained:
+        frame, node_id = gap.frame, gap.node
+        node = frame.code.nodes[node_id]
+        if type(node) is ir.Parameter and gap.thing is None:
+            return Reason(Why.PARAMETER, stop_at(frame.code, node_id)), ()
+        here = stop_at(frame.code, node_id) if node.span else used_at
+        if gap.thing and self._hooks.is_input(gap.thing.name):
+            return Reason(Why.INPUT, here), ()
+        via: Via = ()
+        asked: Via = ()
+        for atom in self._went_in(gap):
+            if type(atom) is Text and _is_like(atom, resembles):
+                return Reason(Why.LOST, here), ()
+            if type(atom) is Outside and (atom.invocation or self._hooks.is_input(atom.name)):
+                via = union(via, self._evaluator.texts((atom,))[0].via)
+            elif type(atom) in (Unknown, Text):
+                via = union(via, atom.via)
+                whole = (m.rest for m in atom.via if type(m) is Open and m.rest and not m.whole)
+                asked = union(asked, tuple(whole))
+        return self.explain(via if depth < Limits.nesting else (), resembles, here, depth + 1)[
+            0
+        ], asked
+
+    def _went_in(self, gap: Gap) -> Iterator[Atom]:
+        evaluator, frame, thing = self._evaluator, gap.frame, gap.thing
+        if thing is None:
+            node = frame.code.nodes[gap.node]
+            callee = frame.code.nodes[node.callee] if type(node) is ir.Call else node
+            nodes = {*operands(node), *operands(callee)}
+            yield from self._flattened(evaluator.each(sorted(nodes), frame))
+        while thing:
+            if call := thing.invocation:
+                given = (*call.arguments.positional, *dict(call.arguments.keywords).values())
+                for argument in filter(None, (*given, *call.arguments[2:])):
+                    yield from self._flattened(argument())
+            thing = thing.base
+
+    def _flattened(self, values: Values, depth: int = 0) -> Iterator[Atom]:
+        for atom in values:
+            yield atom
+            inner = list(contents(atom)) if depth < Limits.nesting else []
+            if type(atom) is Instance and not depth:
+                objects = self._evaluator.objects
+                names = objects.fields.record_fields(atom.cls)
+                inner = [objects.attribute(atom, name, atom.cls.frame) for name in names]
+            for each in inner[: Limits.combinations]:
+                yield from self._flattened(each, depth + 1)
+
+
+def _is_like(text: Text, resembles: str) -> bool:
+    is_known = any(piece.kind != "unknown" for piece in text.filled)
+    return is_known and re.search(resembles, text.pattern) is not None

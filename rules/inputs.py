@@ -1,0 +1,35 @@
+"""What comes from outside the program. A path or a host got from these is nobody's mistake."""
+
+from portlint.api import inputs
+
+command_line = inputs(
+    "sys.argv",
+    "sys.stdin",
+    "input",
+    "argparse.ArgumentParser().parse_args",
+    "argparse.ArgumentParser().parse_known_args",
+    "argparse.Namespace",
+    "click.prompt",
+    "typer.prompt",
+    "node:process.argv",
+    "node:process.stdin",
+    "node:util.parseArgs",
+)
+requests = inputs(
+    "aiohttp.web.Request",
+    "bottle.request",
+    "django.http.HttpRequest",
+    "fastapi.Request",
+    "fastapi.UploadFile",
+    "flask.request",
+    "quart.request",
+    "rest_framework.request.Request",
+    "starlette.requests.Request",
+    "npm:express.Request",
+)
+stores = inputs(
+    "open",
+    "sqlite3.connect",
+    "node:fs.readFile",
+    "node:fs.readFileSync",
+)
