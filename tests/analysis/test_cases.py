@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from portlint.testing import check_case, read_cases
+from portlint.testing import _ONLY_BY_RULE_ID, Label, check_case, read_cases
 
 CASES = [
     pytest.param(case, id=f"{path.stem}: {case.name}")
@@ -15,4 +15,6 @@ CASES = [
 
 @pytest.mark.parametrize("case", CASES)
 def test_case(case):
-    check_case(case)
+    """Plug-ins' cases may leave some rules unlabelled; ours hold every finding."""
+    nowhere = {Label("", 0, rule, "") for rule in _ONLY_BY_RULE_ID}
+    check_case(case._replace(tolerated=case.tolerated | nowhere))

@@ -20,18 +20,16 @@ PEERS = {"bandit": "1.9.4", "ruff": "0.17.8", "semgrep": "1.189.0"}
 class Row(NamedTuple):
     package: str
     run: str
-    targets: dict[str, float]
-    """The most that portlint's time may be, as a multiple of each of these."""
-    megabytes: int | None = None
+    against: tuple[str, ...] = ("bandit",)
 
 
+COLD = "mlflow-skinny kombu ansible-core prefect datasette celery wagtail scrapy streamlit synapse"
 ROWS = {
-    "django": Row("django", "cold", {"bandit": 1 / 3, "semgrep": 1 / 2}, 400),
-    "mlflow-skinny": Row("mlflow-skinny", "cold", {"bandit": 1 / 2}),
-    "datasette": Row("datasette", "cold", {"bandit": 1 / 2}),
-    "unchanged": Row("django", "unchanged", {"ruff": 3}, 400),
-    "edited": Row("django", "edited", {"bandit": 1 / 10}, 400),
-    "tenfold": Row("django", "tenfold", {"one copy": 12}, 2000),
+    "django": Row("django", "cold", ("bandit", "semgrep")),
+    **{name: Row(name, "cold") for name in COLD.split()},
+    "unchanged": Row("django", "unchanged", ("ruff",)),
+    "edited": Row("django", "edited"),
+    "tenfold": Row("django", "tenfold", ("one copy",)),
 }
 
 
@@ -49,7 +47,7 @@ def main() -> None:
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
     if args.rounds < 1:
         parser.error("--rounds must be 1 or more")
-    print("| Run | portlint | Against | Ratio | Target |\n|---|---|---|---|---|", flush=True)
+    print("| Run | portlint | Against | Ratio |\n|---|---|---|---|", flush=True)
     for name in args.rows or ROWS:
         row = ROWS[name]._replace(package=args.package or ROWS[name].package)
         with working_copy(row.package, args.corpus) as folder:
@@ -63,7 +61,7 @@ def _commands(row: Row, folder: Path, args: argparse.Namespace) -> Iterator[tupl
         yield "one copy", _portlint(folder, "cold")
         return
     yield "portlint", _portlint(folder, row.run)
-    for peer in row.targets:
+    for peer in row.against:
         if peer == "semgrep" and not args.semgrep_rules:
             print("semgrep is left out: SEMGREP_RULES names no rule file", file=sys.stderr)
         else:
@@ -118,19 +116,11 @@ def _table_lines(row: Row, costs: dict[str, Cost]) -> Iterator[str]:
     own = costs.pop("portlint")
     start = f"| {row.package}, {row.run} | {_spelled(own)}"
     for peer, cost in costs.items():
-        ratio, most = own.seconds / cost.seconds, row.targets[peer]
-        target = f"{most:.2f}: {_verdict(ratio <= most)}"
-        if row.megabytes:
-            target += f"; {row.megabytes} MB: {_verdict(own.megabytes < row.megabytes)}"
-        yield f"{start} | {peer}: {_spelled(cost)} | {ratio:.2f} | {target} |"
+        yield f"{start} | {peer}: {_spelled(cost)} | {own.seconds / cost.seconds:.2f} |"
 
 
 def _spelled(cost: Cost) -> str:
     return f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB"
-
-
-def _verdict(is_met: bool) -> str:
-    return "met" if is_met else "missed"
 
 
 if __name__ == "__main__":

@@ -1,35 +1,40 @@
-"""Scans pinned packages, and shows how their findings changed since the previous run."""
+"""Scans pinned packages, and fails if their findings differ from the committed record."""
 
 import argparse
 import json
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from packages import PACKAGES, PORTLINT, working_copy
+from packages import CORPUS, PACKAGES, PORTLINT, working_copy
+
+RECORDS = Path(__file__).parents[1] / "corpus"
+SHUFFLED = (sys.executable, str(Path(__file__).with_name("shuffled.py")))
+REVERSED = (sys.executable, str(Path(__file__).with_name("reversed_files.py")))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", metavar="PACKAGE", help=f"default: all of {', '.join(PACKAGES)}")
+    add("names", nargs="*", metavar="PACKAGE", help=f"default: all of {', '.join(CORPUS)}")
     add("--corpus", type=Path, default=".corpus/sources", help="missing sources are put here")
-    add("--findings", type=Path, default=".corpus/findings", help="findings are kept here")
-    add("--timeout", type=float, metavar="SECONDS", help="give up on a run of portlint after this")
+    add("--accept", action="store_true", help="write the findings to the record")
     add(
         "--verify",
         action="store_true",
-        help="also require that check passes after init, and that --exhaustive, --jobs and "
-        "the cache change nothing",
+        help="also require that check passes after init, and that --exhaustive, --jobs, the cache "
+        "and the order of files and units change nothing",
     )
+    add("--shuffles", type=int, default=10, help="orders that --verify tries (default: 10)")
     args = parser.parse_args()
     if unknown := set(args.names) - PACKAGES.keys():
         parser.error(f"no such package: {', '.join(sorted(unknown))}")
     failed = []
-    for name in args.names or PACKAGES:
+    for name in args.names or CORPUS:
         try:
             faults = _examine(name, args)
         except (OSError, subprocess.SubprocessError) as error:
@@ -41,76 +46,78 @@ def main() -> int:
 
 
 class _Portlint:
-    def __init__(self, folder: Path, timeout: float | None) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._timeout = timeout
         self.cached = ("--cache-dir", str(folder.with_name("cache")))
 
-    def run(self, *args: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            [*PORTLINT, *args],
-            cwd=self._folder,
-            capture_output=True,
-            text=True,
-            timeout=self._timeout,
-        )
+    def run(self, *args: str, program=PORTLINT) -> subprocess.CompletedProcess[str]:
+        return subprocess.run([*program, *args], cwd=self._folder, capture_output=True, text=True)
 
-    def scan(self, *args: str) -> str:
-        result = self.run("scan", "--format", "json", *args)
+    def scan(self, *args: str, program=PORTLINT) -> dict:
+        result = self.run("scan", "--format", "json", *args, program=program)
         if not result.stdout:  # With an unreadable file, there is still a report.
             result.check_returncode()
-        return result.stdout
+        return json.loads(result.stdout)
 
 
 def _examine(name: str, args: argparse.Namespace) -> list[str]:
     with working_copy(name, args.corpus) as folder:
-        portlint = _Portlint(folder, args.timeout)
-        start = time.perf_counter()
-        output = portlint.scan("--no-cache", "--jobs", "2")
-        seconds = time.perf_counter() - start
-        report = json.loads(output)
-        lines = [
-            "{file}:{line}:{column} {rule} {value}".format_map(each) for each in report["findings"]
-        ]
-        print(f"{name}: {len(lines)} findings in {report['scanned']} files, {seconds:.1f} s")
-        for change in _changes(lines, args.findings / f"{name}.txt"):
-            print(f"  {change}", flush=True)
+        portlint, start = _Portlint(folder), time.perf_counter()
+        report = portlint.scan("--no-cache", "--jobs", "2")
+        seconds, findings = time.perf_counter() - start, report["findings"]
+        print(f"{name}: {len(findings)} findings in {report['scanned']} files, {seconds:.1f} s")
         faults = ["{file}: {why}".format_map(each) for each in report["errors"]]
+        record, lines = RECORDS / f"{name}.txt", _compact(findings)
+        recorded = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
+        changes = _changes(recorded, lines)
+        if args.accept:
+            record.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        elif changes:
+            faults.append("\n    ".join(["the findings changed; if rightly, --accept", *changes]))
         if args.verify:
-            faults += _verify(portlint, output)
-            if not faults:
-                print("  verified", flush=True)
+            faults += _verify(portlint, findings, args.shuffles)
         return faults
 
 
-def _changes(lines: list[str], record: Path) -> list[str]:
-    """What differs from the record, which is then replaced."""
-    changes = ["no previous run"]
-    if record.exists():
-        old, new = Counter(record.read_text(encoding="utf-8").splitlines()), Counter(lines)
-        signed = [(line, "-") for line in old - new] + [(line, "+") for line in new - old]
-        changes = [f"{sign} {line}" for line, sign in sorted(signed)] or ["unchanged"]
-    record.parent.mkdir(parents=True, exist_ok=True)
-    record.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-    return changes
+def _compact(findings: list[dict]) -> list[str]:
+    """A line for each value in a file, with the lines that it is found on."""
+    places = defaultdict(set)
+    for each in findings:
+        places["{file} {rule} {value!r}".format_map(each)].add(each["line"])
+    return [f"{key} {' '.join(map(str, sorted(lines)))}" for key, lines in sorted(places.items())]
 
 
-def _verify(portlint: _Portlint, expected: str) -> Iterator[str]:
-    for variant, options in [
-        ("one job", ("--jobs", "1", *portlint.cached)),
-        ("the cache", portlint.cached),
-        ("--exhaustive", ("--exhaustive", *portlint.cached)),
-    ]:
-        if (output := portlint.scan(*options)) != expected:
-            old, new = (
-                set(map(json.dumps, json.loads(each)["findings"])) for each in (expected, output)
-            )
-            details = [f"- {each}" for each in sorted(old - new)]
-            details += [f"+ {each}" for each in sorted(new - old)]
-            yield "\n    ".join([f"{variant} changes the report", *details])
+def _changes(old: list[str], new: list[str]) -> list[str]:
+    before, after = Counter(old), Counter(new)
+    signed = [(line, "-") for line in before - after] + [(line, "+") for line in after - before]
+    return [f"{sign} {line}" for line, sign in sorted(signed)]
+
+
+def _verify(portlint: _Portlint, expected: list[dict], shuffles: int) -> Iterator[str]:
+    def differences(variant: str, *options: str, program=PORTLINT, form=_whole) -> str:
+        found = portlint.scan(*options, *portlint.cached, program=program)["findings"]
+        changes = _changes(form(expected), form(found))
+        return "\n    ".join([f"{variant} changes the findings", *changes]) if changes else ""
+
+    def shuffled(seed: int) -> str:
+        return differences(f"order {seed}", "--jobs", "1", program=(*SHUFFLED, str(seed)))
+
+    faults = [differences("one job", "--jobs", "1"), differences("the cache")]
+    with ThreadPoolExecutor(2) as pool:
+        others = [
+            pool.submit(differences, "--exhaustive", "--exhaustive"),
+            # Of two routes that are as short, a trace may show the other.
+            pool.submit(differences, "renaming", "--jobs", "1", program=REVERSED, form=_compact),
+        ]
+        faults += [*pool.map(shuffled, range(shuffles)), *(each.result() for each in others)]
+    yield from filter(None, faults)
     for command in ("init", "check"):
         if (result := portlint.run(command, *portlint.cached)).returncode:
             yield f"{command} exits {result.returncode}\n{result.stdout}{result.stderr}"
+
+
+def _whole(findings: list[dict]) -> list[str]:
+    return list(map(json.dumps, findings))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ class Package(NamedTuple):
     """The folder to scan, within what is installed."""
 
 
-PACKAGES = {
+CORPUS = {
     "httpie": Package("pypi", "httpie==3.2.4", "httpie"),
     "gunicorn": Package("pypi", "gunicorn==23.0.0", "gunicorn"),
     "datasette": Package("pypi", "datasette==0.65.1", "datasette"),
@@ -30,8 +30,24 @@ PACKAGES = {
     "huggingface_hub": Package("pypi", "huggingface_hub==0.35.3", "huggingface_hub"),
     "prefect": Package("pypi", "prefect==3.4.22", "prefect"),
     "changedetection.io": Package("pypi", "changedetection.io==0.50.14", "changedetectionio"),
+    "kombu": Package("pypi", "kombu==5.5.4", "kombu"),
+    "radicale": Package("pypi", "radicale==3.5.7", "radicale"),
+    "flower": Package("pypi", "flower==2.0.1", "flower"),
+    "certbot": Package("pypi", "certbot==5.0.0", "certbot"),
     "pm2": Package("npm", "pm2@7.0.4"),
     "node-red-runtime": Package("npm", "@node-red/runtime@5.0.7"),
+}
+"""Those whose findings are on record."""
+
+PACKAGES = CORPUS | {
+    "ansible-core": Package("pypi", "ansible-core==2.19.15", "ansible"),
+    "airflow-core": Package("pypi", "apache-airflow-core==3.4.1", "airflow"),
+    "litellm": Package("pypi", "litellm==1.114.2", "litellm"),
+    "celery": Package("pypi", "celery==5.5.3", "celery"),
+    "wagtail": Package("pypi", "wagtail==7.1.1", "wagtail"),
+    "scrapy": Package("pypi", "scrapy==2.13.3", "scrapy"),
+    "streamlit": Package("pypi", "streamlit==1.50.0", "streamlit"),
+    "synapse": Package("pypi", "matrix-synapse==1.139.0", "synapse"),
 }
 
 

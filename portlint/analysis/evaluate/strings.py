@@ -6,13 +6,12 @@ import re
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import containers
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import Atom, Collection, Values, fixed, tagged, via_of
 from portlint.analysis.values.text import HOLE, Text
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
-
-MOST_PARTS = 256
 
 
 def trimmed(text: Text, name: str, *constants: object) -> Values:
@@ -48,7 +47,7 @@ def split(text: Text, name: str, *constants: object) -> Values | None:
         start = skeleton.find(part, done)
         done = start + len(part)
         parts.append(text.cut(start, done).tagged(text.via if len(part) == 0 else ()))
-    if len(parts) > MOST_PARTS:
+    if len(parts) > Limits.options // 8:
         return None
     if HOLE in skeleton:  # A hole may hold separators, so places are unknown.
         return (Collection(tuple(fixed(part.mapped(str)) for part in parts), exact=False),)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import strings
+from portlint.analysis.limits import Limits
 from portlint.analysis.values import paths
 from portlint.analysis.values.atoms import (
     Atom,
@@ -21,15 +22,13 @@ from portlint.analysis.values.atoms import (
     join,
     via_of,
 )
+from portlint.analysis.values.frames import LIMIT
 from portlint.analysis.values.marks import union
 from portlint.analysis.values.text import Text
 from portlint.languages.python.semantics import collections, formatting, pathlib
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
-
-_MOST_PAIRS = 64
-_FEW = 4
 
 
 def operate(evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
@@ -50,8 +49,8 @@ def operate(evaluator: Evaluator, operator: str, operands: list[Values]) -> Valu
     result = operands[0]
     for operand in operands[1:]:
         narrower = min(len(result), len(operand))
-        if len(result) * len(operand) > _MOST_PAIRS and narrower > _FEW:
-            operand = (Unknown(via_of(operand)),)
+        if len(result) * len(operand) > Limits.combinations and narrower > Limits.variants // 2:
+            operand = (Unknown((LIMIT, *via_of(operand))),)
         result = join([_binary(evaluator, operator, a, b) for a in result for b in operand])
     return result
 

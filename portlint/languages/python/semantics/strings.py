@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import strings
 from portlint.analysis.evaluate.calls import spread_keywords
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     Arguments,
     Atom,
@@ -93,7 +94,7 @@ def _apply(text: Text, name: str, constants: list[object]) -> Values | None:
         if name in _ASK_AN_END and text.literal is None:
             return _has_end(text, name, *constants)
         if text.literal is None or any(
-            isinstance(c, int) and c > strings.MOST_PARTS for c in constants
+            isinstance(c, int) and c > Limits.text_length for c in constants
         ):
             return None
         result = getattr(text.literal, name)(*constants)

@@ -1,0 +1,48 @@
+"""Work follows the size of the input. It is counted in function calls, which no clock disturbs."""
+
+import cProfile
+import json
+
+import pytest
+
+from portlint.contract import parse_contract
+from portlint.testing import find
+
+
+def calls(work):
+    with cProfile.Profile() as profile:
+        work()
+    return sum(entry.callcount for entry in profile.getstats())
+
+
+@pytest.mark.parametrize(
+    ("kind", "entry", "value"),
+    [
+        ("env", "SERVICE_{}_*", "SERVICE_{}_KEY"),
+        ("env", "*_OF_{}", "KEY_OF_{}"),
+        ("hosts", "*.s{}.example.org", "api.s{}.example.org"),
+        ("writes", "./out/{}/*.log", "./out/{}/a.log"),
+    ],
+)
+def test_wildcard_entries(kind, entry, value):
+    def matching(size):
+        text = json.dumps({kind: [entry.format(n) for n in range(1000, 1000 + size)]})
+        entries = parse_contract(text, "c").entries(kind)
+        values = [value.format(n) for n in range(1000, 1000 + size, 2)]
+        values += [entry.format(n) for n in range(5000, 5000 + size)]
+        assert len(entries.unused(values)) == size // 2
+
+    assert calls(lambda: matching(500)) < 11 * calls(lambda: matching(50))
+
+
+@pytest.mark.parametrize("user", ["from app import get{n}", "from app import *"])
+def test_a_package_that_star_imports_its_modules(user):
+    def analysis(size):
+        files = {"app/__init__.py": "".join(f"from .m{n} import *\n" for n in range(size))}
+        for n in range(size):
+            files[f"app/m{n}.py"] = f"import os\ndef get{n}(name): return os.getenv(name)"
+            files[f"use{n}.py"] = f"{user}\nget{{n}}('V{{n}}')".format(n=n)
+        assert {each.value for each in find(files).findings} == {f"V{n}" for n in range(size)}
+
+    analysis(1)  # Imports are not to count.
+    assert calls(lambda: analysis(200)) < 11 * calls(lambda: analysis(20))

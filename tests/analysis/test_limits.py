@@ -1,0 +1,56 @@
+"""Each limit, with a program that meets it."""
+
+from fnmatch import fnmatchcase
+
+import pytest
+
+from portlint.analysis.limits import Limits
+from portlint.testing import find
+
+
+def lines(template, count):
+    return "".join(template.format(n=n, next=n + 1) + "\n" for n in range(count))
+
+
+def names(count):
+    return repr([f"V{n}" for n in range(count)])
+
+
+PROGRAMS = {
+    "call_depth": lines("def f{n}(x): return f{next}(x)", 12)
+    + "def f12(x): return x\nos.getenv(f0([os.sep + 'A'])[0])",
+    "steps": "def f(x):\n"
+    + lines(" y{n} = x[0]", 100)
+    + f" return {' or '.join(f'y{n}' for n in range(100))} or g(x)\n"
+    + "def g(x): return x[1]\nos.getenv(f(['', 'A']))",
+    "stack": "x0 = 'A'\n" + lines("x{next} = x{n}", 700) + "os.getenv(x700)",
+    "options": f"for name in {names(2100)}: os.getenv(name)",
+    "variants": f"for a in {names(12)}: os.getenv(f'{{input()}}_{{input()}}{{a}}')",
+    "combinations": f"for a in {names(20)}:\n for b in {names(20)}: os.getenv(a + b)",
+    "text_length": "x = 'A'\n" + lines("x = x + x", 14) + "os.getenv(x)",
+    "nesting": "class C:\n def __init__(self): self.a0 = 'A'\n"
+    + lines(" def m{n}(self): self.a{next} = self.a{n}", 5)
+    + "os.getenv(C().a5)",
+    "entries": lines("def f{n}(x): return f{next}(x)", 40) + "def f40(x): os.getenv(x)\nf0('A')",
+    "reach_of_a_detail": lines("def f{n}(x): f{next}(x)", 4)
+    + "def f4(x): open(os.path.join(input(), x), 'w')\nf0('a')",
+    "reach_of_a_part": lines("def f{n}(x): f{next}(x)", 6)
+    + "def f6(x): os.getenv(x['name'])\nf0({'name': 'A'})",
+}
+
+
+def values(source):
+    return {each.value for each in find({"app.py": "import os\n" + source}).findings}
+
+
+def test_every_limit_has_a_program():
+    assert PROGRAMS.keys() == {name for name in vars(Limits) if not name.startswith("_")}
+
+
+@pytest.mark.parametrize("limit", PROGRAMS)
+def test_past_a_limit_a_value_is_widened_and_not_dropped(limit, monkeypatch):
+    bounded = values(PROGRAMS[limit])
+    monkeypatch.setattr(Limits, limit, getattr(Limits, limit) * 10)
+    lifted = values(PROGRAMS[limit])
+    assert lifted != bounded
+    assert all(any(fnmatchcase(value, pattern) for pattern in bounded) for value in lifted)
