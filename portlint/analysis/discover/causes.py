@@ -6,7 +6,8 @@ host = mystery("db.example.org")  # lost: something like a host went in
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from portlint.analysis.discover.effects import Reason, Stop, Why, stop_at
 from portlint.analysis.discover.hook_table import HookTable
@@ -28,14 +29,23 @@ class Causes:
     def __init__(self, evaluator: Evaluator, hooks: HookTable) -> None:
         self._evaluator = evaluator
         self._hooks = hooks
+        self._known: dict[object, _Explained] = {}
 
     def explain(self, via: Via, resembles: str, used_at: Stop, depth: int = 0) -> _Explained:
         """The gravest reason among the gaps. A lost text matches the pattern `resembles`."""
-        gaps = (mark for mark in via if type(mark) is Gap)
-        found = [self._explain(gap, resembles, used_at, depth) for gap in gaps]
+        gaps = islice((mark for mark in via if type(mark) is Gap), Limits.variants >> depth)
+        found = [self._once(gap, resembles, used_at, depth) for gap in gaps]
         found = found or [(Reason(Why.UNKNOWN, used_at), ())]
         reason, asked = min(each[0] for each in found), tuple(m for _, v in found for m in v)
         return (reason._replace(kind=Why.LOST) if LIMIT in via else reason), asked
+
+    def _once(self, gap: Gap, resembles: str, used_at: Stop, depth: int) -> _Explained:
+        if not gap.frame.code.nodes[gap.node].span:
+            return self._explain(gap, resembles, used_at, depth)
+        key = (gap.frame, gap.node, gap.thing and gap.thing.name, resembles, depth)
+        if key not in self._known:
+            self._known[key] = self._explain(gap, resembles, used_at, depth)
+        return self._known[key]
 
     def _explain(self, gap: Gap, resembles: str, used_at: Stop, depth: int) -> _Explained:
         frame, node_id = gap.frame, gap.node
@@ -47,7 +57,7 @@ class Causes:
             return Reason(Why.INPUT, here), ()
         via: Via = ()
         asked: Via = ()
-        for atom in self._went_in(gap):
+        for atom in islice(self._went_in(gap), Limits.combinations):
             if type(atom) is Text and _is_like(atom, resembles):
                 return Reason(Why.LOST, here), ()
             if type(atom) is Outside and (atom.invocation or self._hooks.is_input(atom.name)):
@@ -66,7 +76,8 @@ class Causes:
             node = frame.code.nodes[gap.node]
             callee = frame.code.nodes[node.callee] if type(node) is ir.Call else node
             nodes = {*operands(node), *operands(callee)}
-            yield from self._flattened(evaluator.each(sorted(nodes), frame))
+            for each in sorted(nodes):
+                yield from self._flattened(evaluator.evaluate(each, frame))
         while thing:
             if call := thing.invocation:
                 given = (*call.arguments.positional, *dict(call.arguments.keywords).values())
@@ -77,12 +88,12 @@ class Causes:
     def _flattened(self, values: Values, depth: int = 0) -> Iterator[Atom]:
         for atom in values:
             yield atom
-            inner = list(contents(atom)) if depth < Limits.nesting else []
+            inner: Iterable[Values] = contents(atom) if depth < Limits.nesting else ()
             if type(atom) is Instance and not depth:
                 objects = self._evaluator.objects
                 names = objects.fields.record_fields(atom.cls)
-                inner = [objects.attribute(atom, name, atom.cls.frame) for name in names]
-            for each in inner[: Limits.combinations]:
+                inner = (objects.attribute(atom, name, atom.cls.frame) for name in names)
+            for each in islice(inner, Limits.variants):
                 yield from self._flattened(each, depth + 1)
 
 
