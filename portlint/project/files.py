@@ -2,16 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from portlint.model.errors import PortlintError
-from portlint.model.records import Unreadable
+from portlint.model.records import Site, Unreadable
 from portlint.model.spelling import counted, first_few
 from portlint.model.suffixes import is_node_script
 from portlint.project import names
+from portlint.project.partial import REFUSED, SPARSE
 from portlint.project.settings import Settings
 from portlint.project.tree import Tree, join, relative
 from portlint.project.walk import Candidate, Walk
@@ -26,8 +27,17 @@ class Files(NamedTuple):
     nested: tuple[str, ...]
     """Folders with a contract of their own."""
     unlistable: tuple[Unreadable, ...]
+    """Folders that could not be listed, and source that git left out."""
     remarks: tuple[str, ...]
     """What was left out that the user might expect to be scanned."""
+    absent_projects: tuple[str, ...] = ()
+    """Folders with a contract of their own that a sparse checkout leaves out."""
+    is_guessed: bool = False
+    """Whether .gitignore files left something out, with no git to say if it is tracked."""
+
+    @property
+    def has_projects(self) -> bool:
+        return bool(self.nested or self.absent_projects)
 
 
 def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool = True) -> Files:
@@ -45,12 +55,16 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
     chosen = [each._replace(reserve=True) if each.path in bundles else each for each in chosen]
     reserve = tuple(sorted(each.path for each in chosen if each.reserve))
     vendored = sorted(name for name in walk.vendored if any(p.startswith(name) for p in reserve))
+    paths = {each.path for each in chosen if not each.reserve}
+    absent = {path for path in paths if tree.is_left_out(join(base, path))}
     return Files(
-        paths=tuple(sorted(each.path for each in chosen if not each.reserve)),
+        paths=tuple(sorted(paths - absent)),
         reserve=reserve,
         nested=tuple(sorted(walk.nested)),
-        unlistable=tuple(sorted(walk.unlistable)),
+        unlistable=tuple(sorted({*walk.unlistable, *(_gap(tree, base, each) for each in absent)})),
         remarks=tuple(_remarks(tree, walk, settings, left_out, vendored, sorted(bundles))),
+        absent_projects=tuple(sorted(walk.absent_projects)),
+        is_guessed=walk.guessed_ignores,
     )
 
 
@@ -60,6 +74,19 @@ def require_roots(tree: Tree, folder: Path, settings: Settings) -> None:
         if not tree.exists(_absolute(folder, name).as_posix()):
             file = relative(settings.file or folder, ".")
             raise PortlintError(f"{file}: `roots` names `{name}`, which does not exist")
+
+
+def absent_remarks(projects: Sequence[str]) -> Iterator[str]:
+    if projects:
+        listed = first_few(f"`{name}`" for name in projects)
+        yield f"projects outside the sparse checkout were not checked: {listed}"
+
+
+def _gap(tree: Tree, base: str, path: str) -> Unreadable:
+    """The widest missing folder above a file, so that a thousand files are one problem."""
+    while (folder := path.rpartition("/")[0]) and tree.is_left_out(join(base, folder)):
+        path = folder
+    return Unreadable(Site(path, 1, 1, 1, 1), SPARSE)
 
 
 def _absolute(folder: Path, name: str) -> Path:
@@ -160,7 +187,10 @@ def _remarks(
             f"{names} taken for vendored code, and scanned only where imported; "
             f'to scan it all, set `extend-exclude = ["!{vendored[0]}"]`'
         )
+    yield from absent_remarks(sorted(walk.absent_projects))
     if walk.notebooks:
         yield f"{counted(len(walk.notebooks), 'notebook')} not scanned"
-    if walk.guessed_ignores and tree.repository:
+    if tree.refusal:
+        yield f"{REFUSED}: {' '.join(str(tree.refusal).split())}"
+    elif walk.guessed_ignores and tree.repository:
         yield "files matched by .gitignore were left out, though git could not confirm it"

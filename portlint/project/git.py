@@ -1,6 +1,7 @@
-"""Asks git about a repository, and never changes it."""
+"""Asks git about a repository. Only a partial clone changes, by fetching what it is asked for."""
 
 import os
+from itertools import islice
 from pathlib import Path
 
 from portlint.model.errors import PortlintError
@@ -8,6 +9,7 @@ from portlint.model.errors import PortlintError
 # Hooks export these for the repository being committed to; they would misdirect git in any other
 # folder, even a subfolder of a linked worktree.
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_INDEX_FILE")
+_MOST_LINES_OF_AN_ERROR = 4  # enough for the cause and git's own advice
 
 
 class GitError(PortlintError):
@@ -36,7 +38,8 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     except OSError as error:
         raise GitError(f"cannot run git: {error.strerror}") from None
     if done.returncode:
-        cause = os.fsdecode(done.stderr).strip().partition("\n")[0]
+        lines = filter(None, map(str.strip, os.fsdecode(done.stderr).splitlines()))
+        cause = "\n".join(islice(lines, _MOST_LINES_OF_AN_ERROR))
         raise GitError(f"git {arguments[0]} failed: {cause}", done.returncode)
     return done.stdout
 

@@ -1,6 +1,7 @@
 """What the name of a file or folder says about it."""
 
 import re
+from collections.abc import Callable
 from typing import Literal
 
 from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
@@ -20,6 +21,15 @@ _INSTALLED_FOLDERS = frozenset(
 _TOP_LEVEL_FOLDERS = frozenset({"build", "dist", "docs", "examples"})
 _TEST_FOLDERS = frozenset({"tests", "test", "e2e", "__tests__", "__mocks__"})
 _TEST_FILE = re.compile(r"(?:test_.*|.*_tests?|tests|conftest)\.py|.*\.(?:test|spec)\..*")
+_CONFIGURATION = re.compile(
+    r"runtime\.contract\.json|(?:portlint|pyproject)\.toml|(?:package|[jt]sconfig.*)\.json"
+)
+_TEST_CODE = re.compile(
+    r"\b(?:pytest|unittest|doctest|\w*TestCase|vitest|jest|node:test|Deno\.test)\b"
+    r"|^\s*(?:describe|it|test|suite)(?:\.\w+)*[(`]",
+    re.MULTILINE,
+)
+_TEST_DEFINITION = re.compile(r"^\s*(?:(?:async )?def test|class Test)", re.MULTILINE)
 _BUNDLE_NAME = re.compile(r".*[.-](?:min|bundle|chunk)\.[cm]?js")
 _BUNDLER_MARK = re.compile(
     rb"^/\*{6}/ |^var __(?:defProp|getOwnPropNames) = Object\.", re.MULTILINE
@@ -38,6 +48,13 @@ def language_of(name: str) -> Language | None:
     if name.endswith(JAVASCRIPT_SUFFIXES) and not name.endswith(_DECLARATION_SUFFIXES):
         return None if name.startswith(_EDITOR_DEBRIS) else "javascript"
     return None
+
+
+def may_be_read(path: str) -> bool:
+    """Whether a file may be source, or tell how to read it. One with no suffix may be a script."""
+    *folders, name = path.split("/")
+    is_wanted = language_of(name) or "." not in name or _CONFIGURATION.fullmatch(name)
+    return bool(is_wanted) and not any(map(is_foreign_folder, folders))
 
 
 def is_python_script(head: bytes) -> bool:
@@ -70,6 +87,19 @@ def is_reserve_folder(name: str, top_level: bool) -> bool:
 
 def is_reserve_file(name: str) -> bool:
     return _TEST_FILE.fullmatch(name) is not None
+
+
+def is_test_only_by_name(path: str, read: Callable[[str], str | None]) -> bool:
+    """Whether a file outside the folders of tests is named like one, and holds code but no test."""
+    *folders, name = path.split("/")
+    in_reserve = any(is_reserve_folder(each, not depth) for depth, each in enumerate(folders))
+    if in_reserve or name == "conftest.py" or not is_reserve_file(name):
+        return False
+    text = read(path) or ""
+    has_code = re.search(r"^\s*[\w@]", text, re.MULTILINE) is not None
+    # A script may well call its steps `test_…`; a test has no need to start itself.
+    defines_tests = _TEST_DEFINITION.search(text) and ("assert" in text or "__main__" not in text)
+    return has_code and not (defines_tests or _TEST_CODE.search(text))
 
 
 def is_test(path: str) -> bool:

@@ -2,14 +2,17 @@
 
 import errno
 import os
+import posixpath
 import stat
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 from portlint.model.errors import PortlintError
 from portlint.project.git import GitError, ask, find_repository, list_files
+from portlint.project.partial import NO_SUBMODULE, SPARSE, Gaps, LeftOut
 
 Kind = Literal["file", "folder", "link"]
 """A link is a link to a file, or to nothing: linked folders are not listed."""
@@ -22,6 +25,8 @@ class Tree(ABC):
     """Files on disk or in a git revision. Reading and listing raise OSError with the cause."""
 
     repository: Path | None
+    refusal: GitError | None = None
+    """Why git would not speak of the folder, once it has been listed."""
 
     @abstractmethod
     def entries(self, folder: str) -> Mapping[str, Kind]:
@@ -52,15 +57,27 @@ class Tree(ABC):
         """The git-ignored paths below a folder; None if only .gitignore files can tell."""
         return frozenset()
 
+    def is_left_out(self, path: str) -> bool:
+        """Whether a file or folder is listed only because git tracks it: it is not on the disk."""
+        return False
+
 
 class DiskTree(Tree):
-    """The work tree as it is now."""
+    """The work tree as it is now. What git left out of it is listed, and cannot be read."""
 
     def __init__(self, folder: Path) -> None:
         self.repository = find_repository(folder)
 
     def entries(self, folder: str) -> Mapping[str, Kind]:
-        found: dict[str, Kind] = {}
+        gaps = self._gaps
+        if folder in gaps.submodules:
+            raise LeftOut(NO_SUBMODULE)
+        found: dict[str, Kind] = {
+            name: "file" if join(folder, name) in gaps.files else "folder"
+            for name in gaps.children.get(folder, ())
+        }
+        if folder in gaps:
+            return found
         with os.scandir(folder) as listing:
             for entry in listing:
                 if not entry.is_symlink():
@@ -76,6 +93,8 @@ class DiskTree(Tree):
         return os.path.isdir(path)
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        if self.is_left_out(path):
+            raise LeftOut(SPARSE)
         with _open_regular(path) as file:
             refuse_over(limit, os.fstat(file.fileno()).st_size)
             return file.read()
@@ -100,6 +119,20 @@ class DiskTree(Tree):
             return None
         return frozenset(join(folder, name.rstrip("/")) for name in names)
 
+    def is_left_out(self, path: str) -> bool:
+        return bool(self._gaps.children) and posixpath.normpath(path) in self._gaps
+
+    @cached_property
+    def _gaps(self) -> Gaps:
+        gaps = Gaps()
+        try:
+            if self.repository:
+                gaps.add_repository(self.repository.as_posix())
+        except GitError as error:
+            if error.status is not None:  # where git is not installed, nothing was refused
+                self.refusal = error
+        return gaps
+
 
 class TrackedTree(DiskTree):
     """The work tree, listing only what git's index knows."""
@@ -116,8 +149,11 @@ class TrackedTree(DiskTree):
                 name = name.rpartition("/")[0]
 
     def entries(self, folder: str) -> Mapping[str, Kind]:
-        found = super().entries(folder)
-        return {name: kind for name, kind in found.items() if join(folder, name) in self._known}
+        return {
+            name: kind
+            for name, kind in super().entries(folder).items()
+            if (path := join(folder, name)) in self._known or self.is_left_out(path)
+        }
 
     def ignored(self, folder: str) -> frozenset[str]:
         return frozenset()

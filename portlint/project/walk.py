@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from portlint.model.records import Site, Unreadable
 from portlint.project import names
+from portlint.project.partial import LeftOut
 from portlint.project.patterns import Patterns, read_gitignore
 from portlint.project.settings import Settings
 from portlint.project.tree import Tree, join
@@ -40,6 +41,7 @@ class Walk:
         self._split_nested = split_nested
         self.candidates: list[Candidate] = []
         self.nested: set[str] = set()
+        self.absent_projects: set[str] = set()
         self.vendored: set[str] = set()
         self.notebooks: set[str] = set()
         self.unlistable: set[Unreadable] = set()
@@ -60,15 +62,14 @@ class Walk:
         try:
             entries = self._tree.entries(place.absolute)
         except OSError as error:
-            if not place.reserve:
-                site = Site(place.prefix.rstrip("/") or ".", 1, 1, 1, 1)
-                self.unlistable.add(Unreadable(site, f"cannot list the folder: {error.strerror}"))
+            self._meet_unlistable(place, error)
             return []
         if not place.is_root:
             if any(marker in entries for marker in names.ENVIRONMENT_MARKERS):
                 return []
             if names.CONTRACT_NAME in entries and self._starts_project(place):
-                self.nested.add(place.prefix.rstrip("/"))
+                is_absent = self._tree.is_left_out(place.absolute) and self._split_nested
+                (self.absent_projects if is_absent else self.nested).add(place.prefix.rstrip("/"))
                 if self._split_nested:
                     return []
             if ".git" in entries:  # a submodule has its own ignore rules
@@ -84,6 +85,15 @@ class Walk:
             elif folder := self._meet_folder(place, name):
                 below.append(folder)
         return below
+
+    def _meet_unlistable(self, place: _Place, error: OSError) -> None:
+        site = Site(place.prefix.rstrip("/") or ".", 1, 1, 1, 1)
+        if isinstance(error, LeftOut):
+            # Vendored code is there to be imported, and with no list of its files no import shows.
+            if not place.reserve or place.prefix.startswith(tuple(self.vendored)):
+                self.unlistable.add(Unreadable(site, str(error.strerror)))
+        elif not place.reserve:
+            self.unlistable.add(Unreadable(site, f"cannot list the folder: {error.strerror}"))
 
     def _starts_project(self, place: _Place) -> bool:
         """Contracts among test fixtures or in shared code are not this folder's services."""

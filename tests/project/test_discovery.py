@@ -99,3 +99,24 @@ def test_a_plug_in_s_path_may_be_spelled_as_on_windows(scratch):
     scratch.write("tools/local.py", "raise ValueError('reached')")
     scratch.write("portlint.toml", r"plugins = ['tools\local.py']")
     assert "reached" in scratch.run("rules").err
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_remarked_on"),
+    [
+        ("speed_test.py", "import socket\n", True),
+        ("shop/ab_test.py", "def variant(user):\n    assert user\n", True),
+        ("test_link.py", "def test_link(): ...\nif __name__ == '__main__': test_link()\n", True),
+        ("shop/test_cart.py", "def test_total(): ...\n", False),
+        ("shop/tests.py", "from django.test import TestCase\n", False),
+        ("shop/tests.py", "# Nothing yet.\n", False),
+        ("conftest.py", "import sys\n", False),
+        ("tests/speed_test.py", "import socket\n", False),
+        ("imported_test.py", "import socket\n", False),
+    ],
+)
+def test_a_file_left_out_for_its_name_alone_is_remarked_on(scratch, name, text, is_remarked_on):
+    scratch.code("import imported_test")
+    scratch.write(name, text)
+    for command in ("init", "check", "scan"):
+        assert (f"`{name}` named like a test" in scratch.run(command).out) == is_remarked_on

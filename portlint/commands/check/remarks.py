@@ -9,6 +9,7 @@ from portlint.judge import Verdict
 from portlint.model.records import Inventory
 from portlint.model.spelling import counted, first_few
 from portlint.project import ProjectFolder
+from portlint.project.names import is_test_only_by_name
 from portlint.project.settings_file import has_settings
 
 
@@ -16,7 +17,7 @@ def remarks(
     target: Target, inventory: Inventory, contract: Contract, verdict: Verdict
 ) -> Iterator[str]:
     project = target.project
-    yield from project.files.remarks
+    yield from left_out(project, inventory)
     verbs = Counter(directive.verb for directive in verdict.directives)
     if verbs:
         tally = (counted(verbs[verb], f"`{verb}` comment") for verb in sorted(verbs))
@@ -28,6 +29,17 @@ def remarks(
         if unscanned := sorted(target.only - {project.contract} - _with_folders(inventory.files)):
             names = first_few((f"`{name}`" for name in unscanned), 1)
             yield f"not among the scanned files: {names}"
+
+
+def left_out(project: ProjectFolder, inventory: Inventory) -> Iterator[str]:
+    """What was not scanned, though its owners may expect it to be."""
+    yield from project.files.remarks
+    unscanned = sorted({*project.files.reserve} - {*inventory.files})
+    if files := [path for path in unscanned if is_test_only_by_name(path, project.text)]:
+        yield (
+            f"{first_few(f'`{path}`' for path in files)} named like a test and not scanned, though "
+            f'no test was seen there; to scan one, set `extend-exclude = ["!{files[0]}"]`'
+        )
 
 
 def _ignored(project: ProjectFolder, inventory: Inventory, contract: Contract) -> str:

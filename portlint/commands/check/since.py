@@ -1,24 +1,26 @@
 """The ratchet: tells the diagnostics that a change brought from those that were there before."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from portlint.commands.check.checker import Checker, empty_contract, read_contract
 from portlint.commands.check.pairing import unpaired
 from portlint.contract import Contract
 from portlint.driver.request import Options
 from portlint.model.errors import PortlintError
+from portlint.model.records import Inventory, Unreadable
 from portlint.model.results import Diagnostic
-from portlint.project import Tree
+from portlint.project import ProjectFolder, Tree
 from portlint.project.git import merge_base
 from portlint.project.revision import RevisionTree
 
 
-def base_tree(tree: Tree, ref: str) -> Tree | None:
+def base_tree(tree: Tree, ref: str, scope: Collection[Path]) -> Tree | None:
     """The merge base of HEAD and `ref`; None while the repository has no commit."""
     if tree.repository is None:
         raise PortlintError("--since needs a git repository, and this folder is not in one")
     commit = merge_base(tree.repository, ref)
-    return None if commit is None else RevisionTree(tree.repository, commit)
+    return None if commit is None else RevisionTree(tree.repository, commit, scope)
 
 
 def new_since(
@@ -27,21 +29,31 @@ def new_since(
     checker: Checker,
     contract: Contract,
     options: Options,
-) -> list[Diagnostic]:
-    """The base is judged under today's rules and settings, so none of its code is run."""
+) -> tuple[list[Diagnostic], Sequence[Unreadable]]:
+    """The new diagnostics, and the files of the base whose old ones could not be known.
+
+    The base is judged under today's rules and settings, so none of its code is run.
+    """
     if not diagnostics:
-        return []
+        return [], ()
     before = checker._replace(project=checker.project.seen_in(base))
-    old = _old_diagnostics(before, contract, options)
-    return unpaired(before.project, old, checker.project, diagnostics)[1]
-
-
-def _old_diagnostics(before: Checker, today: Contract, options: Options) -> list[Diagnostic]:
-    try:
-        contract = read_contract(before.project)
-    except PortlintError:
-        contract = empty_contract(before.project)  # the change may be what repairs it
     inventory = before.inventory(options)
+    old = old_diagnostics(before, inventory, past_contract(before.project), contract)
+    return unpaired(before.project, old, checker.project, diagnostics)[1], inventory.unreadable
+
+
+def past_contract(project: ProjectFolder) -> Contract:
+    """A broken one counts as empty: the change may be what repairs it."""
+    try:
+        return read_contract(project)
+    except PortlintError:
+        return empty_contract(project)
+
+
+def old_diagnostics(
+    before: Checker, inventory: Inventory, contract: Contract, today: Contract
+) -> list[Diagnostic]:
+    """What a change need not answer for."""
     found = before.judge(inventory, contract).diagnostics
     # Tightening "clock" is how a ratchet starts, and does not make the old calls new.
     tightened = contract._replace(clock=today.clock, random=today.random)

@@ -34,7 +34,7 @@ def find_base(project: ProjectFolder, name: str | None) -> Base:
         problem = f"`{name}` is not a folder" if name else "there is nothing to compare with"
         raise PortlintError(f"{problem}, and {project.folder} is not in a git repository")
     commit, label = _revision(repository, name)
-    return Base(RevisionTree(repository, commit), project.folder, label)
+    return Base(RevisionTree(repository, commit, [project.folder]), project.folder, label)
 
 
 def refuse_two_revisions(repository: Path, first: str, second: str) -> None:

@@ -26,6 +26,9 @@ def without_folders(project: ProjectFolder, folders: Iterable[str]) -> ProjectFo
     prefixes = tuple(f"{name}/" for name in folders)
     files = project.files._replace(
         paths=tuple(path for path in project.files.paths if not path.startswith(prefixes)),
+        unlistable=tuple(
+            each for each in project.files.unlistable if not each.site.file.startswith(prefixes)
+        ),
         nested=tuple(sorted(name.rstrip("/") for name in prefixes)),
     )
     return project._replace(files=files)
@@ -53,10 +56,10 @@ def _pairs(tree: Tree, folder: Path, after: ProjectFolder) -> Iterator[Pair]:
         yield Pair(before, after, remarks)
         return
     # Both versions are cut at the same folders, or a new contract would look like deleted code.
-    names = {*before.files.nested, *after.files.nested}
+    names = {*before.files.nested, *after.files.nested, *after.files.absent_projects}
     yield Pair(without_folders(before, names), without_folders(after, names), remarks)
     moves = _moves(before, after)
-    for name in sorted(names - set(moves.values())):
+    for name in sorted(names - {*moves.values(), *after.files.absent_projects}):
         below = _open(after.tree, after.folder / name, isolated=False)
         yield from _pairs(tree, folder / moves.get(name, name), below)
 
@@ -79,7 +82,7 @@ def _moves(before: ProjectFolder, after: ProjectFolder) -> dict[str, str]:
     gone = {
         before.text(f"{name}/{CONTRACT_NAME}"): name
         for name in before.files.nested
-        if name not in after.files.nested
+        if name not in (*after.files.nested, *after.files.absent_projects)
     }
     return {
         name: gone.pop(text)
