@@ -46,6 +46,68 @@ def test_defaults():
     assert redact_default("PORT", "8000") == "8000"
 
 
+SECRET_NAMES = """
+    API_KEYS API_KEY2 OPENAI_API_KEY_2 ACCESS_TOKENS DB_PASSWORD2 SECRET_KEY_FALLBACKS DB_PW
+    STRIPE_KEY_LIVE CLIENT_SECRETS AWS_CREDS DBPASS PGPASSWORD privateKey AUTH_HEADER S3KEY
+    ALLOW_TOKEN API_KEY_HEADER TOKEN_TTL"""
+
+
+@pytest.mark.parametrize("name", SECRET_NAMES.split())
+def test_a_secret_name_hides_its_default(name):
+    assert redact_default(name, "changeme") == "*"
+
+
+@pytest.mark.parametrize(
+    ("name", "default"),
+    [
+        ("ENABLE_AUTH_GATEWAY", "no"),
+        ("PASSWORD_LOGIN_ENABLED", "True"),
+        ("AUTH_GATEWAY_USER_HEADER", "X-User"),
+        ("API_KEY_HEADER_NAME", "Authorization"),
+        ("ACCESS_TOKEN_EXPIRE_MINUTES", "30"),
+        ("MAX_OUTPUT_TOKENS", "4000"),
+        ("TOKENIZER", "plain"),
+        ("KEYBOARD", "us"),
+        ("SENDER", "mailto:shop@example.org"),
+        ("IMAGE", "shop:1@sha256:0a1b"),
+    ],
+)
+def test_a_setting_keeps_its_default(name, default):
+    assert redact_default(name, default) == default
+    source = f'os.getenv("{name}", "{default}")'
+    finding = Finding(
+        Site("a.py", 1, 1, 1, len(source)), "env", "env.static", name, default=default
+    )
+    assert redact_source("a.py", source, [finding]) == source
+
+
+def test_a_login_needs_no_scheme():
+    assert redact_default("PROXY", "me:p@ss@proxy:3128") == "*******@proxy:3128"
+
+
+def test_what_the_sample_calls_secret(scratch):
+    scratch.code('os.getenv("ENABLE_AUTH", "no")', 'os.getenv("DATABASE_URL", "sqlite://")')
+    scratch.run("init")
+    sample = scratch.run("export", "dotenv").out
+    assert "# Optional. Default: `no`." in sample
+    assert "# Optional. Secret. Default: `sqlite://`." in sample
+
+
+def test_a_marked_default_is_masked_in_the_file_that_defines_it(scratch):
+    scratch.code('HOOK = "https://hooks.example.org/hunter2"', name="defaults.py")
+    scratch.code("from defaults import HOOK", 'urllib.request.urlopen(os.getenv("HOOK", HOOK))')
+    scratch.contract(env=[{"value": "HOOK", "secret": True}])
+    out = scratch.run("check").out
+    assert ('HOOK = "' in out, "hunter2" in out) == (True, False)
+
+
+def test_a_contract_that_cannot_be_read_may_mark_anything(scratch):
+    scratch.code('os.getenv("WORD", "hunter2")')
+    scratch.write("runtime.contract.json", "{,}")
+    status, out, _ = scratch.run("scan")
+    assert (status, "WORD" in out, "hunter2" in out) == (0, True, False)
+
+
 PYTHON = [
     'os.getenv("API_KEY", "hunter2")',
     "os.getenv(default='hunter2', key='API_KEY')",

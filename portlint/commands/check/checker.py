@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from portlint.commands.check.secrets import Marks
 from portlint.contract import Contract, parse_contract
 from portlint.contract.parse import MAX_CONTRACT_BYTES
 from portlint.driver.request import Knowledge, Options
@@ -42,7 +43,12 @@ class Checker(NamedTuple):
     ) -> Verdict:
         if self.project.isolated:
             inventory, contract = inventory._replace(comments=()), contract.without_external()
-        return judge(inventory, contract, self.rulebook, self.severities, uncovered)
+        marks = Marks(contract)
+        verdict = judge(
+            marks.conceal(inventory), contract, self.rulebook, self.severities, uncovered
+        )
+        # Again, since an `assume` comment may have given a finding a marked name.
+        return verdict._replace(findings=marks.without_defaults(verdict.findings))
 
 
 def checker_for(
@@ -59,15 +65,22 @@ def read_contract(project: ProjectFolder) -> Contract:
     """The project's contract; an empty one if it has none."""
     if project.contract is None:
         return empty_contract(project)
-    path = project.folder / project.contract
+    return parse_own_contract(project, project.contract, contract_text(project, project.contract))
+
+
+def contract_text(project: ProjectFolder, file: str) -> str:
+    path = project.folder / file
     shown = relative(path, ".")
     try:
         content = project.tree.read(path.as_posix(), MAX_CONTRACT_BYTES)
     except OSError as error:
         raise PortlintError(f"{shown}: cannot be read: {error.strerror}") from None
-    text = decode_text(content, shown)
-    ambient_env = project.settings.ambient_env
-    return parse_contract(text, project.contract, shown=shown, ambient_env=ambient_env)
+    return decode_text(content, shown)
+
+
+def parse_own_contract(project: ProjectFolder, file: str, text: str) -> Contract:
+    shown = relative(project.folder / file, ".")
+    return parse_contract(text, file, shown=shown, ambient_env=project.settings.ambient_env)
 
 
 def empty_contract(project: ProjectFolder, text: str = "{}") -> Contract:

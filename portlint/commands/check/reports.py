@@ -13,6 +13,7 @@ from portlint.commands.check.checker import (
 )
 from portlint.commands.check.remarks import remarks
 from portlint.commands.check.request import Request
+from portlint.commands.check.secrets import Marks
 from portlint.commands.check.targets import Failure, Target, find_targets
 from portlint.commands.check.uncovered import find_uncovered
 from portlint.contract import Contract
@@ -20,7 +21,10 @@ from portlint.judge import Verdict, at_least, measure, require_known, with_fixes
 from portlint.model.errors import PortlintError
 from portlint.model.records import Finding, Inventory, Site
 from portlint.model.results import Diagnostic, ProjectReport, Report, RuleInfo, Severity
+from portlint.model.spelling import first_few
 from portlint.project import CONTRACT_NAME, Tree
+from portlint.project.files import absent_remarks
+from portlint.project.partial import REFUSED, SPARSE
 
 _UNREADABLE = "source.unreadable"
 
@@ -63,7 +67,7 @@ class _Run:
                 checker = checker_for(target.project, self._request.severity)
                 rules |= checker.rulebook.infos
                 self._require_something_to_report(target)
-                report = job(self, target, checker)
+                report = _with_refusal(job(self, target, checker), checker)
                 fail_on = self._request.fail_on or target.project.settings.fail_on
             except PortlintError as error:
                 if len(self._targets) == 1:
@@ -76,11 +80,12 @@ class _Run:
         require_known(self._request.severity, rules)
         listed = [each for each in reports if not _is_empty_root(each)] or reports
         repository = self._projects[0].tree.repository
-        return Report(tuple(listed), rules, status, repository, self._request.since)
+        since, tracked = self._request.since, self._request.tracked
+        return Report(tuple(listed), rules, status, repository, since, tracked=tracked)
 
     def check(self, target: Target, checker: Checker) -> ProjectReport:
         project = target.project
-        if project.contract is None and project.files.nested and not project.isolated:
+        if project.contract is None and project.files.has_projects and not project.isolated:
             return self._check_between_projects(target, checker)
         require_contract(project)
         contract = read_contract(project)
@@ -93,11 +98,18 @@ class _Run:
         if base := self._base_of(project.tree):
             from portlint.commands.check.since import new_since
 
-            diagnostics = new_since(base, diagnostics, checker, contract, self._request.options)
+            since, options = self._request.since, self._request.options
+            diagnostics, unread = new_since(base, diagnostics, checker, contract, options)
             old = len(verdict.diagnostics) - len(diagnostics)
-            notes.append(f"{old} not shown, since `{self._request.since}` already had them")
+            notes.append(f"{old} not shown, since `{since}` already had them")
+            if unread:
+                files = first_few(f"`{each.site.file}`" for each in unread)
+                notes.append(
+                    f"{files} could not be read at `{since}`, so old problems there count as new: "
+                    f"{unread[0].reason}"
+                )
         shown = [each for each in diagnostics if _concerns(target, each)]
-        return _report(target, checker, inventory, verdict, contract)._replace(
+        return _report(target, checker, inventory, verdict, contract, Marks(contract))._replace(
             diagnostics=tuple(with_fixes(shown, verdict, contract)), remarks=tuple(notes)
         )
 
@@ -105,10 +117,16 @@ class _Run:
         contract = empty_contract(target.project)
         inventory = self._inventory(checker)
         verdict = checker.judge(inventory, contract)
-        return _report(target, checker, inventory, verdict, contract)._replace(
+        notes = list(remarks(target, inventory, contract, verdict))
+        try:
+            marks = Marks(read_contract(target.project))
+        except PortlintError as error:
+            marks = Marks(None)
+            notes.append(f"no default is shown, since the contract may mark it secret: {error}")
+        return _report(target, checker, inventory, verdict, contract, marks)._replace(
             diagnostics=tuple(each for each in verdict.diagnostics if each.rule == _UNREADABLE),
             sizes={},
-            remarks=tuple(remarks(target, inventory, contract, verdict)),
+            remarks=tuple(notes),
         )
 
     def _check_between_projects(self, target: Target, checker: Checker) -> ProjectReport:
@@ -118,13 +136,16 @@ class _Run:
         if base := self._base_of(project.tree):
             old = dict(find_uncovered(project.seen_in(base), self._projects))
             uncovered = [each for each in uncovered if each[0] not in old]
-        unread = Inventory((), (), (), project.files.unlistable)
+        # No contract would have held what a sparse checkout leaves out here.
+        unlistable = tuple(each for each in project.files.unlistable if each.reason != SPARSE)
+        unread = Inventory((), (), (), unlistable)
         verdict = checker.judge(unread, empty_contract(project), uncovered)
         shown = tuple(each for each in verdict.diagnostics if _concerns(target, each))
-        return ProjectReport(project.folder, None, (), (), shown, {}, (), project.text)
+        notes = tuple(absent_remarks(project.files.absent_projects))
+        return ProjectReport(project.folder, None, (), (), shown, {}, notes, project.text)
 
     def _inventory(self, checker: Checker) -> Inventory:
-        if checker.project.isolated or not checker.project.files.nested:
+        if checker.project.isolated or not checker.project.files.has_projects:
             require_source(checker.project)
         return checker.inventory(self._request.options)
 
@@ -133,7 +154,7 @@ class _Run:
             return None
         from portlint.commands.check.since import base_tree
 
-        return base_tree(tree, self._request.since)
+        return base_tree(tree, self._request.since, [each.folder for each in self._projects])
 
     def _require_something_to_report(self, target: Target) -> None:
         """A folder that was named but holds nothing scanned would pass unread."""
@@ -148,6 +169,24 @@ class _Run:
             is_folder = (project.folder / name).is_dir()
             if is_folder and not any(_within(name, path) or _within(path, name) for path in known):
                 raise PortlintError(f"no scanned source in {project.folder / name}")
+
+
+def _with_refusal(report: ProjectReport, checker: Checker) -> ProjectReport:
+    """A remark would not do: some formats hold only diagnostics."""
+    refusal = checker.project.tree.refusal
+    if refusal is None or checker.severities.of(_UNREADABLE, ".") == "off":
+        return report
+    cause, _, advice = str(refusal).partition("\n")
+    diagnostic = Diagnostic(
+        Site(".", 1, 1, 1, 1),
+        _UNREADABLE,
+        "warning" if checker.project.files.is_guessed else "note",
+        kind="source",
+        value=".",
+        why=f"{REFUSED}: {cause}",
+        help=advice.replace("\n", " ") or "repair the repository, so that `git status` works here",
+    )
+    return report._replace(diagnostics=(diagnostic, *report.diagnostics))
 
 
 def _is_empty_root(report: ProjectReport) -> bool:
@@ -166,17 +205,23 @@ def _concerns(target: Target, item: Finding | Diagnostic) -> bool:
 
 
 def _report(
-    target: Target, checker: Checker, inventory: Inventory, verdict: Verdict, contract: Contract
+    target: Target,
+    checker: Checker,
+    inventory: Inventory,
+    verdict: Verdict,
+    contract: Contract,
+    marks: Marks,
 ) -> ProjectReport:
     project = target.project
     findings = tuple(
         each
-        for each in verdict.findings
+        for each in marks.without_defaults(verdict.findings)
         if checker.severities.of(each.rule, each.site.file) != "off" and _concerns(target, each)
     )
     sizes = measure(verdict, contract)
+    source = marks.source(project, (*inventory.findings, *verdict.findings))
     return ProjectReport(
-        project.folder, project.contract, inventory.files, findings, (), sizes, (), project.text
+        project.folder, project.contract, inventory.files, findings, (), sizes, (), source
     )
 
 

@@ -4,16 +4,18 @@ Code is cut into clauses: statements, arguments and items. A clause is secret if
 credential or reads a secret-looking variable, and so is the call or expression around it. Every
 literal of a secret clause is masked, except those that the findings show anyway. That covers
 `get("API_KEY", "x")`, `get("API_KEY") or "x"` and `api_key: str = "x"` without knowing any of them.
+An assignment is secret too if a secret read uses its name, as in `get("API_KEY", FALLBACK)`.
 """
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
-from portlint.model.records import Finding
-from portlint.model.secrecy.tokens import Token, definitions, tokens
-from portlint.model.secrecy.values import Span, looks_secret, mask, secret_parameters, url_secrets
+from portlint.model.records import Finding, Site
+from portlint.model.secrecy.names import looks_secret, mentions_secret
+from portlint.model.secrecy.values import Span, mask, secret_parameters, url_secrets
 from portlint.model.suffixes import JAVASCRIPT_SUFFIXES, is_node_script
+from portlint.model.tokens import Token, definitions, tokens
 
 _NAME = re.compile(r"[\w-]+")
 _KEYWORD_FOR_A_NAME = re.compile(r"\w*alias|env\w*|var\w*|names?|key")
@@ -28,17 +30,45 @@ def redact_source(file: str, source: str, findings: Iterable[Finding] = ()) -> s
     return RedactedSource(file, source, findings).text()
 
 
+def mask_literals(file: str, source: str, secrets: Collection[str]) -> str:
+    """`source` with the strings masked that are known to be secret, wherever they stand.
+
+    A secret may itself be partly masked: `*` in one matches any character.
+    """
+    patterns = (".".join(map(re.escape, each.split("*"))) for each in secrets if each.strip("*"))
+    secret = re.compile("|".join(patterns) or "(?!)")
+    code = tokens(source, file.endswith(JAVASCRIPT_SUFFIXES)) if secret.search(source) else ()
+    return mask(source, (each[2:] for each in code if secret.fullmatch(each.text)))
+
+
 class RedactedSource:
     """A source file that is masked as it is read, so quoting a line costs only its function."""
 
-    def __init__(self, file: str, source: str, findings: Iterable[Finding]) -> None:
+    def __init__(
+        self,
+        file: str,
+        source: str,
+        findings: Iterable[Finding],
+        is_marked: Callable[[str], bool] = lambda name: False,
+    ) -> None:
+        """`is_marked` tells the variables that are secret whatever they are called."""
         self._source = source
+        self._is_marked = is_marked
         self._javascript = file.endswith(JAVASCRIPT_SUFFIXES) or is_node_script(
             source[:200].encode(errors="replace")
         )
         self._findings = [item for item in findings if _touches(item, file)]
         self._line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", source))]
-        self._reads = _secret_reads(file, self._line_starts, self._findings)
+        secret = (each for each in self._findings if _is_secret(each, is_marked))
+        sites = {site for each in secret for site in _sites(each) if site.file == file}
+        stretches = [self._rest_of_lines(s) for s in sites if s.end_line <= len(self._line_starts)]
+        self._reads = sorted((start for start, _ in stretches), reverse=True)
+        self._fallbacks = {
+            token.text
+            for stretch in stretches
+            for token in tokens(source, self._javascript, *stretch)
+            if token.kind == "word"
+        }
         self._block_starts = [0] if self._javascript else [0, *definitions(source)]
         self._blocks: dict[int, str] = {}
 
@@ -54,6 +84,21 @@ class RedactedSource:
         offset = self._block_starts[index]
         return self._block(index)[start - offset : end - offset].rstrip("\r\n")
 
+    def _rest_of_lines(self, site: Site) -> Span:
+        end = _stretch(self._line_starts, site.end_line - 1, len(self._source))[1]
+        return self._line_starts[site.line - 1] + site.column - 1, end
+
+    def _names_a_secret(self, token: Token, following: str, is_statement: bool) -> bool:
+        if token.kind == "string":
+            is_name = _NAME.fullmatch(token.text) is not None
+            return is_name and (mentions_secret(token.text) or self._is_marked(token.text))
+        is_given = following in ("=", ":")
+        # A lower-case name that is only being used says little: `rows[key]`.
+        if token.kind != "word" or not (is_given or token.text.isupper()):
+            return False
+        is_fallback = is_given and is_statement and token.text in self._fallbacks
+        return is_fallback or mentions_secret(token.text) or self._is_marked(token.text.upper())
+
     def _block(self, index: int) -> str:
         if index not in self._blocks:
             start, end = _stretch(self._block_starts, index, len(self._source))
@@ -68,7 +113,7 @@ class RedactedSource:
             if token.kind == "string":
                 spans += _within(token, secret_parameters(token.text))
                 spans += _within(token, (m.span(1) for m in _AUTHORIZATION.finditer(token.text)))
-        for token in _secret_literals(code, reads, self._javascript):
+        for token in _secret_literals(code, reads, self._javascript, self._names_a_secret):
             spans += _within(token, _unpublished(token.text, self._findings))
         return mask(text, spans)
 
@@ -105,7 +150,12 @@ class _Clause:
         return _KEYWORD_FOR_A_NAME.fullmatch(keyword) is not None
 
 
-def _secret_literals(code: Sequence[Token], reads: list[int], javascript: bool) -> list[Token]:
+def _secret_literals(
+    code: Sequence[Token],
+    reads: list[int],
+    javascript: bool,
+    names_a_secret: Callable[[Token, str, bool], bool],
+) -> list[Token]:
     found: list[Token] = []
     stack = [_Clause("")]
 
@@ -140,7 +190,8 @@ def _secret_literals(code: Sequence[Token], reads: list[int], javascript: bool) 
             is_key = clause.bracket == "{" and not clause.tokens and following == ":"
             if token.kind in ("string", "number") and not is_key:
                 clause.literals.append(token)
-            clause.secret = clause.secret or _names_a_secret(token, following)
+            is_statement = not clause.bracket or (javascript and clause.bracket == "{")
+            clause.secret = clause.secret or names_a_secret(token, following, is_statement)
             clause.tokens.append(token)
     while stack:
         end_clause()
@@ -148,32 +199,30 @@ def _secret_literals(code: Sequence[Token], reads: list[int], javascript: bool) 
     return found
 
 
-def _names_a_secret(token: Token, following: str) -> bool:
-    if token.kind == "word":  # A lower-case name that is only being used says little: `rows[key]`.
-        return (token.text.isupper() or following in ("=", ":")) and looks_secret(token.text)
-    return token.kind == "string" and bool(_NAME.fullmatch(token.text)) and looks_secret(token.text)
+def _sites(finding: Finding) -> tuple[Site, ...]:
+    return finding.site, *(step.site for step in finding.trace)
 
 
 def _touches(finding: Finding, file: str) -> bool:
-    return finding.site.file == file or any(step.site.file == file for step in finding.trace)
+    return any(site.file == file for site in _sites(finding))
 
 
-def _secret_reads(file: str, line_starts: Sequence[int], findings: Iterable[Finding]) -> list[int]:
-    """The offsets at which the analysis saw a secret-looking variable, last first."""
-    offsets = (
-        line_starts[site.line - 1] + site.column - 1
-        for finding in findings
-        if finding.kind == "env" and looks_secret(finding.value)
-        for site in (finding.site, *(step.site for step in finding.trace))
-        if site.file == file and site.line <= len(line_starts)
-    )
-    return sorted(offsets, reverse=True)
+def _is_secret(finding: Finding, is_marked: Callable[[str], bool]) -> bool:
+    name = finding.value
+    return finding.kind == "env" and (looks_secret(name, finding.default) or is_marked(name))
+
+
+def _is_setting(finding: Finding) -> bool:
+    """A switch, a header's name or the like, though its name speaks of a credential."""
+    return mentions_secret(finding.value) and not looks_secret(finding.value, finding.default)
 
 
 def _unpublished(literal: str, findings: Iterable[Finding]) -> Iterator[Span]:
     """The parts of a literal that no finding's value gives away: all, none, or all but a host."""
     for finding in findings:
         if finding.kind == "env" and f"_{literal.strip('_')}_" in f"_{finding.value}_":
+            return
+        if finding.kind == "env" and literal == finding.default and _is_setting(finding):
             return
         if finding.kind == "writes" and f"/{literal.strip('./')}/" in f"/{finding.value}/":
             return

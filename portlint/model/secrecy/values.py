@@ -1,20 +1,20 @@
-"""Recognises the names of credentials, and masks the credentials in URLs."""
+"""Masks the credentials in defaults, URLs and connection strings."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-Span = tuple[int, int]
+from portlint.model.secrecy.names import looks_secret
 
-_SECRET_NAME = re.compile(
-    r"SECRET|PASSW|PASSPHRASE|TOKEN(?!S|IZ)|CREDENTIAL|APIKEY"
-    r"|(?:^|[_.-])(?:KEY|PASS|PWD|SALT|DSN|AUTH|PAT|SIG|SIGNATURE)(?:$|[_.-])",
-    re.IGNORECASE,
-)
+Span = tuple[int, int]
 
 _AFTER_SCHEME = re.compile(r"://([^\s\"`]+)")
 # People leave `/` and `@` unescaped in passwords, so `user:` runs to the last `@`, unless a port
 # and a path follow the colon.
 _LOGIN = re.compile(r"[^/:@'\[]*:(?!\d+/).*(?=@)|[^/?#']*(?=@)")
+_BARE_LOGIN = re.compile(
+    r"(?<![^\s\"'`=,;(])(?!(?:mailto|sips?|xmpp|acct|npm|jsr|pkg):)[\w.+%-]*+:(?!//)"
+    r"[^\s\"'`]{1,200}(?=@(?!sha\d+:)[\w\[{$])"
+)
 _PARAMETER = re.compile(r"(?<![\w.-])([\w.-]++)=")
 _VALUE = re.compile(r"[^&;\s\"'`]+")
 # Webhooks carry their token in the path: a long segment that does not read as words.
@@ -22,25 +22,24 @@ _LONG_SEGMENT = re.compile(r"(?<=[/=])[\w:%+-]{20,}")
 _WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}|[A-Z]{2,10}|v?\d{1,4})(?:[_:-]+|(?=[A-Z][a-z])|$))++")
 
 
-def looks_secret(name: str) -> bool:
-    """Whether a variable or parameter of this name is likely to hold a credential."""
-    return _SECRET_NAME.search(name) is not None
-
-
 def redact_default(name: str, default: str | None) -> str | None:
     """A variable's fallback as it may be shown."""
     if default is None:
         return None
-    return "*" if looks_secret(name) else mask(redact_urls(default), secret_parameters(default))
+    if looks_secret(name, default):
+        return "*"
+    return mask(redact_urls(default), secret_parameters(default))
 
 
 def redact_urls(text: str) -> str:
     """`text` with the logins and tokens of its URLs masked."""
-    return mask(text, url_secrets(text)) if "://" in text else text
+    return mask(text, url_secrets(text)) if "://" in text or "@" in text else text
 
 
 def url_secrets(text: str) -> Iterator[Span]:
-    """Where the URLs in `text` hold a login or a token."""
+    """Where the URLs in `text` hold a login or a token. A login needs no scheme before it."""
+    if "@" in text:
+        yield from (login.span() for login in _BARE_LOGIN.finditer(text))
     for url in _AFTER_SCHEME.finditer(text):
         start, end = url.span(1)
         if login := _LOGIN.match(text, start, end):
@@ -57,7 +56,7 @@ def secret_parameters(text: str) -> Iterator[Span]:
     position = 0
     while parameter := _PARAMETER.search(text, position):
         name, position = parameter[1], parameter.end()
-        if (looks_secret(name) or name.endswith("Key")) and (value := _VALUE.match(text, position)):
+        if (value := _VALUE.match(text, position)) and looks_secret(name, value[0]):
             yield value.span()
             position = value.end()
 

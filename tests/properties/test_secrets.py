@@ -1,0 +1,106 @@
+"""No command shows a secret default in any format, however it is named, marked or spelled."""
+
+import sys
+from pathlib import Path
+
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from portlint.cli.commands import COMMANDS
+from portlint.commands.export import TARGETS
+from portlint.report import CHECK_FORMATS, SCAN_FORMATS
+
+SECRET = "Zq7x"
+JOB = ("--", sys.executable, "app.py")
+PASSING = [
+    *(("export", target, "--allow-unknown", "--workdir", "/srv/app") for target in TARGETS),
+    ("swap", "a.env", "a.env", "--result", "result.json", *JOB),
+]
+FAILING = [
+    *(("check", "--format", each) for each in CHECK_FORMATS),
+    ("check", "--severity", "env.static=off", "--fail-on", "note"),
+    *(("scan", "--format", each) for each in SCAN_FORMATS),
+    *(("why", "APP_*", "--format", each) for each in SCAN_FORMATS),
+    *(("diff", "HEAD", "--format", each) for each in ("text", "markdown", "json")),
+    *(("run", "--format", each, *JOB) for each in CHECK_FORMATS),
+    ("export", "dotenv"),
+    ("check", "--format", "json", "--output", "audit.json"),
+    ("triage", "--audit", "audit.json", "--model", "any", "--dry-run"),
+    ("update", "--dry-run"),
+    ("update", "--prune"),
+    ("init",),
+]
+READS = [
+    'a{n} = os.getenv("{name}", "{value}")',
+    'a{n} = os.environ.get("{name}") or "{value}"',
+    'a{n} = setting("{rest}", "{value}")',
+    'F{n} = "{value}"; a{n} = 1\na{n} = os.getenv("{name}", F{n})',
+]
+HELPER = 'def setting(name, fallback): return os.getenv("APP_" + name, fallback)'
+# Each of these has the line quoted: as an error, and as a question to a model.
+NOISE = "; time.time(); os.getenv(sys.argv[0])"
+
+secret_names = st.builds(
+    "{}{}{}".format,
+    st.sampled_from(["", "DB_", "STRIPE_"]),
+    st.sampled_from(["KEY", "TOKEN", "SECRET", "PASSWORD", "PW", "PWD", "CRED", "APIKEY"]),
+    st.sampled_from(["", "S", "2", "_2", "_PROD", "S_OLD"]),
+)
+variables = st.one_of(
+    st.tuples(secret_names, st.just("{}"), st.just(False)),
+    st.tuples(
+        st.sampled_from(["COLOUR", "WORD"]), st.sampled_from(["{}", "a {} b"]), st.just(True)
+    ),
+    st.tuples(
+        st.sampled_from(["RELAY", "TARGET"]),
+        st.sampled_from(["me:{}@relay:3128", "amqp://me:{}@mq/", "user=me password={}"]),
+        st.just(False),
+    ),
+)
+
+
+def program(chosen, version, noise):
+    return [HELPER] + [
+        read.format(n=n, name=f"APP_{name}", rest=name, value=shape.format(SECRET + version))
+        + noise
+        for read in READS
+        for n, (name, shape, _) in enumerate(chosen)
+    ]
+
+
+def test_every_command_that_reads_source_is_tried():
+    assert {each[0] for each in PASSING + FAILING} >= {*COMMANDS} - {"rules", "gate", "server"}
+
+
+@settings(
+    max_examples=3,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    phases=[Phase.explicit, Phase.generate],
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(st.lists(variables, min_size=6, max_size=10, unique_by=lambda each: each[0]))
+def test_no_output_holds_a_secret(scratch, chosen):
+    marked = [
+        {"value": f"APP_{name}", "secret": True} for name, _, is_marked in chosen if is_marked
+    ]
+    scratch.write("a.env")
+    scratch.code(*program(chosen, "a", ""), 'open("result.json", "w").write("{}")')
+    scratch.contract(env=marked)
+    scratch.run("update")
+    scratch.git("init")
+    scratch.git("add", "-A")
+    scratch.git("commit", "--allow-empty", "-m", "Base")
+    for command in PASSING:
+        status, out, err = scratch.run(*command)
+        assert (status, SECRET in out + err) == (0, False), (command, out, err)
+    scratch.code(*program(chosen, "b", NOISE))
+    assert "a0 = " in scratch.run("check").out
+    for command in FAILING:
+        if command == ("init",):
+            Path("runtime.contract.json").unlink()
+        _, out, err = scratch.run(*command)
+        assert "error:" not in err, (command, err)
+        assert SECRET not in out + err, (command, out, err)
+    assert SECRET not in Path("audit.json").read_text() + Path("runtime.contract.json").read_text()
