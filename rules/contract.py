@@ -19,8 +19,8 @@ def unused(survey: Survey) -> Iterator[Problem]:
     A stale entry grants access for nothing, and hides the next real use from review. Remove it, or
     run `portlint update --prune`. If a dependency uses it or configuration supplies it, mark it
     `"external": true` with a `"reason"`. An entry that a partly known value could match counts as
-    used. While any destination is unknown or comes from a variable, an unused host is only a note.
-    The rule is withheld when a file could not be read.
+    used. One that a lost value could match is only a note, and so is a host that an unknown or
+    configured destination could be. The rule is withheld when a file could not be read.
     """
     if survey.unreadable:
         return
@@ -72,20 +72,20 @@ def _supersedes(other: Entry, entry: Entry) -> bool:
 
 def _unused_entries(kind: str, survey: Survey) -> Iterator[Problem]:
     entries, findings = survey.contract.entries(kind), uses(survey.findings, kind)
-    unknowns = (
-        each for each in findings if each.rule == "net.dynamic" or entries.is_vague(each.value)
-    )
-    unknown = min(unknowns, key=lambda each: not each.rule.endswith(".dynamic"), default=None)
+    unknowns = [each for each in findings if "*" in each.value or each.rule == "net.dynamic"]
     for entry in entries.unused(each.value for each in findings):
         if entry.external or entries.is_vague(entry.value):
             continue
         why = f"{_UNUSED[kind]} `{entry.label}`"
         advice = f'remove it from "{kind}", or mark it "external" with a "reason"'
-        if unknown:
+        doubtful = False
+        for unknown in entries.suspects(entry, unknowns)[:1]:
             place = f"{unknown.site.file}:{unknown.site.line}"
             why += f", unless it is the unknown value at {place}"
             advice += f", or name it at {place} in a `portlint: assume {kind}` comment"
-        doubtful = kind == "hosts" and unknown is not None
+            doubtful = kind == "hosts" or (
+                unknown.cause is not None and unknown.cause.kind == "lost"
+            )
         yield about_entry(kind, entry, why, advice, remove=not doubtful)._replace(doubtful=doubtful)
 
 

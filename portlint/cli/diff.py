@@ -1,14 +1,21 @@
 """`portlint diff`."""
 
 import argparse
+import shutil
+import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from portlint.cli import options
-from portlint.cli.output import add_output_arguments, deliver
-from portlint.commands.diff import VERDICTS, compare, json, markdown, text
+from portlint.cli.output import add_output_arguments, deliver, is_text_on_stdout
+from portlint.commands.diff import VERDICTS, Review, compare, json, markdown, text
 from portlint.model.spelling import unknown
 
-_FORMATS = {"text": text.render, "markdown": markdown.render, "json": json.render}
+_FORMATS: dict[str, Callable[[Review], str]] = {
+    "text": text.render,
+    "markdown": markdown.render,
+    "json": json.render,
+}
 _MEANINGS = "".join(f"  {verdict:12}{meaning}\n" for verdict, meaning in VERDICTS.items())
 _EXAMPLES = f"""\
 verdicts:
@@ -50,7 +57,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with options.request_from(args) as request:
         review = compare(request._replace(paths=(args.path,) if args.path else ()), args.base)
-    deliver(_FORMATS[args.format](review), args.output)
+    if is_text_on_stdout(args) and sys.stdout is not None and sys.stdout.isatty():
+        deliver(text.render(review, shutil.get_terminal_size().columns), args.output)
+    else:
+        deliver(_FORMATS[args.format](review), args.output)
     if not review.is_complete:
         return 2
     return int(any(change.verdict in args.fail_on for change in review.changes))

@@ -28,6 +28,10 @@ class Grammar:
         """Whether the entry allows something that the value could be."""
         return overlap(entry, value)
 
+    def could_be(self, known: str, unknown: str) -> bool:
+        """Whether nothing rules out that an unknown value is this one. It need be no evidence."""
+        return overlap(known, unknown)
+
     def exact_entries(self, value: str) -> Iterable[str]:
         """Every entry without a wildcard that covers the value, so that lists can be indexed."""
         return (value,)

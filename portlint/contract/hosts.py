@@ -8,6 +8,12 @@ from portlint.contract.wildcards import matches, overlap
 
 _AUTHORITY = re.compile(r"(?:[^/@]*//)?(?:[^/]*@)?([^/?#]*)")
 _LOOPBACK = re.compile(r"(?:::ffff:)?127(?:\.[\d*]+){1,3}|[0:]+:0*1|(?:.+\.)?localhost")
+_STORE = re.compile(
+    r"database|postgres|sql|mongo|redis|valkey|cache|amqp|rabbit|kafka|broker|db(?![a-z])"
+    r"|(?<![a-z])(?:pg|rds|mq)(?:host)?(?![a-z])"
+)
+# A deployment's own machines, whose names need not say what they are.
+_PRIVATE = re.compile(r"[^.]+|[\d.*]+|\*.*|.*\.(?:internal|local|localhost|lan|svc|corp|consul)")
 
 
 class HostGrammar(Grammar):
@@ -29,6 +35,12 @@ class HostGrammar(Grammar):
 
     def could_cover(self, entry: str, value: str) -> bool:
         return self.covers(entry, value) or ("*" in value and overlap(entry, value))
+
+    def could_be(self, known: str, unknown: str) -> bool:
+        """`${NAME}` is wherever a variable points: anywhere, unless it is named for a store."""
+        if not unknown.startswith("${"):
+            return overlap(known, unknown)
+        return not _STORE.search(unknown) or bool(_STORE.search(known) or _PRIVATE.fullmatch(known))
 
     def exact_entries(self, value: str) -> Iterable[str]:
         return {value, "localhost"} if _LOOPBACK.fullmatch(value) else (value,)

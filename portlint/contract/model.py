@@ -1,14 +1,16 @@
 """A contract, once read."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from typing import Literal, NamedTuple
 
 from portlint.contract.grammar import Grammar
 from portlint.contract.hosts import HostGrammar
 from portlint.contract.paths import DYNAMIC, PathGrammar
 from portlint.contract.syntax import Document
+from portlint.contract.usage import cause_of
 from portlint.contract.wildcards import Overlaps, Patterns
-from portlint.model.records import Site
+from portlint.model.records import Finding, Site
 
 GRAMMARS: Mapping[str, Grammar] = {
     "env": Grammar(),
@@ -108,6 +110,21 @@ class Entries:
                 grammar.could_cover(entry.value, value) for value in partial.candidates(entry.value)
             )
         ]
+
+    def suspects(self, entry: Entry, findings: Iterable[Finding]) -> list[Finding]:
+        """The findings of unknown value that could be an entry's, with the lost ones first."""
+        grammar = self.grammar
+
+        @cache
+        def could_be(value: str) -> bool:
+            is_variable = isinstance(grammar, HostGrammar) and value.startswith("${")
+            is_unknown = is_variable or self.is_vague(value)
+            return is_unknown and grammar.could_be(entry.value, grammar.clean(value) or "*")
+
+        return sorted(
+            (each for each in findings if could_be(each.value)),
+            key=lambda each: (cause_of(each) != "lost", not each.rule.endswith(".dynamic")),
+        )
 
     def _is_evidence(self, value: str) -> bool:
         """`*.com` counts as unknown, but `*/index.json` still names a file."""

@@ -1,5 +1,6 @@
 """The grammar of `writes`. Paths are compared as text: the disk is never consulted."""
 
+import posixpath
 import re
 from collections.abc import Iterable
 
@@ -67,6 +68,10 @@ class PathGrammar(Grammar):
         return self.covers(entry, value) or (
             "*" in value and reaches and overlap(split(entry)[0], split(value)[0])
         )
+
+    def could_be(self, known: str, unknown: str) -> bool:
+        may_be_folder = not posixpath.splitext(known)[1] or known.endswith(".d")
+        return overlap(known, unknown) or (may_be_folder and overlap(f"{known}/*", unknown))
 
     def exact_entries(self, value: str) -> Iterable[str]:
         root, names = split(value)

@@ -11,3 +11,8 @@ _ASIDES = frozenset({"net.port", "net.mention", "fs.machine-path", "clock.monoto
 def uses(findings: Iterable[Finding], kind: str) -> list[Finding]:
     """The findings that the contract's `kind` key speaks for."""
     return [each for each in findings if each.kind == kind and each.rule not in _ASIDES]
+
+
+def cause_of(finding: Finding) -> str:
+    """`input`, `lost` or `unknown`, for a value that is not fully known."""
+    return finding.cause.kind if finding.cause else "unknown"

@@ -9,11 +9,14 @@ from portlint.commands.check.checker import (
     read_contract,
     require_source,
 )
+from portlint.commands.check.remarks import left_out
 from portlint.commands.check.reports import exit_status
 from portlint.commands.check.request import Request
+from portlint.commands.check.secrets import Marks
 from portlint.commands.check.targets import find_project
 from portlint.commands.diff.base import find_base, refuse_two_revisions
 from portlint.commands.diff.entries import changed_entries, pruned_entries
+from portlint.commands.diff.objections import objections
 from portlint.commands.diff.projects import Pair, pair_projects
 from portlint.commands.diff.records import VERDICTS, Change, Review
 from portlint.commands.diff.silences import silences
@@ -25,6 +28,7 @@ from portlint.model.errors import PortlintError
 from portlint.model.records import KINDS
 from portlint.model.spelling import counted
 from portlint.project import relative
+from portlint.project.files import absent_remarks
 from portlint.project.git import find_repository
 
 
@@ -44,6 +48,8 @@ def compare(request: Request, base_name: str | None) -> Review:
             notes += _remarks(*versions[-1])
         elif files := pair.after.files.paths:
             notes.append(f"{counted(len(files), 'file')} under no contract, and not compared")
+        else:
+            notes += absent_remarks(pair.after.files.absent_projects)
         where = f"`{relative(pair.after.folder, '.')}`: " if pairs[1:] else ""
         remarks += [where + note for note in notes]
     earlier, later = zip(*versions, strict=True)
@@ -60,7 +66,7 @@ def compare(request: Request, base_name: str | None) -> Review:
 
 def _examine(pair: Pair, request: Request, notes: list[str]) -> tuple[Version, Version]:
     before, after = pair.before, pair.after
-    if not (before.files.paths or after.files.nested):
+    if not (before.files.paths or after.files.has_projects):
         require_source(after)
     today = checker_for(after, request.severity)
     require_known(request.severity, today.rulebook.infos)
@@ -73,9 +79,10 @@ def _examine(pair: Pair, request: Request, notes: list[str]) -> tuple[Version, V
     except PortlintError as error:  # the change may be what repairs it
         old_contract = empty_contract(before)
         notes.append(f"the base's contract counts as empty: {error}")
+    marks = Marks(old_contract, new_contract)  # a mark on either side hides the default on both
     return (
-        Version("before", earlier, old_contract, after.settings, request.options),
-        Version("after", today, new_contract, before.settings, request.options),
+        Version("before", earlier, old_contract, after.settings, marks, request.options),
+        Version("after", today, new_contract, before.settings, marks, request.options),
     )
 
 
@@ -90,6 +97,7 @@ def _changes(before: Version, after: Version) -> Iterator[Change]:
             changes.append(change)
         elif places:
             changes.append(change._replace(places=tuple(places)))
+    changes += list(objections(before, after, changes))
     return (change._replace(project=after.project.folder) for change in changes)
 
 
@@ -116,4 +124,4 @@ def _remarks(before: Version, after: Version) -> Iterator[str]:
         yield f"the plug-in `{name}` was dropped: what it found is missing from both sides"
     if after.project.isolated:
         yield "--isolated ignored settings, plug-ins, directives and `external` marks on both sides"
-    yield from after.project.files.remarks
+    yield from left_out(after.project, after.inventory)

@@ -20,6 +20,7 @@ def changed_entries(before: Version, after: Version) -> Iterator[Change]:
                 yield _change("padded", kind, entry, "too broad to cover anything", after)
             elif entry in unused and not entry.external:
                 yield _change("padded", kind, entry, "", after)
+        yield from _unmarked(kind, old, new, after)
     for kind in POLICY_KINDS:
         yield from _changed_mode(kind, before, after)
         yield from _changed_providers(kind, before, after)
@@ -42,6 +43,14 @@ def _narrower(entry: Entry, old: Entries) -> str:
     """What an entry grew from, if it did."""
     labels = [f"`{each.label}`" for each in old if old.grammar.covers(entry.value, each.value)]
     return f"was {first_few(labels)}" if labels and not old.covers(entry.value) else ""
+
+
+def _unmarked(kind: str, old: Entries, new: Entries, after: Version) -> Iterator[Change]:
+    """Exports leave out an entry with one of these marks, so dropping the mark grants it."""
+    marked = {e.value: "link" if e.link else "dev" for e in old if e.link or e.dev}
+    for entry in new:
+        if entry.value in marked and not (entry.link or entry.dev):
+            yield _change("widened", kind, entry, f"was marked `{marked[entry.value]}`", after)
 
 
 def _changed_mode(kind: str, before: Version, after: Version) -> Iterator[Change]:

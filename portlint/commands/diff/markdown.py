@@ -4,20 +4,21 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from portlint.commands.diff.records import VERDICTS, Change, Review
-from portlint.commands.diff.wording import HEADINGS, scope, size_rows, tally, whereabouts
+from portlint.commands.diff.wording import HEADINGS, rows, scope, size_rows, tally, whereabouts
 from portlint.report.markdown import code, prose
 from portlint.report.safe import without_ci_commands
 
 # GitHub refuses a comment of more than 65,536 characters. Each verdict, and the remarks, get a
 # share of their own, so that a thousand removals cannot crowd out one silence.
-_CHARACTERS_A_LIST = 7_500
+_CHARACTERS_A_LIST = 6_000
+_WIDEST_ITEM = 100
 
 
 def render(review: Review) -> str:
     lines = ["## portlint diff", "", f"**{tally(review)}** {prose(scope(review))}", ""]
     ruler = ("---", *["--:"] * (len(HEADINGS) - 1))
     lines += [f"| {' | '.join(row)} |" for row in (HEADINGS, ruler, *size_rows(review, "→"))]
-    for verdict, changes in groupby(review.changes, lambda change: change.verdict):
+    for verdict, changes in groupby(rows(review), lambda change: change.verdict):
         lines += ["", f"### {verdict.capitalize()}: {VERDICTS[verdict]}", ""]
         lines += _bullets([_item(change) for change in changes])
     if review.remarks:
@@ -26,8 +27,11 @@ def render(review: Review) -> str:
 
 
 def _item(change: Change) -> str:
-    detail = f" ({prose(change.detail)})" if change.detail else ""
-    return f"{prose(change.kind)} {code(change.value)} {prose(whereabouts(change))}{detail}"
+    head = f"{prose(change.kind)} {code(change.value)} {prose(whereabouts(change))}"
+    detail = prose(change.detail)
+    if len(head) + len(detail) > _WIDEST_ITEM and detail:
+        return f"{head}\n  - {detail}"
+    return f"{head} ({detail})" if detail else head
 
 
 def _bullets(items: Sequence[str]) -> Iterator[str]:

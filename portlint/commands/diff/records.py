@@ -7,12 +7,22 @@ from typing import Literal, NamedTuple
 from portlint.model.results import Size
 
 Verdict = Literal[
-    "removed", "introduced", "declared", "undeclared", "padded", "widened", "silenced"
+    "removed",
+    "unresolved",
+    "introduced",
+    "changed",
+    "declared",
+    "undeclared",
+    "padded",
+    "widened",
+    "silenced",
 ]
 
 VERDICTS: Mapping[Verdict, str] = {
     "removed": "the code no longer makes the assumption",
+    "unresolved": "the use is still there, and its value is no longer known",
     "introduced": "a new use, with an entry",
+    "changed": "an assumption that is now made on other terms",
     "declared": "an old use that only gained an entry",
     "undeclared": "a use with no entry",
     "padded": "a new entry that nothing uses",
@@ -38,6 +48,8 @@ class Change(NamedTuple):
     """What the verdict alone does not say. Values are in backticks."""
     places: tuple[Place, ...]
     project: Path = Path()
+    entry: str = ""
+    """The entry that it falls under, or would. People get one row for each."""
 
 
 class Lines(NamedTuple):

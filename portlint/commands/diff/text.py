@@ -1,33 +1,62 @@
 """The review for a terminal."""
 
+import textwrap
 from collections.abc import Iterator
 from itertools import groupby
 
-from portlint.commands.diff.records import VERDICTS, Review
-from portlint.commands.diff.wording import HEADINGS, scope, size_rows, tally, whereabouts
-from portlint.report.safe import printable
+from portlint.commands.diff.records import VERDICTS, Change, Review
+from portlint.commands.diff.wording import HEADINGS, rows, scope, size_rows, tally, whereabouts
+from portlint.report.safe import printable, without_ci_commands
 
-_WIDEST_ALIGNED_VALUE = 40
+WIDTH = 100
+"""For a file or a pipe."""
+
+_KIND_COLUMN = 6
 
 
-def render(review: Review) -> str:
-    return "".join(f"{printable(line).rstrip()}\n" for line in _lines(review))
+def render(review: Review, width: int = WIDTH) -> str:
+    return without_ci_commands("".join(f"{line.rstrip()}\n" for line in _lines(review, width)))
 
 
-def _lines(review: Review) -> Iterator[str]:
-    yield from (scope(review), "")
-    rows = [HEADINGS, *size_rows(review, "->")]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for kind, *cells in rows:
+def _lines(review: Review, width: int) -> Iterator[str]:
+    yield from (*_wrap(scope(review), width, "", ""), "")
+    table = [HEADINGS, *size_rows(review, "->")]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for kind, *cells in table:
         numbers = "".join(cell.rjust(n + 3) for cell, n in zip(cells, widths[1:], strict=True))
-        yield f"  {kind:{widths[0]}}{numbers}"
-    for verdict, group in groupby(review.changes, lambda change: change.verdict):
+        yield f"  {kind:{_KIND_COLUMN}}{numbers}"
+    for verdict, group in groupby(rows(review), lambda change: change.verdict):
         changes = list(group)
-        width = min(max(len(change.value) for change in changes), _WIDEST_ALIGNED_VALUE)
+        column = min(max(len(change.value) for change in changes), width // 4)
         yield from ("", f"{verdict}: {VERDICTS[verdict]}")
         for change in changes:
-            where = whereabouts(change).replace("`", "")
-            detail = f" ({change.detail})" if change.detail else ""
-            yield f"  {change.kind:{widths[0]}}  {change.value:{width}}  {where}{detail}"
-    yield from ("", tally(review))
-    yield from (f"  - {remark}" for remark in review.remarks)
+            yield from _row(change, column, width)
+    yield from ("", *_wrap(tally(review), width, "", ""))
+    for remark in review.remarks:
+        yield from _wrap(remark, width, "  - ", "    ")
+
+
+def _row(change: Change, column: int, width: int) -> Iterator[str]:
+    """One line if it fits, or else the value and its places with the detail below."""
+    label = f"{change.kind:{_KIND_COLUMN}}  {change.value:{column}}  "
+    longer, shorter = (label + whereabouts(change, most).replace("`", "") for most in (2, 1))
+    head = longer if len(longer) + 2 <= width else shorter
+    whole = f"{head} ({change.detail})" if change.detail else head
+    indent = " " * (_KIND_COLUMN + 6)
+    if len(printable(whole)) + 2 <= width:
+        yield f"  {printable(whole)}"
+    else:
+        yield from _wrap(head, width, "  ", indent)
+        yield from _wrap(change.detail, width, indent, indent)
+
+
+def _wrap(text: str, width: int, first: str, rest: str) -> list[str]:
+    """Paths and names are never broken, so that they can be copied."""
+    return textwrap.wrap(
+        printable(text),
+        width,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

@@ -1,14 +1,18 @@
-"""The verdicts on the code's uses: removed, introduced, declared and undeclared."""
+"""The verdicts on the code's uses: removed, unresolved, introduced, declared and undeclared."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from portlint.commands.check.fates import Fates
 from portlint.commands.check.pairing import unpaired
+from portlint.commands.diff.changed import changed_terms
 from portlint.commands.diff.records import Change, Verdict
 from portlint.commands.diff.version import Version
-from portlint.contract import GRAMMARS, POLICY_KINDS
+from portlint.contract import GRAMMARS, POLICY_KINDS, uses
 from portlint.model.records import Finding
+from portlint.model.spelling import first_few
+from portlint.project.partial import REASONS
 
 # These have no value that an entry could name, so the value alone would puzzle the reader.
 _DESCRIPTIONS = {
@@ -32,19 +36,28 @@ def changed_uses(before: Version, after: Version) -> Iterator[Change]:
     old, new = _by_use(before, after), _by_use(after, before)
     steps = {use: _step(use, before, old[use], after, new[use]) for use in sorted({*old, *new})}
     unknowns = [each for _, came in steps.values() for each in came if "*" in each.value]
+    fates = Fates(
+        before.project, before.assumptions, after.project, after.assumptions, after.inventory.files
+    )
     unread = {each.site.file for each in after.inventory.unreadable}
+    # A file that would not parse may have been repaired. What git left out says nothing at all.
+    unseen = {each.site.file for each in before.inventory.unreadable if each.reason in REASONS}
     for use, (gone, came) in steps.items():
         injected, direct = use._replace(injected=True), use._replace(injected=False)
         if gone and not any(_rests_on(each, unread) for each in gone):
-            is_injected = not use.injected and bool(new[injected])
-            if not (use.injected and new[direct]):  # calling it directly is no deletion
-                fate = "now only injected" if is_injected else _fate(gone, before, after)
-                yield _change("removed", before, gone, fate, _doubt(use, unknowns, after))
+            if not use.injected and new[injected]:
+                yield _change("removed", before, gone, "now only injected")
+            # Calling it directly is no deletion, and a link that had no entry was no assumption.
+            elif not (use.injected and new[direct]) and not _is_idle_link(gone, before):
+                yield from _departure(gone, fates, before, after, _doubt(use, unknowns, after))
+        came = [each for each in came if not _rests_on(each, unseen)]
         is_upgrade = use.injected and old[direct] and came and after.entries_for(came[0])
-        if came and not is_upgrade:
+        if came and not is_upgrade and not _is_idle_link(came, after):
             yield _arrival(came, before, after)
         elif not came and old[use] and new[use]:
             yield from _redeclared(old[use], new[use], before, after)
+            seen = [each for each in new[use] if not _rests_on(each, unseen)]
+            yield from changed_terms(before, old[use], after, seen) if seen else ()
 
 
 def _by_use(version: Version, other: Version) -> defaultdict[_Use, list[Finding]]:
@@ -83,8 +96,43 @@ def _rests_on(finding: Finding, unread: set[str]) -> bool:
     return any(f"{file}/".startswith(f"{name}/") for file in files for name in unread)
 
 
-def _fate(gone: list[Finding], before: Version, after: Version) -> str:
-    """What became of the entry."""
+def _is_idle_link(findings: list[Finding], version: Version) -> bool:
+    return all(each.contact == "link" and not version.entries_for(each) for each in findings)
+
+
+def _departure(
+    gone: list[Finding], fates: Fates, before: Version, after: Version, doubt: str
+) -> Iterator[Change]:
+    """The verdict on a value that is no longer found."""
+    if before.is_assumed(gone[0]):  # the comment was its only source
+        yield _change("removed", before, gone, _entry_fate(gone, before, after), doubt)
+        return
+    outcomes = [fates.of(each) for each in gone]
+    if lost := [each for each in outcomes if each.outcome == "unresolved"]:
+        successor = next(filter(None, (each.successor for each in lost)), None)
+        change = _change("unresolved", before, gone, _how_lost(successor, after))
+        yield change._replace(places=after.places(each.site for each in lost))
+    elif replaced := [each for each in outcomes if each.outcome == "replaced"]:
+        now = first_few({f"`{each.successor.value}`": 0 for each in replaced if each.successor}, 2)
+        change = _change("changed", before, gone, f"the same code now gives {now}")
+        yield change._replace(places=after.places(each.site for each in replaced), entry="")
+    elif all(each.outcome == "gone" for each in outcomes):
+        other = next(filter(None, (each.successor for each in outcomes)), None)
+        notes = (_entry_fate(gone, before, after), f"now `{other.value}`" if other else doubt)
+        change = _change("removed", before, gone, *notes)
+        yield change._replace(places=before.places(each.site for each in outcomes))
+
+
+def _how_lost(successor: Finding | None, after: Version) -> str:
+    if successor is None:
+        return "the analysis no longer finds it there"
+    if successor.cause is None:
+        return f"now `{successor.value}`"
+    (place,) = after.places([successor.cause.site])
+    return f"now `{successor.value}`: not known past `{place.file}:{place.line}`"
+
+
+def _entry_fate(gone: list[Finding], before: Version, after: Version) -> str:
     kind = gone[0].kind
     kept = [label for key, label in after.entries_for(gone[0]) if key == kind]
     if not kept:
@@ -125,6 +173,8 @@ def _redeclared(
     old: list[Finding], new: list[Finding], before: Version, after: Version
 ) -> Iterator[Change]:
     was_bare, bare = _without_entry(old, before), _without_entry(new, after)
+    if _is_idle_link(new, after):
+        return
     if was_bare and not bare:
         example = next(each for each in new if after.entries_for(each))
         yield _change("declared", after, new, _under(example, after))
@@ -144,7 +194,8 @@ def _under(finding: Finding, version: Version) -> str:
 
 
 def _change(verdict: Verdict, version: Version, found: Sequence[Finding], *notes: str) -> Change:
-    first = found[0]
+    first = next(iter(uses(found, found[0].kind)), found[0])
     what = "an injection point" if first.injected else _DESCRIPTIONS.get(first.rule, "")
     detail = "; ".join(filter(None, (what, *notes)))
-    return Change(verdict, first.kind, first.value, detail, version.places(f.site for f in found))
+    places = version.places(each.site for each in found)
+    return Change(verdict, first.kind, first.value, detail, places, entry=version.row_for(first))

@@ -5,9 +5,20 @@ from functools import cached_property
 from typing import Literal
 
 from portlint.commands.check.checker import Checker
+from portlint.commands.check.secrets import Marks
 from portlint.commands.diff.projects import without_folders
 from portlint.commands.diff.records import Place
-from portlint.contract import DYNAMIC, GRAMMARS, POLICY_KINDS, Contract, Entry, uses
+from portlint.contract import (
+    DYNAMIC,
+    GRAMMARS,
+    POLICY_KINDS,
+    Contract,
+    Entries,
+    Entry,
+    entry_for,
+    uses,
+)
+from portlint.contract.propose import fewest_entries
 from portlint.driver.request import Options
 from portlint.model.records import Finding, Site
 from portlint.project import Settings, relative
@@ -20,13 +31,15 @@ class Version:
         checker: Checker,
         contract: Contract,
         other_settings: Settings,
+        marks: Marks,
         options: Options,
     ) -> None:
         self.side = side
         self.checker = checker
         self.project = checker.project
         self.contract = contract.without_external() if self.project.isolated else contract
-        self.inventory = checker.inventory(options)
+        self._marks = marks
+        self.inventory = marks.conceal(checker.inventory(options))
         self.verdict = checker.judge(self.inventory, contract)
         self.out_of_sight = self._seen_only_under(other_settings, options)
 
@@ -54,6 +67,34 @@ class Version:
         covering = self.contract.entries(kind).covering(value) if kind in GRAMMARS else ()
         return [(kind, entry.label) for entry in covering]
 
+    def is_assumed(self, finding: Finding) -> bool:
+        """Whether only an `assume` comment gives the value."""
+        found = (*self.inventory.findings, *self.out_of_sight)
+        return not any((each.kind, each.value) == (finding.kind, finding.value) for each in found)
+
+    def row_for(self, finding: Finding) -> str:
+        """The entry that covers a finding, or that `update` would add; `*` if none could."""
+        kind = finding.kind
+        if kind not in GRAMMARS or not uses([finding], kind) or finding.rule == "env.whole":
+            return ""
+        if self.contract.entries(kind).is_vague(finding.value):
+            return "*" if finding.rule.endswith(".dynamic") else ""
+        lists = (self.contract.entries(kind), self._proposed[kind])
+        return next((entry.label for each in lists for entry in each.covering(finding.value)), "")
+
+    @cached_property
+    def _proposed(self) -> dict[str, Entries]:
+        proposed = {}
+        for kind, grammar in GRAMMARS.items():
+            bare = (each for each in uses(self.assumptions, kind) if not self.entries_for(each))
+            labels = fewest_entries(
+                kind, (e for e in map(entry_for, bare) if not e.startswith("*"))
+            )
+            site = self.contract.document.site(0, 0)
+            entries = (Entry(grammar.clean(e), site, is_folder=e.endswith("/")) for e in labels)
+            proposed[kind] = Entries(grammar, entries)
+        return proposed
+
     def unused(self, kind: str) -> list[Entry]:
         """The entries of a list that no finding needs, `external` ones included."""
         findings = uses((*self.verdict.findings, *self.out_of_sight), kind)
@@ -75,7 +116,9 @@ class Version:
         if settings.rows == own.settings.rows and {*other.files.paths} <= {*self.inventory.files}:
             return []
         checker = self.checker._replace(project=other)
-        found = checker.judge(checker.inventory(options), self.contract).findings
+        found = checker.judge(
+            self._marks.conceal(checker.inventory(options)), self.contract
+        ).findings
         seen = {(each.site, each.kind) for each in self.verdict.findings}
         return [each for each in found if (each.site, each.kind) not in seen]
 

@@ -1,6 +1,6 @@
 """The phrases and the table that the text and Markdown reviews share."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from portlint.commands.diff.records import Change, Review
 from portlint.model.spelling import counted, first_few
@@ -8,9 +8,27 @@ from portlint.model.spelling import counted, first_few
 HEADINGS = ("", "entries", "values", "sites", "unused", "suppressions")
 
 
+def rows(review: Review) -> list[Change]:
+    """The changes, with those that fall under one entry folded into a row for it."""
+    groups: defaultdict[object, list[Change]] = defaultdict(list)
+    for each in review.changes:
+        key = (each.verdict, each.project, each.kind, each.entry) if each.entry else each
+        groups[key].append(each)
+    return [_folded(group) if group[1:] else group[0] for group in groups.values()]
+
+
+def _folded(changes: list[Change]) -> Change:
+    first = changes[0]
+    values = first_few((f"`{each.value}`" for each in changes), 2)
+    details = {each.detail.replace(f"entry `{first.entry}`", "entry") for each in changes}
+    notes = filter(None, [values, details.pop() if len(details) == 1 else ""])
+    places = tuple(sorted({place for each in changes for place in each.places}))
+    return first._replace(value=first.entry, detail="; ".join(notes), places=places)
+
+
 def tally(review: Review) -> str:
     """`1 removed, 2 declared.`"""
-    counts = Counter(change.verdict for change in review.changes)
+    counts = Counter(change.verdict for change in rows(review))
     text = ", ".join(f"{number} {verdict}" for verdict, number in counts.items())
     if not review.is_complete:
         return f"Incomplete: {text or 'no change'} in what could be read."
@@ -19,7 +37,7 @@ def tally(review: Review) -> str:
 
 def scope(review: Review) -> str:
     added, removed = review.lines
-    return f"Against {review.base}: {counted(added, 'source line')} added, {removed} removed."
+    return f"Against {review.base}: {counted(added, 'source line')} added, {removed:,} removed."
 
 
 def size_rows(review: Review, arrow: str) -> list[tuple[str, ...]]:
@@ -29,7 +47,7 @@ def size_rows(review: Review, arrow: str) -> list[tuple[str, ...]]:
     ]
 
 
-def whereabouts(change: Change) -> str:
+def whereabouts(change: Change, most: int = 2) -> str:
     """Where a change is, with each place in backticks."""
     places = dict.fromkeys(f"`{place.file}:{place.line}`" for place in change.places)
-    return f"{'was at' if change.verdict == 'removed' else 'at'} {first_few(places)}"
+    return f"{'was at' if change.verdict == 'removed' else 'at'} {first_few(places, most)}"

@@ -93,10 +93,15 @@ def test_fewer_unknown_writes_are_not_a_removal(history):
 
 def test_obscuring_a_name_does_not_pass_for_deleting_it(history):
     history.commit(READ, env=["MODE"])
-    history.edit("os.getenv(sys.argv[1])")
-    details = history.details()
-    assert list(details) == ["removed env MODE", "undeclared env *"]
-    assert "unless it is the new `*` at `app.py:2`" in details["removed env MODE"]
+    history.edit("from elsewhere import NAME", "os.getenv(NAME)")
+    assert history.verdicts() == ["unresolved env MODE", "undeclared env *"]
+
+
+def test_a_removal_names_a_new_unknown_that_stands_elsewhere(history, scratch):
+    history.commit(READ, env=["MODE"])
+    history.edit()
+    scratch.code("os.getenv(sys.argv[1])", name="other.py")
+    assert "unless it is the new `*` at `other.py:2`" in history.details()["removed env MODE"]
 
 
 def test_injecting_the_clock_removes_the_direct_call(history):
