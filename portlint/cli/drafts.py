@@ -17,12 +17,21 @@ def unread(draft: Draft) -> list[str]:
     ]
 
 
+def kept_lines(draft: Draft) -> Iterator[str]:
+    yield "Not pruned, since code that portlint cannot follow may need them:"
+    yield from (f"  {reason}" for reason in draft.kept)
+    yield "Name the value there in a `portlint: assume` comment, or else delete the entry by hand."
+
+
 def what_is_left(draft: Draft) -> Iterator[str]:
     yield from (f"note: {remark}" for remark in draft.remarks)
     problems = [item for item in draft.verdict.diagnostics if item.severity != "note"]
-    if unused := sum(item.rule == "contract.unused" for item in problems):
-        entries = counted(unused, "unused entry", "unused entries")
-        yield f"`portlint update --prune` would drop {entries}."
+    unused = sum(item.rule == "contract.unused" for item in problems)
+    if draft.kept:
+        yield from kept_lines(draft)
+    elif unused:
+        entries = counted(unused, "entry looks", "entries look")
+        yield f"{entries} unused; `portlint update --prune` drops what no code still needs."
     levels = Counter(str(item.severity) for item in problems if item.rule != "contract.unused")
     if left := [counted(levels[level], level) for level in ("error", "warning") if levels[level]]:
         yield f"`portlint check` shows {' and '.join(left)} that adding entries cannot settle."

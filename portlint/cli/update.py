@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import unified_diff
 
 from portlint.cli import options
-from portlint.cli.drafts import unread, what_is_left
+from portlint.cli.drafts import kept_lines, unread, what_is_left
 from portlint.cli.messages import log, say
 from portlint.cli.output import write_stdout
 from portlint.commands.update.upkeep import Draft, draft_updates, save_update
@@ -15,6 +15,7 @@ from portlint.report.safe import printable
 _EXAMPLES = """\
 examples:
   portlint update                     declare what the code has come to need
+  portlint update --tracked           leave out files that git does not know, as the hook does
   portlint update --prune             also drop what it no longer needs
   portlint update --prune --dry-run   show the changes, and exit 1 if there are any
 
@@ -38,25 +39,30 @@ def run(args: argparse.Namespace) -> int:
     for draft in drafts:
         if args.dry_run:
             write_stdout(_diff(draft))
+            if draft.kept:
+                log("\n".join(kept_lines(draft)))
         else:
-            if draft.changes:
-                save_update(draft)  # portlint: allow fs.write -- the contract, wherever it is
+            if draft.is_news:
+                save_update(draft)
             say([*_changes(draft), *what_is_left(draft)])
     if files := [line for draft in drafts for line in unread(draft)]:
         log("\n".join(["error: entries may be missing, and none was pruned there", *files]))
         return 2
-    return int(args.dry_run and any(draft.changes for draft in drafts))
+    return int(args.dry_run and any(draft.is_news for draft in drafts))
 
 
 def _changes(draft: Draft) -> Iterator[str]:
     name = relative(draft.path, ".")
-    yield f"Updated {name}:" if draft.changes else f"Nothing to change in {name}."
+    yield f"Updated {name}:" if draft.is_news else f"Nothing to change in {name}."
+    if draft.had_conflict:
+        yield "  merged both sides of its conflict; `git add` it to go on"
     for change in draft.changes:
-        yield f"  {_SIGNS[change.action]} {change.kind} {change.value}"
+        marks = f" ({', '.join(change.marks)})" if change.marks else ""
+        yield f"  {_SIGNS[change.action]} {change.kind} {change.value}{marks}"
 
 
 def _diff(draft: Draft) -> str:
     name = relative(draft.path, ".")
-    before, after = (each.document.text.splitlines() for each in (draft.before, draft.after))
+    before, after = draft.original.splitlines(), draft.after.document.text.splitlines()
     lines = unified_diff(before, after, f"a/{name}", f"b/{name}", lineterm="")
     return "".join("\t".join(map(printable, line.split("\t"))) + "\n" for line in lines)

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from portlint.contract.model import GRAMMARS, Entries, Entry
+from portlint.contract.model import GRAMMARS, Change, Entries, Entry
 from portlint.contract.paths import DYNAMIC, split, unsplit
 from portlint.model.records import Finding, Site
 
+_NOWHERE = Site("", 1, 1, 1, 1)
 # Folders that hold other programs' files too, so that owning two files there is not owning it.
 _SHARED_FOLDER = re.compile(
     r"[./]+|[A-Z]:(?:/(?:Windows.*|Temp|ProgramData|Program Files[^/]*|Users(?:/[^/]+)?))?"
@@ -40,11 +41,30 @@ def fewest_entries(kind: str, values: Iterable[str]) -> list[str]:
         files = [value for value, spelling in spellings.items() if not spelling.endswith("/")]
         siblings = Counter(filter(None, map(_own_folder, files)))
         spellings |= {grammar.clean(name): name for name, count in siblings.items() if count > 1}
-    nowhere = Site("", 1, 1, 1, 1)
-    entries = Entries(grammar, (Entry(value, nowhere) for value in spellings))
+    entries = Entries(grammar, (Entry(value, _NOWHERE) for value in spellings))
     return sorted(
         spelling for value, spelling in spellings.items() if not entries.covering(value)[1:]
     )
+
+
+def fewest_additions(kind: str, additions: Sequence[Change]) -> list[Change]:
+    """A folded entry is `dev` or `link` only if all its parts are, and `persistent` if any is."""
+    grammar = GRAMMARS[kind]
+    labels = {grammar.clean(e): e for e in fewest_entries(kind, (c.value for c in additions))}
+    entries = Entries(grammar, (Entry(value, _NOWHERE) for value in labels))
+    parts: dict[str, list[set[str]]] = {value: [] for value in labels}
+    for change in additions:
+        covering = {entry.value for entry in entries.covering(change.value)}
+        for value in (covering | {grammar.clean(change.value)}) & parts.keys():
+            parts[value].append({*change.marks})
+    return [
+        Change("add", kind, labels[value], marks=tuple(sorted(_shared_marks(marks))))
+        for value, marks in parts.items()
+    ]
+
+
+def _shared_marks(parts: list[set[str]]) -> set[str]:
+    return set.intersection(*parts) | (set.union(*parts) & {"persistent"})
 
 
 def _own_folder(path: str) -> str | None:

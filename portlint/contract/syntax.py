@@ -102,7 +102,7 @@ def _explain(text: str, error: json.JSONDecodeError) -> tuple[int, str]:
     if "trailing comma" in error.msg:  # Python 3.13 points at the comma itself
         return error.pos, "JSON allows no trailing comma"
     if after.startswith(("<<<<<<<", "=======", ">>>>>>>")):
-        return error.pos, "an unresolved merge conflict"
+        return error.pos, "an unresolved merge conflict, which `portlint update` settles"
     if after.startswith(("'", "\u2018", "\u2019", "\u201c", "\u201d")):
         return error.pos, 'JSON strings need straight double quotes (")'
     line = _LINE_END.split(before[-200:])[-1] + _LINE_END.split(after[:200])[0]

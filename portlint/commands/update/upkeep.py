@@ -3,7 +3,8 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,22 +12,34 @@ from portlint.commands.check.checker import (
     Checker,
     checker_for,
     empty_contract,
-    read_contract,
+    parse_own_contract,
     require_contract,
     require_source,
 )
+from portlint.commands.check.remarks import left_out
 from portlint.commands.check.request import Request
 from portlint.commands.check.targets import Failure, find_targets
 from portlint.commands.update.atomic import write_atomically
-from portlint.contract import GRAMMARS, Change, Contract, parse_contract, uses
+from portlint.commands.update.conflict import read_settled
+from portlint.commands.update.history import History
+from portlint.commands.update.pruning import plan_pruning
+from portlint.contract import GRAMMARS, Change, Contract, uses
 from portlint.contract.edit import apply_changes
-from portlint.contract.propose import fewest_entries
+from portlint.contract.propose import fewest_additions
 from portlint.judge import Verdict, changes_for
 from portlint.model.decoding import decode_text
 from portlint.model.errors import PortlintError
-from portlint.model.records import Inventory
 from portlint.model.results import Diagnostic
-from portlint.project import CONTRACT_NAME, DiskTree, TrackedTree, open_project, relative
+from portlint.model.spelling import first_few
+from portlint.project import (
+    CONTRACT_NAME,
+    DiskTree,
+    ProjectFolder,
+    TrackedTree,
+    open_project,
+    relative,
+)
+from portlint.project.git import GitError, list_files
 
 _BLANK = '{\n  "env": [],\n  "hosts": [],\n  "writes": []\n}\n'
 _SIDE_FOLDERS = frozenset(
@@ -40,12 +53,24 @@ class Draft(NamedTuple):
 
     folder: Path
     path: Path
+    original: str
+    """The file's text, which may hold a merge conflict."""
     before: Contract
     after: Contract
     changes: tuple[Change, ...]
     verdict: Verdict
     """What a check would conclude with the new text."""
     remarks: tuple[str, ...]
+    kept: tuple[str, ...] = ()
+    """If it was pruned, why each entry that looks unused is still there."""
+
+    @property
+    def had_conflict(self) -> bool:
+        return self.original != self.before.document.text
+
+    @property
+    def is_news(self) -> bool:
+        return self.original != self.after.document.text
 
 
 def draft_new(folder: Path, request: Request) -> Draft:
@@ -58,8 +83,7 @@ def draft_new(folder: Path, request: Request) -> Draft:
     project = open_project(tree, folder, isolated=request.isolated)
     require_source(project)
     checker = checker_for(project, request.severity)
-    inventory = checker.inventory(request.options)
-    return _draft(checker, inventory, empty_contract(project, _BLANK), prune=False)
+    return _draft(checker, _BLANK, empty_contract(project, _BLANK), request, prune=False)
 
 
 def draft_updates(request: Request, *, prune: bool) -> list[Draft]:
@@ -70,14 +94,14 @@ def draft_updates(request: Request, *, prune: bool) -> list[Draft]:
         if isinstance(target, Failure):
             raise target.error
         project = target.project
-        if len(targets) == 1 or not project.files.nested:
+        if len(targets) == 1 or not project.files.has_projects:
             require_contract(project)
             require_source(project)
         reached = len(targets) == 1 or any(map(target.includes, project.files.paths))
         if project.contract and (reached or target.only is None):
-            contract = read_contract(project)
+            text, contract = read_settled(project, project.contract)
             checker = checker_for(project, request.severity)
-            drafts.append(_draft(checker, checker.inventory(request.options), contract, prune))
+            drafts.append(_draft(checker, text, contract, request, prune))
     return drafts
 
 
@@ -90,7 +114,7 @@ def save_update(draft: Draft) -> None:
     """Replace the contract, in the encoding that it has."""
     shown = relative(draft.path, ".")
     original = draft.path.read_bytes()
-    if decode_text(original, shown) != draft.before.document.text:
+    if decode_text(original, shown) != draft.original:
         raise PortlintError(f"{shown} changed during the analysis, and was left as it is")
     text = draft.after.document.text
     encoding: str = json.detect_encoding(original)
@@ -106,7 +130,8 @@ def needed_only_aside(draft: Draft) -> dict[str, list[str]]:
         users: defaultdict[str, set[str]] = defaultdict(set)
         for finding in uses(draft.verdict.findings, kind):
             for entry in draft.after.entries(kind).covering(finding.value):
-                users[entry.label].add(finding.site.file.partition("/")[0])
+                if not entry.dev:
+                    users[entry.label].add(finding.site.file.partition("/")[0])
         for label, folders in sorted(users.items()):
             for folder in folders if folders <= _SIDE_FOLDERS else ():
                 by_folder[folder].append(label)
@@ -118,30 +143,44 @@ def _refuse_existing(path: Path) -> None:
         raise PortlintError(f"{relative(path, '.')} exists; `portlint update` adds what it lacks")
 
 
-def _draft(checker: Checker, inventory: Inventory, before: Contract, prune: bool) -> Draft:
-    project = checker.project
-    contract, verdict = before, checker.judge(inventory, before)
-    made: list[Change] = []
-    # Pruning comes second, and so sees the entries that were just added.
-    for pruning in (False, True)[: 1 + prune]:
-        chosen = [each for each in verdict.diagnostics if _is_chosen(each, pruning)]
-        if changes := _folded(changes_for(chosen, verdict, contract)):
-            text = apply_changes(contract.document, changes)
-            contract = parse_contract(
-                text, before.document.file, ambient_env=project.settings.ambient_env
-            )
-            verdict = checker.judge(inventory, contract)
-            made += changes
+def _draft(
+    checker: Checker, original: str, before: Contract, request: Request, prune: bool
+) -> Draft:
+    project, inventory = checker.project, checker.inventory(request.options)
+
+    def amend(draft: Draft, chosen: Mapping[Diagnostic, Change]) -> Draft:
+        verdict, document = draft.verdict._replace(changes=chosen), draft.after.document
+        if not (changes := _folded(changes_for(chosen, verdict, draft.after))):
+            return draft
+        after = parse_own_contract(project, document.file, apply_changes(document, changes))
+        made = (*draft.changes, *changes)
+        return draft._replace(after=after, changes=made, verdict=checker.judge(inventory, after))
+
     path = Path(os.path.normpath(project.folder / before.document.file))
-    return Draft(
-        project.folder, path, before, contract, tuple(made), verdict, project.files.remarks
-    )
+    verdict, remarks = checker.judge(inventory, before), tuple(left_out(project, inventory))
+    draft = Draft(project.folder, path, original, before, before, (), verdict, remarks)
+    wanted = {k: v for k, v in verdict.changes.items() if not k.rule.startswith("contract.")}
+    draft = amend(draft, wanted)
+    draft = draft._replace(remarks=(*remarks, *_untracked(project, wanted)))
+    # Pruning comes second, and so sees the entries that were just added.
+    if prune and any(each.rule == "contract.unused" for each in draft.verdict.diagnostics):
+        plan = plan_pruning(
+            draft.verdict, draft.after, History(checker, inventory, request.options)
+        )
+        draft = amend(draft, plan.changes)._replace(kept=tuple(plan.kept))
+    return draft
 
 
-def _is_chosen(diagnostic: Diagnostic, pruning: bool) -> bool:
-    if pruning:
-        return diagnostic.rule == "contract.unused"
-    return not diagnostic.rule.startswith("contract.")
+def _untracked(project: ProjectFolder, added: Iterable[Diagnostic]) -> Iterator[str]:
+    files = {each.site.file for each in added}
+    if files and project.contract and project.tree.repository:
+        with suppress(GitError):  # with no git there is no hook either
+            untracked = list_files(project.folder, "--others", "--exclude-standard")
+            if names := [f"`{name}`" for name in untracked if name in files]:
+                yield (
+                    f"entries were added for {first_few(names)}, which git does not track; "
+                    "`--tracked` leaves such files out"
+                )
 
 
 def _folded(changes: Iterable[Change]) -> list[Change]:
@@ -149,8 +188,8 @@ def _folded(changes: Iterable[Change]) -> list[Change]:
     ordered = sorted(changes)
     modes = {each.kind: each for each in ordered if each.action == "set"}  # "system" sorts last
     additions = [
-        Change("add", kind, value)
+        change
         for kind in GRAMMARS
-        for value in fewest_entries(kind, (c.value for c in ordered if c[:2] == ("add", kind)))
+        for change in fewest_additions(kind, [c for c in ordered if c[:2] == ("add", kind)])
     ]
     return [*additions, *modes.values(), *(each for each in ordered if each.action == "remove")]

@@ -1,0 +1,114 @@
+"""`update --prune` drops what is dead, and nothing else."""
+
+import json
+
+import pytest
+
+from portlint.commands.check.checker import checker_for, read_contract
+from portlint.model.records import Cause, Finding, Inventory, Site
+from portlint.project import DiskTree, open_project
+
+SEEN, UNSEEN = "from os import getenv; from time import time", "from elsewhere import getenv, time"
+VENDOR = 'urllib.request.urlopen("https://api.vendor.example/v1")'
+OPEN = "def hook(url): urllib.request.urlopen(url)"
+
+
+def pruned(scratch):
+    outcome = scratch.run("update", "--prune")
+    assert outcome.status == 0, outcome.err
+    contract = json.loads((scratch.folder / "runtime.contract.json").read_text())
+    return {key: value for key, value in contract.items() if value}
+
+
+def commit(scratch, *lines):
+    scratch.code(*lines)
+    scratch.commit()
+
+
+@pytest.mark.parametrize("commits_since", [0, 1, 3, 6])
+def test_an_entry_stays_while_its_line_does(scratch, commits_since):
+    commit(scratch, "pass")
+    scratch.contract(env=["DEAD", "LIVE", "NEVER"], clock="system")
+    commit(scratch, SEEN, 'getenv("DEAD")', 'getenv("LIVE")', "time()")
+    scratch.code(UNSEEN, 'getenv("LIVE")', "time()")
+    for number in range(commits_since):
+        scratch.write("notes.txt", str(number))
+        scratch.commit()
+    assert pruned(scratch) == {"env": ["LIVE"], "clock": "system"}
+    assert "env `LIVE`: app.py:3 needed it at " in scratch.run("update", "--prune").out
+    assert scratch.run("update", "--prune", "--dry-run")[:2] == (0, "")
+    scratch.code()
+    assert pruned(scratch) == {"clock": "none"}
+
+
+def test_deleting_one_use_does_not_cost_another_that_was_lost_earlier(scratch):
+    scratch.contract(env=["MODE"])
+    commit(scratch, SEEN, 'getenv("MODE")', 'os.environ["MODE"]')
+    commit(scratch, UNSEEN, 'getenv("MODE")', 'os.environ["MODE"]')
+    scratch.code(UNSEEN, 'getenv("MODE")')
+    assert pruned(scratch) == {"env": ["MODE"]}
+
+
+def test_a_provider_whose_call_moved_is_dropped(scratch):
+    scratch.contract(clock={"mode": "injected", "providers": ["app.py", "clock.py"]})
+    commit(scratch, "time.time()")
+    scratch.code()
+    scratch.code("time.time()", name="clock.py")
+    assert pruned(scratch)["clock"]["providers"] == ["clock.py"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "entry", "value", "cause", "severity"),
+    [
+        ("env", "A", "*", "lost", "note"),
+        ("env", "A", "*", "unknown", "warning"),
+        ("env", "A", "*", "input", "warning"),
+        ("writes", "./out/", "*/job.pid", "lost", "note"),
+        ("writes", "./state.json", "*/job.pid", "lost", "warning"),
+        ("hosts", "api.vendor.example", "*", "input", "note"),
+        ("hosts", "api.vendor.example", "*.example", "unknown", "note"),
+        ("hosts", "api.vendor.example", "*.org", "lost", "warning"),
+        ("hosts", "api.vendor.example", "${MODEL_URL}", None, "note"),
+        ("hosts", "api.vendor.example", "${FEEDBACK_URL}", None, "note"),
+        ("hosts", "api.vendor.example", "${DATABASE_URL}", None, "warning"),
+        ("hosts", "api.vendor.example", "${REDIS_HOST}", None, "warning"),
+        ("hosts", "db.vendor.example", "${DATABASE_URL}", None, "note"),
+        ("hosts", "orders.internal", "${PGHOST}", None, "note"),
+    ],
+)
+def test_which_unknown_withholds_an_entry(scratch, kind, entry, value, cause, severity):
+    scratch.contract(**{kind: [entry]})
+    project = open_project(DiskTree(scratch.folder), scratch.folder)
+    site = Site("app.py", 1, 1, 1, 2)
+    rule = {"env": "env", "hosts": "net", "writes": "fs"}[kind] + ".dynamic"
+    finding = Finding(site, kind, rule, value, cause=cause and Cause(cause, site))
+    inventory = Inventory(("app.py",), (finding,), (), ())
+    verdict = checker_for(project).judge(inventory, read_contract(project))
+    (unused,) = (each for each in verdict.diagnostics if each.rule == "contract.unused")
+    assert (unused.severity, unused in verdict.changes) == (severity, severity == "warning")
+
+
+def test_a_dead_vendor_goes_though_an_old_destination_is_open(scratch):
+    scratch.contract(hosts=["api.vendor.example", "typed.example.org"])
+    commit(scratch, OPEN, VENDOR)
+    commit(scratch, OPEN)
+    assert pruned(scratch) == {"hosts": ["typed.example.org"]}
+
+
+def test_a_host_stays_for_a_destination_that_came_as_it_went(scratch):
+    scratch.contract(hosts=["api.vendor.example"])
+    commit(scratch, VENDOR)
+    scratch.code('urllib.request.urlopen(os.environ["VENDOR_URL"])')
+    assert pruned(scratch)["hosts"] == ["api.vendor.example"]
+
+
+def test_a_scratch_file_leaves_nothing_behind(scratch):
+    scratch.contract()
+    commit(scratch, OPEN)
+    scratch.code(OPEN, 'os.environ["FLAG"]')
+    extra = scratch.code(VENDOR, name="scratch.py")
+    assert "`portlint update --tracked`" in scratch.run("check", "--tracked").out
+    assert "vendor" not in scratch.run("update", "--tracked").out
+    assert "`scratch.py`, which git does not track" in scratch.run("update").out
+    extra.unlink()
+    assert pruned(scratch) == {"env": ["FLAG"]}
