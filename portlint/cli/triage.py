@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> int:
     audit = read_audit(args.audit)
     rules = load_rulebook(installed=False).infos
     if args.replay is not None:
-        say(recording_lines(read_recording(args.replay, audit, rules), audit))
+        say(recording_lines(read_recording(args.replay, audit), audit))
     elif args.dry_run:
         _show_requests(args, audit, rules)
     else:

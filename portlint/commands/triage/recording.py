@@ -30,7 +30,7 @@ class Entry(NamedTuple):
 class Recording(NamedTuple):
     model: str
     rules: Mapping[str, str]
-    """A digest of each rule that is triaged."""
+    """A digest of each rule as the model was told it. A reworded rule outdates no answer."""
     diagnostics: Collection[str]
     """The label of each diagnostic in the audit."""
     entries: Mapping[str, Entry]
@@ -63,13 +63,13 @@ def require_writable(path: str) -> None:
         raise PortlintError(f"cannot write {path}: it is read-only")
 
 
-def read_recording(path: str, audit: Audit, rules: Mapping[str, RuleInfo]) -> Recording:
-    """The recording, provided that it was made for this audit and these rules."""
+def read_recording(path: str, audit: Audit) -> Recording:
+    """The recording, provided that it was made for this audit."""
     try:
         recording = _parse(parse_object(read_text(path)))
     except BadJson as error:
         raise PortlintError(f"{path} is not a recording that can be replayed: {error}") from None
-    if differences := "\n".join(_differences(recording, audit, rules)):
+    if differences := "\n".join(_differences(recording, audit)):
         raise PortlintError(f"{path} is stale\n{differences}\nmake a new one with --record")
     return recording
 
@@ -90,13 +90,7 @@ def _parse(document: Mapping[str, object]) -> Recording:
     return Recording(member(document, "model", str), rules, diagnostics, entries)
 
 
-def _differences(
-    recording: Recording, audit: Audit, rules: Mapping[str, RuleInfo]
-) -> Iterator[str]:
-    digests = rule_digests(rules)
-    for rule in sorted({*digests, *recording.rules}):
-        if digests.get(rule) != recording.rules.get(rule):
-            yield f"rule changed: {rule}"
+def _differences(recording: Recording, audit: Audit) -> Iterator[str]:
     recorded = set(recording.diagnostics)
     for item in audit.items:
         unanswered = item.rule in AMBIGUOUS_RULES and item.label not in recording.entries

@@ -139,7 +139,6 @@ def test_other_findings_make_a_recording_stale(project, server):
 @pytest.mark.parametrize(
     ("name", "change", "said"),
     [
-        ("triage.json", lambda d: d["rules"].update({"fs.dynamic": "0"}), "changed: fs.dynamic"),
         ("triage.json", lambda d: d["entries"].popitem(), "new finding: app.py:5"),
         ("triage.json", lambda d: d.update(version=2), "its version is 2"),
         ("triage.json", lambda d: d.update(entries=[]), "`entries` is not an object"),
@@ -157,6 +156,12 @@ def test_files_that_cannot_be_replayed(project, name, change, said):
     status, _, err = project.run(*REPLAY)
     assert status == 2
     assert said in err
+
+
+def test_a_reworded_rule_leaves_a_recording_as_it_was(project):
+    out = project.run(*RECORD).out
+    edit("triage.json", lambda document: document["rules"].update({"fs.dynamic": "0"}))
+    assert project.run(*REPLAY)[:2] == (0, out)
 
 
 def test_files_as_windows_saves_them(project):
