@@ -13,10 +13,12 @@ from portlint.contract.parse import parse_contract
 from portlint.contract.syntax import Document, Node
 from portlint.model.errors import PortlintError
 
+_MARKER = r"(?<![^\r\n]){}{{7,}}[^\r\n]*+(?:\r\n?|\n|\Z)"
 _CONFLICT = re.compile(
-    r"^<{7,}(?: [^\n]*|\r?)\n(?P<ours>.*?)(?:^\|{7,}(?: [^\n]*|\r?)\n(?P<base>.*?))?"
-    r"^={7,}\r?\n(?P<theirs>.*?)^>{7,}(?: [^\n]*|\r?)(?:\n|\Z)",
-    re.MULTILINE | re.DOTALL,
+    r"{}(?P<ours>.*?)(?:{}(?P<base>.*?))?{}(?P<theirs>.*?){}".format(
+        *(_MARKER.format(re.escape(sign)) for sign in "<|=>")
+    ),
+    re.DOTALL,
 )
 
 

@@ -33,6 +33,7 @@ FAILING = [
 READS = [
     'a{n} = os.getenv("{name}", "{value}")',
     'a{n} = os.environ.get("{name}") or "{value}"',
+    'b{n} = os.getenv("{name}")\nif not b{n}: b{n} = "{value}"',
     'a{n} = setting("{rest}", "{value}")',
     'F{n} = "{value}"; a{n} = 1\na{n} = os.getenv("{name}", F{n})',
 ]

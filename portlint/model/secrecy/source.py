@@ -4,7 +4,7 @@ Code is cut into clauses: statements, arguments and items. A clause is secret if
 credential or reads a secret-looking variable, and so is the call or expression around it. Every
 literal of a secret clause is masked, except those that the findings show anyway. That covers
 `get("API_KEY", "x")`, `get("API_KEY") or "x"` and `api_key: str = "x"` without knowing any of them.
-An assignment is secret too if a secret read uses its name, as in `get("API_KEY", FALLBACK)`.
+So is an assignment to a name on a secret read's line: `x` or `y` in `x = get("API_KEY", y)`.
 """
 
 import re
@@ -61,12 +61,13 @@ class RedactedSource:
         self._line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", source))]
         secret = (each for each in self._findings if _is_secret(each, is_marked))
         sites = {site for each in secret for site in _sites(each) if site.file == file}
-        stretches = [self._rest_of_lines(s) for s in sites if s.end_line <= len(self._line_starts)]
-        self._reads = sorted((start for start, _ in stretches), reverse=True)
+        sites = {site for site in sites if site.end_line <= len(self._line_starts)}
+        reads = (self._line_starts[site.line - 1] + site.column - 1 for site in sites)
+        self._reads = sorted(reads, reverse=True)
         self._fallbacks = {
             token.text
-            for stretch in stretches
-            for token in tokens(source, self._javascript, *stretch)
+            for site in sites
+            for token in tokens(source, self._javascript, *self._lines_of(site))
             if token.kind == "word"
         }
         self._block_starts = [0] if self._javascript else [0, *definitions(source)]
@@ -84,9 +85,9 @@ class RedactedSource:
         offset = self._block_starts[index]
         return self._block(index)[start - offset : end - offset].rstrip("\r\n")
 
-    def _rest_of_lines(self, site: Site) -> Span:
+    def _lines_of(self, site: Site) -> Span:
         end = _stretch(self._line_starts, site.end_line - 1, len(self._source))[1]
-        return self._line_starts[site.line - 1] + site.column - 1, end
+        return self._line_starts[site.line - 1], end
 
     def _names_a_secret(self, token: Token, following: str, is_statement: bool) -> bool:
         if token.kind == "string":

@@ -26,6 +26,33 @@ def test_a_variable_s_terms(history, before, after, detail):
     assert history.details() == ({"changed env A": detail} if detail else {})
 
 
+CONTACTS = """
+from portlint.api import Found, on_call
+
+@on_call("acme.link", "acme.unknown", "acme.connects")
+def contact(call):
+    yield Found("hosts", "net.literal", "forge", [], contact=call.name.partition(".")[2])
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "detail"),
+    [
+        ("link", "connects", "was only a link, and is connected to"),
+        ("link", "unknown", "was only a link, and may be connected to"),
+        ("unknown", "connects", "no connection to it was seen before"),
+        ("connects", "connects", None),
+        ("connects", "link", None),
+    ],
+)
+def test_a_host_gains_a_use(history, scratch, before, after, detail):
+    scratch.write(".rules/contacts.py", CONTACTS)
+    scratch.write("portlint.toml", 'plugins = [".rules/contacts.py"]')
+    history.commit("import acme", f"acme.{before}()", hosts=["forge"])
+    history.edit("import acme", f"acme.{before}()", f"acme.{after}()", hosts=["forge"])
+    assert history.details() == ({"changed hosts forge": detail} if detail else {})
+
+
 @pytest.mark.parametrize(
     ("clock", "verdicts"),
     [("system", ["changed"]), ("injected", ["changed"]), (PROVIDED, ["changed", "undeclared"])],
