@@ -36,11 +36,11 @@ class Edits:
 
     def follow(self, site: Site) -> Site | None:
         """Where the code at an old site stands now; None if it was deleted or rewritten."""
-        words = self._file(site.file).words_on(site.line, site.end_line)
-        words = [each for each in words if overlaps(each.site, site)]
-        # A call that was given more arguments is the same call.
-        is_call = len(words) > 2 and words[-1].text == ")"
-        return self.follow_words(words) or (self.follow_words(words[:-1]) if is_call else None)
+        return self.follow_words(self._words_at(site))
+
+    def extension(self, site: Site) -> Site | None:
+        """Where the call at an old site stands now, if its arguments were only added to."""
+        return self._file(site.file).extended(self._words_at(site))
 
     def follow_words(self, words: Sequence[Word]) -> Site | None:
         if not words:
@@ -60,6 +60,10 @@ class Edits:
     def replacement(self, site: Site) -> Site:
         """The lines that stand where those of an old site stood."""
         return self._file(site.file).replacement(site)
+
+    def _words_at(self, site: Site) -> list[Word]:
+        words = self._file(site.file).words_on(site.line, site.end_line)
+        return [each for each in words if overlaps(each.site, site)]
 
     @cached_property
     def _changed(self) -> list[str]:
@@ -104,19 +108,41 @@ class _File:
 
     def added(self, words: Sequence[Word]) -> Site | None:
         """Where these words follow each other, at least partly on a new line."""
-        text, starts = self._stream
-        for found in re.finditer(re.escape(_spell(words)), text):
-            index = bisect_left(starts, found.start())
-            run = self._new[index : index + len(words)]
-            if any(each.site.line in self._added_lines for each in run):
-                return _stretch(run[0], run[-1])
-        return None
+        return self._first_new(self._new[at : at + len(words)] for at in self._find(words))
+
+    def extended(self, call: Sequence[Word]) -> Site | None:
+        """Where the same function is now called with these words among others."""
+        bracket = next((n for n, each in enumerate(call) if each[1:] == ("(", False)), None)
+        if not bracket:
+            return None
+        runs = (
+            self._to_closing_bracket(at, at + bracket) for at in self._find(call[: bracket + 1])
+        )
+        return self._first_new(run for run in runs if _is_within(call, run))
 
     def replacement(self, site: Site) -> Site:
         above = (now for line, now in self._line_now.items() if line < site.line)
         below = (now for line, now in self._line_now.items() if line > site.end_line)
         end = self._new[-1].site.line + 1 if self._new else 0
         return Site(self._name, max(above, default=0) + 1, 0, min(below, default=end), 0)
+
+    def _find(self, words: Sequence[Word]) -> Iterator[int]:
+        text, starts = self._stream
+        for found in re.finditer(re.escape(_spell(words)), text):
+            yield bisect_left(starts, found.start())
+
+    def _first_new(self, runs: Iterable[list[Word]]) -> Site | None:
+        new = (run for run in runs if any(each.site.line in self._added_lines for each in run))
+        return next((_stretch(run[0], run[-1]) for run in new), None)
+
+    def _to_closing_bracket(self, start: int, bracket: int) -> list[Word]:
+        depth = 0
+        for end in range(bracket, len(self._new)):
+            word = self._new[end]
+            depth += 0 if word.is_string else (word.text == "(") - (word.text == ")")
+            if not depth:
+                return self._new[start : end + 1]
+        return []
 
     def _counterpart(self, word: Word) -> Word:
         line = word.site.line
@@ -152,6 +178,12 @@ def _lines(words: Iterable[Word]) -> dict[int, str]:
 
 def _spell(words: Iterable[Word]) -> str:
     return "".join(f"\n{each.is_string:d}{each.text}\r" for each in words)
+
+
+def _is_within(words: Iterable[Word], others: Iterable[Word]) -> bool:
+    """Whether the words all stand among the others, in their order."""
+    rest = (each[1:] for each in others)
+    return all(each[1:] in rest for each in words)
 
 
 def _stretch(first: Word, last: Word) -> Site:

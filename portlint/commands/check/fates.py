@@ -45,7 +45,8 @@ class Fates:
 
     def of(self, use: Finding) -> Fate:
         """What became of an old finding."""
-        site = self._edits.follow(use.site)
+        intact = self._edits.follow(use.site)
+        site = intact or self._edits.extension(use.site)
         if site is None:
             return self._of_rewritten(use)
         found = self._new.at(site, use.kind)
@@ -59,8 +60,8 @@ class Fates:
         if unknown := next((each for each in suspects if _may_hide(each, use)), None):
             return Fate("unresolved", site, unknown)
         other = next(iter(fresh), None)
-        if literal:
-            return Fate("gone", literal, other)
+        if literal or (other and not intact):
+            return Fate("gone", literal or use.site, other)
         return Fate("replaced" if other else "unresolved", site, other)
 
     @cached_property

@@ -24,6 +24,7 @@ def sites(history):
         (["", f"{READ}  # why"], 4),
         (["if True:", f"    {READ}"], 4),
         (['mode = getenv("MODE", "a", strict=True)'], 3),
+        (['mode = getenv(str("MODE"), "a")'], 3),
         (["kind = getenv(", "    'MODE',", "    'a',", ")"], 3),
     ],
 )
@@ -70,6 +71,12 @@ def test_a_twin_that_was_always_there_is_not_the_use(history, scratch):
 def test_a_removal_points_at_the_literal_that_went(history, now):
     history.commit('LOG = "a.log"', 'open(LOG, "w")', writes=["./a.log"])
     history.edit(f"LOG = {now}", 'open(LOG, "w")')
+    assert sites(history)["removed ./a.log"] == [("app.py", 2)]
+
+
+def test_putting_a_path_under_a_variable_removes_the_old_one(history):
+    history.commit('open("a.log", "w")', writes=["./a.log"])
+    history.edit('open(os.path.join(os.environ["DIR"], "a.log"), "w")', writes=["${DIR}/"])
     assert sites(history)["removed ./a.log"] == [("app.py", 2)]
 
 
