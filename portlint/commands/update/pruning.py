@@ -88,4 +88,6 @@ def _is_cleared(
     base = next((each for each in samples if unused.users(each.findings)), None)
     if base is None and history.is_uncommitted(unused.is_in):
         base = samples[0]  # it came with code that was never committed either
-    return base is not None and not {*suspects} & {*base.fates.arrivals}
+    if base is None:
+        return False
+    return {each.site for each in suspects}.isdisjoint(each.site for each in base.fates.arrivals)
