@@ -73,7 +73,10 @@ class ProjectReport(NamedTuple):
     remarks: tuple[str, ...]
     """What the summary must also say: files left out, directives counted, a pass withheld."""
     source: Callable[[str], str | None]
-    """A file's decoded text with no BOM and its own line ends, or None if it cannot be read."""
+    """A file's decoded text with no BOM and its own line ends, or None if it cannot be read.
+
+    Where the contract marks a variable `secret`, credentials are masked in it.
+    """
 
 
 class Report(NamedTuple):
@@ -89,3 +92,5 @@ class Report(NamedTuple):
     """The revision whose own problems were left out."""
     command_status: int | None = None
     """Under `portlint run`, how the command itself ended."""
+    tracked: bool = False
+    """Whether files that git does not know were left out."""

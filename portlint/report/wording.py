@@ -47,6 +47,7 @@ def next_steps(report: Report) -> list[str]:
     if fixable := [item for item in failing if item.fix is not None]:
         stale = any(item.rule.startswith("contract.") for item in fixable)
         command = "portlint update --prune" if stale else "portlint update"
+        command += " --tracked" * report.tracked  # or it would take in the scratch files too
         # `update` would also declare everything older, which `--since` was asked to leave out.
         edit = "make each edit shown" if report.since else f"run `{command}`"
         steps.append(f"If the code is right, {edit} and commit the contract with it.")

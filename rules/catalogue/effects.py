@@ -113,7 +113,7 @@ def _writes(call: Call, spec: Spec) -> Iterator[Found | Undecided]:
         for path in _paths(call, spec)
         if not _REMOTE.match(path.skeleton)
     )
-    yield from write(paths, spec.get("shape", "file"), mode)
+    yield from write(paths, spec.get("shape", "file"), mode, by=call.name)
 
 
 def _is_only_passed_on(call: Call, spec: Spec, mode: Value) -> bool:

@@ -22,7 +22,7 @@ def changed_in_place(call: Call) -> Iterator[Found]:
         "SharedMemory" in name or name in ("os", "pathlib.Path") for name in call.receiver.names()
     )
     if call.receiver.is_text or is_plausible:
-        yield from write(paths_in(call.receiver), _shape(method))
+        yield from write(paths_in(call.receiver), _shape(method), by=method)
 
 
 @on_method("open", given=(*range(1, 6), "mode"))
@@ -65,7 +65,8 @@ def unbound(call: Call) -> Iterator[Found]:
     mode = call.argument(1, "mode") if method == "open" else None
     if method != "open" or (mode and may_write(mode)):
         changed = call.positional[: 2 if method in ("rename", "replace") else 1]
-        yield from write((p for each in changed for p in paths_in(each)), _shape(method), mode)
+        paths = (path for each in changed for path in paths_in(each))
+        yield from write(paths, _shape(method), mode, by=method)
 
 
 def _shape(method: str) -> Shape:

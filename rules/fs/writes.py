@@ -13,6 +13,8 @@ Shape = Literal["file", "folder", "database"]
 _NOT_A_FILE = re.compile(
     r"/dev/(?:null|stdout|stderr|stdin|tty|full|zero|log|fd/.*)|\./(?:-|NUL|nul)"
 )
+_ALWAYS_THERE = re.compile(r"[./]+|~|\$\{HOME\}|<tmp>|/tmp")
+_MAKES_A_FOLDER = re.compile(r"(?i)(?:mk|make|ensure)[_-]?(?:dir|path)")
 _STREAM = re.compile(
     r"(?:sys|node:process|Bun|Deno)\.(?:__)?std.*|.*\.(?:IO|BinaryIO|TextIO)\(\)"
     r"|(?:.*\.)?(?:\w*IO|open|fdopen|fileno|dup|pipe|makefile|\w*File|\w*Writer|\w*Handler"
@@ -41,13 +43,16 @@ def _is_stream(option: Value) -> bool:
 
 
 def write(
-    paths: Iterable[Text], shape: Shape = "file", mode: Value | None = None
+    paths: Iterable[Text], shape: Shape = "file", mode: Value | None = None, *, by: str = ""
 ) -> Iterator[Found]:
+    """`by` names the call. Making a folder that is always there, such as `.`, is no write."""
     for path in paths:
         if _MEMORY.search(path.skeleton):
             continue
         path = _without_uri(path)
         if not path.skeleton or _NOT_A_FILE.fullmatch(value := spell(path)):
+            continue
+        if _ALWAYS_THERE.fullmatch(value) and _MAKES_A_FOLDER.search(by):
             continue
         rule = "fs.dynamic" if value.startswith("*") else "fs.write"
         because: list[Text | Value] = [path, mode] if mode else [path]

@@ -47,7 +47,7 @@ NAMES = {
 PARAMETERS = {
     portlint.check: "paths contract fail_on severity since tracked isolated cache",
     portlint.scan: "paths tracked isolated cache",
-    portlint.Report: "projects rules status repository since command_status",
+    portlint.Report: "projects rules status repository since command_status tracked",
     portlint.ProjectReport: "folder contract files findings diagnostics sizes remarks source",
     portlint.Finding: "site kind rule value trace required default injected shape "
     "cause contact dev",

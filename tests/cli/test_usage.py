@@ -47,7 +47,7 @@ def test_update_says_what_settles_the_rest(scratch):
     scratch.contract(writes=["./old/"])
     left = "`portlint check` shows 1 warning that adding entries cannot settle."
     assert scratch.run("update").out.splitlines()[1:] == [
-        "`portlint update --prune` would drop 1 unused entry.",
+        "1 entry looks unused; `portlint update --prune` drops what no code still needs.",
         left,
     ]
     assert scratch.run("update", "--prune").out.splitlines()[1:] == ["  - writes ./old/", left]

@@ -99,8 +99,8 @@ def test_a_refusal_ends_with_advice_that_works(hooked):
     repository.stage({"debug.py": READS_DEBUG})
     refusal = repository.refusal()
     assert "debug.py:2" in refusal
-    assert "run `portlint update`" in refusal.partition("Failed: ")[2]
-    repository.run(sys.executable, "-m", "portlint", "update")
+    assert "run `portlint update --tracked`" in refusal.partition("Failed: ")[2]
+    repository.run(sys.executable, "-m", "portlint", "update", "--tracked")
     repository.accepts("--all")
 
 

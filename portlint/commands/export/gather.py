@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from portlint.commands.export.needs import Host, Needs, Unknown, Variable, Write
 from portlint.contract import DYNAMIC, GRAMMARS, Contract, Entries, Entry, entry_for, uses
 from portlint.model.records import Finding, Inventory
-from portlint.model.secrecy import looks_secret, redact_default
+from portlint.model.secrecy import looks_secret, may_hold_login, redact_default
 from portlint.project import ProjectFolder
 
 _PORT_NAME = re.compile(r"(?:^|_)(?:PORT|LISTEN|BIND)(?:$|_)", re.IGNORECASE)
@@ -91,14 +91,14 @@ def _variables(
     for name, found in sorted(reads.items()):
         entries = contract.env.covering(name)  # the exact entry comes first
         required = next((each.required for each in entries if each.required is not None), None)
-        secret = any(each.secret for each in entries) or (
-            looks_secret(name) and all(each.secret is None for each in entries)
-        )
+        marks = {each.secret for each in entries} - {None}
+        guess = looks_secret(name) or any(looks_secret(name, each.default) for each in found)
+        secret = any(marks) if marks else guess
         defaults = {redact_default(name, each.default) for each in found}
         yield Variable(
             name,
             required=any(each.required for each in found) if required is None else required,
-            secret=secret,
+            secret=secret or (not marks and may_hold_login(name)),
             defaults=() if secret else tuple(sorted(d for d in defaults if d is not None)),
             reason=next((each.reason for each in entries if each.reason), None),
             places=_places(found),

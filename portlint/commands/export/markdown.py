@@ -35,7 +35,7 @@ def render(needs: Needs, deployment: Deployment) -> str:
 
 def _variable(each: Variable) -> Sequence[str]:
     defaults = ("not known" if value == "*" else code(value or '""') for value in each.defaults)
-    default = "secret" if each.secret else ", ".join(defaults)
+    default = ", ".join([*defaults, *["secret"] * each.secret])
     return code(each.name), "yes" if each.required else "no", default, *_why_and_where(each)
 
 

@@ -9,6 +9,7 @@ from portlint.api.rules import FindingRule
 from portlint.commands.check.checker import checker_for, read_contract, require_contract
 from portlint.commands.check.reports import exit_status
 from portlint.commands.check.request import Request
+from portlint.commands.check.secrets import Marks
 from portlint.commands.check.targets import find_project
 from portlint.commands.run import summary
 from portlint.commands.run.effects import Effect, Effects
@@ -99,8 +100,9 @@ class Subject:
         status = 1 if failed or ending.timed_out else ending.status or incomplete
         findings = tuple(dict.fromkeys(each.finding for each in effects))
         own = self.project
+        source = Marks(self.contract).source(own, inventory.findings)
         result = ProjectReport(
-            own.folder, own.contract, files, findings, diagnostics, {}, tuple(notes), own.text
+            own.folder, own.contract, files, findings, diagnostics, {}, tuple(notes), source
         )
         rules, repository = self._examiner.rulebook.infos, own.tree.repository
         report = Report((result,), rules, status, repository, command_status=ending.status)
