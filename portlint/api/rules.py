@@ -24,6 +24,8 @@ class Problem(NamedTuple):
     value: str | None = None
     doubtful: bool = False
     """The rule cannot be sure, so this is reported as a note at most."""
+    severity: Severity | None = None
+    """This case's default, in place of the rule's. A severity that the user set still wins."""
 
 
 class Directive(NamedTuple):

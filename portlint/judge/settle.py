@@ -11,7 +11,15 @@ _KNOWN = {"env": "env.static", "hosts": "net.literal", "writes": "fs.write"}
 _UNKNOWN = {"env": "env.dynamic", "hosts": "net.dynamic", "writes": "fs.dynamic"}
 
 
-def demote_vague(finding: Finding) -> Finding:
+def settle(finding: Finding) -> Finding:
+    """The finding with what its hook left unsaid taken at its strictest."""
+    finding = _demote_vague(finding)
+    if finding.rule in ("net.literal", "net.dynamic") and finding.contact is None:
+        finding = finding._replace(contact="connects")
+    return finding
+
+
+def _demote_vague(finding: Finding) -> Finding:
     """A value that no entry could declare, such as the host `*.com`, counts as unknown."""
     if finding.rule == _KNOWN.get(finding.kind):
         grammar = GRAMMARS[finding.kind]
@@ -35,7 +43,7 @@ def apply_assumptions(
         kind, site = assumption.subject, assumption.comment.site
         here = uses(filter(assumption.speaks_for, by_file[site.file]), kind)
         # With no finding at all, the use is one that analysis cannot see, such as an `eval`.
-        for finding in here or [Finding(site, kind, _UNKNOWN[kind], "*")]:
+        for finding in here or [settle(Finding(site, kind, _UNKNOWN[kind], "*"))]:
             if values := [each for each in assumption.values if _could_be(finding, each)]:
                 replaced.add(finding)
                 supplied += [_assumed(finding, value, assumption) for value in values]

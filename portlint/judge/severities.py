@@ -25,19 +25,20 @@ class Severities:
         if strict:
             require_known(settings.severity, rules)
             require_known((each for _, levels in settings.per_file for each in levels), rules)
-        self.general = {rule_id: info.severity for rule_id, info in rules.items()}
-        self.general |= _expand(settings.severity, rules) | _expand(given, rules)
+        self._chosen = _expand(settings.severity, rules) | _expand(given, rules)
+        self.general = {rule_id: info.severity for rule_id, info in rules.items()} | self._chosen
         self._per_file = [(where, _expand(levels, rules)) for where, levels in settings.per_file]
         self._by_file: dict[str, dict[str, Severity]] = {}
 
-    def of(self, rule: str, file: str) -> Severity:
+    def of(self, rule: str, file: str, default: Severity | None = None) -> Severity:
+        """`default` stands in for the rule's own, and yields to any that the user chose."""
         if file not in self._by_file:
-            levels = self.general
+            levels = self._chosen
             for patterns, overrides in self._per_file:
                 if patterns.verdict(file):
                     levels = levels | overrides
             self._by_file[file] = levels
-        return self._by_file[file][rule]
+        return self._by_file[file].get(rule) or default or self.general[rule]
 
 
 def at_least(severity: Severity, threshold: Severity) -> bool:

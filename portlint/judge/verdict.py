@@ -8,7 +8,7 @@ from typing import NamedTuple
 from portlint.api.rules import Directive, FindingRule, Problem, ProjectRule, Survey
 from portlint.contract import Change, Contract
 from portlint.judge.directives import Instruction, parse_directive, places_of
-from portlint.judge.settle import apply_assumptions, demote_vague
+from portlint.judge.settle import apply_assumptions, settle
 from portlint.judge.severities import Severities
 from portlint.model.errors import PortlintError
 from portlint.model.records import Finding, Inventory, Site
@@ -40,7 +40,7 @@ def judge(
     """Judge findings from anywhere: the engine's, or those observed in a running program."""
     instructions = [parse_directive(comment, rulebook.rules) for comment in inventory.comments]
     settled, used = apply_assumptions(
-        [demote_vague(finding) for finding in inventory.findings],
+        [settle(finding) for finding in inventory.findings],
         (each for each in instructions if each.verb == "assume"),
     )
     findings = tuple(sorted(dict.fromkeys(settled), key=_order))
@@ -59,7 +59,9 @@ def judge(
         if allowing:
             silenced.append(diagnostic)
         else:
-            raised[diagnostic] = problem.change
+            # What the evidence makes a mere note needs no entry, so `init` writes none.
+            is_excused = problem.severity == diagnostic.severity == "note"
+            raised[diagnostic] = None if is_excused else problem.change
 
     directives = (Directive(i.comment.site, i.text, i.fault, i in used) for i in instructions)
     survey = Survey(contract, findings, tuple(directives), inventory.unreadable, tuple(uncovered))
@@ -120,7 +122,7 @@ def _run(rule_id: str, check: Callable[[], Iterable[Problem]]) -> list[Problem]:
 
 def _diagnose(rule: str, problem: Problem, finding: Finding, severities: Severities) -> Diagnostic:
     site = problem.site or finding.site
-    severity = severities.of(rule, site.file)
+    severity = severities.of(rule, site.file, problem.severity)
     return Diagnostic(
         site,
         rule,
@@ -130,4 +132,5 @@ def _diagnose(rule: str, problem: Problem, finding: Finding, severities: Severit
         why=problem.why,
         help=problem.help,
         trace=finding.trace,
+        cause=finding.cause,
     )

@@ -1,6 +1,6 @@
 """The report for scripts. Keys may be added, but never changed: see docs/output.md."""
 
-from portlint.model.records import Finding
+from portlint.model.records import Cause, Finding
 from portlint.model.results import Diagnostic, ProjectReport, Report
 from portlint.model.secrecy import redact_default, redact_urls
 from portlint.report import View
@@ -36,14 +36,22 @@ def _finding(project: ProjectReport, finding: Finding) -> _Object:
         item["default"] = redact_default(finding.value, finding.default)
     elif finding.kind in ("clock", "random"):
         item["injected"] = finding.injected
-    return item
+    elif finding.contact:
+        item["contact"] = finding.contact
+    item["dev"] = finding.dev
+    return item | _cause(project, finding.cause)
 
 
 def _diagnostic(project: ProjectReport, diagnostic: Diagnostic) -> _Object:
-    return _common_keys(project, diagnostic) | {
-        "why": redact_urls(diagnostic.why),
-        "help": redact_urls(diagnostic.help),
-    }
+    wording = {"why": redact_urls(diagnostic.why), "help": redact_urls(diagnostic.help)}
+    return _common_keys(project, diagnostic) | wording | _cause(project, diagnostic.cause)
+
+
+def _cause(project: ProjectReport, cause: Cause | None) -> _Object:
+    if cause is None:
+        return {}
+    file = from_cwd(project, cause.site.file)
+    return {"cause": {"kind": cause.kind, "file": file, "line": cause.site.line}}
 
 
 def _common_keys(project: ProjectReport, item: Finding | Diagnostic) -> _Object:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from portlint.api import HOLE, Found, Text
+
+Contact = Literal["connects", "link", "unknown"]
 
 _NETWORK_SCHEMES = frozenset(
     """amqp amqps bolt cassandra clickhouse clickhousedb coap cockroachdb couchbase couchdb db2
@@ -75,7 +77,7 @@ def name_of(host: Text) -> str | None:
     return name if any(map(str.isalnum, name)) else "*"
 
 
-def named_host(host: Text, name: str, rule: str = "net.literal") -> Found:
+def named_host(host: Text, name: str, contact: Contact, rule: str = "net.literal") -> Found:
     """A host is reported on its literal's line, unless a caller completes it."""
     pieces = host.filled
     # Of `f"{REGION}.example.org"`, the literal with the dots.
@@ -83,4 +85,5 @@ def named_host(host: Text, name: str, rule: str = "net.literal") -> Found:
     origin = written[0].origin if written else None
     is_whole = pieces[0].kind == "literal" and pieces[0].text.lower() == name
     because = [] if is_whole and origin else [host]
-    return Found("hosts", rule, name, because, origin.site if origin else None, reach=2)
+    at = origin.site if origin else None
+    return Found("hosts", rule, name, because, at, reach=2, contact=contact)

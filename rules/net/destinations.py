@@ -46,7 +46,7 @@ def destinations(text: Text, *, urls_only: bool = False) -> Iterator[Found]:
     for host in hosts:
         name, first = name_of(host), next(iter(host.filled), None)
         if name and name != "*":
-            yield named_host(host, name)
+            yield named_host(host, name, "connects")
         elif name and first and first.kind != "root":
             value = f"${{{first.text}}}" if first.kind == "env" else "*"
             yield Found("hosts", "net.dynamic", value, [host], reach=_REACH, resembles=_A_HOST)

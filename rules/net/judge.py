@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from portlint.api import Contract, Finding, Problem, comment_for, rule, undeclared
+from portlint.api import Change, Contract, Finding, Problem, comment_for, rule, undeclared
 
 
 @rule("net.literal", severity="error")
@@ -11,10 +11,35 @@ def undeclared_host(finding: Finding, contract: Contract) -> Iterator[Problem]:
 
     The program fails wherever that host cannot be reached, as behind an egress policy. Declare
     it in `"hosts"`, or take the address from a declared variable.
+
+    A URL that is only shown, sent to a browser or stored as a label is a link: it needs no entry,
+    and is a note by default. Where that cannot be shown, an entry can say so with `"link": true`.
+    No export opens such a host, and a call that connects to it is an error.
     """
-    if not contract.hosts.covers(finding.value):
-        why = f"uses the host `{finding.value}`, which the contract does not declare"
+    host, entries = finding.value, contract.hosts.covering(finding.value)
+    if entries:
+        if finding.contact == "connects" and all(entry.link for entry in entries):
+            yield Problem(
+                f"connects to `{host}`, which the contract declares only as a link",
+                f'drop "link" from the entry for "{entries[0].label}", or do not connect to it',
+            )
+    elif finding.contact == "link":
+        yield Problem(
+            f"links to `{host}`, which the contract does not declare",
+            f'a link needs no entry; to list it, add {_as_link(host)} to "hosts"',
+            Change("add", "hosts", host, marks=("link",)),
+            severity="note",
+        )
+    elif finding.contact == "connects":
+        why = f"connects to `{host}`, which the contract does not declare"
         yield undeclared(finding, why, "take the address from a variable, with no fallback")
+    else:
+        why = f"uses the host `{host}`, which the contract does not declare"
+        yield undeclared(finding, why, f"{_as_link(host)} if the program never connects to it")
+
+
+def _as_link(host: str) -> str:
+    return f'{{"value": "{host}", "link": true}}'
 
 
 @rule("net.dynamic", severity="note")

@@ -40,7 +40,7 @@ def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
                     yield from [Undecided([host])] if rule == "net.literal" else []
                 # A table read by an unknown key offers all its values, few of which are hosts.
                 elif name and rule and (len(texts) <= _FEW or "." in name or name == "localhost"):
-                    yield named_host(host, name, rule)
+                    yield named_host(host, name, "unknown", rule)
 
 
 def _completed(uses: Iterable[Use], depth: int) -> Iterator[Text]:
@@ -57,4 +57,5 @@ def assembled_url(call: Call) -> Iterator[Found]:
     host = call.argument(None, "host", "authority", surely=True)
     if call.name.startswith("urllib.") and (parts := call.argument(0)):
         host = parts.get(1)
-    yield from named_connections(host) if host else ()
+    for found in named_connections(host) if host else ():
+        yield found._replace(contact="unknown")
