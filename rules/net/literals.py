@@ -30,17 +30,18 @@ def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
             if not any(p.origin and p.origin.site == site for p in url.separator.pieces):
                 continue
             if re.match(r"(?:\w+\+)?sqlite|spatialite", url.scheme) and url.start == 0:
-                if not evidence.is_never_used_as_an_address(literal):
+                if evidence.may_be_used(literal):
                     yield from sqlite_url(text)
                 continue
             for host in hosts_in(url.authority) if url.is_network else ():
                 name = name_of(host)
-                rule = evidence.rule_for(literal, text, url) if name else None
+                if not name or not (verdict := evidence.classify(literal, text, url)):
+                    continue
                 if name == "*":
-                    yield from [Undecided([host])] if rule == "net.literal" else []
+                    yield from [Undecided([host])] if verdict[0] == "unknown" else []
                 # A table read by an unknown key offers all its values, few of which are hosts.
-                elif name and rule and (len(texts) <= _FEW or "." in name or name == "localhost"):
-                    yield named_host(host, name, "unknown", rule)
+                elif len(texts) <= _FEW or "." in name or name == "localhost":
+                    yield named_host(host, name, *verdict)
 
 
 def _completed(uses: Iterable[Use], depth: int) -> Iterator[Text]:
