@@ -95,9 +95,11 @@ def about_entry(kind: str, entry: Entry, why: str, help: str, *, remove: bool = 
 
 
 def comment_for(finding: Finding, directive: str) -> str:
-    """The directive as the finding's language writes it, for advice."""
-    marker = "//" if finding.site.file.endswith(JAVASCRIPT_SUFFIXES) else "#"
-    return f"`{marker} portlint: {directive} -- reason`"
+    """The directive as the finding's language writes it, and where it goes, for advice."""
+    site = (finding.cause or finding).site
+    marker = "//" if site.file.endswith(JAVASCRIPT_SUFFIXES) else "#"
+    place = "" if site[:2] == finding.site[:2] else " at the cause"
+    return f"`{marker} portlint: {directive} -- reason`{place}"
 
 
 def _info(id: str, severity: Severity, docstring: str | None) -> RuleInfo:

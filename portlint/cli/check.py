@@ -13,6 +13,7 @@ examples:
   portlint check                          the project here, or every project of a monorepo
   portlint check app/jobs.py              report only what concerns one file
   portlint check --since origin/main      report only what this branch brought
+  portlint check --all                    print every warning and note in full
   portlint check --sarif portlint.sarif   print text, and also write SARIF
 
 exit status: 0 clean, 1 a problem at or above --fail-on, 2 the check could not be completed

@@ -4,16 +4,17 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 from portlint.model.errors import PortlintError
 from portlint.model.results import Report
-from portlint.report import View, render
+from portlint.report import Detail, View, render
 
 _STDOUT = (None, "-")
 
 
 def add_output_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
-    """Add `--format` (default: the first), `--output` and, where SARIF is a format, `--sarif`."""
+    """Add `--format` (default: the first), `--output` and, for a check, the rest."""
     group = parser.add_argument_group("output")
     group.add_argument(
         "--format",
@@ -25,16 +26,21 @@ def add_output_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]
     group.add_argument("-o", "--output", metavar="FILE", help="write the report here, not stdout")
     if "sarif" in formats:
         group.add_argument("--sarif", metavar="FILE", help="also write SARIF to this file")
+        detail = group.add_mutually_exclusive_group()
+        add = partial(detail.add_argument, dest="detail", action="store_const", default="brief")
+        add("--all", const="all", help="print every warning, note and site in the text report")
+        add("-q", "--quiet", const="quiet", help="print only what fails the check")
 
 
 def emit(report: Report, args: argparse.Namespace, view: View) -> None:
     """Deliver the report as the options of `add_output_arguments` ask."""
+    detail: Detail = getattr(args, "detail", "brief")
     if is_text_on_stdout(args):
         from portlint.report import terminal
 
-        write_stdout(terminal.render(report, view, sys.stdout))
+        write_stdout(terminal.render(report, view, sys.stdout, detail))
     else:
-        deliver(render(report, args.format, view), args.output)
+        deliver(render(report, args.format, view, detail), args.output)
 
     if sarif := getattr(args, "sarif", None):
         write_file(sarif, render(report, "sarif"))

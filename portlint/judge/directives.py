@@ -37,10 +37,12 @@ class Instruction(NamedTuple):
 def places_of(finding: Finding) -> list[Site]:
     """Where a directive may stand to speak for a finding.
 
-    An unknown value can also be explained once, at the read or write that its wrappers lead to.
+    An unknown value can also be explained once: at its cause, or at the read or write that its
+    wrappers lead to.
     """
     is_unknown = finding.rule.endswith(".dynamic")
-    return [finding.site, *(step.site for step in finding.trace[-1:] if is_unknown)]
+    stops = [*finding.trace[-1:]] if is_unknown else []
+    return [finding.site, *(each.site for each in (*stops, finding.cause) if each)]
 
 
 class _Fault(Exception):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from portlint.contract import GRAMMARS, uses
 from portlint.judge.directives import Instruction, places_of
-from portlint.model.records import Finding, Step
+from portlint.model.records import Cause, Finding, Step
 
 _KNOWN = {"env": "env.static", "hosts": "net.literal", "writes": "fs.write"}
 _UNKNOWN = {"env": "env.dynamic", "hosts": "net.dynamic", "writes": "fs.dynamic"}
@@ -16,6 +16,10 @@ def settle(finding: Finding) -> Finding:
     finding = _demote_vague(finding)
     if finding.rule in ("net.literal", "net.dynamic") and finding.contact is None:
         finding = finding._replace(contact="connects")
+    # A destination that a variable gives is not unknown: the deployment chooses it.
+    is_variable = finding.kind == "hosts" and finding.value.startswith("${")
+    if finding.rule == _UNKNOWN.get(finding.kind) and not (finding.cause or is_variable):
+        finding = finding._replace(cause=Cause("unknown", finding.site))
     return finding
 
 
@@ -62,4 +66,4 @@ def _could_be(finding: Finding, value: str) -> bool:
 def _assumed(finding: Finding, value: str, assumption: Instruction) -> Finding:
     rule = "env.dynamic" if finding.kind == "env" and "*" in value else _KNOWN[finding.kind]
     step = Step(assumption.comment.site, f"`{value}` is assumed here")
-    return finding._replace(rule=rule, value=value, trace=(step, *finding.trace))
+    return finding._replace(rule=rule, value=value, trace=(step, *finding.trace), cause=None)

@@ -74,6 +74,8 @@ class ProjectReport(NamedTuple):
     """What the summary must also say: files left out, directives counted, a pass withheld."""
     source: Callable[[str], str | None]
     """A file's decoded text with no BOM and its own line ends, or None if it cannot be read."""
+    fail_on: Severity = "error"
+    """The lowest severity that fails its check."""
 
 
 class Report(NamedTuple):

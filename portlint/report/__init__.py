@@ -6,14 +6,15 @@ from typing import Literal
 from portlint.model.results import Report
 
 View = Literal["check", "scan", "why"]
+Detail = Literal["quiet", "brief", "all"]
+"""How much of a check the text report prints."""
 
 CHECK_FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "markdown")
 SCAN_FORMATS = ("text", "json")
 
 
-def render(report: Report, format: str, view: View = "check") -> str:
+def render(report: Report, format: str, view: View = "check", detail: Detail = "brief") -> str:
     """The report as text with no colour. `scan` and `why` list findings, `check` diagnostics."""
     module = import_module(f"portlint.report.{format}")
-    if format in SCAN_FORMATS:
-        return str(module.render(report, view))
-    return str(module.render(report))
+    options = {"text": (view, detail), "json": (view,), "github": (detail,)}.get(format, ())
+    return str(module.render(report, *options))

@@ -3,47 +3,94 @@
 from collections.abc import Iterable, Iterator
 
 from portlint.model.records import Step
-from portlint.model.results import ProjectReport
+from portlint.model.results import Diagnostic, ProjectReport
+from portlint.model.spelling import counted
 from portlint.report.excerpt import excerpt, gutter_width
-from portlint.report.layout import BLANK, Line, Span, paragraph
-from portlint.report.paths import file_and_line, position
-from portlint.report.problems import Problem, listed, problems
+from portlint.report.layout import Line, Span, paragraph
+from portlint.report.paths import file_and_line, from_cwd, position
+from portlint.report.problems import Problem, distinct_lines, listed
 from portlint.report.safe import printable
 from portlint.report.sources import Sources
-from portlint.report.wording import SIZE_HEADINGS, size_rows
+from portlint.report.wording import CAUSES, SIZE_HEADINGS, size_rows
 
-# In the order of printing: errors come last, where a terminal or a CI log leaves the reader.
 _STYLES = {"note": "bold cyan", "warning": "bold yellow", "error": "bold red"}
+_MOST_SITES = 24
+_MOST_SITES_BRIEFLY = 2
 
 
-def problem_blocks(project: ProjectReport, width: int | None) -> Iterator[Line]:
-    sources = Sources(project)
-    for severity in _STYLES:
-        for problem in problems(project, severity):
-            yield from _block(project, problem, sources, width)
-            yield BLANK
+class Blocks:
+    """One project's problems, at three lengths. A problem with a cause stands at the cause."""
+
+    def __init__(self, project: ProjectReport, width: int | None) -> None:
+        self.project = project
+        self._width = width
+        self._sources = Sources(project)
+
+    def brief(self, problem: Problem) -> Iterator[Line]:
+        yield from self._opening(problem, "  ")
+        yield from self._sites(problem, "  ", _MOST_SITES_BRIEFLY)
+        yield from self._help(problem.first)
+
+    def full(self, problem: Problem) -> Iterator[Line]:
+        indent = _indent(problem)
+        yield from self._opening(problem, indent)
+        yield from self._excerpt(problem)
+        if not problem.cause:
+            yield from trace(self.project, problem.first.trace, f"{indent} = ", self._width)
+        yield from self._sites(problem, indent, _MOST_SITES)
+        yield from self._help(problem.first)
+
+    def exhaustive(self, problem: Problem) -> Iterator[Line]:
+        """Every site on a line of its own, with its trace, and its message if that differs."""
+        first, indent = problem.first, _indent(problem)
+        yield from self._opening(problem, indent)
+        yield from self._excerpt(problem)
+        if not problem.cause:
+            yield from trace(self.project, first.trace, f"{indent} = ", self._width)
+        for item in problem.items if problem.cause else problem.elsewhere:
+            why = "" if item.why == first.why else f": {printable(item.why)}"
+            site = Span(position(self.project, item.site) + why)
+            yield from paragraph(Span(f"{indent} + ", "blue"), site, self._width)
+            yield from trace(self.project, item.trace, f"{indent}   = ", self._width)
+        yield from self._help(first)
+
+    def _opening(self, problem: Problem, indent: str) -> Iterator[Line]:
+        item, sites = problem.first, len(distinct_lines(problem.items))
+        label = Span(f"{item.severity}[{printable(item.rule)}]: ", _STYLES[item.severity])
+        count = f" ({counted(sites, 'site')})" if sites > 1 else ""
+        yield from paragraph(label, Span(printable(item.why) + count, "bold"), self._width)
+        arrow = Span(f"{indent}--> ", "blue")
+        if cause := problem.cause:
+            place = f"{position(self.project, cause.site)}: {CAUSES[cause.kind]}"
+            yield from paragraph(arrow, Span(place), self._width)
+        else:
+            yield arrow, Span(position(self.project, item.site))
+
+    def _excerpt(self, problem: Problem) -> Iterator[Line]:
+        item = problem.first
+        # A file that was not analysed has no findings to show where its secrets are.
+        if item.severity != "note" and not item.rule.startswith("source."):
+            site = (problem.cause or item).site
+            yield from excerpt(self._sources, site, _STYLES[item.severity], self._width)
+
+    def _sites(self, problem: Problem, indent: str, most: int) -> Iterator[Line]:
+        first = problem.first
+        others = [each for each in problem.elsewhere if each.site[:2] != first.site[:2]]
+        places, more = listed(self.project, problem.items if problem.cause else others, most)
+        if places:
+            hint = " (`--all` lists them)" if most == _MOST_SITES else ""
+            rest = f" and {more:,} more{hint}" if more else ""
+            text = f"{'used' if problem.cause else 'also'} at {', '.join(places)}{rest}"
+            yield from paragraph(Span(f"{indent} + ", "blue"), Span(text), self._width)
+
+    def _help(self, item: Diagnostic) -> Iterator[Line]:
+        if item.help:
+            label = Span("help: ", "bold green")
+            yield from paragraph(label, Span(printable(item.help)), self._width)
 
 
-def _block(
-    project: ProjectReport, problem: Problem, sources: Sources, width: int | None
-) -> Iterator[Line]:
-    item = problem.first
-    style = _STYLES[item.severity]
-    indent = " " * gutter_width(item.site)
-    label = Span(f"{item.severity}[{printable(item.rule)}]: ", style)
-    yield from paragraph(label, Span(printable(item.why), "bold"), width)
-    yield Span(f"{indent}--> ", "blue"), Span(position(project, item.site))
-    # A file that was not analysed has no findings to show where its secrets are.
-    if item.severity != "note" and not item.rule.startswith("source."):
-        yield from excerpt(sources, item.site, style, width)
-    yield from trace(project, item.trace, f"{indent} = ", width)
-    if problem.elsewhere:
-        places, more = listed(project, problem.elsewhere)
-        rest = f" and {more:,} more (--format concise lists them all)" if more else ""
-        also = Span(f"also at {', '.join(places)}{rest}")
-        yield from paragraph(Span(f"{indent} + ", "blue"), also, width)
-    if item.help:
-        yield from paragraph(Span("help: ", "bold green"), Span(printable(item.help)), width)
+def _indent(problem: Problem) -> str:
+    return " " * gutter_width((problem.cause or problem.first).site)
 
 
 def trace(
@@ -69,6 +116,10 @@ def size_table(project: ProjectReport, width: int | None) -> Iterator[Line]:
         yield Span(f"  {kind:{widths[0]}}"), Span(numbers, "" if kind else "dim")
 
 
-def remarks(project: ProjectReport, width: int | None) -> Iterator[Line]:
-    for remark in project.remarks:
-        yield from paragraph(Span("  - ", "blue"), Span(printable(remark)), width)
+def remarks(texts: Iterable[str], width: int | None) -> Iterator[Line]:
+    for text in texts:
+        yield from paragraph(Span("  - ", "blue"), Span(printable(text)), width)
+
+
+def title(project: ProjectReport, file: str) -> Line:
+    return (Span(printable(from_cwd(project, file)), "bold underline"),)

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 
 from portlint.model.results import Diagnostic, ProjectReport, Report
-from portlint.report import text
+from portlint.report import Detail, text
 from portlint.report.paths import file_and_line, from_repository
-from portlint.report.problems import problems
+from portlint.report.problems import cause_apart, problems
 from portlint.report.safe import printable
+from portlint.report.wording import CAUSES
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
-def render(report: Report) -> str:
+def render(report: Report, detail: Detail) -> str:
     annotations = "".join(_annotation(report, *pair) for pair in _distinct_first(report))
-    return annotations + text.render(report, "check")
+    return annotations + text.render(report, "check", detail)
 
 
 def _distinct_first(report: Report) -> Iterator[tuple[ProjectReport, Diagnostic]]:
@@ -38,6 +39,8 @@ def _annotation(report: Report, project: ProjectReport, item: Diagnostic) -> str
     if site.line == site.end_line:  # GitHub refuses columns on a stretch of lines.
         properties |= {"col": site.column, "endColumn": site.end_column}
     lines = [item.why, *(f"{file_and_line(project, at)}: {note}" for at, note in item.trace)]
+    if cause := cause_apart(item):
+        lines.append(f"{file_and_line(project, cause.site)}: {CAUSES[cause.kind]}")
     if item.help:
         lines.append(f"help: {item.help}")
     message = "%0A".join(printable(line).replace("%", "%25") for line in lines)

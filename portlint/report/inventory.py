@@ -1,20 +1,25 @@
 """Lists findings by kind and value: briefly for `scan`, site by site for `why`."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from portlint.model.records import KINDS, Finding
+from portlint.model.records import Finding, Step
 from portlint.model.results import ProjectReport
 from portlint.model.secrecy import redact_default
 from portlint.model.spelling import counted, first_few
 from portlint.report.blocks import trace
 from portlint.report.layout import BLANK, Line, Span, paragraph
-from portlint.report.paths import file_and_line, position
+from portlint.report.paths import file_and_line, from_cwd, position
+from portlint.report.problems import cause_apart
 from portlint.report.safe import printable
+from portlint.report.wording import CAUSES
 
 _WIDEST_VALUE_COLUMN = 36
 _LONGEST_DEFAULT = 40
 # The rule that each kind's plain findings carry; any other rule is worth naming.
-_PLAIN_RULES = {"env.static", "net.literal", "fs.write", "clock.now", "random.call"}
+_PLAIN_RULES = {"env.static", "net.literal", "net.port", "fs.write", "clock.now", "random.call"}
+_SECTIONS = ("env", "hosts", "links", "ports", "writes", "clock", "random")
+_AMBIENT = ("clock", "random")
 
 
 def inventory(project: ProjectReport, width: int | None) -> Iterator[Line]:
@@ -30,24 +35,62 @@ def inventory(project: ProjectReport, width: int | None) -> Iterator[Line]:
         yield BLANK
 
 
-def sites_with_traces(project: ProjectReport, width: int | None) -> Iterator[Line]:
+def sites_of_values(project: ProjectReport, width: int | None) -> Iterator[Line]:
     for kind, values in _by_kind_and_value(project.findings):
+        if kind in _AMBIENT:
+            calls = [item for item in project.findings if item.kind == kind]
+            yield from _calls_by_file(project, kind, calls, width)
+            continue
         for value, findings in values.items():
             yield Span(f"{printable(kind)} ", "bold"), Span(printable(value), "bold cyan")
             for item in findings:
-                site = Span(position(project, item.site) + _traits([item]))
-                yield from paragraph(Span("  "), site, width)
-                yield from trace(project, item.trace, "    = ", width)
+                yield from _site(project, item, "", width)
             yield BLANK
+
+
+def _calls_by_file(
+    project: ProjectReport, kind: str, findings: list[Finding], width: int | None
+) -> Iterator[Line]:
+    """A list of work for moving to injection: the direct calls, the busiest file first."""
+    files: defaultdict[str, list[Finding]] = defaultdict(list)
+    for item in findings:
+        if not item.injected:
+            files[item.site.file].append(item)
+    groups = [
+        (f"{from_cwd(project, file)}: {counted(len(calls), 'direct call')}", calls)
+        for file, calls in sorted(files.items(), key=lambda each: -len(each[1]))
+    ]
+    if points := [item for item in findings if item.injected]:
+        groups.append((f"already injected: {counted(len(points), 'site')}", points))
+    for heading, items in groups:
+        yield from paragraph(Span(f"{kind} ", "bold"), Span(printable(heading), "bold cyan"), width)
+        for item in items:
+            yield from _site(project, item, f" {printable(item.value)}", width)
+        yield BLANK
+
+
+def _site(project: ProjectReport, item: Finding, label: str, width: int | None) -> Iterator[Line]:
+    site = Span(position(project, item.site) + label + _traits([item]))
+    yield from paragraph(Span("  "), site, width)
+    cause = cause_apart(item)
+    steps = [Step(cause.site, CAUSES[cause.kind])] if cause else []
+    yield from trace(project, [*steps, *item.trace], "    = ", width)
 
 
 def _by_kind_and_value(
     findings: Iterable[Finding],
 ) -> Iterator[tuple[str, dict[str, list[Finding]]]]:
-    kinds: dict[str, dict[str, list[Finding]]] = {kind: {} for kind in KINDS}
+    kinds: dict[str, dict[str, list[Finding]]] = {kind: {} for kind in _SECTIONS}
     for item in sorted(findings, key=lambda item: item.value):
-        kinds.setdefault(item.kind, {}).setdefault(item.value, []).append(item)
+        kinds.setdefault(_section(item), {}).setdefault(item.value, []).append(item)
     return ((kind, values) for kind, values in kinds.items() if values)
+
+
+def _section(finding: Finding) -> str:
+    """Only what the program may connect to is listed under "hosts"."""
+    if finding.rule == "net.port":
+        return "ports"
+    return "links" if finding.contact == "link" else finding.kind
 
 
 def _traits(findings: Iterable[Finding]) -> str:
@@ -59,8 +102,10 @@ def _traits(findings: Iterable[Finding]) -> str:
 def _traits_of(finding: Finding) -> Iterator[str]:
     if finding.rule not in _PLAIN_RULES:
         yield finding.rule
-    if finding.kind in ("clock", "random") and finding.injected:
+    if finding.kind in _AMBIENT and finding.injected:
         yield "injected"
+    if finding.dev:
+        yield "dev"
     if finding.required:
         yield "required"
     default = redact_default(finding.value, finding.default)

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 
 from portlint.model.results import ProjectReport, Report
-from portlint.model.spelling import counted
+from portlint.model.spelling import counted, first_few
 from portlint.report.paths import file_and_line, from_cwd
 from portlint.report.problems import Problem, listed, problems
 from portlint.report.safe import printable, without_ci_commands
-from portlint.report.wording import SIZE_HEADINGS, next_steps, size_rows, verdict
+from portlint.report.wording import CAUSES, SIZE_HEADINGS, next_steps, size_rows, verdict
 
 # GitHub refuses a comment of more than 65,536 characters, and drops a step summary over 1 MiB.
 _MOST_CHARACTERS = 50_000
+_MOST_SITES = 24
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&|~#$!]")
 # Code hosts turn these words into links and notifications however they are escaped.
 _LINKABLE = re.compile(r"(?<!\S)(\S*?(?:@|://|www\.|#\d)\S*)")
@@ -59,12 +60,16 @@ def _literal(text: str) -> str:
 
 def _item(project: ProjectReport, problem: Problem) -> str:
     item = problem.first
-    places, more = listed(project, [item, *problem.elsewhere])
+    places, more = listed(project, problem.items, _MOST_SITES)
     lines = [
         f"- **{item.severity}** {code(item.rule)}: {prose(item.why)}",
         f"  - at {', '.join(map(code, places))}" + (f" and {more:,} more" if more else ""),
         *(f"  - {code(file_and_line(project, site))}: {prose(note)}" for site, note in item.trace),
     ]
+    if cause := problem.cause:
+        lines.append(f"  - cause: {code(file_and_line(project, cause.site))}: {CAUSES[cause.kind]}")
+    if others := list(dict.fromkeys(each.value for each in problem.items))[1:]:
+        lines.append(f"  - other values: {first_few(map(code, others), _MOST_SITES)}")
     if item.help:
         lines.append(f"  - help: {prose(item.help)}")
     return "\n".join(lines)

@@ -1,11 +1,11 @@
-"""Groups diagnostics, so that one undeclared value at twenty sites reads as one problem."""
+"""Groups diagnostics, so that one undeclared value, or one cause, reads as one problem."""
 
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+from portlint.model.records import Cause, Finding, Site
 from portlint.model.results import Diagnostic, ProjectReport
 from portlint.report.paths import file_and_line
-
-_MOST_SITES_LISTED = 24
 
 
 class Problem(NamedTuple):
@@ -14,20 +14,44 @@ class Problem(NamedTuple):
     first: Diagnostic
     elsewhere: list[Diagnostic]
 
+    @property
+    def items(self) -> list[Diagnostic]:
+        return [self.first, *self.elsewhere]
+
+    @property
+    def cause(self) -> Cause | None:
+        """The cause that they share, unless it stands on their only line."""
+        return _cause_of(self.first) if any(map(cause_apart, self.items)) else None
+
+
+def cause_apart(item: Diagnostic | Finding) -> Cause | None:
+    """Its cause, if that is on another line."""
+    return item.cause if item.cause and item.cause.site[:2] != item.site[:2] else None
+
+
+def _cause_of(item: Diagnostic) -> Cause | None:
+    """Its cause, if an edit there is what settles it. Other rules are settled in the contract."""
+    return item.cause if item.rule.endswith(".dynamic") else None
+
 
 def problems(project: ProjectReport, severity: str) -> list[Problem]:
     """The project's problems of one severity, in the order of their first sites."""
-    groups: dict[tuple[str, str, str], Problem] = {}
+    groups: dict[Hashable, Problem] = {}
     for item in project.diagnostics:
         if item.severity == severity:
-            problem = groups.setdefault((item.rule, item.value, item.why), Problem(item, []))
+            cause = _cause_of(item)
+            key = (item.rule, cause.site[:2]) if cause else (item.rule, item.value, item.why)
+            problem = groups.setdefault(key, Problem(item, []))
             if problem.first is not item:
                 problem.elsewhere.append(item)
     return list(groups.values())
 
 
-def listed(project: ProjectReport, items: list[Diagnostic]) -> tuple[list[str], int]:
+def distinct_lines(items: Iterable[Diagnostic]) -> list[Site]:
+    return list({item.site[:2]: item.site for item in items}.values())
+
+
+def listed(project: ProjectReport, items: list[Diagnostic], most: int) -> tuple[list[str], int]:
     """The first few distinct `file:line` of the diagnostics, and how many more there are."""
-    lines = list({(item.site.file, item.site.line): item.site for item in items}.values())
-    shown = lines[:_MOST_SITES_LISTED]
-    return [file_and_line(project, site) for site in shown], len(lines) - len(shown)
+    lines = distinct_lines(items)
+    return [file_and_line(project, site) for site in lines[:most]], len(lines[most:])

@@ -14,6 +14,7 @@ from portlint.report.fingerprints import fingerprinted
 from portlint.report.paths import from_repository
 from portlint.report.safe import dump_json, printable
 from portlint.report.sources import Sources
+from portlint.report.wording import CAUSES
 from portlint.version import VERSION
 
 _SCHEMA = (
@@ -70,6 +71,7 @@ class _Run:
         }
 
     def _result(self, item: Diagnostic, fingerprint: str) -> _Object:
+        properties: _Object = {"kind": item.kind, "value": redact_urls(item.value)}
         result: _Object = {
             "ruleId": item.rule,
             "ruleIndex": self._rules.index(item.rule),
@@ -77,8 +79,13 @@ class _Run:
             "message": _message(f"{item.why}. Help: {item.help}" if item.help else item.why),
             "locations": [self._at(item.site)],
             "partialFingerprints": {"portlint/v1": fingerprint},
-            "properties": {"kind": item.kind, "value": redact_urls(item.value)},
+            "properties": properties,
         }
+        if cause := item.cause:
+            file = from_repository(self._report, self._project, cause.site.file)
+            properties["cause"] = {"kind": cause.kind, "file": file, "line": cause.site.line}
+            related = self._at(cause.site) | {"id": 1, "message": _message(CAUSES[cause.kind])}
+            result["relatedLocations"] = [related]
         if item.trace:
             stops = [
                 {"location": self._at(site) | {"message": _message(note)}}

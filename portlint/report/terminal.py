@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from portlint.model.results import Report
-from portlint.report import View, text
+from portlint.report import Detail, View, text
 from portlint.report.layout import Line, plain
 
 
-def render(report: Report, view: View, stream: TextIO | None) -> str:
+def render(report: Report, view: View, stream: TextIO | None, detail: Detail = "brief") -> str:
     """The text report as `stream` can show it: wrapped and in colour if it is a terminal."""
     is_terminal = stream is not None and stream.isatty()
-    lines = text.lines(report, view, shutil.get_terminal_size().columns if is_terminal else None)
+    width = shutil.get_terminal_size().columns if is_terminal else None
+    lines = text.lines(report, view, width, detail)
     return _paint(lines) if _wants_colour(is_terminal) else plain(lines)
 
 

@@ -2,10 +2,21 @@
 
 from collections import Counter
 
-from portlint.model.results import ProjectReport, Report
+from portlint.model.results import ProjectReport, Report, Severity
 from portlint.model.spelling import counted
 
+LEVELS: tuple[Severity, ...] = ("note", "warning", "error")
 SIZE_HEADINGS = ("", "declared", "found", "sites", "unused", "comments")
+CAUSES = {
+    "input": "the value comes from outside here",
+    "unknown": "the value is not known from here on",
+    "lost": "portlint loses track of the value here",
+}
+
+
+def fails(project: ProjectReport, severity: Severity) -> bool:
+    """Whether a problem of this severity fails the project's check."""
+    return LEVELS.index(severity) >= LEVELS.index(project.fail_on)
 
 
 def verdict(report: Report) -> str:
@@ -38,9 +49,14 @@ def next_steps(report: Report) -> list[str]:
     """What to do about a check that did not pass. Commands are in backticks."""
     if report.status == 0:
         return []
-    diagnostics = [item for project in report.projects for item in project.diagnostics]
-    # Warnings fail a check only under `fail-on`; beside an error, they are not the reason.
-    failing = [item for item in diagnostics if item.severity == "error"] or diagnostics
+    # The worst comes first, since its rule is the one that is named.
+    failing = [
+        item
+        for severity in reversed(LEVELS)
+        for project in report.projects
+        for item in project.diagnostics
+        if item.severity == severity and fails(project, severity)
+    ]
     steps = []
     if any(item.rule == "source.unreadable" for item in failing):
         steps.append("Repair each file that could not be read, or list it in `extend-exclude`.")

@@ -23,6 +23,7 @@ def computed_name(finding: Finding, contract: Contract) -> Iterator[Problem]:
 
     The contract cannot be shown to list it. Declare a pattern that covers every name it could
     be, such as `"*_KEY"`, or list the names in a `portlint: assume env` comment.
+    One comment at the cause, where the name stops being known, speaks for every read with it.
     """
     listing = f"list the names with {comment_for(finding, 'assume env NAME')}"
     if contract.env.is_vague(finding.value):

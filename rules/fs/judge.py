@@ -31,13 +31,19 @@ def unknown_path(finding: Finding, contract: Contract) -> Iterator[Problem]:
 
     It cannot be shown to fall under a declared path. Build the path from a constant or a variable,
     name it in a `portlint: assume writes` comment, or explain it with `portlint: allow fs.dynamic`.
+    One comment at the cause, where the path stops being known, speaks for every write under it.
+
+    It is a note by default where the path is shown to come from outside, as from the command line.
     """
     where = "a path that" if finding.value == "*" else f"`{finding.value}`, whose folder"
-    yield Problem(
-        f"writes to {where} cannot be worked out",
-        "build the path from a constant or a variable, "
-        f"or explain it with {comment_for(finding, 'allow fs.dynamic')}",
-    )
+    kind = finding.cause and finding.cause.kind
+    if kind == "lost":
+        advice = f"name the folder with {comment_for(finding, 'assume writes PATH')}"
+    else:
+        advice = f"explain it with {comment_for(finding, 'allow fs.dynamic')}"
+        advice = f"build the path from a constant or a variable, or {advice}"
+    why = f"writes to {where} cannot be worked out"
+    yield Problem(why, advice, severity="note" if kind == "input" else None)
 
 
 @rule("fs.machine-path", severity="warning")

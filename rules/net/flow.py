@@ -138,7 +138,7 @@ class _Walk:
             uses = self._project.attribute_uses(name)
             first = next(uses, None)
             outermost = held._replace(callers=())
-            self._attributes[key] = first and self.follow(chain([first], uses), outermost)
+            self._attributes[key] = self.follow(chain([first], uses), outermost) if first else None
         return self._attributes[key]
 
     def _looked_up(self, key: str, uses: Iterable[Use], held: _Held) -> Fate:
@@ -196,10 +196,8 @@ class _Walk:
         return max(as_a_function, as_a_method or Fate.NOTHING) or by_name
 
     def _argument(self, use: Use, call: Call, held: _Held) -> Fate:
-        if use.name:
-            named = held.under(use.name, *held.keys)
-        else:  # The keys of a mapping that is unpacked are the keywords.
-            named = held if use.position is None else None
+        unpacked = held if use.position is None else None  # Its keys are the keywords.
+        named = held.under(use.name, *held.keys) if use.name else unpacked
         if call.callee.is_first_party:
             if (fate := self._first_party(use, call, held, named)) is not None:
                 return fate

@@ -48,11 +48,18 @@ def unknown_destination(finding: Finding, contract: Contract) -> Iterator[Proble
 
     The contract's list of hosts may then be incomplete. A destination that comes from a declared
     variable is fine. If you know the hosts, list them in a `portlint: assume hosts` comment.
+
+    It is a warning by default where the destination was known, and portlint lost track of it.
     """
+    if finding.contact == "link":
+        return
     if not (finding.value.startswith("${") and finding.value.endswith("}")):
         yield Problem(
-            "connects to a destination that cannot be worked out",
+            "connects to a destination that cannot be worked out"
+            if finding.contact == "connects"
+            else f"uses the host `{finding.value}`, which cannot be worked out",
             f"if the hosts are known, list them with {comment_for(finding, 'assume hosts HOST')}",
+            severity="warning" if finding.cause and finding.cause.kind == "lost" else None,
         )
     elif not contract.allows_variable(name := finding.value[2:-1]):
         yield Problem(

@@ -89,7 +89,8 @@ ROUTES = {
     ),
     "another module": "--- a.py\nU = URL\n--- b.py\nfrom a import U\nUSE(U)",
     "framework's settings": (
-        "--- settings/base.py\nTO = URL\n--- b.py\nfrom django.conf import settings\nUSE(settings.TO)"
+        "--- settings/base.py\nTO = URL\n"
+        "--- b.py\nfrom django.conf import settings\nUSE(settings.TO)"
     ),
     "telling name": "DOCS_URL = URL\nUSE(DOCS_URL)",
     "telling key": "T = {'homepage': URL}\nUSE(T['homepage'])",

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from portlint.model.records import Finding, Site, Step
+from portlint.model.records import Cause, Finding, Site, Step
 from portlint.model.results import Diagnostic, Edit, Fix, ProjectReport, Report, RuleInfo, Size
 
 CONTRACT = "runtime.contract.json"
@@ -42,6 +42,20 @@ def quoting(source, marked, file="app.py"):
     """A report whose one diagnostic marks `marked` in `source`."""
     sources = {file: source}
     return report_of(sources, [undeclared(site_of(sources, file, marked))])
+
+
+def unknown_write(file, line, cause, value="*"):
+    why = f"writes to `{value}`, whose folder cannot be worked out"
+    site = Site(file, line, 1, line, 2)
+    return Diagnostic(site, "fs.dynamic", "warning", "writes", value, why, "name it", cause=cause)
+
+
+def one_cause():
+    """Three writes under a folder that is lost in another file."""
+    sources = {"paths.py": "ROOT = locate('data')\n"}
+    cause = Cause("lost", site_of(sources, "paths.py", "locate('data')"))
+    writes = [unknown_write("jobs.py", line, cause, f"*/{line}.csv") for line in (1, 2, 3)]
+    return report_of(sources, writes, status=0)
 
 
 def typical():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from jsonschema import Draft4Validator
-from report.samples import CONTRACT, quoting, report_of, typical, undeclared
+from report.samples import CONTRACT, one_cause, quoting, report_of, typical, undeclared
 
 from portlint.model.records import Site
 from portlint.model.results import Edit, Fix
@@ -29,7 +29,7 @@ def incomplete():
 
 
 @pytest.mark.skipif("SARIF_SCHEMA" not in os.environ, reason="SARIF_SCHEMA names no schema file")
-@pytest.mark.parametrize("report", [typical(), incomplete(), report_of({}, status=0)])
+@pytest.mark.parametrize("report", [typical(), one_cause(), incomplete(), report_of({}, status=0)])
 def test_it_meets_the_schema(report):
     schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_text(encoding="utf-8"))
     assert list(Draft4Validator(schema).iter_errors(json.loads(render(report, "sarif")))) == []

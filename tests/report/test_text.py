@@ -3,34 +3,32 @@
 import pytest
 from report.samples import quoting, report_of, typical, undeclared
 
-from portlint.model.records import Site
+from portlint.model.records import Finding, Site
 from portlint.report import render, text
 from portlint.report.layout import plain
 
 CHECK = """\
-note[env.whole]: copies the environment
-  --> app/jobs.py:4:9
-help: name each
-
 warning[contract.unused]: nothing reads `OLD`
   --> runtime.contract.json:2:11
  2 |   "env": ["OLD"],
    |           ^^^^^
 help: remove it
 
-error[env.static]: reads `DEBUG`, which the contract does not declare
+runtime.contract.json
+         declared  found  sites  unused  comments
+  env           1      2      4       1         0
+  clock         1      1      1       0         0
+  - 2 JavaScript files were left out
+
+Not shown: 1 note (env.whole). Add `--all` to see everything.
+
+error[env.static]: reads `DEBUG`, which the contract does not declare (3 sites)
   --> app/config.py:3:9
  3 | DEBUG = flag("DEBUG")
    |         ^^^^^^^^^^^^^
    = app/env.py:4: `flag` passes it to `os.getenv`
    + also at app/jobs.py:2, app/jobs.py:3
 help: add "DEBUG" to "env"
-
-runtime.contract.json
-         declared  found  sites  unused  comments
-  env           1      2      4       1         0
-  clock         1      1      1       0         0
-  - 2 JavaScript files were left out
 
 Failed: 3 errors, 1 warning and 1 note in 3 files.
 If the code is right, run `portlint update` and commit the contract with it.
@@ -140,3 +138,18 @@ def test_only_real_line_ends_count():
 def test_a_file_that_has_gone_is_reported_without_an_excerpt():
     report = report_of({}, [undeclared(Site("gone.py", 3, 1, 3, 7))])
     assert "--> gone.py:3:1\nhelp:" in render(report, "text")
+
+
+def test_scan_lists_links_and_ports_apart_from_hosts():
+    site = Site("a.py", 1, 1, 1, 2)
+    findings = [
+        Finding(site, "hosts", "net.literal", "api.example.org", contact="connects"),
+        Finding(site, "hosts", "net.literal", "docs.example.org", contact="link"),
+        Finding(site, "hosts", "net.port", "8000"),
+    ]
+    sections = render(report_of({}, findings=findings), "text", "scan").split("\n\n")[:-1]
+    assert [(each.split()[0], each.split()[-2]) for each in sections] == [
+        ("hosts:", "api.example.org"),
+        ("links:", "docs.example.org"),
+        ("ports:", "8000"),
+    ]
