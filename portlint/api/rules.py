@@ -48,9 +48,12 @@ class Survey(NamedTuple):
     unreadable: tuple[Unreadable, ...]
     uncovered: tuple[tuple[str, tuple[str, ...]], ...]
     """In a monorepo, each folder that no contract covers, with its source files."""
+    files: tuple[str, ...] = ()
+    """The source files that were analysed."""
 
 
-FindingCheck = Callable[[Finding, Contract], Iterable[Problem]]
+FindingCheck = Callable[..., Iterable[Problem]]
+"""Takes a `Finding`, the `Contract` and, if its rule has a `context`, what that gave."""
 ProjectCheck = Callable[[Survey], Iterable[Problem]]
 
 
@@ -58,6 +61,7 @@ class FindingRule(NamedTuple):
     info: RuleInfo
     check: FindingCheck
     judges: tuple[str, ...]
+    context: Callable[[Survey], object] | None = None
 
 
 class ProjectRule(NamedTuple):
@@ -66,14 +70,21 @@ class ProjectRule(NamedTuple):
 
 
 def rule(
-    id: str, *, severity: Severity, judges: Iterable[str] = ()
+    id: str,
+    *,
+    severity: Severity,
+    judges: Iterable[str] = (),
+    context: Callable[[Survey], object] | None = None,
 ) -> Callable[[FindingCheck], FindingRule]:
     """Declare a rule over the findings that carry its id, or else those named in `judges`.
 
     The function's docstring is the rule's documentation: a summary line, then the explanation.
+    `context` is given the `Survey` once, and its answer is the function's third argument.
     """
     judged = (judges,) if isinstance(judges, str) else tuple(judges)
-    return lambda check: FindingRule(_info(id, severity, check.__doc__), check, judged or (id,))
+    return lambda check: FindingRule(
+        _info(id, severity, check.__doc__), check, judged or (id,), context
+    )
 
 
 def project_rule(id: str, *, severity: Severity) -> Callable[[ProjectCheck], ProjectRule]:

@@ -13,7 +13,7 @@ examples:
   portlint why DATABASE_URL      where a variable is read
   portlint why '*.example.org'   where any host under a pattern is used
   portlint why ./tmp/            what is written under a folder
-  portlint why clock             every use of the clock
+  portlint why clock             every use of the clock, by file
 
 exit status: 0 something needs the value, 1 nothing does, 2 the scan could not be completed
 """

@@ -1,8 +1,8 @@
 """Applies directives, rules and severities to an inventory."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, partial
 from typing import NamedTuple
 
 from portlint.api.rules import Directive, FindingRule, Problem, ProjectRule, Survey
@@ -51,7 +51,8 @@ def judge(
 
     raised: dict[Diagnostic, Change | None] = {}
     silenced = []
-    for rule_id, finding, problem in _finding_problems(findings, contract, rulebook):
+    survey = Survey(contract, findings, (), inventory.unreadable, tuple(uncovered), inventory.files)
+    for rule_id, finding, problem in _finding_problems(survey, rulebook):
         diagnostic = _diagnose(rule_id, problem, finding, severities)
         nearby = (a for site in places_of(finding) for a in allows.get((site.file, rule_id), ()))
         allowing = [allow for allow in nearby if allow.speaks_for(finding)]
@@ -64,7 +65,7 @@ def judge(
             raised[diagnostic] = None if is_excused else problem.change
 
     directives = (Directive(i.comment.site, i.text, i.fault, i in used) for i in instructions)
-    survey = Survey(contract, findings, tuple(directives), inventory.unreadable, tuple(uncovered))
+    survey = survey._replace(directives=tuple(directives))
     top_of_contract = contract.document.site(0, 0)
     for rule_id, rule in rulebook.rules.items():
         if isinstance(rule, ProjectRule):
@@ -89,9 +90,14 @@ def _order(item: Finding | Diagnostic) -> tuple[Site, str, str]:
     return item.site, item.rule, item.value
 
 
-def _finding_problems(
-    findings: Sequence[Finding], contract: Contract, rulebook: Rulebook
-) -> Iterator[tuple[str, Finding, Problem]]:
+def _finding_problems(survey: Survey, rulebook: Rulebook) -> Iterator[tuple[str, Finding, Problem]]:
+    @cache
+    def context(rule: FindingRule) -> tuple[object, ...]:
+        return (rule.context(survey),) if rule.context else ()
+
+    def check(rule: FindingRule, finding: Finding) -> Iterable[Problem]:
+        return rule.check(finding, survey.contract, *context(rule))
+
     judges: dict[str, list[FindingRule]] = {rule_id: [] for rule_id in rulebook.rules}
     for rule in (each for each in rulebook.rules.values() if isinstance(each, FindingRule)):
         for judged in rule.judges:
@@ -100,12 +106,12 @@ def _finding_problems(
                     f"the rule `{rule.info.id}` judges `{judged}`, which is no rule"
                 )
             judges[judged].append(rule)
-    for finding in findings:
+    for finding in survey.findings:
         if finding.rule not in judges:
             place = f"{finding.site.file}:{finding.site.line}"
             raise PortlintError(f"{place}: no module declares the rule `{finding.rule}` found here")
         for rule in judges[finding.rule]:
-            for problem in _run(rule.info.id, partial(rule.check, finding, contract)):
+            for problem in _run(rule.info.id, partial(check, rule, finding)):
                 yield rule.info.id, finding, problem
 
 

@@ -65,7 +65,8 @@ def _calls_by_file(
     for heading, items in groups:
         yield from paragraph(Span(f"{kind} ", "bold"), Span(printable(heading), "bold cyan"), width)
         for item in items:
-            yield from _site(project, item, f" {printable(item.value)}", width)
+            wrapper = f", returned by `{item.default}`" if item.default else ""
+            yield from _site(project, item, printable(f" {item.value}{wrapper}"), width)
         yield BLANK
 
 
@@ -102,10 +103,11 @@ def _traits(findings: Iterable[Finding]) -> str:
 def _traits_of(finding: Finding) -> Iterator[str]:
     if finding.rule not in _PLAIN_RULES:
         yield finding.rule
-    if finding.kind in _AMBIENT and finding.injected:
-        yield "injected"
     if finding.dev:
         yield "dev"
+    if finding.kind in _AMBIENT:
+        yield from ["injected"] if finding.injected else []
+        return
     if finding.required:
         yield "required"
     default = redact_default(finding.value, finding.default)

@@ -1,32 +1,57 @@
 """What the contract makes of the clock and of randomness."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from portlint.api import Change, Contract, Finding, Problem, rule
+from portlint.api import Change, Contract, Finding, Problem, Survey, rule
+
+from .providers import candidate
 
 _ACTION = {"clock": "reads the clock", "random": "draws randomness"}
 _INJECT = {"clock": "take the clock as a parameter", "random": "take a generator as a parameter"}
 
 
-@rule("clock.now", severity="error")
-def refused_clock(finding: Finding, contract: Contract) -> Iterator[Problem]:
+def _advice(kind: str) -> Callable[[Survey], str]:
+    """Where the calls should go, which is the same for all of them."""
+
+    def advise(survey: Survey) -> str:
+        found = candidate(kind, survey.findings)
+        if providers := survey.contract.policy(kind).providers:
+            found = found if found and providers.covers(f"./{found.site.file}") else None
+            files = [f"`{each.label.removeprefix('./')}`" for each in providers]
+            return f"call {_named(found) if found else ' or '.join(files)}"
+        listing = f'"{found.site.file}"' if found else "FILE"
+        policy = f'set "{kind}": {{"mode": "injected", "providers": [{listing}]}}'
+        return (
+            f"{f'call {_named(found)}' if found else 'gather the calls in one file'} and {policy}"
+        )
+
+    return advise
+
+
+def _named(provider: Finding) -> str:
+    function = f"`{provider.default}` in " if provider.default else ""
+    return f"{function}`{provider.site.file}`"
+
+
+@rule("clock.now", severity="error", context=_advice("clock"))
+def refused_clock(finding: Finding, contract: Contract, advice: str) -> Iterator[Problem]:
     """The wall clock is used where the contract does not allow it.
 
     Code that reads the clock itself gives another result on each run, and tests cannot set the
     time. With no `"clock"` key every use is refused; with `"providers"`, every direct call outside
     those files is. `"system"` allows them all.
     """
-    return _refused("clock", finding, contract)
+    return _refused("clock", finding, contract, advice)
 
 
-@rule("clock.direct", severity="warning", judges=["clock.now"])
-def direct_clock(finding: Finding, contract: Contract) -> Iterator[Problem]:
+@rule("clock.direct", severity="warning", judges=["clock.now"], context=_advice("clock"))
+def direct_clock(finding: Finding, contract: Contract, advice: str) -> Iterator[Problem]:
     """The clock is called directly, though the contract says that it is injected.
 
     Hand the function over instead, as in `def expire(now=time.time)`. Or list the files that may
     call it under `"providers"`, which makes a call anywhere else an error.
     """
-    return _direct("clock", finding, contract)
+    return _direct("clock", finding, contract, advice)
 
 
 @rule("clock.monotonic", severity="off")
@@ -44,52 +69,46 @@ def monotonic_timer(finding: Finding, contract: Contract) -> Iterator[Problem]:
         )
 
 
-@rule("random.call", severity="error")
-def refused_randomness(finding: Finding, contract: Contract) -> Iterator[Problem]:
+@rule("random.call", severity="error", context=_advice("random"))
+def refused_randomness(finding: Finding, contract: Contract, advice: str) -> Iterator[Problem]:
     """Ambient randomness is used where the contract does not allow it.
 
     A run that draws from a global source cannot be repeated. With no `"random"` key every use is
     refused; with `"providers"`, every direct call outside those files is. `"system"` allows them
     all. A generator that is seeded or passed in is not ambient.
     """
-    return _refused("random", finding, contract)
+    return _refused("random", finding, contract, advice)
 
 
-@rule("random.direct", severity="warning", judges=["random.call"])
-def direct_randomness(finding: Finding, contract: Contract) -> Iterator[Problem]:
+@rule("random.direct", severity="warning", judges=["random.call"], context=_advice("random"))
+def direct_randomness(finding: Finding, contract: Contract, advice: str) -> Iterator[Problem]:
     """Randomness is drawn directly, though the contract says that it is injected.
 
     Hand the function over instead, as in `def create(new_id=uuid.uuid4)`. Or list the files that
     may call it under `"providers"`, which makes a call anywhere else an error.
     """
-    return _direct("random", finding, contract)
+    return _direct("random", finding, contract, advice)
 
 
-def _refused(kind: str, finding: Finding, contract: Contract) -> Iterator[Problem]:
+def _refused(kind: str, finding: Finding, contract: Contract, advice: str) -> Iterator[Problem]:
     policy = contract.policy(kind)
     use = f"{_ACTION[kind]} with `{finding.value}`"
     if policy.mode == "none":
         mode = "injected" if finding.injected else "system"
-        advice = f'set "{kind}": "{mode}"'
+        edit = f'set "{kind}": "{mode}"'
         if not finding.injected:
-            advice = f'{_INJECT[kind]} and set "{kind}": "injected", or {advice}'
-        yield Problem(
-            f"{use}, which the contract does not allow", advice, Change("set", kind, mode)
-        )
+            edit = f'{_INJECT[kind]} and set "{kind}": "injected", or {edit}'
+        yield Problem(f"{use}, which the contract does not allow", edit, Change("set", kind, mode))
     elif not (policy.providers is None or finding.injected or _provides(kind, finding, contract)):
-        yield Problem(
-            f"{use}, outside the contract's providers",
-            f'{_INJECT[kind]}, or add "{finding.site.file}" to "providers"',
-        )
+        yield Problem(f"{use}, outside the contract's providers", f"{_INJECT[kind]}, or {advice}")
 
 
-def _direct(kind: str, finding: Finding, contract: Contract) -> Iterator[Problem]:
+def _direct(kind: str, finding: Finding, contract: Contract, advice: str) -> Iterator[Problem]:
     policy = contract.policy(kind)
     if policy.mode == "injected" and policy.providers is None and not finding.injected:
         yield Problem(
             f"{_ACTION[kind]} with `{finding.value}`, though the contract says it is injected",
-            f'{_INJECT[kind]}, or set "{kind}": '
-            f'{{"mode": "injected", "providers": ["{finding.site.file}"]}}',
+            f"{_INJECT[kind]}, or {advice}; `portlint why {kind}` lists the calls by file",
         )
 
 

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from portlint.api import DYNAMIC, Change, Contract, Finding, Problem, comment_for, rule, undeclared
+from portlint.api import (
+    DYNAMIC,
+    Change,
+    Contract,
+    Finding,
+    Problem,
+    Survey,
+    comment_for,
+    rule,
+    undeclared,
+)
 
 
 @rule("fs.write", severity="error", judges=["fs.write", "fs.dynamic"])
@@ -46,14 +56,28 @@ def unknown_path(finding: Finding, contract: Contract) -> Iterator[Problem]:
     yield Problem(why, advice, severity="note" if kind == "input" else None)
 
 
-@rule("fs.machine-path", severity="warning")
-def personal_path(finding: Finding, contract: Contract) -> Iterator[Problem]:
+def _service_homes(survey: Survey) -> tuple[str, ...]:
+    """An image's account is commonly named for the service, or has a stand-in for a name."""
+    names = {folder for file in survey.files for folder in file.split("/")[:-1]}
+    return tuple(f"/home/{name.replace('-', '_')}/" for name in (*names, "user"))
+
+
+@rule("fs.machine-path", severity="warning", context=_service_homes)
+def personal_path(
+    finding: Finding, contract: Contract, homes: tuple[str, ...]
+) -> Iterator[Problem]:
     """A path exists only on one person's machine.
 
     A path under someone's home folder, such as `/home/ana/data`, fails for everyone else whether
     it is read or written, and no entry makes it portable.
+
+    It is a note by default under `/home/user`, or a home that is named like one of the project's
+    folders: that is the account of a container or a sandbox.
     """
-    yield Problem(
-        f"uses `{finding.value}`, a path on one person's machine",
-        "make the path relative to the project, or take it from a variable",
-    )
+    advice = "make the path relative to the project, or take it from a variable"
+    if f"{finding.value.replace('-', '_')}/".startswith(homes):
+        yield Problem(
+            f"uses `{finding.value}`, in a service's home folder", advice, severity="note"
+        )
+    else:
+        yield Problem(f"uses `{finding.value}`, a path on one person's machine", advice)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from report.samples import one_cause, report_of, typical, undeclared, unknown_write
+from report.samples import one_cause, typical, undeclared, unknown_write
 
 from portlint.model.records import Cause, Site
 from portlint.report import render, text
