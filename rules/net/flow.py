@@ -79,8 +79,13 @@ class _Walk:
 
     def _fate(self, use: Use, held: _Held) -> Fate:
         match use.kind:
-            case "compared" | "key" | "searched":
+            case "compared" | "searched":
                 return Fate.IDENTIFIER
+            case "key":
+                listed = self.follow(_listings(use.then()), held.under(), Fate.NOTHING)
+                return max(listed, Fate.IDENTIFIER)
+            case "bound" | "member" | "spread" if use.is_shared:
+                return sinks.fate_by_name(held.keys)
             case "operand" if use.name in _TESTS:
                 return Fate.NOTHING
             case "operand" if use.name == "and":
@@ -121,7 +126,8 @@ class _Walk:
     def _entry(self, use: Use, held: _Held) -> Fate:
         held = held.under(use.name, *held.keys)
         returns = (each.name for each in use.then() if each.kind == "returned")
-        if (use.other and use.other.is_mapping) or sinks.fate_by_name(returns) is Fate.LINK:
+        is_own = use.other and use.other.is_mapping and not use.is_shared
+        if is_own or sinks.fate_by_name(returns) is Fate.LINK:
             return self.follow(use.then(), held)
         # Whoever else has this object can read what was put into it.
         return max(sinks.fate_by_name(held.keys), self._read_as(use.name, held))
@@ -250,6 +256,17 @@ class _Walk:
                 if cls.name == query["model"] and sinks.is_stored(cls.outside_ancestors()):
                     return self._stored(named)
         return None
+
+
+def _listings(uses_of_mapping: Iterable[Use], names: tuple[str, ...] = ()) -> Iterator[Use]:
+    """The uses that take the keys out of a mapping."""
+    for use in uses_of_mapping:
+        if use.kind == "bound" and use.name not in names:
+            yield from _listings(use.then(), (*names, use.name))
+        elif use.kind == "iterated":
+            yield use
+        elif use.kind == "receiver" and use.name in ("keys", "items"):
+            yield from use.then()
 
 
 def _without_keys(uses_of_pairs: Iterable[Use]) -> Iterator[Use]:

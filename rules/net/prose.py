@@ -11,14 +11,16 @@ _COMMAND = re.compile(
     r"(?:^|[;&|]\s*|\bsudo )(?:curl|wget|git|pip3?|uv|npm|npx|yarn|rsync|scp|ssh|svn|docker|helm"
     r"|psql|pg_dump|pg_restore|mysql|mongodump|redis-cli|ffmpeg|aria2c|conda) "
 )
+_STARTS_WITH_A_QUERY = re.compile(r"\w+://\S*\?\w+=")
 _LONGEST_SCRIPT = 40
 
 
 def is_prose(skeleton: str) -> bool:
-    """Several words, unless they are all URLs; or markup."""
+    """Several words, unless they are a query, or all URLs and settings; or markup."""
     words = skeleton.split()
     is_markup = re.search(r"<\w+ |</|\]\(|^<\w+://", skeleton) is not None
-    return is_markup or (len(words) > 1 and not all("://" in word for word in words))
+    is_address = _STARTS_WITH_A_QUERY.match(skeleton) or all("://" in w or "=" in w for w in words)
+    return is_markup or (len(words) > 1 and not is_address)
 
 
 def reads_as_a_command(skeleton: str) -> bool:

@@ -31,6 +31,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 _LEVEL = r"(?:debug|info|success|warn|warning|error|exception|critical|fatal|log|trace)"
+_LOGGER = r"(?i:(?:.*[._])?(?:log|logging|\w*logger|console|messages|warnings)(?:\(\))?)"
 _CALLS = {
     Fate.IDENTIFIER: _any_of(
         r".*\.(?:starts[wW]ith|ends[wW]ith|removeprefix|removesuffix|[lr]?strip|r?split)",
@@ -53,7 +54,7 @@ _CALLS = {
         r"webbrowser\.\w+|(?:click|typer)\.launch",
         # messages
         r"(?:.*\.)?(?:[pr]?print|s?echo|flash|send_mail|_|gettext(?:_lazy)?|std(?:out|err)\.write)",
-        rf"(?:(?i:.*(?:log|console|messages|warnings).*)\.)?{_LEVEL}",
+        rf"(?:{_LOGGER}\.)?{_LEVEL}",
         r"(?:.*\.)?(?:\w*(?:Error|Exception|Warning)|SystemExit)|(?:sys\.)?exit",
         r"(?:setuptools|distutils\.core)\.setup",
     ),
@@ -109,7 +110,7 @@ _MODEL_BASE = _any_of(
     r"django\.db\.models\.Model|sqlalchemy\..*(?:DeclarativeBase|declarative_base\(\))",
     r"(?:flask_sqlalchemy|peewee|tortoise)\..*Model|sqlmodel\.SQLModel|mongoengine\.Document",
 )
-_PLAIN_BASE = re.compile(r"object|str|(?:abc|enum|typing|pydantic\w*|django\.views)\..*")
+_PLAIN_BASE = re.compile(r"object|str|(?:abc|typing|pydantic\w*|django\.views)\..*")
 
 
 def fate_in_call(call: Call, keyword: str) -> Fate:
@@ -156,4 +157,6 @@ def leaves_fields_alone(bases: Iterable[str]) -> bool:
 
 
 def _is(call: Call, pattern: re.Pattern[str]) -> bool:
-    return bool(pattern.fullmatch(call.spelling) or pattern.fullmatch(call.name))
+    if pattern.fullmatch(call.spelling):
+        return True
+    return all(pattern.fullmatch("".join(option.names())) for option in call.callee.options())
