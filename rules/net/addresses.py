@@ -51,6 +51,8 @@ def urls_in(text: Text) -> Iterator[Url]:
     for match in _URL.finditer(text.skeleton):
         separator = text.cut(match.end("scheme"), match.end("scheme") + 3)
         authority = text.cut(*match.span("authority"))
+        if match["authority"].endswith(":") and match["rest"].startswith("//"):
+            authority = Text.of("")  # A whole URL was joined to a base, which no run does.
         yield Url(*match.span(), match["scheme"].lower(), separator, authority)
 
 

@@ -25,12 +25,17 @@ def classify(literal: Literal, text: Text, url: Url) -> tuple[Contact, str] | No
     if is_qualified_name or _IDENTIFIER.match(skeleton, url.start):
         return None
     if is_prose(skeleton):
-        may_run = reads_as_a_command(skeleton) and may_be_used(literal)
-        is_command = may_run or is_run(literal.uses())
-        return ("unknown", "net.literal") if is_command else ("link", "net.mention")
+        return ("link", "net.mention") if is_mention(literal, text) else ("unknown", "net.literal")
     if _PATTERN.search(skeleton) or (fate := fate_of(literal)) is Fate.IDENTIFIER:
         return None
     return "link" if fate is Fate.LINK else "unknown", "net.literal"
+
+
+def is_mention(literal: Literal, text: Text) -> bool:
+    """Whether the text is a sentence or markup, and no command line."""
+    if not is_prose(text.skeleton) or is_run(literal.uses()):
+        return False
+    return not (reads_as_a_command(text.skeleton) and may_be_used(literal))
 
 
 def may_be_used(literal: Literal) -> bool:

@@ -35,13 +35,12 @@ def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
                 continue
             for host in hosts_in(url.authority) if url.is_network else ():
                 name = name_of(host)
-                if not name or not (verdict := evidence.classify(literal, text, url)):
-                    continue
-                if name == "*":
-                    yield from [Undecided([host])] if verdict[0] == "unknown" else []
+                if name == "*":  # Where it goes is worth asking once a caller names the host.
+                    yield from [] if evidence.is_mention(literal, text) else [Undecided([host])]
                 # A table read by an unknown key offers all its values, few of which are hosts.
-                elif len(texts) <= _FEW or "." in name or name == "localhost":
-                    yield named_host(host, name, *verdict)
+                elif name and (len(texts) <= _FEW or "." in name or name == "localhost"):
+                    verdict = evidence.classify(literal, text, url)
+                    yield from [named_host(host, name, *verdict)] if verdict else []
 
 
 def _completed(uses: Iterable[Use], depth: int) -> Iterator[Text]:
