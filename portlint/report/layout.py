@@ -1,5 +1,6 @@
 """Lines of styled text: the text reports are laid out once, then painted or left plain."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -7,6 +8,9 @@ from typing import NamedTuple
 from portlint.report.safe import without_ci_commands
 
 _ROOM_FOR_A_HANGING_INDENT = 40
+_CODE = re.compile(r'`[^`]+`\S*|\{".*\}\S*')
+_GLUE = "\0"
+"""A space that is not broken at. Text that is fit to print has none."""
 
 
 class Span(NamedTuple):
@@ -21,7 +25,7 @@ BLANK: Line = ()
 
 
 def paragraph(label: Span, body: Span, width: int | None) -> Iterator[Line]:
-    """`label`, then `body` wrapped beside it. Paths and names are never broken."""
+    """`label`, then `body` wrapped beside it. Paths are never broken, nor code that fits a line."""
     if width is None or len(label.text) + len(body.text) <= width:
         yield label, body
         return
@@ -30,13 +34,18 @@ def paragraph(label: Span, body: Span, width: int | None) -> Iterator[Line]:
         indent = min(indent, len(label.text) - len(label.text.lstrip()) + 4)
     # A stand-in for the label is wrapped with the body, so a first word too long to fit moves down.
     stand_in = "x" * (len(label.text) - 1) + " " if label.text else ""
-    first, *rest = textwrap.wrap(
-        stand_in + body.text,
+
+    def whole(code: re.Match[str]) -> str:
+        return code[0].replace(" ", _GLUE) if indent + len(code[0]) < width else code[0]
+
+    wrapped = textwrap.wrap(
+        stand_in + _CODE.sub(whole, body.text),
         max(width, 1),
         subsequent_indent=" " * indent,
         break_long_words=False,
         break_on_hyphens=False,
-    ) or [""]
+    )
+    first, *rest = [line.replace(_GLUE, " ") for line in wrapped] or [""]
     yield label, Span(first[len(stand_in) :], body.style)
     for text in rest:
         yield (Span(text, body.style),)

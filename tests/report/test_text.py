@@ -153,3 +153,9 @@ def test_scan_lists_links_and_ports_apart_from_hosts():
         ("links:", "docs.example.org"),
         ("ports:", "8000"),
     ]
+
+
+def test_a_comment_to_paste_stays_on_one_line():
+    comment = "`# portlint: allow env.static -- reason`"
+    item = undeclared(Site("a.py", 1, 1, 1, 2), help=f"declare it, or explain it with {comment}")
+    assert comment in plain(text.lines(report_of({}, [item]), "check", 60))
