@@ -56,16 +56,14 @@ def unknown_path(finding: Finding, contract: Contract) -> Iterator[Problem]:
     yield Problem(why, advice, severity="note" if kind == "input" else None)
 
 
-def _service_homes(survey: Survey) -> tuple[str, ...]:
+def _service_accounts(survey: Survey) -> set[str]:
     """An image's account is commonly named for the service, or has a stand-in for a name."""
     names = {folder for file in survey.files for folder in file.split("/")[:-1]}
-    return tuple(f"/home/{name.replace('-', '_')}/" for name in (*names, "user"))
+    return {name.replace("-", "_") for name in (*names, "user")}
 
 
-@rule("fs.machine-path", severity="warning", context=_service_homes)
-def personal_path(
-    finding: Finding, contract: Contract, homes: tuple[str, ...]
-) -> Iterator[Problem]:
+@rule("fs.machine-path", severity="warning", context=_service_accounts)
+def personal_path(finding: Finding, contract: Contract, accounts: set[str]) -> Iterator[Problem]:
     """A path exists only on one person's machine.
 
     A path under someone's home folder, such as `/home/ana/data`, fails for everyone else whether
@@ -75,7 +73,8 @@ def personal_path(
     folders: that is the account of a container or a sandbox.
     """
     advice = "make the path relative to the project, or take it from a variable"
-    if f"{finding.value.replace('-', '_')}/".startswith(homes):
+    home, account = [*finding.value.replace("-", "_").split("/"), "", ""][1:3]
+    if home == "home" and account in accounts:
         yield Problem(
             f"uses `{finding.value}`, in a service's home folder", advice, severity="note"
         )
