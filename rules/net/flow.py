@@ -26,6 +26,7 @@ from .sinks import Fate
 _DEEPEST = 32
 _MOST_USES = 400
 _SETTINGS_FILE = re.compile(r"(?i)settings|conf(?:ig\w*)?\.py")
+_COPIES_SETTINGS = ("from_object", "from_pyfile", "config_from_object")
 _PASSES_IT_ON = ("member", "iterated", "spread", "default", "called", "supplied")
 _TESTS = ("not", "typeof")
 _LOOKUPS = ("get", "pop", "setdefault")
@@ -117,7 +118,8 @@ class _Walk:
         if name.isupper() and _SETTINGS_FILE.search(file):
             # A framework lends its settings out as attributes, and reads many of them itself.
             readers += self._project.attribute_uses(name)
-            is_exposed = all(each.site.file == file for each in readers)
+            is_copied = any(any(self._project.method_calls(each)) for each in _COPIES_SETTINGS)
+            is_exposed = is_copied or all(each.site.file == file for each in readers)
         outside = sinks.fate_by_name([name, *held.keys]) if is_exposed else Fate.NOTHING
         if outside is Fate.UNKNOWN:
             return outside

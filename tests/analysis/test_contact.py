@@ -135,6 +135,8 @@ def test_the_end_of_the_route_decides(source):
         "def f(get=print): get(URL)\nf(sdk.fetch)",
         "def f(shop): shop.catalog.info(URL)",
         "--- a.py\nU = URL\nprint(U)\n--- b.py\ndef f():\n    from a import U\n    sdk.fetch(U)",
+        "--- config.py\nU = URL\n"
+        "--- b.py\nimport config\nprint(config.U)\napp.config.from_object(config)",
         "--- settings.py\nS3_ENDPOINT = URL\nprint(S3_ENDPOINT)",
     ],
 )
