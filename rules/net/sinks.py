@@ -50,7 +50,7 @@ _CALLS = {
         r"(?:.*\.)?(?:(?!.*(?:get|fetch))\w*Response|jsonify|make_response|json_response|abort)",
         r"(?:res|reply|Response|NextResponse)(?:\.status\(\))?\.(?:json|send)",
         r"(?:.*\.)?(?:(?!\w*(?:[fF]ollow|[rR]esolve))\w*[rR]edirect\w*(?:\.as_view)?)",
-        r"(?:.*\.)?(?:HTTP(?:Found|SeeOther|MovedPermanently)|CORS)",
+        r"(?:.*\.)?(?:HTTP(?:Found|SeeOther|MovedPermanently)|CORS|cors)",
         r"webbrowser\.\w+|(?:click|typer)\.launch",
         # messages
         r"(?:.*\.)?(?:[pr]?print|s?echo|flash|send_mail|_|gettext(?:_lazy)?|std(?:out|err)\.write)",
@@ -67,13 +67,13 @@ _NAMES = {
     ),
     Fate.LINK: _any_of(
         # metadata, and help for people
-        r"__\w+__|(?:.*_)?(?:home_?page|website|project_urls|licen[sc]e(?:_info)?|contact)",
+        r"__\w+__|(?:.*_)?(?:home_?page|project_urls|licen[sc]e(?:_info)?|contact)",
         r"(?:.*_)?(?:terms_of_service|external_docs|documentation|description|epilog|usage)",
         r"(?:.*_)?(?:help|help_text|placeholder|examples?|metavar|href)",
         r"(?:.*_)?(?:docs?|documentation|help|issues?|bugs?|support|terms)_(?:url|link|uri)s?",
         r"(?:.*_)?link_url",
         # where a browser may come from, load from, or is sent
-        r"(?:csp|cors)(?:_.*)?|content_security_policy|origin|(?:.*_)?(?:referr?er|user_agent)",
+        r"(?:csp|cors)(?:_.*)?|content_security_policy|(?:.*_)?(?:referr?er|user_agent)",
         r"(?:.*_)?(?:origins|origin_(?:whitelist|regex(?:es)?)|(?:cors|allow|allowed)_origin)",
         r"(?:.*_)?(?:script|style|img|font|frame|connect|default|media)_src|form_action",
         r"(?:.*_)?(?:redirect|success|cancel|return)_ur[il]s?",
@@ -127,8 +127,8 @@ def fate_in_call(call: Call, keyword: str) -> Fate:
 def fate_by_name(names: Iterable[str]) -> Fate:
     """For a URL that outside code finds under these keywords, keys or names of settings."""
     for name in names:
-        # Only so spelled is it the header of a redirect: Django's `LOCATION` is a cache's address.
-        if name == "Location":
+        # Only so spelled are they headers: Django's `LOCATION` is a cache's address.
+        if name in ("Location", "Origin"):
             return Fate.LINK
         snake = re.sub(r"(?<=[a-z])(?=[A-Z])|[-: ]", "_", name).lower()
         for fate, pattern in _NAMES.items():

@@ -114,6 +114,7 @@ def test_the_end_of_the_route_decides(source):
         "def to(): return URL",
         "T = {'to': URL, 'id': 'a'}\nprint(T['id'])",
         "sdk.setup(URL)",
+        "sdk.clone(origin=URL)",
         "sdk.Client().info(URL)",
         "sdk.Crawler().index(URL)",
         "sdk.get_response(URL)",
@@ -155,7 +156,7 @@ def test_doubt_is_never_a_link(source):
         "def f(response): response['Location'] = URL",
         "class P(models.Model):\n    def get_absolute_url(self): return URL",
         "--- context_processors.py\ndef footer(request): return {'blog': URL}",
-        "class S(models.Model):\n    website = models.URLField()\nS(website=URL).save()",
+        "class S(models.Model):\n    homepage = models.URLField()\nS(homepage=URL).save()",
         "class V(sdk.View):\n    def get_context_data(self):\n"
         "        c = super().get_context_data()\n        c['blog'] = URL\n        return c",
     ],
