@@ -14,7 +14,7 @@ from portlint.report import Detail
 from portlint.report.blocks import Blocks, remarks, size_table, title
 from portlint.report.layout import BLANK, Line, Span, paragraph
 from portlint.report.paths import from_cwd
-from portlint.report.problems import Problem, problems
+from portlint.report.problems import Problem, distinct_lines, problems
 from portlint.report.safe import printable
 from portlint.report.wording import LEVELS, fails, next_steps, verdict
 
@@ -89,7 +89,7 @@ def _most_useful_first(warnings: list[_Placed]) -> list[_Placed]:
         turns[placed[1].first.rule] += 1
         return turns[placed[1].first.rule]
 
-    return sorted(sorted(warnings, key=lambda each: -len(each[1].elsewhere)), key=turn)
+    return sorted(sorted(warnings, key=lambda each: -len(distinct_lines(each[1].items))), key=turn)
 
 
 def _the_rest(hidden: Sequence[Diagnostic], width: int | None) -> Iterator[Line]:

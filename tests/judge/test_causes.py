@@ -1,5 +1,7 @@
 """Severities and directives, for findings whose value is unknown."""
 
+import re
+
 import pytest
 
 from portlint.commands.check.checker import checker_for, read_contract
@@ -60,3 +62,16 @@ def test_a_directive_at_a_cause_speaks_for_every_finding_with_it(judged, directi
     causes = [CAUSE, CAUSE, CAUSE._replace(line=8)]
     findings = [unknown("fs.dynamic", n, Cause("lost", site)) for n, site in enumerate(causes, 1)]
     assert [(each.rule, each.site.line) for each in judged(findings, directive)] == left
+
+
+def test_the_edit_that_the_report_gives_settles_every_site(scratch):
+    paths = ["import locator", "ROOT = locator.find()"]
+    scratch.code(*paths, name="paths.py")
+    scratch.code("from paths import ROOT", 'open(f"{ROOT}/a", "w")', 'open(f"{ROOT}/b", "w")')
+    scratch.contract(writes=["<dynamic>"])
+    report = scratch.run("check").out
+    assert report.count("warning[") == 1
+    assert "--> paths.py:3:" in report
+    comment = re.search(r"`(# portlint: .*)` at the cause", report)[1]
+    scratch.code(paths[0], f"{paths[1]}  {comment}", name="paths.py")
+    assert scratch.check() == (0, [])
