@@ -75,3 +75,11 @@ def test_the_edit_that_the_report_gives_settles_every_site(scratch):
     comment = re.search(r"`(# portlint: .*)` at the cause", report)[1]
     scratch.code(paths[0], f"{paths[1]}  {comment}", name="paths.py")
     assert scratch.check() == (0, [])
+
+
+def test_an_address_that_a_server_sent_is_input(scratch):
+    scratch.code(
+        "import requests", 'requests.get(requests.get("https://a.example.org").json()["next"])'
+    )
+    scratch.contract(hosts=["a.example.org"])
+    assert scratch.check() == (0, ["note net.dynamic *"])
