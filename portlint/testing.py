@@ -123,7 +123,8 @@ def _differences(case: Case, findings: Iterable[Finding]) -> list[str]:
     for finding in findings:
         matched = {label for label in labels if _matches(label, finding)}
         missed -= matched
-        if not matched and (finding.rule not in _ONLY_BY_RULE_ID or finding.rule in named_rules):
+        is_aside = finding.rule in _ONLY_BY_RULE_ID or finding.contact == "link"
+        if not matched and (not is_aside or finding.rule in named_rules):
             site = finding.site
             faults.append(f"{site.file}:{site.line} unexpected: {finding.rule} {finding.value}")
     return faults + [f"{m.file}:{m.line} missed: {m.subject} {m.value}" for m in sorted(missed)]

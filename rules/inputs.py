@@ -33,3 +33,11 @@ stores = inputs(
     "node:fs.readFile",
     "node:fs.readFileSync",
 )
+responses = inputs(
+    *(
+        f"{client}.{method}"
+        for client in ("requests", "requests.Session()", "httpx", "httpx.Client()")
+        for method in ("get", "post", "request")
+    ),
+    "urllib.request.urlopen",
+)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from portlint.analysis.index.program import Code, File
 from portlint.analysis.values.atoms import Values
 from portlint.api.events import Call, ClassEvent
+from portlint.api.use import Use, uses_of
 from portlint.api.value import Value
 from portlint.ir import nodes as ir
 from portlint.ir import words
@@ -79,6 +80,13 @@ class Project:
             for user in code.graph.users[attribute]:
                 if isinstance(node := code.nodes[user], ir.Call) and node.callee == attribute:
                     yield Call.at(self._evaluator, user, self._evaluator.top(code))
+
+    def attribute_uses(self, name: str) -> Iterator[Use]:
+        """What is done with each read of an attribute of this name, on anything."""
+        word = words.attribute(name)
+        for code in map(self._program.code, self._program.mentions(word)):
+            for attribute in code.graph.mentions.get(word, ()):
+                yield from uses_of(self._evaluator, attribute, self._evaluator.top(code))
 
     def keyed(self, key: str) -> Iterator[Keyed]:
         """Every value given under a key: in a mapping, as a keyword, or assigned as an item."""

@@ -28,6 +28,7 @@ Kind = Literal[
 ]  # fmt: skip
 
 _PASS_THROUGH = (ir.Local, ir.Either, ir.Guarded, ir.Loop, ir.Entered, ir.Fallback)
+_MAKERS = (ir.Sequence, ir.Mapping, ir.Call)
 _PLAIN: dict[type, Kind] = {
     ir.Template: "text",
     ir.Sequence: "member",
@@ -112,6 +113,20 @@ class Use:
         kept = (n for n in negations if getattr(nodes[n], "operator", "") == "not")
         return any(getattr(nodes[u], "operator", "") == "filter" for n in kept for u in users[n])
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether it is put where code that `then` does not reach may see it.
+
+        That is in a container which came from elsewhere, or in a global, from a function.
+        """
+        code, node = self._frame.code, self._node
+        if isinstance(node, ir.Changed):
+            origins = alternatives(code.nodes, node.base, to_origin=True)
+            stores = code.graph.scopes[code.scope_of[self._user]].stores
+            is_field = getattr(code.nodes[node.base], "name", None) in stores
+            return is_field or not all(isinstance(code.nodes[each], _MAKERS) for each in origins)
+        return self._user in code.graph.rebinds.get(self.name, ())
+
     def then(self, *, here: bool = False) -> Iterator[Use]:
         """The uses of what this one gives: the call's result, the list, the name.
 
@@ -147,6 +162,21 @@ class Use:
             code = program.code(unit)
             for node_id in code.graph.mentions.get(word, ()):
                 yield from uses_of(self._evaluator, node_id, self._evaluator.top(code))
+        for unit, member in _imports_in_functions(self._evaluator, self._frame.code, name):
+            code = program.code(unit)
+            for node_id in code.graph.landmarks:
+                if getattr(code.nodes[node_id], "member", None) == member:
+                    yield from uses_of(self._evaluator, node_id, self._evaluator.top(code))
+
+
+def _imports_in_functions(evaluator: Evaluator, code: Code, name: str) -> list[tuple[UnitId, str]]:
+    """These bind no global, so no word leads to their uses."""
+    return [
+        ((file.path, index), member)
+        for file, member, local in evaluator.program.imports.all_importers(code.file, name)
+        for index, unit in enumerate(file.units)
+        if local not in unit.binds and any(each.local == local for each in unit.imports)
+    ]
 
 
 def _mentions_elsewhere(

@@ -44,7 +44,10 @@ class Finding(NamedTuple):
     required: bool = False
     """env: the read fails when the variable is unset."""
     default: str | None = None
-    """env: the fallback, if there is one; `*` when it is unknown or the name looks secret."""
+    """env: the fallback, if there is one; `*` when it is unknown or the name looks secret.
+
+    clock, random: the function that is there to return the call's result, if there is one.
+    """
     injected: bool = False
     """clock, random: an injection point rather than a direct call."""
     shape: Literal["file", "folder", "database"] = "file"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from portlint.api import Call, Found, Text, Undecided, Value
 
 from ..ambient.injection import is_injection_point
+from ..ambient.providers import wrapper_of
 from ..env import reads
 from ..fs.spelling import parse
 from ..fs.writes import may_write, paths_in, write
@@ -136,7 +137,8 @@ def ambient(kind: str, spec: Spec, name: str, injected: bool) -> Found:
 def _ambient(kind: str) -> Callable[[Call, Spec], Iterator[Found]]:
     def find(call: Call, spec: Spec) -> Iterator[Found]:
         if not call.callee.handed_in:
-            yield ambient(kind, spec, call.name or call.spelling, is_injection_point(call))
+            found = ambient(kind, spec, call.name or call.spelling, is_injection_point(call))
+            yield found._replace(default=wrapper_of(kind, call))
 
     return find
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from portlint.api import Found, Literal, Mapping, Use, Value, on_mapping, on_text
 
+from ..net.evidence import may_be_used
 from .writes import Shape, paths_in, write
 
 _PERSONAL = re.compile(
@@ -43,7 +44,8 @@ def personal_path(literal: Literal) -> Iterator[Found]:
         match = _PERSONAL.match(text.skeleton)
         if not match or match["user"].lower() in _NOT_A_PERSON or "\n" in text.skeleton:
             continue
-        if not all(map(_is_not_a_path, literal.uses())) or not any(literal.uses()):
+        is_route = any(literal.uses()) and all(map(_is_not_a_path, literal.uses()))
+        if not is_route and may_be_used(literal):  # A form's placeholder is only shown.
             yield Found("writes", "fs.machine-path", text.pattern.replace("\\", "/"))
 
 

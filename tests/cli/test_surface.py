@@ -14,7 +14,7 @@ from portlint.cli.commands import COMMANDS
 ANALYSIS = "severity tracked isolated no-cache cache-dir jobs exhaustive"
 JOB = f"{ANALYSIS} contract fail-on no-network timeout"
 OPTIONS = {
-    "check": f"{ANALYSIS} contract fail-on since format output sarif",
+    "check": f"{ANALYSIS} contract fail-on since format output sarif all quiet",
     "scan": f"{ANALYSIS} contract files format output",
     "init": ANALYSIS,
     "update": f"{ANALYSIS} contract prune dry-run",
@@ -22,7 +22,7 @@ OPTIONS = {
     "rules": "isolated",
     "diff": f"{ANALYSIS} fail-on format output",
     "export": f"{ANALYSIS} contract name image workdir set allow-unknown output",
-    "run": f"{JOB} env-file format output sarif",
+    "run": f"{JOB} env-file format output sarif all quiet",
     "swap": f"{JOB} result may-differ",
     "triage": "audit record replay dry-run require-exit model timeout retries isolated envelope "
     "min-minutes max-minutes",
@@ -48,7 +48,8 @@ PARAMETERS = {
     portlint.check: "paths contract fail_on severity since tracked isolated cache",
     portlint.scan: "paths tracked isolated cache",
     portlint.Report: "projects rules status repository since command_status",
-    portlint.ProjectReport: "folder contract files findings diagnostics sizes remarks source",
+    portlint.ProjectReport: "folder contract files findings diagnostics sizes remarks source "
+    "fail_on",
     portlint.Finding: "site kind rule value trace required default injected shape "
     "cause contact dev",
     portlint.Diagnostic: "site rule severity kind value why help trace fix cause",
@@ -59,7 +60,8 @@ PARAMETERS = {
 JSON_KEYS = """
     version status scanned findings errors warnings notes projects folder contract remarks sizes
     env hosts writes clock random entries values sites unused suppressions file line column
-    end_line end_column kind rule value trace note project why help required default injected"""
+    end_line end_column kind rule value trace note project why help required default injected
+    dev"""
 MANUAL = "".join(map(read, PAGES))
 
 

@@ -69,7 +69,7 @@ class _Run:
                 if len(self._targets) == 1:
                     raise
                 report, fail_on = _failure_report(target, error), "error"
-            reports.append(report)
+            reports.append(report._replace(fail_on=fail_on))
             status = max(status, exit_status(report.diagnostics, fail_on))
         if not rules:
             raise PortlintError(reports[0].diagnostics[0].why)
@@ -161,7 +161,7 @@ def _within(folder: str, path: str) -> bool:
 
 def _concerns(target: Target, item: Finding | Diagnostic) -> bool:
     """An unread file concerns everyone: a value in any other may have come from it."""
-    sites = (item.site, *(step.site for step in item.trace))
+    sites = (item.site, *(each.site for each in (*item.trace, item.cause) if each))
     return item.rule == _UNREADABLE or any(target.includes(site.file) for site in sites)
 
 

@@ -94,14 +94,15 @@ class Subject:
             unread = counted(len(inventory.unreadable), "file")
             notes.append(f"static analysis could not read {unread}; `portlint check` names them")
 
-        failed = exit_status(diagnostics, self._request.fail_on or project.settings.fail_on)
+        fail_on = self._request.fail_on or project.settings.fail_on
+        failed = exit_status(diagnostics, fail_on)
         incomplete = 2 if observation.values("fault") else 0
         status = 1 if failed or ending.timed_out else ending.status or incomplete
         findings = tuple(dict.fromkeys(each.finding for each in effects))
         own = self.project
         result = ProjectReport(
             own.folder, own.contract, files, findings, diagnostics, {}, tuple(notes), own.text
-        )
+        )._replace(fail_on=fail_on)
         rules, repository = self._examiner.rulebook.infos, own.tree.repository
         report = Report((result,), rules, status, repository, command_status=ending.status)
         return Trial(report, ending, files, caveats)
