@@ -24,6 +24,8 @@ class Problem(NamedTuple):
     value: str | None = None
     doubtful: bool = False
     """The rule cannot be sure, so this is reported as a note at most."""
+    severity: Severity | None = None
+    """This case's default, in place of the rule's. A severity that the user set still wins."""
 
 
 class Directive(NamedTuple):
@@ -46,9 +48,12 @@ class Survey(NamedTuple):
     unreadable: tuple[Unreadable, ...]
     uncovered: tuple[tuple[str, tuple[str, ...]], ...]
     """In a monorepo, each folder that no contract covers, with its source files."""
+    files: tuple[str, ...] = ()
+    """The source files that were analysed."""
 
 
-FindingCheck = Callable[[Finding, Contract], Iterable[Problem]]
+FindingCheck = Callable[..., Iterable[Problem]]
+"""Takes a `Finding`, the `Contract` and, if its rule has a `context`, what that gave."""
 ProjectCheck = Callable[[Survey], Iterable[Problem]]
 
 
@@ -56,6 +61,7 @@ class FindingRule(NamedTuple):
     info: RuleInfo
     check: FindingCheck
     judges: tuple[str, ...]
+    context: Callable[[Survey], object] | None = None
 
 
 class ProjectRule(NamedTuple):
@@ -64,14 +70,21 @@ class ProjectRule(NamedTuple):
 
 
 def rule(
-    id: str, *, severity: Severity, judges: Iterable[str] = ()
+    id: str,
+    *,
+    severity: Severity,
+    judges: Iterable[str] = (),
+    context: Callable[[Survey], object] | None = None,
 ) -> Callable[[FindingCheck], FindingRule]:
     """Declare a rule over the findings that carry its id, or else those named in `judges`.
 
     The function's docstring is the rule's documentation: a summary line, then the explanation.
+    `context` is given the `Survey` once, and its answer is the function's third argument.
     """
     judged = (judges,) if isinstance(judges, str) else tuple(judges)
-    return lambda check: FindingRule(_info(id, severity, check.__doc__), check, judged or (id,))
+    return lambda check: FindingRule(
+        _info(id, severity, check.__doc__), check, judged or (id,), context
+    )
 
 
 def project_rule(id: str, *, severity: Severity) -> Callable[[ProjectCheck], ProjectRule]:
@@ -93,9 +106,11 @@ def about_entry(kind: str, entry: Entry, why: str, help: str, *, remove: bool = 
 
 
 def comment_for(finding: Finding, directive: str) -> str:
-    """The directive as the finding's language writes it, for advice."""
-    marker = "//" if finding.site.file.endswith(JAVASCRIPT_SUFFIXES) else "#"
-    return f"`{marker} portlint: {directive} -- reason`"
+    """The directive as the finding's language writes it, and where it goes, for advice."""
+    site = (finding.cause or finding).site
+    marker = "//" if site.file.endswith(JAVASCRIPT_SUFFIXES) else "#"
+    place = "" if site[:2] == finding.site[:2] else " at the cause"
+    return f"`{marker} portlint: {directive} -- reason`{place}"
 
 
 def _info(id: str, severity: Severity, docstring: str | None) -> RuleInfo:

@@ -5,13 +5,25 @@ from collections.abc import Iterable, Sequence
 
 from portlint.contract import GRAMMARS, uses
 from portlint.judge.directives import Instruction, places_of
-from portlint.model.records import Finding, Step
+from portlint.model.records import Cause, Finding, Step
 
 _KNOWN = {"env": "env.static", "hosts": "net.literal", "writes": "fs.write"}
 _UNKNOWN = {"env": "env.dynamic", "hosts": "net.dynamic", "writes": "fs.dynamic"}
 
 
-def demote_vague(finding: Finding) -> Finding:
+def settle(finding: Finding) -> Finding:
+    """The finding with what its hook left unsaid taken at its strictest."""
+    finding = _demote_vague(finding)
+    if finding.rule in ("net.literal", "net.dynamic") and finding.contact is None:
+        finding = finding._replace(contact="connects")
+    # A destination that a variable gives is not unknown: the deployment chooses it.
+    is_variable = finding.kind == "hosts" and finding.value.startswith("${")
+    if finding.rule == _UNKNOWN.get(finding.kind) and not (finding.cause or is_variable):
+        finding = finding._replace(cause=Cause("unknown", finding.site))
+    return finding
+
+
+def _demote_vague(finding: Finding) -> Finding:
     """A value that no entry could declare, such as the host `*.com`, counts as unknown."""
     if finding.rule == _KNOWN.get(finding.kind):
         grammar = GRAMMARS[finding.kind]
@@ -35,7 +47,7 @@ def apply_assumptions(
         kind, site = assumption.subject, assumption.comment.site
         here = uses(filter(assumption.speaks_for, by_file[site.file]), kind)
         # With no finding at all, the use is one that analysis cannot see, such as an `eval`.
-        for finding in here or [Finding(site, kind, _UNKNOWN[kind], "*")]:
+        for finding in here or [settle(Finding(site, kind, _UNKNOWN[kind], "*"))]:
             if values := [each for each in assumption.values if _could_be(finding, each)]:
                 replaced.add(finding)
                 supplied += [_assumed(finding, value, assumption) for value in values]
@@ -54,4 +66,4 @@ def _could_be(finding: Finding, value: str) -> bool:
 def _assumed(finding: Finding, value: str, assumption: Instruction) -> Finding:
     rule = "env.dynamic" if finding.kind == "env" and "*" in value else _KNOWN[finding.kind]
     step = Step(assumption.comment.site, f"`{value}` is assumed here")
-    return finding._replace(rule=rule, value=value, trace=(step, *finding.trace))
+    return finding._replace(rule=rule, value=value, trace=(step, *finding.trace), cause=None)

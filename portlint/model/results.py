@@ -77,6 +77,8 @@ class ProjectReport(NamedTuple):
 
     Where the contract marks a variable `secret`, credentials are masked in it.
     """
+    fail_on: Severity = "error"
+    """The lowest severity that fails its check."""
 
 
 class Report(NamedTuple):

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from portlint.api import DYNAMIC, Change, Contract, Finding, Problem, comment_for, rule, undeclared
+from portlint.api import (
+    DYNAMIC,
+    Change,
+    Contract,
+    Finding,
+    Problem,
+    Survey,
+    comment_for,
+    rule,
+    undeclared,
+)
 
 
 @rule("fs.write", severity="error", judges=["fs.write", "fs.dynamic"])
@@ -31,23 +41,42 @@ def unknown_path(finding: Finding, contract: Contract) -> Iterator[Problem]:
 
     It cannot be shown to fall under a declared path. Build the path from a constant or a variable,
     name it in a `portlint: assume writes` comment, or explain it with `portlint: allow fs.dynamic`.
+    One comment at the cause, where the path stops being known, speaks for every write under it.
+
+    It is a note by default where the path is shown to come from outside, as from the command line.
     """
     where = "a path that" if finding.value == "*" else f"`{finding.value}`, whose folder"
-    yield Problem(
-        f"writes to {where} cannot be worked out",
-        "build the path from a constant or a variable, "
-        f"or explain it with {comment_for(finding, 'allow fs.dynamic')}",
-    )
+    kind = finding.cause and finding.cause.kind
+    if kind == "lost":
+        advice = f"name the folder with {comment_for(finding, 'assume writes PATH')}"
+    else:
+        advice = f"explain it with {comment_for(finding, 'allow fs.dynamic')}"
+        advice = f"build the path from a constant or a variable, or {advice}"
+    why = f"writes to {where} cannot be worked out"
+    yield Problem(why, advice, severity="note" if kind == "input" else None)
 
 
-@rule("fs.machine-path", severity="warning")
-def personal_path(finding: Finding, contract: Contract) -> Iterator[Problem]:
+def _service_accounts(survey: Survey) -> set[str]:
+    """An image's account is commonly named for the service, or has a stand-in for a name."""
+    names = {folder for file in survey.files for folder in file.split("/")[:-1]}
+    return {name.replace("-", "_") for name in (*names, "user")}
+
+
+@rule("fs.machine-path", severity="warning", context=_service_accounts)
+def personal_path(finding: Finding, contract: Contract, accounts: set[str]) -> Iterator[Problem]:
     """A path exists only on one person's machine.
 
     A path under someone's home folder, such as `/home/ana/data`, fails for everyone else whether
     it is read or written, and no entry makes it portable.
+
+    It is a note by default under `/home/user`, or a home that is named like one of the project's
+    folders: that is the account of a container or a sandbox.
     """
-    yield Problem(
-        f"uses `{finding.value}`, a path on one person's machine",
-        "make the path relative to the project, or take it from a variable",
-    )
+    advice = "make the path relative to the project, or take it from a variable"
+    home, account = [*finding.value.replace("-", "_").split("/"), "", ""][1:3]
+    if home == "home" and account in accounts:
+        yield Problem(
+            f"uses `{finding.value}`, in a service's home folder", advice, severity="note"
+        )
+    else:
+        yield Problem(f"uses `{finding.value}`, a path on one person's machine", advice)

@@ -30,17 +30,17 @@ def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
             if not any(p.origin and p.origin.site == site for p in url.separator.pieces):
                 continue
             if re.match(r"(?:\w+\+)?sqlite|spatialite", url.scheme) and url.start == 0:
-                if not evidence.is_never_used_as_an_address(literal):
+                if evidence.may_be_used(literal):
                     yield from sqlite_url(text)
                 continue
             for host in hosts_in(url.authority) if url.is_network else ():
                 name = name_of(host)
-                rule = evidence.rule_for(literal, text, url) if name else None
-                if name == "*":
-                    yield from [Undecided([host])] if rule == "net.literal" else []
+                if name == "*":  # Where it goes is worth asking once a caller names the host.
+                    yield from [] if evidence.is_mention(literal, text) else [Undecided([host])]
                 # A table read by an unknown key offers all its values, few of which are hosts.
-                elif name and rule and (len(texts) <= _FEW or "." in name or name == "localhost"):
-                    yield named_host(host, name, rule)
+                elif name and (len(texts) <= _FEW or "." in name or name == "localhost"):
+                    verdict = evidence.classify(literal, text, url)
+                    yield from [named_host(host, name, *verdict)] if verdict else []
 
 
 def _completed(uses: Iterable[Use], depth: int) -> Iterator[Text]:
@@ -57,4 +57,5 @@ def assembled_url(call: Call) -> Iterator[Found]:
     host = call.argument(None, "host", "authority", surely=True)
     if call.name.startswith("urllib.") and (parts := call.argument(0)):
         host = parts.get(1)
-    yield from named_connections(host) if host else ()
+    for found in named_connections(host) if host else ():
+        yield found._replace(contact="unknown")
