@@ -1,12 +1,23 @@
 """Picks out of a call what a row points at."""
 
-from portlint.api import Call, Text, Value
+from fnmatch import fnmatchcase
+from typing import Protocol
+
+from portlint.api import Text, Value
 
 from ..fs.spelling import parse
 from .rows import Spec, listed
 
 
-def argument(call: Call, spec: Spec, *, surely: bool = False) -> Value | None:
+class Arguments(Protocol):
+    """A call; or a setting, whose value is at position 0 and whose neighbours are keywords."""
+
+    def argument(
+        self, position: int | None, *keywords: str, surely: bool = False
+    ) -> Value | None: ...
+
+
+def argument(call: Arguments, spec: Spec, *, surely: bool = False) -> Value | None:
     """By `position` or `keyword`; then inside it, by `key` or `index`."""
     if "position" not in spec and "keyword" not in spec:
         return None
@@ -34,7 +45,7 @@ def _under(mapping: Value, key: str) -> Value | None:
     return _under(holder, inner) if holder else found
 
 
-def applies(call: Call, spec: Spec) -> list[Value] | None:
+def applies(call: Arguments, spec: Spec) -> list[Value] | None:
     """None if the row's conditions fail; else the arguments that decided it."""
     deciders = []
     for condition in listed(spec.get("unless")):
@@ -43,20 +54,29 @@ def applies(call: Call, spec: Spec) -> list[Value] | None:
             if not others:
                 return None
             deciders += others
-    if condition := spec.get("when"):
+    for condition in listed(spec.get("when")):
         given = argument(call, condition, surely=True)
         if given is None:
             return None
-        if "is" in condition and not any(_meets(option, condition) for option in given.options()):
+        is_choosy = "is" in condition or "may_be" in condition
+        if is_choosy and not any(_meets(option, condition) for option in given.options()):
             return None
         deciders.append(given)
     return deciders
 
 
 def _meets(option: Value, condition: Spec) -> bool:
-    if "is" not in condition:
+    wanted = condition.get("is", condition.get("may_be"))
+    if wanted is None:
         return not option.is_none
-    return any(each in condition["is"] for each in (*option.constants(), *option.names()))
+    names = [*option.names(), *(cls.name for cls in option.classes())]
+    if "may_be" in condition and not (option.is_known or names):
+        return True
+    if any(each in wanted for each in (*option.constants(), *names)):
+        return True
+    patterns = [each for each in wanted if isinstance(each, str) and "*" in each]
+    spellings = [*names, *(text.pattern for text in option.texts())] if patterns else []
+    return any(fnmatchcase(each, pattern) for each in spellings for pattern in patterns)
 
 
 def constants(spec: Spec, given: Value | None) -> list[str]:

@@ -6,59 +6,77 @@ from collections.abc import Callable, Iterator
 from portlint.api import Call, Found, Text, Undecided, Value
 
 from ..ambient.injection import is_injection_point
-from ..env import reads
+from ..env import families, reads
 from ..fs.spelling import parse
 from ..fs.writes import may_write, paths_in, write
 from ..net.destinations import connections, destinations, is_in_process, listener
 from ..net.settings import host_setting
-from .arguments import argument, constants, formatted, within
-from .rows import Spec, listed
+from .arguments import Arguments, applies, argument, constants, formatted, within
+from .rows import Effects, Spec, listed
 
 _REMOTE = re.compile(r"(?!file:)[a-z][a-z0-9+]+://")
 """pandas and its like also write to object stores."""
 
 
-def _variables(call: Call, spec: Spec) -> tuple[list[Text], Value | None]:
+def find(call: Arguments, effects: Effects) -> Iterator[Found | Undecided]:
+    for effect, spec in effects:
+        if effect in FINDERS and (deciders := applies(call, spec)) is not None:
+            for found in FINDERS[effect](call, spec):
+                yield found._replace(because=[*found.because, *deciders])
+
+
+def _variables(call: Arguments, spec: Spec) -> tuple[list[Text], Value | None]:
     given = argument(call, spec)
     names = [*(given.texts() if given else ()), *map(parse, constants(spec, given))]
     fallback = argument(call, spec.get("fallback", {}), surely=True)
     return [formatted(spec, name) for name in names], fallback
 
 
-def _env(call: Call, spec: Spec) -> Iterator[Found]:
+def _env(call: Arguments, spec: Spec) -> Iterator[Found]:
     names, fallback = _variables(call, spec)
     # An argument that may or may not be None leaves the variable as only one of two sources.
     others = filter(None, (argument(call, each) for each in listed(spec.get("unless"))))
     required = spec.get("required", False) and all(other.is_known for other in others)
-    required = required and not call.may_be_missing
+    required = required and not (isinstance(call, Call) and call.may_be_missing)
     raises = required and fallback is None
-    if spec.get("returned") and (fallback is None or fallback.is_none):
+    if spec.get("returned") and isinstance(call, Call) and (fallback is None or fallback.is_none):
         fallback = reads.fallback_after(call) or fallback
     yield from reads.read(names, default=None if raises else fallback, required=required)
     for name in names:
         if spec.get("connects") and name.literal:
-            yield from destinations(Text.env(name.literal, name.via))
+            yield from map(_contacted, destinations(Text.env(name.literal, name.via)))
         elif fallback:
             yield from host_setting(name.pattern, fallback)
 
 
-def _connects(call: Call, spec: Spec) -> Iterator[Found]:
-    given, urls_only = argument(call, spec), spec.get("url", False)
-    makers = list(_makers(call)) if "base" in spec else ()
-    if all(map(is_in_process, makers or [call])):
+def _family(call: Arguments, spec: Spec) -> Iterator[Found]:
+    return families.looked_at(*spec["value"])
+
+
+def _connects(call: Arguments, spec: Spec) -> Iterator[Found]:
+    makers = list(_makers(call)) if "base" in spec and isinstance(call, Call) else []
+    if isinstance(call, Call) and all(map(is_in_process, makers or [call])):
         return
     bases = (argument(maker, spec["base"], surely=True) for maker in makers)
     is_relative = any(base and not base.is_none for base in bases)
-    for address in _addresses(call, spec):
-        if "format" in spec:
-            found = [f for text in address.texts() for f in destinations(formatted(spec, text))]
-        elif hosts := _settings(address, spec.get("setting")):
-            found = [each for host in hosts for each in destinations(host)]
-        else:
-            found = list(connections(address, urls_only=urls_only))
-        yield from (each for each in found if not is_relative or each.rule == "net.literal")
-    for host in constants(spec, given):
-        yield Found("hosts", "net.dynamic" if host == "*" else "net.literal", host)
+    for found in (each for address in _addresses(call, spec) for each in _hosts(address, spec)):
+        if not is_relative or found.rule == "net.literal":
+            yield _contacted(found)
+    for host in constants(spec, argument(call, spec)):
+        yield _contacted(Found("hosts", "net.dynamic" if host == "*" else "net.literal", host))
+
+
+def _hosts(address: Value, spec: Spec) -> Iterator[Found]:
+    texts = [text for name in listed(spec.get("setting")) for text in _settings(address, name)]
+    if "format" in spec:
+        texts = [formatted(spec, text) for text in address.texts()]
+    elif not texts:
+        return connections(address, urls_only=spec.get("url", False))
+    return (found for text in texts for found in destinations(text))
+
+
+def _contacted(host: Found) -> Found:
+    return host._replace(contact="connects")
 
 
 def _makers(method: Call) -> Iterator[Call]:
@@ -67,7 +85,7 @@ def _makers(method: Call) -> Iterator[Call]:
         yield from _makers(maker) if maker.name.endswith(".__getattr__") else [maker]
 
 
-def _addresses(call: Call, spec: Spec) -> Iterator[Value]:
+def _addresses(call: Arguments, spec: Spec) -> Iterator[Value]:
     """An argument may be one address or a list, each a text, a pair or a mapping."""
     whole = argument(call, {key: spec[key] for key in spec.keys() & {"position", "keyword"}})
     for option in whole.options() if whole else ():
@@ -78,27 +96,25 @@ def _addresses(call: Call, spec: Spec) -> Iterator[Value]:
                 yield from (each.get(0) or each for each in address.flattened().options())
 
 
-def _settings(address: Value, name: str | None) -> list[Text]:
-    """The `db` of `user=app host=db`."""
-    if name is None:
-        return []
-    pattern = re.compile(rf"(?:^|[\s;]){re.escape(name)}\s*=\s*'?([^\s;']+)", re.IGNORECASE)
+def _settings(address: Value, name: str) -> list[Text]:
+    """The `db` of `user=app host=db`, and of `postgresql:///app?host=db`."""
+    pattern = re.compile(rf"(?:^|[\s;?&]){re.escape(name)}\s*=\s*'?([^\s;&']+)", re.IGNORECASE)
     return [t.cut(*m.span(1)) for t in address.texts() for m in pattern.finditer(t.skeleton)]
 
 
-def _listens(call: Call, spec: Spec) -> Iterator[Found]:
+def _listens(call: Arguments, spec: Spec) -> Iterator[Found]:
     given = argument(call, spec)
     yield from listener(given) if given else ()
     yield from (Found("hosts", "net.port", port) for port in constants(spec, given))
 
 
-def _paths(call: Call, spec: Spec) -> list[Text]:
+def _paths(call: Arguments, spec: Spec) -> list[Text]:
     given = argument(call, spec, surely="position" not in spec)
     paths = [*(paths_in(given.flattened()) if given else ()), *map(parse, constants(spec, given))]
     return [formatted(spec, path) for path in paths]
 
 
-def _writes(call: Call, spec: Spec) -> Iterator[Found | Undecided]:
+def _writes(call: Arguments, spec: Spec) -> Iterator[Found | Undecided]:
     mode = None
     if "mode" in spec:
         mode = argument(call, spec["mode"])
@@ -116,10 +132,10 @@ def _writes(call: Call, spec: Spec) -> Iterator[Found | Undecided]:
     yield from write(paths, spec.get("shape", "file"), mode)
 
 
-def _is_only_passed_on(call: Call, spec: Spec, mode: Value) -> bool:
+def _is_only_passed_on(call: Arguments, spec: Spec, mode: Value) -> bool:
     """`super().__init__(*args, **kwargs)` is no sign that anyone gives a mode."""
     is_spread = mode.is_unknown and argument(call, spec, surely=True) is None
-    return is_spread and call.spelling.endswith("__init__")
+    return is_spread and isinstance(call, Call) and call.spelling.endswith("__init__")
 
 
 def ambient(kind: str, spec: Spec, name: str, injected: bool) -> Found:
@@ -133,16 +149,17 @@ def ambient(kind: str, spec: Spec, name: str, injected: bool) -> Found:
     return Found(kind, rule, name, injected=injected)
 
 
-def _ambient(kind: str) -> Callable[[Call, Spec], Iterator[Found]]:
-    def find(call: Call, spec: Spec) -> Iterator[Found]:
-        if not call.callee.handed_in:
+def _ambient(kind: str) -> Callable[[Arguments, Spec], Iterator[Found]]:
+    def finder(call: Arguments, spec: Spec) -> Iterator[Found]:
+        if isinstance(call, Call) and not call.callee.handed_in:
             yield ambient(kind, spec, call.name or call.spelling, is_injection_point(call))
 
-    return find
+    return finder
 
 
-FINDERS: dict[str, Callable[[Call, Spec], Iterator[Found | Undecided]]] = {
+FINDERS: dict[str, Callable[[Arguments, Spec], Iterator[Found | Undecided]]] = {
     "env": _env,
+    "family": _family,
     "connects": _connects,
     "listens": _listens,
     "writes": _writes,

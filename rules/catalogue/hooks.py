@@ -1,7 +1,8 @@
 """Turns catalogue rows, the project's own included, into hooks."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cache, partial
 
 from portlint.api import (
     Call,
@@ -10,6 +11,7 @@ from portlint.api import (
     Reference,
     Text,
     Undecided,
+    Use,
     Value,
     from_rows,
     on_call,
@@ -19,34 +21,75 @@ from portlint.api import (
 )
 
 from ..ambient.injection import is_handed_over
-from . import effects
+from . import effects, settings
 from .arguments import applies
-from .rows import Row, Spec, builtin_rows, listed, read_rows, refuse_duplicates
+from .rows import Row, Spec, builtin_rows, builtin_settings, listed, read_rows, refuse_duplicates
 
 _MOST_POSITIONAL = 16
 
 
+class _Names:
+    """The names that have rows. A row for a whole name knows better than a wider one."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self.whole: set[str] = set()
+        self._by_holder: dict[str, list[str]] = {}
+        for name in (name for row in rows for name in row.names):
+            if "*" not in name:
+                self.whole.add(name)
+            elif "*" not in (holder := name.rpartition(".")[0]):
+                self._by_holder.setdefault(holder, []).append(name)
+
+    def has_row(self, name: str) -> bool:
+        siblings = self._by_holder.get(name.rpartition(".")[0], ())
+        return name in self.whole or _matches(name, siblings)
+
+
 @from_rows
-def catalogue(tables: Sequence[Spec], file: str) -> Iterator[Hook]:
+def catalogue(tables: Sequence[Spec], file: str) -> Iterable[Hook]:
     own = list(read_rows(tables, file))
     refuse_duplicates(own)
-    rows = (*builtin_rows(), *own)
-    named = frozenset(name for row in rows for name in row.names)
+    return (
+        [*_builtin_hooks(), *_hooks(own, _Names([*builtin_rows(), *own]))]
+        if own
+        else _builtin_hooks()
+    )
+
+
+@cache
+def _builtin_hooks() -> list[Hook]:
+    return [*_hooks(builtin_rows(), _Names(builtin_rows())), *settings.hooks(builtin_settings())]
+
+
+def _hooks(rows: Iterable[Row], named: _Names) -> Iterator[Hook]:
     for row in rows:
-        if any(effect in effects.FINDERS for effect, _ in row.effects):
-            declare = (
-                on_call(*row.names)
-                if row.names
-                else on_method(*row.methods, packages=_packages(row), given=_needed(row))
-            )
-            yield declare(partial(_find, row, named))
-        for effect, spec in row.effects if row.names else ():
+        names = [name for name in row.names if "*" not in name.rpartition(".")[0]]
+        finds = any(effect in effects.FINDERS for effect, _ in row.effects)
+        if finds and row.methods:
+            declare = on_method(*row.methods, packages=_packages(row), given=_needed(row))
+            yield declare(partial(_method_call, row, named))
+        if finds and names:
+            yield on_call(*_watched(names))(partial(_named_call, row, named))
+        if finds and (wide := set(row.names).difference(names)):
+            yield on_reference(*_watched(sorted(wide)))(partial(_calls_through, row, named))
+        for effect, spec in row.effects if names else ():
             if effect == "returns" or spec.get("returned"):
-                yield result_of(*row.names)(partial(_result, effect, spec))
+                yield result_of(*_watched(names))(partial(_result, row, effect, spec))
             if "object" in spec:  # Its result is watched, so the analysis must be led to it.
-                yield on_call(*row.names)(lambda call: ())
+                yield on_call(*_watched(names))(lambda call: ())
             if effect in ("clock", "random", "env") and "when" not in spec and "value" not in spec:
-                yield on_reference(*row.names)(partial(_handed_over, effect, spec))
+                yield on_reference(*names)(partial(_handed_over, effect, spec))
+
+
+def _watched(names: Iterable[str]) -> list[str]:
+    """A hook's name has no `*` but its whole last part: `a.*Client.create` is watched as `a.*`."""
+    stems = (n.partition("*")[0].rpartition(".")[0] + ".*" if "*" in n else n for n in names)
+    return list(dict.fromkeys(stems))
+
+
+def _matches(name: str, patterns: Iterable[str]) -> bool:
+    depth = name.count(".")
+    return any(each.count(".") == depth and fnmatchcase(name, each) for each in patterns)
 
 
 def _packages(row: Row) -> list[str]:
@@ -62,22 +105,46 @@ def _needed(row: Row) -> list[int | str]:
     return [*counts, *listed(spec.get("keyword"))]
 
 
-def _find(row: Row, named: frozenset[str], call: Call) -> Iterator[Found | Undecided]:
-    if row.of and not any(name.startswith(tuple(row.of)) for name in call.receiver.names()):
-        return
-    if row.exceptions and call.spelling.endswith(tuple(row.exceptions)):
-        return
-    if row.methods and call.name in named:  # A row for the full name knows better.
-        return
-    for effect, spec in row.effects:
-        deciders = applies(call, spec) if effect in effects.FINDERS else None
-        if deciders is not None:
-            for found in effects.FINDERS[effect](call, spec):
-                yield found._replace(because=[*found.because, *deciders])
+def _method_call(row: Row, named: _Names, call: Call) -> Iterator[Found | Undecided]:
+    is_of = not row.of or any(name.startswith(tuple(row.of)) for name in call.receiver.names())
+    if is_of and not named.has_row(call.name):
+        yield from _find(row, call)
 
 
-def _result(effect: str, spec: Spec, call: Call) -> list[Text | Value | None] | None:
-    return None if applies(call, spec) is None else effects.result(call, effect, spec) or None
+def _named_call(row: Row, named: _Names, call: Call) -> Iterator[Found | Undecided]:
+    name = call.name
+    if name in row.names or (name not in named.whole and _matches(name, row.names)):
+        yield from _find(row, call)
+
+
+def _calls_through(row: Row, named: _Names, reference: Reference) -> Iterator[Found | Undecided]:
+    """For `stripe.*.create`: each call at the end of `stripe.Customer`'s chain of attributes."""
+    for call in _chained_calls(reference.uses()):
+        if _matches(call.name, row.names) and not named.has_row(call.name):
+            for found in _find(row, call):
+                yield (
+                    found._replace(at=found.at or call.site) if isinstance(found, Found) else found
+                )
+
+
+def _chained_calls(uses: Iterable[Use]) -> Iterator[Call]:
+    for use in uses:
+        if use.kind == "receiver":
+            yield from _chained_calls(use.then())
+        elif use.kind == "called" and use.call:
+            yield use.call
+
+
+def _find(row: Row, call: Call) -> Iterator[Found | Undecided]:
+    if not (row.exceptions and call.spelling.endswith(tuple(row.exceptions))):
+        yield from effects.find(call, row.effects)
+
+
+def _result(row: Row, effect: str, spec: Spec, call: Call) -> list[Text | Value | None] | None:
+    is_named = call.name in row.names or _matches(call.name, row.names)
+    if is_named and applies(call, spec) is not None:
+        return effects.result(call, effect, spec) or None
+    return None
 
 
 def _handed_over(effect: str, spec: Spec, reference: Reference) -> Iterator[Found]:

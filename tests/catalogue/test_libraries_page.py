@@ -12,12 +12,15 @@ from portlint.rules.catalogue.rows import listed, read_rows
 
 PAGE = Path(__file__).parents[2] / "docs" / "libraries.md"
 MODULES = {
-    "env.pydantic": "Settings classes",
-    "env.getters": "Settings readers",
-    "env.prefixes": "Settings named by a prefix",
-    "env.command_lines": "Command-line options",
-    "env.frameworks": "Values kept in a framework's settings",
-    "catalogue.user_folders": "Standard folders, as on Linux",
+    "libraries.pydantic": "Settings classes",
+    "libraries.environs": "Settings readers",
+    "libraries.configurations": "django-configurations",
+    "libraries.dynaconf": "dynaconf",
+    "libraries.click": "Command-line options",
+    "libraries.django": "Django",
+    "libraries.flask": "Flask and Quart",
+    "libraries.fastapi": "FastAPI",
+    "libraries.platformdirs": "Standard folders, as on Linux",
     "fs.path_objects": "Writes through path objects",
     "fs.temporary": "Temporary files",
 }
@@ -68,7 +71,7 @@ def braced(parts):
 def section(path):
     text = path.read_text(encoding="utf-8")
     comment = re.match(r"# (.*[^.])\n\n", text)
-    tables = tomllib.loads(text)["call"]
+    tables = tomllib.loads(text).get("call", [])
     calls = defaultdict(list)
     for table, row in zip(tables, read_rows(tables, path.name), strict=True):
         origin = f" of {quoted(row.of)}" if row.of else ""
@@ -81,6 +84,8 @@ def section(path):
 
 
 def described(effect, spec):
+    if effect == "family":
+        return effect
     fixed = next(filter(None, map(spec.get, ("value", "default", "omitted", "object"))), None)
     return f"{effect} `{fixed}`" if fixed else "timer" if spec.get("monotonic") else effect
 

@@ -100,5 +100,6 @@ READS = {
 @pytest.mark.parametrize(("source", "expected"), READS.items())
 def test_requirement_and_default(source, expected):
     findings = find({"app.py": IMPORTS + source}).findings
-    reads = {(finding.required, finding.default) for finding in findings if finding.kind == "env"}
-    assert reads == {expected}
+    reads = [each for each in findings if each.rule == "env.static"]
+    reads = [each for each in reads if not each.value.endswith(("_URL", "_ENVIRONMENT"))]
+    assert {(each.required, each.default) for each in reads} == {expected}

@@ -1,11 +1,12 @@
-"""click and typer: `envvar=`, and the names that `auto_envvar_prefix` makes up."""
+"""click and typer: `envvar=`, the names that `auto_envvar_prefix` makes up, and file options."""
 
 import re
 from collections.abc import Iterator
 
 from portlint.api import Call, Definition, Found, Site, Text, Value, on_call, result_of
 
-from . import reads
+from ..env import reads
+from ..fs.writes import may_write, paths_in, write
 
 _CLICKS = ("click", "rich_click", "asyncclick", "cloup")
 _PARAMETERS = ("option", "argument", "Option", "Argument", "password_option", "confirmation_option")
@@ -147,3 +148,14 @@ def typer_default(call: Call) -> list[Value] | None:
     """The parameter holds the default when the user gives nothing."""
     default = call.argument(0, "default", surely=True)
     return [default] if default and default.is_text else None
+
+
+@on_call("argparse.FileType", "click.File", "click.types.File")
+def file_option(call: Call) -> Iterator[Found]:
+    """The user names the file, or else the option's default does."""
+    mode = call.argument(0, "mode", surely=True)
+    if mode is None or not may_write(mode):
+        return
+    options = (use.call for use in call.uses() if use.kind == "argument" and use.call)
+    defaults = filter(None, (each.argument(None, "default", surely=True) for each in options))
+    yield from write([Text.unknown(), *(p for each in defaults for p in paths_in(each))], mode=mode)

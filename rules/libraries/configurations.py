@@ -1,11 +1,11 @@
-"""django-configurations and dynaconf, which make names from a prefix."""
+"""django-configurations, which names a variable after the setting that holds it."""
 
 from collections.abc import Iterator
 
 from portlint.api import Call, Found, Text, Value, on_call, result_of
 
+from ..env import reads
 from ..net.destinations import destinations
-from . import reads
 
 _VALUES = "configurations.values.*"
 _URL_VALUES = {
@@ -45,24 +45,3 @@ def _names(call: Call) -> list[Text]:
         p if p.skeleton.endswith("_") else Text.join([p, "_"]) for p in prefixes if p.skeleton
     ]
     return [Text.join([start, name]) for name in names for start in starts] if starts else names
-
-
-@on_call(
-    "dynaconf.Dynaconf",
-    "dynaconf.LazySettings",
-    "dynaconf.FlaskDynaconf",
-    "dynaconf.DjangoDynaconf",
-)
-def dynaconf(call: Call) -> Iterator[Found]:
-    prefix = call.argument(None, "envvar_prefix", "ENVVAR_PREFIX_FOR_DYNACONF", surely=True)
-    if prefix and False in prefix.constants():
-        yield Found("env", "env.whole", "*")
-        return
-    framework = call.name.removeprefix("dynaconf.").partition("Dynaconf")[0].upper()
-    usual = Text.of(framework if framework in ("FLASK", "DJANGO") else "DYNACONF")
-    for text in (prefix.texts() if prefix else []) or [usual]:
-        listed = [Text.of(p.strip(), via=text.via) for p in (text.literal or "").split(",") if p]
-        names = (
-            Text.join([each.mapped(str.upper), "_", Text.unknown()]) for each in listed or [text]
-        )
-        yield from reads.read(names)

@@ -15,8 +15,8 @@ from portlint.api import (
     result_of,
 )
 
+from ..env import reads
 from ..net.settings import host_setting
-from . import reads
 from .pydantic_fields import V1, V2, Settings, Variable
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from portlint.api import Call, Found, Text, Value, on_call, result_of
 
+from ..env import reads
 from ..net.destinations import destinations
-from . import reads
 
 
 class _Request(NamedTuple):

@@ -1,33 +1,12 @@
-"""Where web frameworks keep settings, so that a path or host read from them can be followed."""
+"""Flask and Quart: what their settings hold, and an application's folders."""
 
 from collections.abc import Iterator
 from posixpath import basename, dirname
 
-from portlint.api import Attribute, Call, Project, Text, Value, attribute_of, result_of
+from portlint.api import Attribute, Call, Text, Value, attribute_of, result_of
 
 _FLASK_APPLICATIONS = ("flask.Flask()", "flask.current_app", "quart.Quart()", "quart.current_app")
 _CONFIGS = [f"{application}.config" for application in _FLASK_APPLICATIONS]
-
-
-@attribute_of("django.conf.settings.*")
-def django_setting(attribute: Attribute) -> list[Value] | None:
-    project, name = attribute.project, attribute.name.rpartition(".")[2]
-    if not name.isupper():
-        return None
-    paths = [path for path in project.files_binding(name) if _holds_settings(project, path)]
-    found = [value for path in paths if (value := project.module_value(path, name))]
-    return found or list(_in_settings_classes(project, name)) or None
-
-
-def _holds_settings(project: Project, path: str) -> bool:
-    is_named_so = "settings" in basename(path) or "settings" in basename(dirname(path))
-    return is_named_so or project.module_value(path, "INSTALLED_APPS") is not None
-
-
-def _in_settings_classes(project: Project, name: str) -> Iterator[Value]:
-    for cls in project.classes_with(name):
-        if "configurations.Configuration" in cls.outside_ancestors():
-            yield from filter(None, [cls.member(name)])
 
 
 @result_of(*(f"{config}.{method}" for config in _CONFIGS for method in ("__getitem__", "get")))
@@ -77,13 +56,3 @@ def flask_root_folder(attribute: Attribute) -> list[Text] | None:
         "flask.Flask"
     )
     return [Text.join([Text.root("."), "/", dirname(file)]) for file in files] or None
-
-
-@result_of("fastapi.Depends", "fastapi.Security")
-def dependency(call: Call) -> list[Value] | None:
-    """The parameter receives what the dependency returns, or yields."""
-    provider = call.argument(0, "dependency")
-    if provider is None:
-        return []
-    given = provider.called().options()
-    return [each.elements() if each.is_sequence else each for each in given]
