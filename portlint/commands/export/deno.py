@@ -37,7 +37,8 @@ def _flag(name: str, allowed: list[str] | None) -> list[str]:
 
 
 def _variables(needs: Needs, notes: list[str]) -> list[str] | None:
-    names = [each.name for each in needs.variables]
+    # Deno throws on any name that is not listed, even one that a library can do without.
+    names = [*(each.name for each in needs.variables), *needs.families]
     gaps = [describe(each) for each in needs.unknown("env")]
     gaps += [f"Deno cannot match `{name}`" for name in names if not _NAME_OR_PREFIX.fullmatch(name)]
     notes += [f"Widened: every variable is readable, as {gap}." for gap in gaps]

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from dotenv import dotenv_values
@@ -40,11 +40,17 @@ def read_env_file(path: Path) -> dict[str, str]:
     }
 
 
-def choose_variables(contract: Contract, given: Mapping[str, str], source: str) -> dict[str, str]:
-    """The declared variables and the OS basics. `given`, from `source`, wins over the shell."""
+def choose_variables(
+    contract: Contract, given: Mapping[str, str], source: str, families: Iterable[str] = ()
+) -> dict[str, str]:
+    """The declared variables and the OS basics. `given`, from `source`, wins over the shell.
+
+    A library's family comes only from `given`: the shell's `AWS_PROFILE` is what a run must lack.
+    """
     # portlint: allow env.whole -- the contract picks from it
     offered = {**os.environ, **given}
     chosen = {name: value for name, value in offered.items() if contract.allows_variable(name)}
+    chosen |= {name: given[name] for each in families for name in given if matches(each, name)}
     missing = [
         f"`{entry.value}`"
         for entry in contract.env
