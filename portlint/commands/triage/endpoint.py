@@ -3,7 +3,10 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from email.message import Message
+from email.utils import mktime_tz, parsedate_tz
 from http.client import HTTPException
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -16,12 +19,14 @@ from portlint.model.errors import PortlintError
 
 _VISIBLE_ASCII = re.compile(r"[!-~]+")
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1")
+_NUMBER = re.compile(r"\d+(?:\.\d*)?", re.ASCII)
 _MOST_BYTES = 1 << 20
 
 
 class Response(NamedTuple):
     status: int
-    retry_after: str
+    retry_after: float | None
+    """The seconds that the server asks to be left alone for."""
     text: str
 
 
@@ -60,10 +65,22 @@ class Endpoint:
         try:
             with opener.open(message, timeout=seconds) as response:
                 text = response.read(_MOST_BYTES).decode("utf-8", "replace")
-                return Response(response.status, response.headers.get("Retry-After", ""), text)
+                return Response(response.status, _pause_asked(response.headers), text)
         except (OSError, HTTPException, ValueError) as error:
             cause = getattr(error, "reason", error)
             return OSError(getattr(cause, "strerror", None) or str(cause))
+
+
+def _pause_asked(headers: Message) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if _NUMBER.fullmatch(said := headers.get(name, "").strip()):
+            return float(said) * unit
+    with suppress(ValueError, OverflowError):
+        # A date is by the server's clock, which its `Date` header gives.
+        until, now = (parsedate_tz(headers.get(name, "")) for name in ("retry-after", "date"))
+        if until and now:
+            return mktime_tz(until) - mktime_tz(now)
+    return None
 
 
 def endpoint_from(environment: Mapping[str, str]) -> Endpoint:

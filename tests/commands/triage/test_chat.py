@@ -28,6 +28,47 @@ def test_an_answer_among_thoughts_and_fences(server):
     assert outcome(server, completion(content)) == Answer("Why.", "")
 
 
+def test_an_answer_in_parts(server):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "{a}"}]}
+    parts = [{"type": "text", "text": text} for text in ('{"explanation": ', '"Why."}')]
+    assert outcome(server, completion([thought, *parts])) == Answer("Why.", "")
+
+
+@pytest.mark.parametrize(("last", "kind"), [(answer(), Answer), (None, Degraded)])
+def test_the_older_name_of_the_limit_is_tried_once(server, last, kind):
+    fault = {"loc": ["body", "max_completion_tokens"], "msg": "Extra inputs are not permitted"}
+    refusal = respond(422, {"message": {"detail": [fault]}})
+    server.script = [refusal, last or refusal]
+    result = ask(endpoint_from(os.environ), {"max_completion_tokens": 9}, Patience(600, 0))
+    assert isinstance(result, kind)
+    bodies = [body for *_, body in server.requests]
+    assert bodies == [b'{"max_completion_tokens": 9}', b'{"max_tokens": 9}']
+
+
+@pytest.mark.parametrize(
+    ("headers", "seconds"),
+    [
+        ({"Retry_After": "3"}, 3),
+        ({"Retry_After": "2.5"}, 2.5),
+        ({"Retry_After": "9", "retry_after_ms": "4000"}, 4),
+        ({"Retry_After": "nan"}, None),
+        ({"Retry_After": "Fri, 01 Jan 99999 00:00:00 GMT"}, None),
+    ],
+)
+def test_the_pause_that_a_server_asks_for(server, headers, seconds):
+    server.script = [respond(429, **headers)]
+    assert endpoint_from(os.environ).post({}, 600).retry_after == seconds
+
+
+def test_a_date_to_wait_for_is_by_the_servers_clock(server):
+    def step(handler):
+        handler.date_time_string = lambda: "Fri, 01 Jan 2021 00:00:00 GMT"
+        respond(429, Retry_After="Fri, 01 Jan 2021 00:00:05 GMT")(handler)
+
+    server.script = [step]
+    assert endpoint_from(os.environ).post({}, 600).retry_after == 5
+
+
 def test_busy_servers_are_tried_again(server):
     assert outcome(server, respond(429), respond(503), answer("Why.")) == Answer("Why.", "")
 
@@ -62,6 +103,9 @@ def test_a_refused_connection():
     [
         (respond(401, {"error": {"message": f"bad key {KEY}"}}), "HTTP 401: bad key ***"),
         (respond(404, {"error": "no such model"}), "HTTP 404: no such model"),
+        (respond(422, {"object": "error", "message": "no schema"}), "HTTP 422: no schema"),
+        (respond(422, {"message": {"detail": [{"msg": "not allowed"}]}}), "HTTP 422: not allowed"),
+        (respond(200, {"error": {"message": "out of credit"}}), "the server says: out of credit"),
         (respond(302, Location="/elsewhere"), "HTTP 302"),
         (completion(None, refusal="No."), "the model refused"),
         (completion("", "content_filter"), "the model refused"),
