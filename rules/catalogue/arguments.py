@@ -49,7 +49,7 @@ def applies(call: Arguments, spec: Spec) -> list[Value] | None:
     """None if the row's conditions fail; else the arguments that decided it."""
     deciders = []
     for condition in listed(spec.get("unless")):
-        if given := argument(call, condition, surely=True):
+        if given := argument(call, condition, surely=not condition.get("unpacked")):
             others = [option for option in given.options() if not _meets(option, condition)]
             if not others:
                 return None
@@ -59,7 +59,7 @@ def applies(call: Arguments, spec: Spec) -> list[Value] | None:
         if given is None:
             return None
         is_choosy = "is" in condition or "may_be" in condition
-        if is_choosy and not any(_meets(option, condition) for option in given.options()):
+        if is_choosy and not any(_meets(each, condition) for each in given.flattened().options()):
             return None
         deciders.append(given)
     return deciders

@@ -62,7 +62,8 @@ def _connects(call: Arguments, spec: Spec) -> Iterator[Found]:
     for found in (each for address in _addresses(call, spec) for each in _hosts(address, spec)):
         if not is_relative or found.rule == "net.literal":
             yield _contacted(found)
-    for host in constants(spec, argument(call, spec)):
+    # `**options` may well hold no address, and then a service's own endpoint is what is reached.
+    for host in constants(spec, argument(call, spec, surely="default" in spec)):
         yield _contacted(Found("hosts", "net.dynamic" if host == "*" else "net.literal", host))
 
 
@@ -70,6 +71,10 @@ def _hosts(address: Value, spec: Spec) -> Iterator[Found]:
     texts = [text for name in listed(spec.get("setting")) for text in _settings(address, name)]
     if "format" in spec:
         texts = [formatted(spec, text) for text in address.texts()]
+    elif prefix := spec.get("strip"):
+        texts = [
+            t.cut(len(prefix)) if t.skeleton.startswith(prefix) else t for t in address.texts()
+        ]
     elif not texts:
         return connections(address, urls_only=spec.get("url", False))
     return (found for text in texts for found in destinations(text))

@@ -19,7 +19,7 @@ _SOURCE = _ARGUMENT | _CONDITIONS | dict.fromkeys(("value", "default", "omitted"
 _SOURCE |= {"format": str}
 _EFFECTS: dict[str, Mapping[str, Any]] = {
     "env": _SOURCE | {"fallback": dict, "required": bool, "returned": bool, "connects": bool},
-    "connects": _SOURCE | {"url": bool, "setting": _NAMES, "base": dict},
+    "connects": _SOURCE | {"url": bool, "setting": _NAMES, "base": dict, "strip": str},
     "listens": _SOURCE,
     "writes": _SOURCE | {"mode": dict, "shape": str, "extension": str},
     "clock": _CONDITIONS | {"monotonic": bool},
@@ -27,16 +27,18 @@ _EFFECTS: dict[str, Mapping[str, Any]] = {
     "returns": _SOURCE | {"object": str, "path": bool},
 }
 _NESTED: dict[str, Mapping[str, Any]] = {
-    "unless": _ARGUMENT | {"is": list},
+    "unless": _ARGUMENT | {"is": list, "unpacked": bool},
     "fallback": _ARGUMENT,
     "base": _ARGUMENT,
     "when": _ARGUMENT | {"is": list, "may_be": list},
     "mode": _ARGUMENT | {"default": str},
 }
 _EXAMPLE = {"example": str, "language": str}
-_GROUP = dict.fromkeys(_EFFECTS, (dict, list, bool)) | {"family": _NAMES, "include": _NAMES}
+_GROUP: dict[str, Any] = dict.fromkeys(_EFFECTS, (dict, list, bool)) | {"family": _NAMES}
+_GROUP |= {"include": (str, dict, list)}
 _CALL = _GROUP | dict.fromkeys(("name", "method", "of", "except"), _NAMES) | _EXAMPLE
-_SETTING = _GROUP | dict.fromkeys(("name", "entry", "used_by"), _NAMES) | {"example": str}
+_SETTING = _GROUP | dict.fromkeys(("name", "entry", "used_by"), _NAMES)
+_SETTING |= {"each": bool, "example": str}
 _NEEDS_A_SOURCE = ("env", "connects", "listens", "writes", "returns")
 _SOURCES = {"position", "keyword", "value", "object"}
 _BRACES = re.compile(r"\{([^{}]*)\}")
@@ -65,6 +67,8 @@ class SettingRow(NamedTuple):
     """In place of names: keys that count only in a mapping."""
     used_by: Sequence[str]
     """If any, it counts only in a project that uses one of these outside names."""
+    each: bool
+    """The setting is a mapping, and the row is about each of its values."""
     effects: Effects
     example: str
     where: str
@@ -124,8 +128,8 @@ def _settings(tables: Sequence[Spec], file: str) -> Iterator[SettingRow]:
             raise PortlintError(f"{where}: give either `name` or `entry`")
         where += f" ({(names or entries)[0]})"
         effects = _effects(table, where, own={"position": 0})
-        used_by = expanded(table.get("used_by"))
-        yield SettingRow(names, entries, used_by, effects, table.get("example", ""), where)
+        used_by, each = expanded(table.get("used_by")), table.get("each", False)
+        yield SettingRow(names, entries, used_by, each, effects, table.get("example", ""), where)
 
 
 def _effects(table: Spec, where: str, own: Spec | None = None) -> Effects:
@@ -139,13 +143,25 @@ def _effects(table: Spec, where: str, own: Spec | None = None) -> Effects:
         for name in (each for each in family if not _FAMILY.fullmatch(each)):
             raise PortlintError(f"{where}: `family`: `{name}` is not a name, or part of one and *")
         effects.append(("family", {"value": family}))
-    for name in listed(table.get("include")):
-        if name not in _groups():
-            raise PortlintError(f"{where}: unknown group `{name}`{_closest(name, _groups())}")
-        effects += _group(name)
+    for included in listed(table.get("include")):
+        effects += _included(included, f"{where}: `include`")
     if not effects:
         raise PortlintError(f"{where}: give one of {', '.join(_GROUP)}")
     return effects
+
+
+def _included(included: Any, where: str) -> Effects:
+    """A group's effects, each under the conditions of its inclusion as well as its own."""
+    table = {"group": included} if isinstance(included, str) else included
+    _check(table, _CONDITIONS | {"group": str}, where)
+    _check_nested(table, where)
+    if (name := table.get("group", "")) not in _groups():
+        raise PortlintError(f"{where}: unknown group `{name}`{_closest(name, _groups())}")
+    conditions = _CONDITIONS.keys() & table.keys()
+    return [
+        (effect, {**spec, **{k: [*listed(table[k]), *listed(spec.get(k))] for k in conditions}})
+        for effect, spec in _group(name)
+    ]
 
 
 @cache
@@ -202,11 +218,7 @@ def _check_names(names: Sequence[str], methods: Sequence[str], has_of: bool, whe
 def _effect(effect: str, spec: Any, where: str, own: Spec | None) -> Spec:
     spec = {} if spec is True else spec
     _check(spec, _EFFECTS[effect], where)
-    for key in _NESTED.keys() & spec.keys():
-        for inner in listed(spec[key]):
-            _check(inner, _NESTED[key], f"{where}: `{key}`")
-            if not inner.keys() & {"position", "keyword"}:
-                raise PortlintError(f"{where}: `{key}`: give `position` or `keyword`")
+    _check_nested(spec, where)
     if "{}" not in spec.get("format", "{}"):
         raise PortlintError(f"{where}: `format` needs `{{}}` where the value goes")
     if spec.get("shape", "file") not in _SHAPES:
@@ -216,6 +228,14 @@ def _effect(effect: str, spec: Any, where: str, own: Spec | None) -> Spec:
             raise PortlintError(f"{where}: give `position`, `keyword` or `value`")
         return {**own, **spec}
     return spec  # type: ignore[no-any-return]
+
+
+def _check_nested(spec: Spec, where: str) -> None:
+    for key in sorted(_NESTED.keys() & spec.keys()):
+        for inner in listed(spec[key]):
+            _check(inner, _NESTED[key], f"{where}: `{key}`")
+            if not inner.keys() & {"position", "keyword"}:
+                raise PortlintError(f"{where}: `{key}`: give `position` or `keyword`")
 
 
 def _check(table: Any, allowed: Mapping[str, Any], where: str) -> None:

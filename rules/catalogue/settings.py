@@ -2,7 +2,8 @@
 
 A setting is a name in a module's or a class's body, a key of a mapping, an item that is assigned,
 or a keyword of `from_mapping`. To a row it looks like a call: its own value is at position 0, and
-the settings around it are the keywords.
+the settings around it are the keywords. An entry's keywords are the other keys of its mapping, and
+`settings.NAME` for a setting.
 """
 
 import re
@@ -26,7 +27,7 @@ from portlint.api import (
 )
 
 from . import effects
-from .rows import SettingRow, Spec, listed
+from .rows import Effects, SettingRow, Spec, listed
 
 _LISTS_OF_PARTS = ("INSTALLED_APPS", "MIDDLEWARE", "AUTHENTICATION_BACKENDS")
 """Django is told to use a package by a string in one of these."""
@@ -52,10 +53,10 @@ def hooks(rows: Iterable[SettingRow]) -> Iterator[Hook]:
 
 
 def _bound(rows: dict[str, list[SettingRow]], binding: Binding) -> Iterator[Found | Undecided]:
-    setting = _Setting(binding.value, partial(_nearest, binding.project, binding.site))
+    neighbour = partial(_nearest, binding.project, binding.site)
     for row in rows[binding.name]:
         if _is_used(row, binding.project):
-            yield from effects.find(setting, row.effects)
+            yield from _find(row, _Setting(binding.value, neighbour), row.effects)
 
 
 def _passed(rows: dict[str, list[SettingRow]], call: Call) -> Iterator[Found | Undecided]:
@@ -65,20 +66,27 @@ def _passed(rows: dict[str, list[SettingRow]], call: Call) -> Iterator[Found | U
     for name in call.keywords:
         for row in rows.get(name, ()):
             if _is_used(row, call.project) and (value := neighbour(name)):
-                yield from effects.find(_Setting(value, neighbour), row.effects)
+                yield from _find(row, _Setting(value, neighbour), row.effects)
 
 
 def _in_mapping(row: SettingRow, mapping: Mapping) -> Iterator[Found | Undecided]:
     def neighbour(name: str) -> Value | None:
-        beside = mapping.value.get(name)
-        return beside or (_nearest(mapping.project, mapping.site, name) if row.names else None)
+        found = mapping.value.get(name)
+        if found is None and (row.names or name.startswith("settings.")):
+            return _nearest(mapping.project, mapping.site, name)
+        return found
 
     for name in (*row.names, *row.entries):
         if (value := mapping.value.get(name)) and _is_used(row, mapping.project):
             for effect, spec in row.effects:
                 at = mapping.site_of(_key(spec, mapping) or name)
-                for found in effects.find(_Setting(value, neighbour), [(effect, spec)]):
+                for found in _find(row, _Setting(value, neighbour), [(effect, spec)]):
                     yield found._replace(at=found.at or at) if isinstance(found, Found) else found
+
+
+def _find(row: SettingRow, setting: _Setting, chosen: Effects) -> Iterator[Found | Undecided]:
+    for value in [each for _, each in setting.value.entries()] if row.each else [setting.value]:
+        yield from effects.find(setting._replace(value=value), chosen)
 
 
 def _key(spec: Spec, mapping: Mapping) -> str | None:
@@ -87,6 +95,7 @@ def _key(spec: Spec, mapping: Mapping) -> str | None:
 
 def _nearest(project: Project, site: Site, name: str) -> Value | None:
     """Another setting: in the class above, else in the same file, else anywhere."""
+    name = name.removeprefix("settings.")
     classes = list(project.classes_with(name))
     above = [cls for cls in classes if cls.site.file == site.file and cls.site.line <= site.line]
     files = sorted(project.files_binding(name), key=lambda path: path != site.file)

@@ -38,5 +38,7 @@ def parse(template: str) -> Text:
     start, rest = (
         ([Text.root(head)], slash + tail) if head in (".", "~", "<tmp>") else ([], template)
     )
+    if head.startswith("${") and head.endswith("}"):
+        start, rest = [Text.env(head[2:-1])], slash + tail
     parts = (Text.unknown() if part == "*" else part for part in re.split(r"(\*)", rest))
     return Text.join([*start, *parts])

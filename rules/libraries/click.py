@@ -18,7 +18,8 @@ _DEEPEST_GROUP = 6
 @on_call(*(f"{library}.{name}" for library in _CLICKS for name in _PARAMETERS))
 def click_parameter(call: Call) -> Iterator[Found]:
     default = call.argument(None, "default", surely=True)
-    yield from _named(call, default)
+    required = call.argument(None, "required", surely=True)
+    yield from _named(call, default, required=bool(required and required.constants() == [True]))
     allowed = call.argument(None, "allow_from_autoenv", surely=True)
     if not call.name.endswith(".option") or (allowed and allowed.constants() == [False]):
         return
@@ -40,9 +41,10 @@ def typer_parameter(call: Call) -> Iterator[Found]:
         yield from _automatic(*parameter, default)
 
 
-def _named(call: Call, default: Value | None) -> Iterator[Found]:
+def _named(call: Call, default: Value | None, required: bool = False) -> Iterator[Found]:
     if variables := call.argument(None, "envvar", "env_var", surely=True):
-        yield from reads.read(variables.flattened().texts(), default=default)
+        names = variables.flattened().texts()
+        yield from reads.read(names, default=default, required=required and len(names) == 1)
 
 
 def _automatic(command: Definition, name: str, default: Value | None) -> Iterator[Found]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from portlint.api import Call, Found, Text, on_call
 
-from ..env import reads
+from ..env import families, reads
 
 
 @on_call(
@@ -14,6 +14,13 @@ from ..env import reads
     "dynaconf.DjangoDynaconf",
 )
 def dynaconf(call: Call) -> Iterator[Found]:
+    yield from families.looked_at("DYNACONF_*", "*_FOR_DYNACONF")
+    if switcher := call.argument(None, "env_switcher", surely=True):
+        yield from reads.read(switcher.texts())
+    elif (layered := call.argument(None, "environments", surely=True)) and layered.constants() != [
+        False
+    ]:
+        yield from reads.read([Text.of("ENV_FOR_DYNACONF")])
     prefix = call.argument(None, "envvar_prefix", "ENVVAR_PREFIX_FOR_DYNACONF", surely=True)
     if prefix and False in prefix.constants():
         yield Found("env", "env.whole", "*")

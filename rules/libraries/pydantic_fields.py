@@ -35,6 +35,7 @@ class Settings:
             names = self._names(field)
             nested = [variable for name in names for variable in self._nested(name, field, ())]
             has_one_source = len(names) == 1 and not nested and not self._cls.argument(field.name)
+            has_one_source = has_one_source and not self._texts("secrets_dir")
             for name in names:
                 yield Variable(self._cased(name), field, default, required and has_one_source)
             yield from nested

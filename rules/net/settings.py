@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from portlint.api import Binding, Found, Mapping, Value, on_binding, on_mapping
+from portlint.api import Found, Mapping, Value, on_mapping
 
 from .destinations import connections, named_connections
 
@@ -19,37 +19,16 @@ _CONNECTION_KEYS = {"user", "username", "password", "passwd", "database", "dbnam
 def host_setting(name: str, value: Value) -> Iterator[Found]:
     """A setting whose name says that it holds a service's host: `EMAIL_HOST`, `db_host`."""
     if re.fullmatch(_HOST_SETTING, name):
-        yield from named_connections(value)
+        yield from (found._replace(contact="connects") for found in named_connections(value))
 
 
-@on_binding("EMAIL_HOST|MAIL_SERVER")
-def mail_setting(binding: Binding) -> Iterator[Found]:
-    yield from connections(binding.value)
-
-
-@on_mapping("HOST", "host", "hostname", "MAIL_SERVER", "bootstrap.servers", "LOCATION", "hosts")
+@on_mapping("HOST", "host", "hostname", "bootstrap.servers")
 def connection_settings(mapping: Mapping) -> Iterator[Found]:
+    """A mapping that has a login or a database beside its host, whichever library it is for."""
     settings = mapping.value
     keys = {literal.lower() for key, _ in settings.entries() for literal in key.literals()}
     is_connection = bool(keys & _CONNECTION_KEYS) or "DATABASES" in mapping.holder
-    for key in ("MAIL_SERVER", "bootstrap.servers", *(("HOST",) if is_connection else ())):
+    for key in ("bootstrap.servers", *(("HOST", "host", "hostname") if is_connection else ())):
         if host := settings.get(key):
-            yield from connections(host)
-    for key in ("host", "hostname") if is_connection else ():
-        if host := settings.get(key):
-            yield from named_connections(host)
-    backend, location = settings.get("BACKEND"), settings.get("LOCATION")
-    if backend and location and re.search("memcache|redis", "".join(backend.literals()), re.I):
-        yield from connections(location.flattened())
-    is_channel_layer = any((use.kind, use.name) == ("entry", "CONFIG") for use in mapping.uses())
-    if is_channel_layer and (hosts := settings.get("hosts")):
-        for address in hosts.flattened().options():
-            yield from connections(address.get(0) or address)
-
-
-@on_mapping("address", "mailhost")
-def log_handler_settings(mapping: Mapping) -> Iterator[Found]:
-    kind = mapping.value.get("class")
-    if kind and any(name.endswith("Handler") for name in kind.literals()):
-        for address in filter(None, map(mapping.value.get, ("address", "mailhost"))):
-            yield from connections(address.get(0) or address)
+            find = named_connections if key in ("host", "hostname") else connections
+            yield from (found._replace(contact="connects") for found in find(host))

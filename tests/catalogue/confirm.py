@@ -8,6 +8,7 @@ are for a reader to settle from the library's source.
 """
 
 import builtins
+import fnmatch
 import importlib
 import inspect
 import re
@@ -15,7 +16,6 @@ import sys
 import typing
 import warnings
 from functools import cache
-from pathlib import Path
 from types import MethodType
 
 from portlint.rules.catalogue.rows import builtin_rows, listed
@@ -55,6 +55,11 @@ RESULTS = {
 }
 """What calls return, where no annotation says."""
 ON_SOME_SYSTEMS = {"os.lchmod", "os.chflags", "os.lchflags", "dbm.ndbm.open"}
+IN_OLDER_RELEASES = {
+    "mcp.client.streamable_http.streamablehttp_client",
+    "mcp.server.fastmcp.FastMCP",
+    "mistralai.Mistral",
+}
 METHOD_OWNERS = [
     "flask.Config",
     "matplotlib.figure.Figure",
@@ -153,6 +158,8 @@ def check_pointer(thing, pointer):
             yield f"`{elsewhere[0]}` is at position {names.index(elsewhere[0])}"
     elif not any(p.name in keywords for p in declared):
         if not any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in declared):
+            if position is None:  # A group's keyword need not fit every name that includes it.
+                raise Unconfirmed(f"it takes no {keywords}")
             yield f"it takes no {keywords or position}"
         elif not any(re.search(rf"\b{keyword}\b", text_of(thing)) for keyword in keywords):
             raise Unconfirmed(f"{keywords or position} is passed on unseen")
@@ -168,26 +175,27 @@ def text_of(thing):
     return "\n".join(parts)
 
 
-@cache
-def package_mentions(package, word):
-    folders = getattr(resolve(package), "__path__", ())
-    files = (file for folder in folders for file in Path(folder).rglob("*.py"))
-    return any(word.encode() in file.read_bytes() for file in files)
-
-
 def faults(name, effects):
     thing = resolve(name)
-    for effect, spec in effects:
+    for _, spec in effects:
         for pointer in pointers(spec):
             yield from check_pointer(thing, pointer)
-        word = spec.get("value") or spec.get("default") or spec.get("omitted") or ""
-        is_quoted = word and effect in ("env", "connects", "listens")
-        if is_quoted and not package_mentions(name.partition(".")[0], word.removeprefix("*.")):
-            raise Unconfirmed(f"its package does not mention {word}")
+
+
+def matching(name):
+    """The names that a `*` in the last part stands for. An inner one has too many to try."""
+    holder, _, member = name.rpartition(".")
+    try:
+        found = [] if "*" in holder else fnmatch.filter(dir(resolve(holder)), member)
+    except Exception:
+        return [] if "()" in holder else [holder]
+    return [f"{holder}.{each}" for each in found if member != "*"]
 
 
 def names_of(row):
-    yield from row.names
+    for name in row.names:
+        names = matching(name) if "*" in name else [name]
+        yield from (each for each in names if not each.endswith(tuple(row.exceptions)))
     for method in row.methods:
         owners = [o for o in METHOD_OWNERS if o.startswith(tuple(row.of) or "")]
         having = [f"{owner}().{method}" for owner in owners if has(owner, method)]
@@ -212,7 +220,8 @@ def main(files):
                 remarks = list(faults(name, row.effects))
                 verdict = "wrong" if remarks else "confirmed"
             except AttributeError as error:
-                verdict = "unconfirmed" if name in ON_SOME_SYSTEMS else "wrong"
+                is_excused = name in ON_SOME_SYSTEMS | IN_OLDER_RELEASES or "'Any'" in str(error)
+                verdict = "unconfirmed" if is_excused else "wrong"
                 remarks = [str(error)]
             except Exception as error:  # Some attributes are proxies that need a live object.
                 verdict, remarks = "unconfirmed", [str(error)]

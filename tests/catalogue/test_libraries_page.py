@@ -1,14 +1,13 @@
 """docs/libraries.md is generated from the rows and hooks. Run this file to write it again."""
 
 import re
-import tomllib
 from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
 
 from portlint.api import Hook
-from portlint.rules import catalogue
-from portlint.rules.catalogue.rows import listed, read_rows
+from portlint.rules import catalogue, libraries
+from portlint.rules.catalogue.rows import builtin_files, builtin_settings, listed, read_rows
 
 PAGE = Path(__file__).parents[2] / "docs" / "libraries.md"
 MODULES = {
@@ -20,10 +19,12 @@ MODULES = {
     "libraries.django": "Django",
     "libraries.flask": "Flask and Quart",
     "libraries.fastapi": "FastAPI",
+    "libraries.numba": "Compiled code's cache",
     "libraries.platformdirs": "Standard folders, as on Linux",
     "fs.path_objects": "Writes through path objects",
     "fs.temporary": "Temporary files",
 }
+EFFECTS = ("env", "connects", "listens", "writes", "clock", "random", "returns")
 INTRODUCTION = """\
 # Libraries
 
@@ -31,13 +32,17 @@ INTRODUCTION = """\
 
 The calls whose effects portlint knows. `{a,b}` stands for each alternative, `()` for a call's
 result, and `.name` for a method of that name. A URL in a string is found whichever library it is
-for. Other effects of a library that is not listed are unseen until you add a [row](catalogue.md).
+for. Other effects of a library that is not listed are unseen until you add a [row](catalogue.md);
+`portlint scan` names the imported Python packages that are not. Most effects hold only for some
+arguments. A [group](#groups) is a set of effects that several rows share.
 """
 
 
 def page():
-    files = sorted(Path(catalogue.__file__).parent.glob("*.toml"), key=place)
-    return "\n".join([INTRODUCTION, *modelled_in_code(), *map(section, files)])
+    folders = (Path(package.__file__).parent for package in (catalogue, libraries))
+    files = sorted((path for folder in folders for path in folder.glob("*.toml")), key=place)
+    sections = filter(None, map(section, files))
+    return "\n".join([INTRODUCTION, *modelled_in_code(), *sections, groups(), without_effects()])
 
 
 def place(path):
@@ -71,23 +76,49 @@ def braced(parts):
 def section(path):
     text = path.read_text(encoding="utf-8")
     comment = re.match(r"# (.*[^.])\n\n", text)
-    tables = tomllib.loads(text).get("call", [])
+    tables = builtin_files()[path.name].get("call", [])
     calls = defaultdict(list)
     for table, row in zip(tables, read_rows(tables, path.name), strict=True):
         origin = f" of {quoted(row.of)}" if row.of else ""
         names = listed(table.get("name")) or [f".{method}" for method in row.methods]
-        summary = ", ".join(dict.fromkeys(described(*effect) for effect in row.effects))
-        calls[summary].append(quoted(names) + origin)
-    lines = (f"| {summary} | {', '.join(names)} |\n" for summary, names in calls.items())
+        calls[summary(table)].append(quoted(names) + origin)
+    settings = (row for row in builtin_settings() if row.where.startswith(f"{path.name}:"))
+    for table, row in zip(builtin_files()[path.name].get("setting", []), settings, strict=True):
+        names = quoted(listed(table.get("name") or table["entry"]))
+        users = f", with {quoted(listed(table['used_by']))}" if row.used_by else ""
+        kind = "setting" if row.names else "key"
+        calls[summary(table)].append(f"the {kind} {names}{users}")
+    lines = "".join(f"| {said} | {'; '.join(names)} |\n" for said, names in calls.items())
     heading = comment[1] if comment else path.stem.replace("node-", "Node.js: ")
-    return f"## {heading}\n\n| Effect | Calls |\n|---|---|\n{''.join(lines)}"
+    return lines and f"## {heading}\n\n| Effect | Calls |\n|---|---|\n{lines}"
+
+
+def groups():
+    tables = {n: t for file in builtin_files().values() for n, t in file.get("group", {}).items()}
+    lines = "".join(f"| `{name}` | {summary(tables[name])} |\n" for name in sorted(tables))
+    return f"## Groups\n\n| Group | Effects |\n|---|---|\n{lines}"
+
+
+def without_effects():
+    names = quoted(builtin_files()["packages.toml"]["packages"]["no-effects"])
+    return f"## Packages with no effects\n\n`scan` does not name these as unknown: {names}.\n"
+
+
+def summary(table):
+    said = [described(e, spec) for e in EFFECTS for spec in listed(table.get(e))]
+    said += [f"family {quoted(listed(table['family']))}"] if "family" in table else []
+    included = (
+        each if isinstance(each, str) else each["group"] for each in listed(table.get("include"))
+    )
+    return ", ".join(dict.fromkeys([*said, *(f"group `{name}`" for name in included)]))
 
 
 def described(effect, spec):
-    if effect == "family":
-        return effect
+    spec = {} if spec is True else spec
     fixed = next(filter(None, map(spec.get, ("value", "default", "omitted", "object"))), None)
-    return f"{effect} `{fixed}`" if fixed else "timer" if spec.get("monotonic") else effect
+    if fixed:
+        return f"{effect} {quoted(listed(fixed))}"
+    return "timer" if spec.get("monotonic") else effect
 
 
 def quoted(names):

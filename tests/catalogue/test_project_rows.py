@@ -35,7 +35,7 @@ def test_an_edited_row_is_not_answered_from_the_cache(scratch):
 
 def test_a_row_adds_to_a_built_in_one():
     rows = [{"name": "openai.OpenAI", "env": {"value": "OPENAI_ORG_ID"}}]
-    labels = "env OPENAI_API_KEY; env OPENAI_ORG_ID; hosts api.openai.com"
+    labels = "env OPENAI_API_KEY; env OPENAI_BASE_URL; env OPENAI_ORG_ID; hosts api.openai.com"
     check_case(f"import openai\nopenai.OpenAI()  # want: {labels}", rows=rows)
 
 
@@ -63,6 +63,14 @@ def test_a_row_adds_to_a_built_in_one():
         ('name = "a.b"\nwrites = { position = 0, shape = "dir" }', "`shape` must be one of"),
         ('name = "a.b"\nclock = { unless = { keywrd = "t" } }', "`unless`: unknown key `keywrd`"),
         ('name = "a.b"\nclock = { when = { is = [1] } }', "`when`: give `position` or `keyword`"),
+        ('name = "*.b"\nclock = true', "`*.b` is not a dotted name"),
+        ('name = "a.*.b"\nreturns = { value = "." }', "no inner `*`"),
+        ('name = "a.b"\nfamily = "*"', "`*` is not a name"),
+        ('name = "a.b"\nfamily = "A_*, B_*"', "`A_*, B_*` is not a name"),
+        ('name = "a.b"\nfamily = [1]', "`family` cannot be [1]"),
+        ('name = "a.b"\ninclude = "request"', "unknown group `request`; did you mean `requests`?"),
+        ('name = "a.b"\ninclude = [1]', "`include`: expected a table, not 1"),
+        ('name = "a.b"\ninclude = { group = "tls", when = {} }', "`when`: give `position`"),
         ('name = "a.first"\nclock = true', "`a.first` is also in"),
     ],
 )

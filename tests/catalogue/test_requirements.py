@@ -38,6 +38,7 @@ READS = {
     v2("x: str\nS(x='given')"): OPTIONAL,
     "class M(pydantic.BaseModel):\n    y: str\n"
     "class S(BaseSettings, env_nested_delimiter='__'):\n    x: M": OPTIONAL,
+    "class S(BaseSettings, secrets_dir='/run/secrets'):\n    x: str": OPTIONAL,
     v2("x: int = 80"): falls_back_to("80"),
     v2("x: bool = False"): falls_back_to("False"),
     v2("x: int = Field(default=80)"): falls_back_to("80"),
@@ -71,7 +72,8 @@ READS = {
     "decouple.config('X', 'a')": falls_back_to("a"),
     "starlette.config.Config()('X', int)": REQUIRED,
     "starlette.config.Config()('X', int, 5)": falls_back_to("5"),
-    "click.option('--x', envvar='X', required=True)": OPTIONAL,
+    "click.option('--x', envvar='X', required=True)": REQUIRED,
+    "click.option('--x', envvar=['X', 'Y'], required=True)": OPTIONAL,
     "click.option('--x', envvar='X', default=5)": falls_back_to("5"),
     "def f(x: int = typer.Option(..., envvar='X')): ...": OPTIONAL,
     "def f(x: int = typer.Option(5, envvar='X')): ...": falls_back_to("5"),
@@ -101,5 +103,5 @@ READS = {
 def test_requirement_and_default(source, expected):
     findings = find({"app.py": IMPORTS + source}).findings
     reads = [each for each in findings if each.rule == "env.static"]
-    reads = [each for each in reads if not each.value.endswith(("_URL", "_ENVIRONMENT"))]
+    reads = [each for each in reads if not each.value.endswith("_BASE_URL")]
     assert {(each.required, each.default) for each in reads} == {expected}

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from portlint.rules.catalogue.rows import builtin_rows, expand, refuse_duplicates
+from portlint.rules.catalogue.rows import builtin_rows, builtin_settings, expand, refuse_duplicates
 from portlint.testing import check_case, read_cases
 
 ROWS = builtin_rows()
@@ -21,6 +21,13 @@ def source(row):
 @pytest.mark.parametrize("row", ROWS, ids=[row.where for row in ROWS])
 def test_the_example_holds(row):
     [case] = read_cases(source(row))
+    assert case.wanted, "a row needs an example with a `want` label"
+    check_case(case)
+
+
+@pytest.mark.parametrize("row", builtin_settings(), ids=lambda row: row.where)
+def test_a_settings_example_holds(row):
+    [case] = read_cases(f"import os\n{row.example}")
     assert case.wanted, "a row needs an example with a `want` label"
     check_case(case)
 
