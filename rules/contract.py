@@ -76,7 +76,8 @@ def _unused_entries(kind: str, survey: Survey) -> Iterator[Problem]:
         each for each in findings if each.rule == "net.dynamic" or entries.is_vague(each.value)
     )
     unknown = min(unknowns, key=lambda each: not each.rule.endswith(".dynamic"), default=None)
-    for entry in entries.unused(each.value for each in findings):
+    families = [f for f in survey.findings if (f.kind, f.rule) == (kind, "env.library")]
+    for entry in entries.unused(each.value for each in (*findings, *families)):
         if entry.external or entries.is_vague(entry.value):
             continue
         why = f"{_UNUSED[kind]} `{entry.label}`"

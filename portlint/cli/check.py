@@ -3,6 +3,7 @@
 import argparse
 
 from portlint.cli import options
+from portlint.cli.messages import log
 from portlint.cli.output import add_output_arguments, emit
 from portlint.commands.check.reports import run_check
 from portlint.project.settings import FAIL_ON
@@ -37,4 +38,9 @@ def run(args: argparse.Namespace) -> int:
     with options.request_from(args) as request:
         report = run_check(request._replace(fail_on=args.fail_on, since=args.since))
     emit(report, args, "check")
+    if args.sarif or args.format == "sarif":
+        from portlint.report.sarif import over_limits
+
+        for excess in over_limits(report):
+            log(excess)
     return report.status

@@ -73,8 +73,7 @@ def run(args: argparse.Namespace) -> int:
     given = {name: value for file in args.env_file for name, value in read_env_file(file).items()}
     with options.request_from(args) as request:
         subject = Subject(request._replace(fail_on=args.fail_on))
-        variables = choose_variables(subject.contract, given, "an --env-file")
-        subject.analyse()
+        variables = choose_variables(subject.contract, given, "an --env-file", subject.families)
     # Without PYTHONPATH the command may fail in a way that points nowhere near the cause.
     expected = given.keys() | ({"PYTHONPATH"} if "PYTHONPATH" in os.environ else set())
     if withheld := sorted(expected - variables.keys()):

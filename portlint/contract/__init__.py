@@ -4,7 +4,7 @@ from portlint.contract.model import GRAMMARS, POLICY_KINDS, Change, Contract, En
 from portlint.contract.parse import parse_contract
 from portlint.contract.paths import DYNAMIC
 from portlint.contract.propose import entry_for
-from portlint.contract.usage import uses
+from portlint.contract.usage import families, uses
 
 __all__ = [
     "DYNAMIC",
@@ -16,6 +16,7 @@ __all__ = [
     "Entry",
     "Policy",
     "entry_for",
+    "families",
     "parse_contract",
     "uses",
 ]

@@ -5,9 +5,16 @@ from collections.abc import Iterable
 from portlint.model.records import Finding
 
 # These share a kind with real uses, but no entry answers them.
-_ASIDES = frozenset({"net.port", "net.mention", "fs.machine-path", "clock.monotonic"})
+_ASIDES = frozenset(
+    {"net.port", "net.mention", "fs.machine-path", "clock.monotonic", "env.library"}
+)
 
 
 def uses(findings: Iterable[Finding], kind: str) -> list[Finding]:
     """The findings that the contract's `kind` key speaks for."""
     return [each for each in findings if each.kind == kind and each.rule not in _ASIDES]
+
+
+def families(findings: Iterable[Finding]) -> list[str]:
+    """The variables that libraries may look at, as patterns. They need no entry."""
+    return sorted({each.value for each in findings if each.rule == "env.library"})

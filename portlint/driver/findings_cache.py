@@ -31,7 +31,7 @@ class FindingsCache:
         data = self._store.get(self._key)
         if data is None:
             return None
-        also_read, files, findings, comments, unreadable = json.loads(data)
+        also_read, files, findings, comments, unreadable, unwatched = json.loads(data)
         if any(self._contents.digest(path) != digest for path, digest in also_read.items()):
             return None
         return Inventory(
@@ -39,6 +39,7 @@ class FindingsCache:
             tuple(map(_finding, findings)),
             tuple(Comment(Site(*site), *rest) for site, *rest in comments),
             tuple(Unreadable(Site(*site), reason) for site, reason in unreadable),
+            tuple(unwatched),
         )
 
     def save(self, inventory: Inventory) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import filterfalse, islice
 
 from portlint.analysis.attribute import attribute
 from portlint.analysis.discover.hook_table import HookTable, hooks_in
@@ -48,7 +49,11 @@ def run(
     )
     unreadable = sorted(parsing.unreadable.values())
     inventory = Inventory(
-        tuple(sorted(paths)), tuple(findings), tuple(sorted(comments)), tuple(unreadable)
+        tuple(sorted(paths)),
+        tuple(findings),
+        tuple(sorted(comments)),
+        tuple(unreadable),
+        tuple(sorted(set(_unwatched(program, hooks)))),
     )
     return inventory, parsing.is_repeatable
 
@@ -58,6 +63,15 @@ def _findings(
 ) -> list[Finding]:
     evaluator = Evaluator(program, partial(Models, hooks))
     return attribute(program, discover(evaluator, hooks, Events(evaluator), exhaustive, progress))
+
+
+def _unwatched(program: Program, hooks: HookTable) -> Iterator[str]:
+    for file, _, imported in program.imports:
+        is_absolute = file.path.endswith(".py") and not imported.loads.startswith(".")
+        if is_absolute and file.language.resolve(file.path, imported.loads.split(".")[0]) is None:
+            parts = [*imported.loads.split("."), *filter(None, [imported.member])]
+            stems = (".".join(parts[: end + 1]) for end in range(len(parts)))
+            yield from islice(filterfalse(hooks.knows, stems), 1)
 
 
 def _languages(contents: Contents, hooks: HookTable) -> dict[str, Language]:

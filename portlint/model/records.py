@@ -81,3 +81,5 @@ class Inventory(NamedTuple):
     findings: tuple[Finding, ...]
     comments: tuple[Comment, ...]
     unreadable: tuple[Unreadable, ...]
+    unwatched: tuple[str, ...] = ()
+    """Of each outside name that Python code imports, the first part that no hook knows."""

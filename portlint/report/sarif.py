@@ -5,6 +5,7 @@ It quotes no source, and leaves `primaryLocationLineHash` to GitHub's upload act
 
 import os
 import re
+from collections.abc import Iterator
 from urllib.parse import quote
 
 from portlint.model.records import Site
@@ -22,6 +23,7 @@ _SCHEMA = (
 # A placeholder until the project has a public address: SARIF validators ask for one.
 _HOME = "https://git.example.invalid/portlint"  # portlint: allow net.literal -- a link for readers
 _LONGEST_DESCRIPTION = 1024
+_MOST_RUNS, _MOST_RESULTS, _MOST_SHOWN = 20, 25_000, 5_000
 
 _Object = dict[str, object]
 
@@ -29,6 +31,17 @@ _Object = dict[str, object]
 def render(report: Report) -> str:
     runs = [_Run(report, project).build() for project in report.projects]
     return dump_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs})
+
+
+def over_limits(report: Report) -> Iterator[str]:
+    """What GitHub code scanning would reject, or leave out."""
+    if len(report.projects) > _MOST_RUNS:
+        yield f"GitHub rejects SARIF with over {_MOST_RUNS} projects; check them in several jobs"
+    most = max((len(project.diagnostics) for project in report.projects), default=0)
+    if most > _MOST_SHOWN:
+        fate = "rejects SARIF with over" if most > _MOST_RESULTS else "shows only"
+        limit = _MOST_RESULTS if most > _MOST_RESULTS else _MOST_SHOWN
+        yield f"GitHub {fate} {limit:,} results for a project, and one has {most:,}; try --since"
 
 
 class _Run:

@@ -31,9 +31,9 @@ OPTIONS = {
 }
 RULES = """
     clock.direct clock.monotonic clock.now comment.invalid comment.unused contract.broad
-    contract.redundant contract.unused env.dump env.dynamic env.fallback env.static env.whole
-    fs.dynamic fs.machine-path fs.write net.dynamic net.literal net.mention net.port random.call
-    random.direct source.uncovered source.unreadable"""
+    contract.redundant contract.unused env.dump env.dynamic env.fallback env.library env.static
+    env.whole fs.dynamic fs.machine-path fs.write net.dynamic net.literal net.mention net.port
+    random.call random.direct source.uncovered source.unreadable"""
 NAMES = {
     portlint: "Diagnostic Finding PortlintError ProjectReport Report check scan",
     testing: "Case check_case find read_cases",

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from assist.server import answer
+from commands.triage.server import answer
 from pages import PAGES, ROOT, named_files, snippets
 
 from portlint.testing import check_case

@@ -11,6 +11,7 @@ from report.samples import CONTRACT, quoting, report_of, typical, undeclared
 from portlint.model.records import Site
 from portlint.model.results import Edit, Fix
 from portlint.report import render
+from portlint.report.sarif import over_limits
 
 SOMEWHERE = Site("a.py", 1, 1, 1, 2)
 
@@ -84,3 +85,18 @@ def test_only_an_incomplete_check_is_an_unsuccessful_run():
 def test_a_fix_that_repeats_a_password_is_left_out():
     fix = Fix("Add", (Edit(SOMEWHERE._replace(file=CONTRACT), '"https://ana:hunter2@x.org"'),))
     assert "fixes" not in result_of(report_of({}, [undeclared(SOMEWHERE, fix=fix)]))
+
+
+@pytest.mark.parametrize(
+    ("projects", "results", "said"),
+    [
+        (20, 5_000, ""),
+        (21, 1, "over 20 projects"),
+        (1, 5_001, "only 5,000"),
+        (1, 25_001, "rejects"),
+    ],
+)
+def test_githubs_limits_are_announced(projects, results, said):
+    report = report_of({}, [undeclared(SOMEWHERE)] * results)
+    excesses = list(over_limits(report._replace(projects=report.projects * projects)))
+    assert [said in each for each in excesses] == [True] * bool(said)

@@ -11,6 +11,7 @@ from portlint.commands.check.checker import (
     require_contract,
     require_source,
 )
+from portlint.commands.check.packages import unknown_packages
 from portlint.commands.check.remarks import remarks
 from portlint.commands.check.request import Request
 from portlint.commands.check.targets import Failure, Target, find_targets
@@ -108,7 +109,7 @@ class _Run:
         return _report(target, checker, inventory, verdict, contract)._replace(
             diagnostics=tuple(each for each in verdict.diagnostics if each.rule == _UNREADABLE),
             sizes={},
-            remarks=tuple(remarks(target, inventory, contract, verdict)),
+            remarks=(*remarks(target, inventory, contract, verdict), *unknown_packages(inventory)),
         )
 
     def _check_between_projects(self, target: Target, checker: Checker) -> ProjectReport:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from portlint.commands.export.needs import Host, Needs, Unknown, Variable, Write
-from portlint.contract import DYNAMIC, GRAMMARS, Contract, Entries, Entry, entry_for, uses
+from portlint.contract import DYNAMIC, GRAMMARS, Contract, Entries, Entry, entry_for, families, uses
 from portlint.model.records import Finding, Inventory
 from portlint.model.secrecy import looks_secret, redact_default
 from portlint.project import ProjectFolder
@@ -48,6 +48,7 @@ def gather(
         unread=tuple(dict.fromkeys(each.site.file for each in inventory.unreadable)),
         listens=any(each.rule == "net.port" for each in findings)
         or any(_PORT_NAME.search(each.name) for each in variables),
+        families=tuple(families(findings)),
     )
 
 

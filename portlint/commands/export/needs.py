@@ -57,6 +57,8 @@ class Needs(NamedTuple):
     """Source that could not be analysed."""
     listens: bool
     """Whether there is a sign of a listening socket."""
+    families: tuple[str, ...]
+    """Patterns of the variables that libraries may look at."""
 
     def unknown(self, kind: str) -> list[Unknown]:
         return [each for each in self.unknowns if each.kind == kind]

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from portlint.commands.run.effects import Effect
-from portlint.contract import GRAMMARS, uses
+from portlint.contract import GRAMMARS, families, uses
+from portlint.contract.wildcards import matches
 from portlint.judge import Verdict
 from portlint.model.records import KINDS, Finding, Site
 from portlint.model.results import Diagnostic
@@ -12,6 +13,7 @@ from portlint.model.results import Diagnostic
 class Foresight:
     def __init__(self, static: Verdict) -> None:
         self._findings = {kind: uses(static.findings, kind) for kind in KINDS}
+        self._families = families(static.findings)
         self._silenced = static.silenced
 
     def foresaw(self, effect: Effect) -> bool:
@@ -37,8 +39,15 @@ class Foresight:
         )
 
     def settle(self, effect: Effect) -> Effect:
-        """Analysis knows better than a stack frame whether a call is an injection point."""
+        """Analysis knows better than a stack frame whether a call is an injection point.
+
+        It also knows which variables a library merely looks at.
+        """
         seen = effect.finding
+        if seen.rule == "env.static" and effect.dependency:
+            is_needed = any(each.value == seen.value for each in self._findings["env"])
+            if not is_needed and any(matches(each, seen.value) for each in self._families):
+                return effect._replace(finding=seen._replace(rule="env.library"))
         if seen.kind not in GRAMMARS:
             for each in self._findings[seen.kind]:
                 if each.value == seen.value and _overlap([each.site], seen.site):

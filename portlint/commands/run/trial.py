@@ -15,7 +15,7 @@ from portlint.commands.run.effects import Effect, Effects
 from portlint.commands.run.foresight import Foresight
 from portlint.commands.run.observation import observe
 from portlint.commands.run.process import Ending, Job
-from portlint.contract import entry_for
+from portlint.contract import entry_for, families
 from portlint.contract.edit import quote
 from portlint.model.records import Inventory
 from portlint.model.results import Diagnostic, ProjectReport, Report
@@ -47,6 +47,10 @@ class Subject:
         folder = self.project.folder
         named = (Path(os.path.normpath(folder / name)) for name in self.project.settings.roots)
         return [folder, *(root for root in named if not root.is_relative_to(folder))]
+
+    @property
+    def families(self) -> list[str]:
+        return families(self.analyse()[0].findings)
 
     def analyse(self) -> tuple[Inventory, Foresight]:
         if self._static is None:
@@ -109,7 +113,9 @@ class Subject:
     def _is_news(self, effect: Effect, foresight: Foresight) -> bool:
         finding = effect.finding
         is_basic = finding.kind == "env" and self.contract.ambient_env.covers(finding.value)
-        return not (is_basic or finding.rule == "env.whole" or foresight.foresaw(effect))
+        return not (
+            is_basic or finding.rule in ("env.whole", "env.library") or foresight.foresaw(effect)
+        )
 
     def _judge(
         self, effects: Sequence[Effect], unforeseen: Sequence[Effect], static: Inventory

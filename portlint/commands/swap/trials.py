@@ -93,13 +93,14 @@ class Swap:
 
     def _profile(self, file: Path) -> dict[str, str]:
         contract, given = self._subject.contract, read_env_file(file)
+        chosen = choose_variables(contract, given, str(file), self._subject.families)
         # Dropping one silently would pass a swap that never took place.
         for name in given:
             if name in _OWN_VARIABLES:
                 raise PortlintError(f"{file} sets `{name}`, but each run is given its own")
-            if not contract.allows_variable(name):
+            if name not in chosen:
                 raise PortlintError(f"{file} sets `{name}`, which the contract does not declare")
-        return choose_variables(contract, given, str(file))
+        return chosen
 
     def _blame(self, sound: Run, other: Run, announce: Callable[[str], None]) -> Blame:
         def bends(*names: str) -> bool:

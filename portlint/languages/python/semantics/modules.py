@@ -58,8 +58,10 @@ class Modules:
             is_above = home in _SOURCE_FOLDERS or f"{folder}/".startswith(f"{home}/")
             is_package = join(home, top, _INIT) in self._files
             in_package = join(home, _INIT) in self._files
-            # A module that shares a library's name is far more often a client of that library.
-            if self._is_library(top) and (in_package or not is_package):
+            # A module that shares a library's name is far more often a client of that library,
+            # unless it lies in a source folder, where it hides the library.
+            hides = home in _SOURCE_FOLDERS and join(home, f"{top}.py") in self._files
+            if self._is_library(top) and (in_package or not (is_package or hides)):
                 continue
             if in_package and f"{folder}/".startswith(join(home, top, "")):
                 continue  # `import onnx`, inside `app/onnx/`
