@@ -73,7 +73,8 @@ def _supersedes(other: Entry, entry: Entry) -> bool:
 def _unused_entries(kind: str, survey: Survey) -> Iterator[Problem]:
     entries, findings = survey.contract.entries(kind), uses(survey.findings, kind)
     unknowns = [each for each in findings if "*" in each.value or each.rule == "net.dynamic"]
-    for entry in entries.unused(each.value for each in findings):
+    families = [f for f in survey.findings if (f.kind, f.rule) == (kind, "env.library")]
+    for entry in entries.unused(each.value for each in (*findings, *families)):
         if entry.external or entries.is_vague(entry.value):
             continue
         why = f"{_UNUSED[kind]} `{entry.label}`"

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from portlint.model.records import Finding
 
 # These share a kind with real uses, but no entry answers them.
-_ASIDES = frozenset({"net.port", "net.mention", "fs.machine-path", "clock.monotonic"})
+_ASIDES = frozenset(
+    {"net.port", "net.mention", "fs.machine-path", "clock.monotonic", "env.library"}
+)
 
 
 def uses(findings: Iterable[Finding], kind: str) -> list[Finding]:
@@ -16,3 +18,6 @@ def uses(findings: Iterable[Finding], kind: str) -> list[Finding]:
 def cause_of(finding: Finding) -> str:
     """`input`, `lost` or `unknown`, for a value that is not fully known."""
     return finding.cause.kind if finding.cause else "unknown"
+def families(findings: Iterable[Finding]) -> list[str]:
+    """The variables that libraries may look at, as patterns. They need no entry."""
+    return sorted({each.value for each in findings if each.rule == "env.library"})

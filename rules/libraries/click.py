@@ -1,11 +1,12 @@
-"""click and typer: `envvar=`, and the names that `auto_envvar_prefix` makes up."""
+"""click and typer: `envvar=`, the names that `auto_envvar_prefix` makes up, and file options."""
 
 import re
 from collections.abc import Iterator
 
 from portlint.api import Call, Definition, Found, Site, Text, Value, on_call, result_of
 
-from . import reads
+from ..env import reads
+from ..fs.writes import may_write, paths_in, write
 
 _CLICKS = ("click", "rich_click", "asyncclick", "cloup")
 _PARAMETERS = ("option", "argument", "Option", "Argument", "password_option", "confirmation_option")
@@ -17,7 +18,8 @@ _DEEPEST_GROUP = 6
 @on_call(*(f"{library}.{name}" for library in _CLICKS for name in _PARAMETERS))
 def click_parameter(call: Call) -> Iterator[Found]:
     default = call.argument(None, "default", surely=True)
-    yield from _named(call, default)
+    required = call.argument(None, "required", surely=True)
+    yield from _named(call, default, required=bool(required and required.constants() == [True]))
     allowed = call.argument(None, "allow_from_autoenv", surely=True)
     if not call.name.endswith(".option") or (allowed and allowed.constants() == [False]):
         return
@@ -39,9 +41,10 @@ def typer_parameter(call: Call) -> Iterator[Found]:
         yield from _automatic(*parameter, default)
 
 
-def _named(call: Call, default: Value | None) -> Iterator[Found]:
+def _named(call: Call, default: Value | None, required: bool = False) -> Iterator[Found]:
     if variables := call.argument(None, "envvar", "env_var", surely=True):
-        yield from reads.read(variables.flattened().texts(), default=default)
+        names = variables.flattened().texts()
+        yield from reads.read(names, default=default, required=required and len(names) == 1)
 
 
 def _automatic(command: Definition, name: str, default: Value | None) -> Iterator[Found]:
@@ -147,3 +150,14 @@ def typer_default(call: Call) -> list[Value] | None:
     """The parameter holds the default when the user gives nothing."""
     default = call.argument(0, "default", surely=True)
     return [default] if default and default.is_text else None
+
+
+@on_call("argparse.FileType", "click.File", "click.types.File")
+def file_option(call: Call) -> Iterator[Found]:
+    """The user names the file, or else the option's default does."""
+    mode = call.argument(0, "mode", surely=True)
+    if mode is None or not may_write(mode):
+        return
+    options = (use.call for use in call.uses() if use.kind == "argument" and use.call)
+    defaults = filter(None, (each.argument(None, "default", surely=True) for each in options))
+    yield from write([Text.unknown(), *(p for each in defaults for p in paths_in(each))], mode=mode)
