@@ -2,7 +2,11 @@
 
 import re
 
-JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
+COMPONENT_SUFFIXES = (".vue", ".svelte", ".astro")
+JAVASCRIPT_SUFFIXES = (
+    *(".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"),
+    *COMPONENT_SUFFIXES,
+)
 
 _NODE_SHEBANG = rb"#!(?!.*python).*\b(?:node|nodejs|bun|deno|tsx)\b"
 

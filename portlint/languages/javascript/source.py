@@ -8,10 +8,14 @@ from tree_sitter import Language, Node, Parser
 
 from portlint.ir import spans
 from portlint.ir.outline import SourceError
+from portlint.languages.javascript.components import scripts_of
+from portlint.languages.javascript.repairs import proposed_edits
+from portlint.model.suffixes import COMPONENT_SUFFIXES
 
 _GRAMMARS = {
     **dict.fromkeys(("ts", "mts", "cts"), ("typescript",)),
     "tsx": ("tsx",),
+    **dict.fromkeys(("vue", "svelte", "astro"), ("typescript", "tsx")),
 }
 _PLAIN = ("javascript", "tsx")
 """The second reads type annotations, which build tools strip from JavaScript too."""
@@ -37,7 +41,8 @@ class Source:
         self.data = _normalised(data)
         self.lines = self.data.split(b"\n")
         self._is_ascii = self.data.isascii()
-        self.root = self._parse(_GRAMMARS.get(path.rpartition(".")[2], _PLAIN))
+        code = scripts_of(self.data) if path.endswith(COMPONENT_SUFFIXES) else self.data
+        self.root = self._parse(code, _GRAMMARS.get(path.rpartition(".")[2], _PLAIN))
 
     def span(self, node: Node) -> spans.Span:
         (row, offset), (end_row, end_offset) = node.start_point, node.end_point
@@ -53,10 +58,13 @@ class Source:
         line = self.lines[row]
         return offset if line.isascii() else len(line[:offset].decode(errors="replace"))
 
-    def _parse(self, grammars: tuple[str, ...]) -> Node:
+    def _parse(self, code: bytes, grammars: tuple[str, ...]) -> Node:
+        for grammar in grammars:
+            if not (root := _parser(grammar).parse(code).root_node).has_error:
+                return root
         faults = []
         for grammar in grammars:
-            root = _parser(grammar).parse(self.data).root_node
+            root = _repaired(code, grammar)
             if (fault := next(_faults(root), None)) is None:
                 return root
             faults.append(fault)
@@ -64,9 +72,27 @@ class Source:
             line = self.data.count(b"\n", 0, conflict.start()) + 1
             raise SourceError("the file holds an unresolved merge conflict", line)
         fault = faults[0]
-        raise self.error(
-            f"expected `{fault.type}`" if fault.is_missing else "invalid syntax", fault
-        )
+        reason = f"expected `{fault.type}`" if fault.is_missing else "invalid syntax"
+        raise self.error(f"{reason} (if the file compiles, the fault is portlint's)", fault)
+
+
+def _repaired(code: bytes, grammar: str) -> Node:
+    """The tree of the code, with each edit that lands where it should."""
+    edits = proposed_edits(code, _is_valid)
+    while True:
+        buffer = bytearray(code)
+        for edit in edits:
+            buffer[edit.start : edit.start + len(edit.new)] = edit.new
+        root = _parser(grammar).parse(buffer).root_node
+        landed = [edit for edit in edits if edit.has_landed(root)]
+        if len(landed) == len(edits):
+            buffer[:] = code  # Nodes take their text from the buffer.
+            return root
+        edits = landed
+
+
+def _is_valid(typescript: bytes) -> bool:
+    return not _repaired(typescript, "typescript").has_error
 
 
 def _normalised(data: bytes) -> bytes:
@@ -108,7 +134,5 @@ def _is_harmless(fault: Node, in_type: bool) -> bool:
     """A type that was left open, or an error of many lines, may have swallowed statements."""
     if fault.is_missing:
         return in_type and fault.type not in ("}", ")", "]", ">")
-    if fault.text == b"type" and fault.parent and fault.parent.type == "export_statement":
-        return True  # `export type * from`, which the grammar lacks.
     is_short = fault.start_point[0] == fault.end_point[0]
     return in_type and is_short and not re.search(rb"[(=]", fault.text or b"")
