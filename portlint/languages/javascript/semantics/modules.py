@@ -1,11 +1,11 @@
 """Finds the first-party file that an import names, as Node and TypeScript would."""
 
-import json
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from posixpath import dirname, join, normpath, splitext
 from typing import Any, NamedTuple
+
+from portlint.languages.javascript.manifests import Manifests, strings, upwards
 
 BUILT_IN = frozenset(
     """assert async_hooks buffer child_process cluster console constants crypto dgram
@@ -16,8 +16,11 @@ BUILT_IN = frozenset(
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs")
 _COMPILED_FROM = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
-_NOT_JSON = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
-_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])', re.DOTALL)
+_FRAMEWORK_ALIASES = {
+    "@sveltejs/kit": {"$lib": "src/lib", "$lib/*": "src/lib/*"},
+    "nuxt": {"~/*": ["app/*", "*"], "@/*": ["app/*", "*"], "~~/*": "*", "@@/*": "*"},
+}
+"""These stand in a tsconfig.json that is generated, and so is not in the repository."""
 _LONGEST_EXTENDS = 8
 _DEEPEST_WORKSPACE = 3
 
@@ -34,8 +37,7 @@ class _Aliases(NamedTuple):
 class Modules:
     def __init__(self, paths: Iterable[str], read: Callable[[str], bytes]) -> None:
         self._files = set(paths)
-        self._read = read
-        self._json = cache(self._load)
+        self.manifests = Manifests(read)
         self._aliases_in = cache(self._nearest_aliases)
         self._resolve_from = cache(self._resolve)
 
@@ -49,7 +51,7 @@ class Modules:
         if module.startswith("."):
             yield join(folder, module)
         elif module.startswith("#"):
-            for above in _upwards(folder):
+            for above in upwards(folder):
                 imports = self._json(join(above, "package.json")).get("imports")
                 yield from (join(above, target) for target in _mapped(imports, module))
         if module.startswith(".") or ":" in module or module.partition("/")[0] in BUILT_IN:
@@ -58,6 +60,9 @@ class Modules:
         yield from (join(home if base is None else base, each) for each in _mapped(paths, module))
         if base is not None:
             yield join(base, module)
+        for framework in self.manifests.tools(folder) & _FRAMEWORK_ALIASES.keys():
+            targets = list(_mapped(_FRAMEWORK_ALIASES[framework], module))
+            yield from (join(above, target) for above in upwards(folder) for target in targets)
         for name, package in self._workspaces.items():
             if f"{module}/".startswith(f"{name}/"):
                 inner = "." + module.removeprefix(name)
@@ -83,7 +88,7 @@ class Modules:
 
     @cached_property
     def _folders(self) -> set[str]:
-        return {folder for path in self._files for folder in _upwards(dirname(path))}
+        return {folder for path in self._files for folder in upwards(dirname(path))}
 
     @cached_property
     def _workspaces(self) -> dict[str, str]:
@@ -100,7 +105,7 @@ class Modules:
         }
 
     def _nearest_aliases(self, folder: str) -> _Aliases:
-        for above in _upwards(folder):
+        for above in upwards(folder):
             for name in ("tsconfig.json", "jsconfig.json"):
                 if self._json(join(above, name)):
                     return self._aliases(join(above, name), _Aliases(), 0)
@@ -108,7 +113,10 @@ class Modules:
 
     def _aliases(self, path: str, aliases: _Aliases, depth: int) -> _Aliases:
         config, folder = self._json(path), dirname(path)
-        for parent in _strings(config.get("extends")) if depth < _LONGEST_EXTENDS else ():
+        # A file that only lists others, as Vite's does, leaves the aliases to them.
+        listed = None if "compilerOptions" in config else config.get("references")
+        parents = strings([listed, config.get("extends")])
+        for parent in parents if depth < _LONGEST_EXTENDS else ():
             parent = normpath(join(folder, parent.removesuffix(".json") + ".json"))
             aliases = self._aliases(parent, aliases, depth + 1)
         options = config.get("compilerOptions")
@@ -118,16 +126,10 @@ class Modules:
             aliases = aliases._replace(paths=options["paths"], home=folder)
         return aliases
 
-    def _load(self, path: str) -> Mapping[str, Any]:
-        """A file of JSON with comments; empty if it is missing or broken."""
+    def _json(self, path: str) -> Mapping[str, Any]:
         if dirname(path) not in self._folders and path.endswith("package.json"):
             return {}
-        try:
-            source = self._read(path).decode("utf-8-sig")
-            loaded = json.loads(_LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", source)))
-        except (OSError, ValueError, RecursionError):
-            return {}
-        return loaded if isinstance(loaded, dict) else {}
+        return self.manifests.table(path)
 
 
 def _is_from_a_registry(dependencies: object, name: str) -> bool:
@@ -135,29 +137,13 @@ def _is_from_a_registry(dependencies: object, name: str) -> bool:
     return isinstance(version, str) and version.lstrip("^~")[:1].isdigit()
 
 
-def _upwards(folder: str) -> Iterator[str]:
-    while folder:
-        yield folder
-        folder = dirname(folder)
-    yield ""
-
-
 def _mapped(patterns: object, module: str) -> Iterator[str]:
     """The targets of the patterns that match, the most exact first."""
     if not isinstance(patterns, Mapping):
-        yield from _strings(patterns) if module == "." else ()
+        yield from strings(patterns) if module == "." else ()
         return
     for pattern in sorted(patterns, key=lambda each: ("*" in each, -each.find("*"))):
         before, star, after = pattern.partition("*")
         if module == pattern or (star and module.startswith(before) and module.endswith(after)):
             middle = module[len(before) : len(module) - len(after)]
-            yield from (target.replace("*", middle) for target in _strings(patterns[pattern]))
-
-
-def _strings(value: object) -> Iterator[str]:
-    """A string, or those in a list of fallbacks or a table of conditions."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, (list, dict)):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _strings(inner)
+            yield from (target.replace("*", middle) for target in strings(patterns[pattern]))
