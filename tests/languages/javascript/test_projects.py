@@ -56,3 +56,39 @@ def test_python_alone_does_not_load_tree_sitter(portlint):
     assert "libcst" in done.stderr
     assert "tree_sitter" not in done.stderr
     assert "portlint.javascript" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("manifest", "is_scanned"),
+    [
+        ({"scripts": {"start": "node server.js"}}, True),
+        ({"main": "server.js"}, True),
+        ({"dependencies": {"express": "5"}, "devDependencies": {"esbuild": "0"}}, True),
+        ({"devDependencies": {"nuxt": "4", "vite": "7"}}, True),
+        ({"scripts": {"start": "react-scripts start"}}, False),
+        ({"main": "index.js", "devDependencies": {"webpack": "5"}}, False),
+        ({}, False),
+    ],
+    ids=str,
+)
+def test_a_node_service_beside_python(portlint, manifest, is_scanned):
+    files = {
+        "tool.py": "X = 1\n",
+        "static/page.js": "process.env.IN_A_PAGE;\n",
+        "web/package.json": json.dumps(manifest),
+        "web/src/server.js": "process.env.PORT;\n",
+    }
+    report = portlint(files, "scan", "--format", "json").stdout
+    assert [each["value"] for each in json.loads(report)["findings"]] == ["PORT"] * is_scanned
+    assert "left out as browser code" in report
+
+
+def test_a_node_service_with_no_contract_is_uncovered_beside_python(portlint):
+    files = {
+        "tool.py": "X = 1\n",
+        "api/runtime.contract.json": "{}",
+        "api/app.py": "X = 1\n",
+        "web/package.json": '{"scripts": {"start": "node server.js"}}',
+        "web/server.js": "process.env.PORT;\n",
+    }
+    assert "no contract covers `web`" in portlint(files, "check", "--format", "concise").stdout
