@@ -79,6 +79,8 @@ class Calls(Definitions):
     def _idiom(self, callee: Node, arguments: list[Node], node: Node) -> NodeId | None:
         if not arguments:
             return None
+        if callee.type == "identifier" and callee.text == b"await":  # The grammar's `await (a).b`.
+            return self.lower(arguments[0])
         if callee.type == "import" or (callee.type == "identifier" and callee.text == b"require"):
             return self._required(arguments[0], node)
         member = member_parts(callee)
