@@ -29,7 +29,8 @@ from portlint.languages.javascript.syntax import (
 class Declarations(Calls):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        self.imports: list[Imported] = []
+        self.imports: dict[NodeId, Imported] = {}
+        """Those that bind a name. One that is only of a type loads nothing."""
         self.exported: list[tuple[str, str]] = []
         """Each export's name, and that of the variable behind it."""
         self.passed_on: list[NodeId] = []
@@ -115,11 +116,13 @@ class Declarations(Calls):
     # Imports
 
     def on_import_statement(self, node: Node) -> None:
+        before = len(self.imports)
         for local, member, module in _imports_in(node):
+            is_type = has_keyword(node, "type") or has_keyword(local.parent or node, "type")
             self.scopes.declare([text(local)])
-            self.bind(local, self.add(ir.Import(module, member, self.at(local))))
-            self.imports.append(Imported(text(local), module, member, module))
-        if source := node.child_by_field_name("source"):
+            self.bind(local, value := self.add(ir.Import(module, member, self.at(local))))
+            self.imports[value] = Imported(text(local), module, member, "" if is_type else module)
+        if len(self.imports) == before and (source := node.child_by_field_name("source")):
             self.add(ir.Import(_name(source), None, self.at(source)))
 
     def on_import_alias(self, node: Node) -> None:

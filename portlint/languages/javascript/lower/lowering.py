@@ -30,8 +30,9 @@ def lower_file(source: Source) -> tuple[Graph, list[Imported]]:
     live = {
         export_variable(n): graph.rebinds[v] for n, v in lowering.exported if v in graph.rebinds
     }
-    loaded = dict.fromkeys(node.module for node in graph.nodes if type(node) is ir.Import)
-    imports = [*lowering.imports, *(Imported("", module, None, module) for module in loaded)]
+    others = (graph.nodes[each] for each in graph.landmarks if each not in lowering.imports)
+    loaded = dict.fromkeys(node.module for node in others if type(node) is ir.Import)
+    imports = [*lowering.imports.values(), *(Imported("", name, None, name) for name in loaded)]
     return graph._replace(rebinds={**graph.rebinds, **live}), imports
 
 

@@ -42,7 +42,7 @@ class Modules:
         self._resolve_from = cache(self._resolve)
 
     def resolve(self, importer: str, module: str) -> str | None:
-        return self._resolve_from(dirname(importer), module)
+        return self._resolve_from(dirname(importer), module) if module else None
 
     def _resolve(self, folder: str, module: str) -> str | None:
         return next(filter(None, map(self._file_at, self._candidates(folder, module))), None)
