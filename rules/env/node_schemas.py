@@ -3,7 +3,7 @@
 Each key of the schema is a variable, and is reported on its own line.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from portlint.api import (
@@ -69,6 +69,20 @@ def _variables(call: Call) -> Iterator[_Variable]:
         shapes = list(_shapes(call.argument(0) if is_function else call.receiver))
     else:
         return
+    yield from _keys_of(shapes)
+
+
+def variables_in(schema: Value) -> Iterator[Found]:
+    """The reads, for a schema that a framework gives the environment to."""
+    return _found(_keys_of(_shapes(schema)))
+
+
+def default_in(schema: Value, name: str) -> Value | None:
+    variables = (each for each in _keys_of(_shapes(schema)) if each.name.literal == name)
+    return next((each.default for each in variables), None)
+
+
+def _keys_of(shapes: Iterable[Value | None]) -> Iterator[_Variable]:
     for shape in filter(None, shapes):
         for key, checker in shape.entries():
             yield from (_Variable(text, *_absence(checker)) for text in key.texts())
@@ -129,19 +143,6 @@ def refined(call: Call) -> list[Value]:
 @attribute_of(*(f"{_ZOD}{entry}.z" for entry in ("", "/v3", "/v4")))
 def zod_namespace(attribute: Attribute) -> list[Value]:
     return [attribute.outside(_ZOD)]
-
-
-@on_call(*(f"npm:@nestjs/config.ConfigService().{method}" for method in ("get", "getOrThrow")))
-def nest_setting(call: Call) -> Iterator[Found]:
-    """A key in capitals is a variable; others name parts of the project's own configuration."""
-    key = call.argument(0)
-    names = [name for name in (key.texts() if key else ()) if name.skeleton.isupper()]
-    default = call.argument(1, surely=True)
-    yield from reads.read(
-        names,
-        default=None if default and default.is_mapping else default,
-        required=call.name.endswith("Throw"),
-    )
 
 
 @on_call("npm:convict")

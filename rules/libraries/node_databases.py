@@ -10,7 +10,7 @@ from ..net.destinations import destinations
 _SEQUELIZE = ("npm:sequelize", "npm:sequelize.Sequelize", "npm:sequelize-typescript.Sequelize")
 _TYPEORM = (
     *("npm:typeorm.DataSource", "npm:typeorm.createConnection"),
-    "npm:@nestjs/typeorm.TypeOrmModule.forRoot",
+    *(f"npm:@nestjs/typeorm.TypeOrmModule.forRoot{manner}" for manner in ("", "Async")),
 )
 _DRIZZLE_SERVERS = ("node-postgres", "postgres-js", "mysql2", "neon-http", "neon-serverless")
 _DRIZZLE_FILES = ("better-sqlite3", "bun-sqlite")
@@ -30,7 +30,10 @@ def sequelize(call: Call) -> Iterator[Found]:
 
 @on_call(*_TYPEORM)
 def typeorm(call: Call) -> Iterator[Found]:
-    for options in call.positional[0].options() if call.positional else ():
+    given = call.argument(0)
+    factory = given and given.get("useFactory")
+    given = factory.called() if factory else given
+    for options in given.options() if given else ():
         dialect = options.get("type")
         if dialect and any("sqlite" in name for name in dialect.literals()):
             yield from _files(_given(options, "database"))

@@ -10,7 +10,7 @@ _PARTS = re.compile(
       \A\s*---\n(?P<front_matter>.*?)^---
     | <!--.*?-->
     | <svelte:head>.*?</svelte:head>
-    | (?:^|(?<=>))[ \t]*<script(?P<attributes>(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?)(?<!/)>
+    | (?:^|(?<=>))[ \t]*<script(?P<attributes>(?:\s(?:"[^"]*"|'[^']*'|`[^`]*`|[^>"'`])*)?)(?<!/)>
       (?P<script>.*?)(?P<end></script\s*>|\Z)
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,

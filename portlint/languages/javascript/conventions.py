@@ -11,12 +11,20 @@ GLOBAL_SCHEME = "global:"
 
 IMPORT_META = "import.meta"
 INITIALISER = "constructor"
+TRAP = "Proxy.get"
+"""The method that stands for the `get` of a Proxy's handler."""
+ASSIGNED = GLOBAL_SCHEME + "assigned"
+"""A function of a method and the id of a node in it: that node's value in each call."""
+BOUND = GLOBAL_SCHEME + "bound"
+"""`f.bind(this, a)` as a function of `f` and `a`."""
+INJECTED = GLOBAL_SCHEME + "injected"
+"""A function of what `@Inject(…)` gives, if a rule knows, and of what is there otherwise."""
 
 GLOBALS = {
     **{
         name: name
-        for name in """Array Boolean Buffer Bun Date Deno EventSource JSON Math Number Object
-        Promise Set String Temporal URL WebSocket""".split()  # noqa: SIM905
+        for name in """Array Boolean Buffer Bun Date Deno EventSource JSON Map Math Number Object
+        Promise Set String Symbol Temporal URL WebSocket""".split()  # noqa: SIM905
     },
     **{
         name: f"globalThis.{name}"

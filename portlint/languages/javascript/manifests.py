@@ -1,5 +1,6 @@
 """Reads package.json, tsconfig.json and the other JSON files that a project's code refers to."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
@@ -18,9 +19,17 @@ class Manifests:
     def _value(self, path: str) -> Any:
         """A file of JSON, which may have comments; None if it is missing or broken."""
         try:
-            return pyjson5.decode(self._read(path).decode("utf-8-sig"))
+            data = self._read(path)
+            return pyjson5.decode(data.decode(json.detect_encoding(data)))
         except (OSError, ValueError, pyjson5.Json5Exception):
             return None
+
+    def exists(self, path: str) -> bool:
+        try:
+            self._read(path)
+        except OSError:
+            return False
+        return True
 
     def table(self, path: str) -> Mapping[str, Any]:
         value = self.value(path)

@@ -50,7 +50,7 @@ class Edit(NamedTuple):
         node, kinds = root.descendant_for_byte_range(self.start, end), ""
         for _ in range(_ANCESTORS):
             if node:
-                node, kinds = node.parent, f" {node.type}{kinds}"
+                kinds, node = f" {node.type}{kinds}", node.parent
         return re.search(f" (?:{self.homes})$", kinds) is not None
 
 

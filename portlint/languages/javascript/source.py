@@ -92,7 +92,8 @@ def _repaired(code: bytes, grammar: str) -> Node:
 
 
 def _is_valid(typescript: bytes) -> bool:
-    return not _repaired(typescript, "typescript").has_error
+    is_plain = not _parser("typescript").parse(typescript).root_node.has_error
+    return is_plain or not _repaired(typescript, "typescript").has_error
 
 
 def _normalised(data: bytes) -> bytes:

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
 
-_TRANSPARENT = frozenset(
+TRANSPARENT = frozenset(
     {
         "as_expression",
         "await_expression",
@@ -48,7 +48,7 @@ def has_keyword(node: Node, keyword: str) -> bool:
 
 def bare(node: Node) -> Node:
     """Without the brackets, casts and `await` that leave its value as it is."""
-    while (kind := node.type) in _TRANSPARENT:
+    while (kind := node.type) in TRANSPARENT:
         inner = parts(node)
         if kind == "parenthesized_expression":
             inner = [each for each in inner if each.type != "type_annotation"]

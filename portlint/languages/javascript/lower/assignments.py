@@ -3,11 +3,13 @@
 from tree_sitter import Node
 
 from portlint.ir import nodes as ir
+from portlint.ir.builder import Body
 from portlint.ir.nodes import Change, NodeId
 from portlint.ir.spans import Span
 from portlint.languages.javascript.conventions import GLOBAL_SCHEME, export_variable
 from portlint.languages.javascript.lower.expressions import Expressions
 from portlint.languages.javascript.lower.scopes import Variable, source_name
+from portlint.languages.javascript.source import Source
 from portlint.languages.javascript.syntax import bare, field, parts, text
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern", "type_identifier")
@@ -16,10 +18,18 @@ _DEEPEST_MUTATION = 2
 
 
 class Assignments(Expressions):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.statics: list[tuple[Variable, str, NodeId, Body]] = []
+        """Each `holder.name = value` and where it stands, in case the holder is a class."""
+
     def on_assignment_expression(self, node: Node) -> NodeId:
-        value = self.lower(field(node, "right"))
-        self.bind(field(node, "left"), value)
-        self.note_alias(field(node, "left"), field(node, "right"))
+        target, right = field(node, "left"), field(node, "right")
+        value = self.lower(right)
+        if right.type == "call_expression" and text(right) == f"{text(target)}.bind(this)":
+            return value  # A method is taken to be bound already.
+        self.bind(target, value)
+        self.note_alias(target, right)
         return value
 
     def on_augmented_assignment_expression(self, node: Node) -> NodeId:
@@ -99,6 +109,8 @@ class Assignments(Expressions):
         member, module = self.plain_name(key), self._module_behind(whole)
         if module and member and target.type in _NAMES:  # This imports a name, and does not use it.
             self.bind(target, self.add(ir.Import(module, member, span)))
+            if module.startswith(".") and member.isupper():  # The module may be `process.env`.
+                self.item(whole, key, span)
         else:
             self.bind(target, self.item(whole, key, span))
 
@@ -123,6 +135,11 @@ class Assignments(Expressions):
 
     def _set(self, base: NodeId, key: NodeId, value: NodeId, span: Span) -> None:
         name = self.plain_name(key)
+        if name and base in self.reads:
+            new, given = value, self.graph.nodes[value]
+            if isinstance(given, ir.Fallback) and self.graph.nodes[given.first].span == span:
+                new = given.second  # `a.b ??= c`
+            self.statics.append((self.reads[base], name, new, self.graph.body))
         if name and self.is_this(base):
             self.store(name, self.add(ir.Binding(name, value, None, span)))
             return
@@ -168,10 +185,12 @@ class Assignments(Expressions):
 
     def note_alias(self, target: Node, value: Node) -> None:
         """After `api = module.exports`, or the reverse, a change to one is a change to both."""
+        if self.graph.body is not self.whole_export.body:
+            return
         sides = [bare(target), value := bare(value)]
         while value.type == "assignment_expression":
             sides += [field(value, "left"), value := bare(field(value, "right"))]
         named = (side for side in sides if side.type in ("identifier", "member_expression"))
         variables = [variable for side in named if (variable := self.variable_of(side))]
-        if self.whole_export in variables and self.graph.body is self.whole_export.body:
+        if self.whole_export in variables:
             self.export_aliases.update(dict.fromkeys(variables))

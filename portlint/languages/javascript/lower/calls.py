@@ -1,46 +1,45 @@
 """Lowers calls, and turns those that are really syntax into what they stand for."""
 
 import re
-from collections.abc import Sequence
+from functools import cached_property
 
 from tree_sitter import Node
 
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.languages.javascript.conventions import INITIALISER
-from portlint.languages.javascript.lower.definitions import Definitions, Jumps
+from portlint.languages.javascript.conventions import BOUND, INITIALISER
+from portlint.languages.javascript.lower.callbacks import ITERATIONS
+from portlint.languages.javascript.lower.proxies import Proxies
+from portlint.languages.javascript.lower.scopes import source_name
 from portlint.languages.javascript.syntax import (
     FUNCTIONS,
     bare,
     field,
     member_parts,
-    names_in,
-    parameters_of,
     parts,
     text,
 )
 
 _OWNS = (b"Object.hasOwn", b"Reflect.has", b"Object.prototype.hasOwnProperty.call")
 _REFLECTIONS = (*_OWNS, b"Reflect.get", b"Object.assign")
-_MAPPERS = ("forEach", "map", "flatMap")
-_SELECTORS = ("filter", "find", "findLast", "some", "every")
+_IDIOMS = {
+    *("hasOwnProperty", "hasOwn", "has", "get", "assign", "call", "apply", "bind"),
+    *("replace", "replaceAll", "then", "catch", "finally", "set", *ITERATIONS),
+}
 _TRIMS_SLASHES = re.compile(r"/(?:\\/|\[\\?/\])[+*]?\$/g?")
+_REQUIRER = re.compile(rb"([\w$]+) *= *(?:[\w$]+\.)?createRequire\([^\n]*\)(?![(.])")
 _PLAIN_PATTERN = re.compile(r"/((?:[\w -]|\\\W)+)/(g?)")
 
 
-class Calls(Definitions):
-    def call(self, callee: NodeId, arguments: Sequence[NodeId], node: Node) -> NodeId:
-        guard = self.graph.body.guard
-        return self.add(ir.Call(callee, tuple(arguments), (), guard, self.at(node)))
-
+class Calls(Proxies):
     def on_new_expression(self, node: Node) -> NodeId:
-        callee, listed = (
-            self.lower(field(node, "constructor")),
-            node.child_by_field_name("arguments"),
-        )
-        return self.call(
-            callee, [self.given(each) for each in parts(listed)] if listed else (), node
-        )
+        callee, listed = field(node, "constructor"), node.child_by_field_name("arguments")
+        arguments = [bare(each) for each in parts(listed)] if listed else []
+        if callee.text == b"Proxy" and len(arguments) == 2 and not self.scopes.find("Proxy"):
+            return self.proxy(*arguments)
+        if callee.text == b"Promise" and arguments and (value := self.promise(arguments[0])):
+            return value
+        return self.call(self.lower(callee), [self.given(each) for each in arguments], node)
 
     def on_call_expression(self, node: Node) -> NodeId:
         callee, listed = bare(field(node, "function")), field(node, "arguments")
@@ -55,11 +54,22 @@ class Calls(Definitions):
             return idiom
         else:
             function = self.lower(callee)
+        if arguments and (done := self.with_node_callback(function, arguments, node)):
+            return done
         values = [self.given(each) for each in arguments]
         result = self.call(function, values, node)
         if isinstance(method := self.graph.nodes[function], ir.Attribute):
             self._after_method(method, values, node)
+        if len(values) == 2 and arguments[0].type == "null" and self._is_parameter(callee):
+            # `done(null, result)`, by which a function in Node's old style returns.
+            self.graph.body.returns.append(values[1])
+            return values[1]
         return result
+
+    def _is_parameter(self, name: Node) -> bool:
+        """Whether it is the last of the function being lowered."""
+        last = [self.graph.nodes[each] for each in self.graph.body.parameters[-1:]]
+        return any(source_name(getattr(each, "name", "")) == text(name) for each in last)
 
     def _raw(self, template: Node) -> NodeId:
         if any(part.type == "template_substitution" for part in template.named_children):
@@ -67,40 +77,64 @@ class Calls(Definitions):
         return self.constant(text(template)[1:-1], self.at(template))
 
     def _after_method(self, method: ir.Attribute, values: list[NodeId], node: Node) -> None:
-        span = self.at(node)
         if method.name in ("push", "unshift", "add") and values:
+            span = self.at(node)
             added = self.add(ir.Sequence(tuple(values), method.name == "push", span))
             if method.name != "add" or len(values) == 1:
                 self.change(method.base, "extend", None, added, span)
         elif method.name in ("call", "apply", "bind"):
             # If this is a function, it has a caller that is not followed.
-            self.add(ir.Call(self.opaque(), (method.base,), (), None, span))
+            self.add(ir.Call(self.opaque(), (method.base,), (), None, self.at(node)))
 
     def _idiom(self, callee: Node, arguments: list[Node], node: Node) -> NodeId | None:
         if not arguments:
             return None
-        if callee.type == "identifier" and callee.text == b"await":  # The grammar's `await (a).b`.
-            return self.lower(arguments[0])
-        if callee.type == "import" or (callee.type == "identifier" and callee.text == b"require"):
-            return self._required(arguments[0], node)
-        member = member_parts(callee)
-        if member is None or arguments[0].type == "spread_element":
+        if callee.type != "member_expression":
+            return self._function_idiom(callee, arguments[0], node)
+        name = text(field(callee, "property"))
+        if name not in _IDIOMS or arguments[0].type == "spread_element":
             return None
-        holder, name = member
+        holder = field(callee, "object")
         if name == "hasOwnProperty":
             subject = self.lower(holder)
             return self.operation("in", (self.lower(arguments[0]), subject), node)
         if callee.text in _REFLECTIONS and arguments[1:]:
             return self._reflection(callee, arguments, node)
-        if name in ("call", "apply", "bind") and _is_only_a_receiver(arguments[0], holder):
+        is_bound = name == "bind" and not arguments[1:] and self.module_of(arguments[0])
+        if is_bound or (
+            name in ("call", "apply", "bind") and _is_only_a_receiver(arguments[0], holder)
+        ):
             return self._indirect(holder, name, arguments[1:], node)
         if name in ("replace", "replaceAll") and arguments[0].type == "regex":
             return self._replacement(holder, arguments, node)
-        if name == "then" and (holder.text or b"").startswith(b"import("):
-            return self._after_import(holder, arguments)
-        if name in (*_MAPPERS, *_SELECTORS, "reduce"):
-            return self._iteration(holder, name, arguments, node)
-        return None
+        if name in ("then", "catch", "finally") and _are_callbacks(name, arguments):
+            return self.continuation(holder, name, arguments, node)
+        if name == "set" and len(arguments) == 2 and self.is_map(holder):
+            return self._map_entry(holder, arguments, node)
+        return self.iteration(holder, name, arguments, node) if name in ITERATIONS else None
+
+    def _function_idiom(self, callee: Node, argument: Node, node: Node) -> NodeId | None:
+        name = text(callee) if callee.type in ("identifier", "import") else ""
+        if name == "await":  # The grammar takes `await (a).b` for a call.
+            return self.lower(argument)
+        maker = None if name else callee.child_by_field_name("function")
+        if name in self._importers or (maker and text(maker).endswith("createRequire")):
+            return self._required(argument, node)
+        return self.resolution(name, argument)
+
+    @cached_property
+    def _importers(self) -> set[str]:
+        made = _REQUIRER.findall(self.source.data) if b"createRequire" in self.source.data else []
+        return {"import", "require", *(name.decode() for name in made)}
+
+    def _map_entry(self, holder: Node, arguments: list[Node], node: Node) -> NodeId:
+        """A Map is a list of pairs."""
+        base, span = self.lower(holder), self.at(node)
+        pair = self.add(ir.Sequence(tuple(map(self.lower, arguments)), True, span))
+        changed = self.change(base, "append", None, pair, span)
+        if base in self.reads:  # So that a chain of them all change the variable.
+            return self.read(self.reads[base], span)
+        return changed
 
     def _required(self, specifier: Node, node: Node) -> NodeId:
         value = self.lower(specifier)
@@ -108,14 +142,6 @@ class Calls(Definitions):
         if isinstance(module, ir.Constant) and isinstance(module.value, str):
             return self.add(ir.Import(module.value, None, self.at(node)))
         return self.operation("import", (value,), node)
-
-    def _after_import(self, promise: Node, callbacks: list[Node]) -> NodeId | None:
-        if (callback := bare(callbacks[0])).type not in FUNCTIONS:
-            return None
-        result = self._inlined(callback, [self.lower(promise)])
-        for other in callbacks[1:]:
-            self.lower(other)
-        return result
 
     def _reflection(self, callee: Node, arguments: list[Node], node: Node) -> NodeId:
         spelling, span = callee.text, self.at(node)
@@ -129,11 +155,13 @@ class Calls(Definitions):
             return self.add(ir.Mapping(target.entries + copied, span))
         return self.change(subject, "extend", None, self.add(ir.Mapping(copied, span)), span)
 
-    def _indirect(self, holder: Node, how: str, arguments: list[Node], node: Node) -> NodeId | None:
+    def _indirect(self, holder: Node, how: str, arguments: list[Node], node: Node) -> NodeId:
         """`f.call(this, a)`, `f.apply(null, list)` and `f.bind(this)`."""
-        if how == "bind":
-            return None if arguments else self.lower(holder)
         function, values = self.lower(holder), [self.given(each) for each in arguments]
+        if how == "bind" and not values:
+            return function
+        if how == "bind":
+            function, values = self.add(ir.Import(BOUND, None, self.at(node))), [function, *values]
         if how == "apply":
             values = [self.add(ir.Spread(each, self.at(node))) for each in values[:1]]
         return self.call(function, values, node)
@@ -150,52 +178,11 @@ class Calls(Definitions):
         old = self.constant(re.sub(r"\\(.)", r"\1", plain[1]))
         return self.call(method, [old, *map(self.lower, arguments[1:])], node)
 
-    def _iteration(
-        self, holder: Node, how: str, arguments: list[Node], node: Node
-    ) -> NodeId | None:
-        """An array method with a callback is a loop, and is lowered as one."""
-        callback, span = bare(arguments[0]), self.at(node)
-        is_written_here = callback.type in FUNCTIONS
-        is_named = how in _MAPPERS and callback.type in ("identifier", "member_expression")
-        if bare(holder).type == "this" or not (is_written_here or (is_named and not arguments[1:])):
-            return None
-        element = self.add(ir.Element(self.lower(holder), self.at(holder)))
-        others = [self.lower(each) for each in arguments[1:]]
-        if not is_written_here:
-            result = self.call(self.lower(callback), [element, self.opaque()], node)
-        else:
-            result = self._inlined(callback, [self.opaque()] * (how == "reduce") + [element])
-        if how == "flatMap":
-            result = self.add(ir.Operation("flat", (result,), span))
-        if how in _MAPPERS:
-            return self.add(ir.Sequence((result,), False, span))
-        if how == "reduce":
-            return self.graph.either([result, *others])
-        test = self.operation("filter", (result,), node)
-        if how == "filter":
-            return self.add(ir.Sequence((element,), False, span))
-        return element if how.startswith("find") else test
 
-    def _inlined(self, callback: Node, arguments: list[NodeId]) -> NodeId:
-        results: list[NodeId] = []
-
-        def give(value: NodeId) -> None:
-            results.append(value)
-            self.graph.leave_pass()
-
-        parameters = parameters_of(callback)
-        names = (name for parameter in parameters for name in names_in(parameter))
-        with self.graph.loop(), self.scopes.block(names), self.jumping(Jumps(on_return=give)):
-            for position, parameter in enumerate(parameters):
-                pattern = parameter.child_by_field_name("pattern") or parameter
-                if pattern.type == "rest_pattern":
-                    self.bind(parts(pattern)[0], self.opaque())
-                else:
-                    self.bind(
-                        pattern, arguments[position] if arguments[position:] else self.opaque()
-                    )
-            self.function_body(field(callback, "body"))
-        return self.graph.either(results) if results else self.opaque()
+def _are_callbacks(method: str, arguments: list[Node]) -> bool:
+    """Unlike a promise's, a schema's `catch` is given a value."""
+    kinds = (*FUNCTIONS, "identifier", "member_expression")
+    return len(arguments) <= 1 + (method == "then") and all(e.type in kinds for e in arguments)
 
 
 def _is_only_a_receiver(argument: Node, function: Node) -> bool:

@@ -11,7 +11,7 @@ from portlint.ir.nodes import NodeId
 from portlint.ir.outline import Imported
 from portlint.languages.javascript.conventions import INITIALISER
 from portlint.languages.javascript.lower.calls import Calls
-from portlint.languages.javascript.lower.definitions import Member
+from portlint.languages.javascript.lower.classes import Member
 from portlint.languages.javascript.lower.literals import unescape
 from portlint.languages.javascript.lower.scopes import declared_by
 from portlint.languages.javascript.source import Source
@@ -39,14 +39,17 @@ class Declarations(Calls):
     def on_lexical_declaration(self, node: Node) -> None:
         for declarator in parts(node):
             target, given = field(declarator, "name"), declarator.child_by_field_name("value")
-            name, this = text(target), self.scopes.find("this")
+            name = text(target)
             if given is None:
                 if node.type != "variable_declaration" or not self._is_bound(name):
                     self.bind(target, self.constant(None))
             elif target.type != "identifier":
                 self.bind(target, self.lower(given))
             elif (
-                given.type == "this" and this and this.is_receiver and not has_keyword(node, "let")
+                given.type == "this"
+                and (this := self.scopes.find("this"))
+                and this.is_receiver
+                and not has_keyword(node, "let")
             ):
                 self.scopes.alias(name, this)  # `var self = this`
             else:
@@ -116,12 +119,18 @@ class Declarations(Calls):
     # Imports
 
     def on_import_statement(self, node: Node) -> None:
-        before = len(self.imports)
-        for local, member, module in _imports_in(node):
-            is_type = has_keyword(node, "type") or has_keyword(local.parent or node, "type")
-            self.scopes.declare([text(local)])
-            self.bind(local, value := self.add(ir.Import(module, member, self.at(local))))
-            self.imports[value] = Imported(text(local), module, member, "" if is_type else module)
+        before, has_only_types = len(self.imports), has_keyword(node, "type")
+        for local, member, module, is_type in _imports_in(node):
+            name, span = text(local), self.at(local)
+            self.scopes.declare([name])
+            if member and module.startswith("$env/static/"):  # SvelteKit inlines these variables.
+                whole = self.add(ir.Import("node:process", "env", self.at(node)))
+                self.bind(local, self.attribute(whole, member, span))
+                continue
+            loads = "" if is_type or has_only_types else module
+            value = self.add(ir.Import(module, member, span))
+            self.assign(self.scopes.find(name) or self.scopes.reserved(name), value, span)
+            self.imports[value] = Imported(name, module, member, loads)
         if len(self.imports) == before and (source := node.child_by_field_name("source")):
             self.add(ir.Import(_name(source), None, self.at(source)))
 
@@ -168,19 +177,25 @@ def _specifiers(holder: Node) -> Iterator[tuple[Node, Node]]:
             yield name, specifier.child_by_field_name("alias") or name
 
 
-def _imports_in(statement: Node) -> Iterator[tuple[Node, str | None, str]]:
-    """Each local name, the member that it stands for, and the module."""
+def _imports_in(statement: Node) -> Iterator[tuple[Node, str | None, str, bool]]:
+    """Each local name, the member that it stands for, the module, and if it is marked `type`."""
     for clause in parts(statement):
         if clause.type == "import_require_clause":
-            yield parts(clause)[0], None, _name(field(clause, "source"))
+            yield parts(clause)[0], None, _name(field(clause, "source")), False
         elif clause.type == "import_clause":
-            module = _name(field(statement, "source"))
-            yield from ((alias, _name(name), module) for name, alias in _specifiers(clause))
+            module, has_types = _name(field(statement, "source")), "type " in text(clause)
+            for name, alias in _specifiers(clause):
+                yield (
+                    alias,
+                    _name(name),
+                    module,
+                    has_types and has_keyword(name.parent or name, "type"),
+                )
             for part in parts(clause):
                 if part.type == "identifier":
-                    yield part, "default", module
+                    yield part, "default", module, False
                 elif part.type == "namespace_import":
-                    yield parts(part)[0], None, module
+                    yield parts(part)[0], None, module, False
 
 
 def prototype_methods(statements: Sequence[Node]) -> dict[str, dict[Node, Member]]:

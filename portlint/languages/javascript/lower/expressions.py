@@ -13,7 +13,7 @@ from portlint.languages.javascript.conventions import GLOBALS, IMPORT_META, WHOL
 from portlint.languages.javascript.lower.literals import number_value, unescape
 from portlint.languages.javascript.lower.scopes import Scopes, Variable
 from portlint.languages.javascript.source import Source
-from portlint.languages.javascript.syntax import bare, field, parts, text
+from portlint.languages.javascript.syntax import TRANSPARENT, bare, field, member_parts, parts, text
 
 DEEPEST = 1000
 """Levels of nesting, or links in a chain of calls and members."""
@@ -25,6 +25,7 @@ _OPERATORS = {
     **dict.fromkeys(("<", "<=", ">", ">="), "compare"),
     **{operator: operator for operator in ("+", "|", "in")},
 }
+_MARKUP = {"jsx_element", "jsx_opening_element", "jsx_self_closing_element", "jsx_attribute"}
 _TYPES = frozenset({"type_annotation", "type_arguments", "type_parameters"})
 
 
@@ -44,6 +45,8 @@ class Expressions:
         self.globals: dict[NodeId, str] = {}
         """The reads of known globals."""
         self.used: set[Variable] = set()
+        self.skipped: set[int] = set()
+        """The ids of expressions that are accounted for elsewhere."""
         self._depth = 0
 
     def lower(self, node: Node) -> NodeId:
@@ -51,8 +54,12 @@ class Expressions:
         self._depth += 1
         if self._depth > DEEPEST:
             raise self.source.error(TOO_DEEP, node)
-        node = bare(node)
-        value: NodeId | None = getattr(self, "on_" + node.type, self.unknown)(node)
+        if (kind := node.type) in TRANSPARENT:
+            kind = (node := bare(node)).type
+        if self.skipped and node.id in self.skipped:
+            value: NodeId | None = self.opaque()
+        else:
+            value = getattr(self, "on_" + kind, self.unknown)(node)
         self._depth -= 1
         return 0 if value is None else value
 
@@ -88,10 +95,20 @@ class Expressions:
         name = text(node)
         return self.scopes.find(name) or (self.whole_export if name == "exports" else None)
 
+    def module_of(self, node: Node) -> str | None:
+        """The module that `name` or `name.member` was imported from."""
+        member = member_parts(node := bare(node))
+        variable = self.scopes.find(text(member[0] if member else node))
+        held = variable and variable.body.history.get(variable.key)
+        value = getattr(self.graph.nodes[held[0]], "value", None) if held else None
+        source = self.graph.nodes[value] if isinstance(value, int) else None
+        return source.module if isinstance(source, ir.Import) else None
+
     def on_identifier(self, node: Node) -> NodeId:
-        if variable := self.variable_of(node):
+        name = text(node)
+        if variable := self.scopes.find(name) or self.variable_of(node):
             return self.read(variable, self.at(node))
-        value = self.graph.read(name := text(node), self.at(node))
+        value = self.graph.read(name, self.at(node))
         if name in GLOBALS:
             self.globals[value] = name
         return value
@@ -152,11 +169,19 @@ class Expressions:
     def on_spread_element(self, node: Node) -> NodeId:
         return self.add(ir.Spread(self.lower(parts(node)[0]), self.at(node)))
 
-    def on_jsx_attribute(self, node: Node) -> None:
-        """A plain string here is markup, which is for a browser to follow."""
-        for value in parts(node)[1:]:
-            if value.type != "string":
-                self.lower(value)
+    def on_jsx_element(self, node: Node) -> NodeId:
+        """Only what stands in braces is code. The rest is markup, for a browser to follow."""
+        pending = [node]
+        while pending:
+            part = pending.pop()
+            if (kind := part.type) == "jsx_expression":
+                for expression in parts(part):
+                    self.lower(expression)
+            elif kind in _MARKUP:
+                pending += reversed(part.named_children)
+        return self.opaque()
+
+    on_jsx_self_closing_element = on_jsx_element
 
     # Members
 

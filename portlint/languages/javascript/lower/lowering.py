@@ -1,13 +1,17 @@
 """Lowers a whole file to one graph."""
 
+from typing import Any
+
 from portlint.ir import nodes as ir
 from portlint.ir.graph import Graph
 from portlint.ir.outline import Imported
 from portlint.ir.spans import NOWHERE
 from portlint.languages.javascript.conventions import PASSED_ON, WHOLE_EXPORT, export_variable
-from portlint.languages.javascript.lower.scopes import source_name
+from portlint.languages.javascript.lower.scopes import MARK, source_name
 from portlint.languages.javascript.lower.statements import Statements
 from portlint.languages.javascript.source import Source
+
+_NAMED = {ir.Global, ir.Local, ir.Binding, ir.Parameter}
 
 
 def lower_file(source: Source) -> tuple[Graph, list[Imported]]:
@@ -16,6 +20,7 @@ def lower_file(source: Source) -> tuple[Graph, list[Imported]]:
     builder = lowering.graph
     builder.mutate(WHOLE_EXPORT, builder.add(ir.Mapping((), NOWHERE)))
     lowering.function_body(source.root)
+    lowering.set_static_fields()
     builder.settle()
     if lowering.whole_export not in lowering.used:
         del builder.body.values[WHOLE_EXPORT]
@@ -38,11 +43,10 @@ def lower_file(source: Source) -> tuple[Graph, list[Imported]]:
 
 def _restore_names(graph: Graph) -> None:
     """Rules go by what the source calls things; and a module's own name hides a global."""
-    for index, node in enumerate(graph.nodes):
+    named: list[Any] = [each for each in enumerate(graph.nodes) if type(each[1]) in _NAMED]
+    for index, node in named:
         if type(node) is ir.Global:
             if not node.deferred and node.name in graph.exports:
                 graph.nodes[index] = node._replace(deferred=True)
-        elif isinstance(node, (ir.Local, ir.Binding, ir.Parameter)):
-            name = source_name(node.name)
-            if name != node.name and (type(node) is ir.Local or node.name not in graph.exports):
-                graph.nodes[index] = node._replace(name=name)
+        elif MARK in node.name and (type(node) is ir.Local or node.name not in graph.exports):
+            graph.nodes[index] = node._replace(name=source_name(node.name))

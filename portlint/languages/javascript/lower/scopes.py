@@ -5,8 +5,7 @@ name of its own.
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from tree_sitter import Node
 
@@ -14,7 +13,7 @@ from portlint.ir.builder import Body, Builder
 from portlint.languages.javascript.conventions import GLOBALS
 from portlint.languages.javascript.syntax import field, names_in, parts, text
 
-_MARK = "'"
+MARK = "'"
 _DEFINITIONS = frozenset(
     {
         "abstract_class_declaration",
@@ -37,7 +36,7 @@ class Variable(NamedTuple):
 
 
 def source_name(key: str) -> str:
-    return key.partition(_MARK)[0]
+    return key.partition(MARK)[0]
 
 
 class Scopes:
@@ -52,11 +51,16 @@ class Scopes:
                 return scope[name]
         return None
 
-    @contextmanager
-    def block(self, names: Iterable[str] = ()) -> Iterator[None]:
+    def block(self, names: Iterable[str] = ()) -> Self:
+        """For a `with` statement, which ends it."""
         self._chain.append({})
         self.declare(names)
-        yield
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
         self._chain.pop()
 
     def declare(self, names: Iterable[str]) -> None:
@@ -71,7 +75,7 @@ class Scopes:
     def fresh(self, name: str) -> Variable:
         """A variable that no other can be taken for."""
         self._count += 1
-        return self.reserved(f"{name}{_MARK}{self._count}")
+        return self.reserved(f"{name}{MARK}{self._count}")
 
     def alias(self, name: str, variable: Variable | None) -> None:
         self._chain[-1][name] = variable

@@ -19,9 +19,12 @@ class Statements(Declarations):
             self._give(self.lower(body))
             return
         statements = parts(body)
-        self.scopes.declare([*hoisted_names(body), *block_names(statements)])
-        # Imports are bound before anything runs.
-        self._run(sorted(statements, key=lambda each: each.type != "import_statement"))
+        if self.source.data.find(b"var", body.start_byte, body.end_byte) >= 0:
+            self.scopes.declare(hoisted_names(body))
+        self.scopes.declare(block_names(statements))
+        if body.type == "program":  # Imports are bound before anything runs.
+            statements.sort(key=lambda each: each.type != "import_statement")
+        self._run(statements)
 
     def _run(self, statements: Sequence[Node]) -> None:
         classes = prototype_methods(statements)
@@ -30,7 +33,7 @@ class Statements(Declarations):
             is_function = classes and statement.type == "function_declaration"
             if is_function and (name := text(field(statement, "name"))) in classes:
                 self.constructor_function(statement, list(classes[name].values()))
-            elif statement not in absorbed:
+            elif not (absorbed and statement in absorbed):
                 self.lower(statement)
 
     def on_statement_block(self, node: Node) -> None:

@@ -25,6 +25,7 @@ from portlint.analysis.values.atoms import (
     tagged,
 )
 from portlint.analysis.values.text import Text
+from portlint.languages.javascript.semantics import maps
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
@@ -57,6 +58,8 @@ def property_of(table: Table, name: str, look_in: Callable[[Atom], Values]) -> V
 def call_method(
     evaluator: Evaluator, array: Collection, name: str, arguments: Arguments
 ) -> Values | None:
+    if name in ("get", "keys", "values", "entries") and maps.is_map(array):
+        return maps.call_method(evaluator, array, name, arguments)
     if name == "join":
         separators = evaluator.texts((arguments.get(0) or fixed(Text.of(",")))())
         return join([strings.joined(evaluator, each, array) for each in separators])
@@ -110,16 +113,6 @@ def _within(holder: Lazy) -> Values:
     return derived(*holder())
 
 
-def _from_entries(evaluator: Evaluator, pairs: Lazy) -> Values:
-    entries: list[tuple[Lazy | None, Lazy]] = [
-        (pair.items[0], pair.items[1])
-        if isinstance(pair, Collection) and len(pair.items) == 2
-        else (None, fixed(pair))
-        for pair in containers.elements(evaluator, pairs())
-    ]
-    return (Table(tuple(entries)),)
-
-
 def _copied(evaluator: Evaluator, source: Lazy) -> Values:
     return tuple(Table(((None, fixed(a)),)) if isinstance(a, Outside) else a for a in source())
 
@@ -128,7 +121,8 @@ FUNCTIONS: dict[str, Callable[[Evaluator, Lazy], Values]] = {
     "Object.keys": partial(_view, lambda key, value: key),
     "Object.values": partial(_view, lambda key, value: value),
     "Object.entries": partial(_view, _pair),
-    "Object.fromEntries": _from_entries,
+    "Object.fromEntries": lambda e, pairs: (maps.table_of(e, pairs()),),
+    **dict.fromkeys(("Promise.race", "Promise.any"), lambda e, items: _each(e, items)()),
     "globalThis.structuredClone": _copied,
     **dict.fromkeys(("Set", "Array.from"), lambda e, items: _any_number(_each(e, items))),
 }

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from posixpath import basename, splitext
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from portlint.analysis.evaluate.language import Language
+from portlint.analysis.evaluate.language import Forward, Language
 from portlint.analysis.values import paths
 from portlint.analysis.values.atoms import (
     UNKNOWN,
@@ -34,16 +35,23 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.text import Text
 from portlint.languages.javascript.conventions import (
+    ASSIGNED,
+    BOUND,
     GLOBAL_SCHEME,
     GLOBALS,
     IMPORT_META,
     INITIALISER,
+    INJECTED,
+    TRAP,
 )
 from portlint.languages.javascript.semantics import (
     collections,
     exports,
+    json_modules,
+    maps,
     operators,
     path_objects,
+    statics,
     strings,
 )
 from portlint.languages.javascript.semantics.modules import BUILT_IN, Modules
@@ -57,6 +65,7 @@ _SAME_AS = {
     **dict.fromkeys(("node:path/posix", "node:path.posix"), "node:path"),
     **dict.fromkeys(("node:dns/promises", "node:dns.promises"), "node:dns"),
     **dict.fromkeys(("Bun.env", f"{IMPORT_META}.env"), "node:process.env"),
+    **{f"npm:$env/dynamic/{side}.env": "node:process.env" for side in ("private", "public")},
     "node:crypto.webcrypto": "node:crypto",
     "node:perf_hooks.performance": "globalThis.performance",
     "node:url.URL": "URL",
@@ -80,6 +89,7 @@ _MOST_KEYS = 32
 
 class JavaScript(Language):
     initialiser = INITIALISER
+    operators = MappingProxyType({"missing attribute": TRAP, "item": TRAP})
     leads = frozenset({IMPORT_META, *_LEADING_GLOBALS})
 
     def __init__(self, files: Iterable[str], read: Callable[[str], bytes]) -> None:
@@ -101,6 +111,9 @@ class JavaScript(Language):
             module = ("node:" if module.partition("/")[0] in BUILT_IN else "npm:") + module
         return _SAME_AS.get(module, module)
 
+    def is_special(self, member: str) -> bool:
+        return member in (INITIALISER, TRAP)
+
     def is_ambient(self, name: str) -> bool:
         return name in GLOBALS or name == IMPORT_META
 
@@ -115,9 +128,17 @@ class JavaScript(Language):
         return (Outside(IMPORT_META, fields=tuple(places)),)
 
     def exported(self, evaluator: Evaluator, module: Module, name: str | None) -> Values | None:
+        if module.path.endswith(".json"):
+            return self._in_json(module.path, name)
         if name is None:
             return exports.whole(evaluator, module)
         return exports.member(evaluator, module, name)
+
+    def _in_json(self, path: str, name: str | None) -> Values:
+        data = self._modules.manifests.value(path)
+        if name not in (None, "default"):
+            data = data.get(name) if isinstance(data, dict) else None
+        return UNKNOWN if data is None else json_modules.value_of(data)
 
     def attribute(self, evaluator: Evaluator, base: Atom, name: str) -> Values | None:
         if isinstance(base, Outside):
@@ -152,10 +173,18 @@ class JavaScript(Language):
         name, first = callee.name, call.arguments.get(0)
         if function := path_objects.FUNCTIONS.get(name):
             return path_objects.call(evaluator, function, call.arguments)
+        if name == "Map":
+            return maps.new_map(evaluator, first)
         if first is None:
             return (Collection((), exact=False),) if name == "Set" else None
         if name in collections.FUNCTIONS and len(call.arguments.positional) == 1:
             return collections.FUNCTIONS[name](evaluator, first)
+        if name == INJECTED:
+            return _injected(first(), call.arguments.positional[1])
+        if name == ASSIGNED:
+            return statics.assigned(evaluator, call.arguments)
+        if name == BOUND:
+            return (Partial(first(), _after_the_first(call.arguments)),)
         if name == "node:path.format":
             return path_objects.formatted(evaluator, first(), call.frame)
         if name in _NUMBERS:
@@ -171,7 +200,7 @@ class JavaScript(Language):
         if isinstance(receiver, Collection):
             return collections.call_method(evaluator, receiver, name, arguments)
         if name == "bind" and isinstance(receiver, Function):
-            return (Partial((receiver,), Arguments(arguments.positional[1:])),)
+            return (Partial((receiver,), _after_the_first(arguments)),)
         if isinstance(receiver, Unknown) and name in _CLEARLY_OF_A_STRING:
             receiver = Text.unknown(receiver.via)
         if not isinstance(receiver, Text):
@@ -183,8 +212,15 @@ class JavaScript(Language):
     def operate(self, evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
         return operators.operate(evaluator, operator, operands)
 
+    def forwards(self, evaluator: Evaluator, name: str, arguments: Arguments) -> Forward | None:
+        if name != BOUND:
+            return None
+        return Forward(arguments.positional[0](), _after_the_first(arguments), partial=True)
+
     def never_calls_back(self, name: str) -> bool:
-        return name in _GIVE_IT_BACK or name.startswith("globalThis.console.")
+        return name in (*_GIVE_IT_BACK, ASSIGNED, INJECTED) or name.startswith(
+            "globalThis.console."
+        )
 
     def instance_of(self, annotation: Outside, placeholder: Atom) -> Atom:
         if annotation.name.startswith("npm:"):
@@ -194,6 +230,16 @@ class JavaScript(Language):
     def instance_text(self, evaluator: Evaluator, instance: Instance) -> list[Text] | None:
         result = evaluator.calls.own_method(instance, "toString")
         return evaluator.texts(result) if result else None
+
+
+def _injected(provided: Values, otherwise: Lazy) -> Values:
+    """Where no rule knows the provider, the decorator's own result is all that there is."""
+    is_bare = all(isinstance(a, Outside) and a.name.lower().endswith("inject()") for a in provided)
+    return otherwise() if is_bare or all(type(a) is Function for a in provided) else provided
+
+
+def _after_the_first(arguments: Arguments) -> Arguments:
+    return arguments._replace(positional=arguments.positional[1:])
 
 
 def _outside_attribute(base: Outside, name: str) -> Values | None:

@@ -45,7 +45,9 @@ class Modules:
         return self._resolve_from(dirname(importer), module) if module else None
 
     def _resolve(self, folder: str, module: str) -> str | None:
-        return next(filter(None, map(self._file_at, self._candidates(folder, module))), None)
+        found = next(filter(None, map(self._file_at, self._candidates(folder, module))), None)
+        is_bare = module.startswith(".") and not splitext(module)[1]
+        return found or (self._resolve(folder, f"{module}.json") if is_bare else None)
 
     def _candidates(self, folder: str, module: str) -> Iterator[str]:
         if module.startswith("."):
@@ -74,6 +76,8 @@ class Modules:
         path = normpath(path)
         if found := self._with_suffix(path):
             return found
+        if path.endswith(".json"):
+            return path if self.manifests.exists(path) else None
         main = self._json(normpath(join(path, "package.json"))).get("main")
         entries = [main, f"{main}/index", "index"] if isinstance(main, str) else ["index"]
         return next(
