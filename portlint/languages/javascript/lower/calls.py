@@ -77,14 +77,19 @@ class Calls(Proxies):
         return self.constant(text(template)[1:-1], self.at(template))
 
     def _after_method(self, method: ir.Attribute, values: list[NodeId], node: Node) -> None:
-        if method.name in ("push", "unshift", "add") and values:
-            span = self.at(node)
-            added = self.add(ir.Sequence(tuple(values), method.name == "push", span))
-            if method.name != "add" or len(values) == 1:
-                self.change(method.base, "extend", None, added, span)
+        is_added = method.name == "add" and self._may_be_a_set(method.base, values)
+        if is_added or (method.name in ("push", "unshift") and values):
+            added = self.add(ir.Sequence(tuple(values), method.name == "push", self.at(node)))
+            self.change(method.base, "extend", None, added, self.at(node))
         elif method.name in ("call", "apply", "bind"):
             # If this is a function, it has a caller that is not followed.
             self.add(ir.Call(self.opaque(), (method.base,), (), None, self.at(node)))
+
+    def _may_be_a_set(self, holder: NodeId, added: list[NodeId]) -> bool:
+        """An object written out for something that is handed in is options, or labels."""
+        nodes = self.graph.nodes
+        is_handed_in = type(nodes[getattr(nodes[holder], "target", holder)]) is ir.Parameter
+        return len(added) == 1 and not (is_handed_in and type(nodes[added[0]]) is ir.Mapping)
 
     def _idiom(self, callee: Node, arguments: list[Node], node: Node) -> NodeId | None:
         if not arguments:
