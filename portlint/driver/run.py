@@ -40,6 +40,7 @@ def run(
             _findings, program, hooks, options.exhaustive, partial(progress, "Analysing")
         )
         findings = [] if options.files_only else with_room_to_recurse(work)
+        findings = _as_served(findings, files, contents)
         parsing.save()
     comments = (
         Comment(spans.site(file.path, note.span), *note[1:])
@@ -58,6 +59,17 @@ def _findings(
 ) -> list[Finding]:
     evaluator = Evaluator(program, partial(Models, hooks))
     return attribute(program, discover(evaluator, hooks, Events(evaluator), exhaustive, progress))
+
+
+def _as_served(findings: list[Finding], files: list[File], contents: Contents) -> list[Finding]:
+    """Less what only a browser does."""
+    scripts = [file for file in files if language_of(file.path, contents.read) == "javascript"]
+    if not (findings and scripts):
+        return findings
+    from portlint.languages.javascript.browser.sides import as_served
+
+    outlines = {file.path: file.outline for file in scripts}
+    return list(as_served(findings, outlines, scripts[0].language.resolve, contents.read))
 
 
 def _languages(contents: Contents, hooks: HookTable) -> dict[str, Language]:

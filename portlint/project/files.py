@@ -1,6 +1,5 @@
 """Decides which of a project's files are first-party source."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +11,7 @@ from portlint.model.records import Unreadable
 from portlint.model.spelling import counted, first_few
 from portlint.model.suffixes import is_node_script
 from portlint.project import names
+from portlint.project.node_programs import in_node_program
 from portlint.project.settings import Settings
 from portlint.project.tree import Tree, join, relative
 from portlint.project.walk import Candidate, Walk
@@ -38,9 +38,8 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
             walk.add_root(root.as_posix(), relative(root, folder))
     base = folder.as_posix()
     sources = _once_each(tree, base, _with_scripts(tree, base, walk.candidates))
-    languages = settings.languages or _languages(tree, base, sources)
-    left_out = sum(not each.reserve and each.language not in languages for each in sources)
-    chosen = [each for each in sources if each.language in languages]
+    chosen = _in_languages(tree, base, sources, settings)
+    left_out = sum(not each.reserve for each in sources) - sum(not each.reserve for each in chosen)
     bundles = _bundles(tree, base, chosen, settings)
     chosen = [each._replace(reserve=True) if each.path in bundles else each for each in chosen]
     reserve = tuple(sorted(each.path for each in chosen if each.reserve))
@@ -116,22 +115,16 @@ def _once_each(tree: Tree, base: str, candidates: Iterator[Candidate]) -> list[C
     return list(by_identity.values())
 
 
-def _languages(tree: Tree, base: str, sources: list[Candidate]) -> frozenset[names.Language]:
-    has_python = any(each.language == "python" and not each.reserve for each in sources)
-    if has_python and not _is_node_program(tree, base):
-        return frozenset({"python"})
-    return frozenset({"python", "javascript"})
-
-
-def _is_node_program(tree: Tree, base: str) -> bool:
-    manifest = join(base, "package.json")
-    if not tree.exists(manifest):
-        return False
-    try:
-        package = json.loads(tree.read(manifest))
-        return "main" in package or "bin" in package or "start" in package.get("scripts", ())
-    except (OSError, ValueError, TypeError, AttributeError, RecursionError):
-        return True  # when the manifest cannot say, scanning too much is the safe mistake
+def _in_languages(
+    tree: Tree, base: str, sources: list[Candidate], settings: Settings
+) -> list[Candidate]:
+    """Beside Python, JavaScript is taken for browser code unless it is in a Node program."""
+    if settings.languages:
+        return [each for each in sources if each.language in settings.languages]
+    if not any(each.language == "python" and not each.reserve for each in sources):
+        return sources
+    is_node = in_node_program(tree, base)
+    return [each for each in sources if each.language == "python" or is_node(each.path)]
 
 
 def _remarks(

@@ -56,7 +56,8 @@ def _connects(call: Call, spec: Spec) -> Iterator[Found]:
             found = [each for host in hosts for each in destinations(host)]
         else:
             found = list(connections(address, urls_only=urls_only))
-        yield from (each for each in found if not is_relative or each.rule == "net.literal")
+        kept = (each for each in found if not is_relative or each.rule == "net.literal")
+        yield from (each._replace(contact="connects") for each in kept)
     for host in constants(spec, given):
         yield Found("hosts", "net.dynamic" if host == "*" else "net.literal", host)
 

@@ -16,6 +16,15 @@ _HOST_SETTING = rf"(?i:(?:\w+_)?(?:{_SERVICE})_?(?:host|hostname|server))"
 _CONNECTION_KEYS = {"user", "username", "password", "passwd", "database", "dbname", "db", "engine"}
 
 
+def _holds_captions(mapping: Value) -> bool:
+    """Each value only repeats its key: `{user: "form.user", host: "Host"}`."""
+    return all(
+        [each.lower().rpartition(".")[2] for each in value.literals()] == [name.lower()]
+        for key, value in mapping.entries()
+        for name in key.literals()
+    )
+
+
 def host_setting(name: str, value: Value) -> Iterator[Found]:
     """A setting whose name says that it holds a service's host: `EMAIL_HOST`, `db_host`."""
     if re.fullmatch(_HOST_SETTING, name):
@@ -32,6 +41,7 @@ def connection_settings(mapping: Mapping) -> Iterator[Found]:
     settings = mapping.value
     keys = {literal.lower() for key, _ in settings.entries() for literal in key.literals()}
     is_connection = bool(keys & _CONNECTION_KEYS) or "DATABASES" in mapping.holder
+    is_connection = is_connection and not _holds_captions(settings)
     for key in ("MAIL_SERVER", "bootstrap.servers", *(("HOST",) if is_connection else ())):
         if host := settings.get(key):
             yield from connections(host)
