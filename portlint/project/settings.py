@@ -22,7 +22,7 @@ AMBIENT_ENV = (
 
 _KEYS = (
     *("roots", "exclude", "extend-exclude", "languages", "fail-on", "severity", "per-file"),
-    *("ambient-env", "plugins", "call"),
+    *("ambient-env", "plugins", "call", "services", "dev"),
 )
 _LANGUAGES: dict[str, Language] = {
     "python": "python",
@@ -55,6 +55,9 @@ class Settings(NamedTuple):
     ambient_env: tuple[str, ...] = AMBIENT_ENV
     plugins: tuple[Path, ...] = ()
     rows: tuple[Mapping[str, object], ...] = ()
+    services: tuple[str, ...] | None = None
+    """The compose services and containers that are this project, if it is not to be worked out."""
+    dev: Patterns = Patterns()
 
 
 class SettingsTable:
@@ -92,6 +95,8 @@ class SettingsTable:
                 self._file.parent / name.replace("\\", "/") for name in self._strings("plugins")
             ),
             rows=self._rows(),
+            services=self._strings("services") if "services" in table and not prefix else None,
+            dev=self._patterns(self._strings("dev"), prefix),
         )
 
     def _strings(self, key: str) -> tuple[str, ...]:

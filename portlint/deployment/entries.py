@@ -1,0 +1,77 @@
+"""Finds the source files that a command names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from posixpath import basename, normpath, splitext
+
+from portlint.deployment.manifests import Manifests
+from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
+
+_MODULE = re.compile(r"([A-Za-z_][\w.]*)(:[\w.]+(?:\(.*\))?)?")
+_MODULE_OPTIONS = {"-m", "-A", "--app", "--module", "--settings"}
+_COMPILED = re.compile(r"(?:^|.*?/)(?:dist|build|out|lib)/")
+
+
+class Entries:
+    def __init__(self, sources: Sequence[str], read: Callable[[str], bytes]) -> None:
+        self._sources = sources
+        self.manifests = Manifests(read)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name = defaultdict(list)
+        for path in self._sources:
+            by_name[basename(path)].append(path)
+        return by_name
+
+    def in_command(self, words: Sequence[str]) -> Iterator[str]:
+        """`app.py`, `-m app`, `app.wsgi:application`, `dist/main.js`, or an installed program."""
+        if words and (target := self.manifests.programs.get(basename(words[0]))):
+            yield from self.file(target) or self.module(target)
+        parts = [part for word in words for part in word.split("=", word.startswith("-"))]
+        for before, word in zip(["", *parts], parts, strict=False):
+            is_module = before in _MODULE_OPTIONS or (before and re.search(r"\w[.:]\w", word))
+            is_path = "/" in word or "." in word
+            yield from (is_path and self.file(word)) or (is_module and self.module(word)) or ()
+            if basename(before) in ("manage.py", "django-admin"):
+                yield from self.file(f"management/commands/{word}.py")
+
+    def module(self, text: str) -> list[str]:
+        if not (match := _MODULE.fullmatch(text)):
+            return []
+        stem = match[1].replace(".", "/")
+        endings = (".py", "/__main__.py", "/celery.py", "/__init__.py")
+        found = (closest(stem + end, self._candidates(stem + end), whole=True) for end in endings)
+        return [path for paths in found for path in paths]
+
+    def file(self, path: str) -> list[str]:
+        """The file itself, or the source that it is compiled from."""
+        stem, suffix = splitext(path)
+        if suffix and suffix not in JAVASCRIPT_SUFFIXES:
+            return closest(path, self._candidates(path))
+        stems = [_COMPILED.sub("", stem), *([] if suffix else [f"{stem}/index"])]
+        spellings = [path, *(each + end for each in stems for end in JAVASCRIPT_SUFFIXES)]
+        return next(filter(None, (closest(p, self._candidates(p)) for p in spellings)), [])
+
+    def _candidates(self, path: str) -> list[str]:
+        return self._by_name.get(basename(path), [])
+
+
+def closest(wanted: str, paths: Iterable[str], *, whole: bool = False) -> list[str]:
+    """The paths that `wanted` may mean, when the folder that it starts from is not known.
+
+    One must end with the other, or with `whole` the path with `wanted`. An absolute path may also
+    just end alike. The longest match wins, and then the shallowest file.
+    """
+    names = [name for name in normpath(wanted).split("/") if name not in ("", ".", "..")]
+    ranked = defaultdict(list)
+    for path in paths:
+        own = path.split("/")
+        pairs = list(zip(reversed(names), reversed(own), strict=False))
+        shared = next((i for i, (a, b) in enumerate(pairs) if a != b), len(pairs))
+        is_enough = shared == len(names) if whole else shared == len(pairs) or wanted[0] in "/*$"
+        if shared and is_enough:
+            ranked[-shared, len(own)].append(path)
+    return ranked[min(ranked)] if ranked else []

@@ -1,0 +1,95 @@
+"""What package.json, pyproject.toml and requirements files say about a project."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from posixpath import join
+from typing import Any
+
+_REQUIREMENT = re.compile(r"^\s*([A-Za-z][\w.-]*)", re.MULTILINE)
+
+
+class Manifests:
+    """Those of one folder. One that is missing or broken says nothing."""
+
+    def __init__(self, read: Callable[[str], bytes], folder: str = "") -> None:
+        self._read = read
+        self._folder = folder
+
+    @cached_property
+    def _package(self) -> Any:
+        return self._load("package.json", json.loads)
+
+    @cached_property
+    def _pyproject(self) -> Any:
+        import tomli
+
+        return self._load("pyproject.toml", tomli.loads)
+
+    def _load(self, name: str, parse: Callable[[str], Any]) -> Any:
+        try:
+            return parse(self._read(join(self._folder, name)).decode("utf-8-sig"))
+        except (OSError, ValueError, RecursionError):
+            return None
+
+    @property
+    def names(self) -> list[str]:
+        tables = (self._package, _at(self._pyproject, "project"), self._poetry)
+        return [name for table in tables for name in _strings(_at(table, "name"))]
+
+    @property
+    def scripts(self) -> Mapping[str, str]:
+        """What `npm run` runs."""
+        return _table(_at(self._package, "scripts"))
+
+    @property
+    def programs(self) -> Mapping[str, str]:
+        """The commands that installing the project gives, each with its module or file."""
+        binaries = _at(self._package, "bin")
+        named = {name: binaries for name in self.names} if isinstance(binaries, str) else binaries
+        tables = (named, _at(self._pyproject, "project", "scripts"), _at(self._poetry, "scripts"))
+        return {name: target for table in tables for name, target in _table(table).items()}
+
+    @property
+    def exported(self) -> list[str]:
+        """The files and modules that other programs load."""
+        plugins = _at(self._pyproject, "project", "entry-points"), _at(self._poetry, "plugins")
+        exports = (_at(self._package, key) for key in ("main", "module", "exports"))
+        return list(_strings([*plugins, *exports]))
+
+    @property
+    def dependencies(self) -> list[str]:
+        project = _at(self._pyproject, "project")
+        listed = _strings([_at(project, "dependencies"), _at(project, "optional-dependencies")])
+        tables = [_at(self._package, key) for key in ("dependencies", "devDependencies")]
+        tables.append(_at(self._poetry, "dependencies"))
+        keys = (name for table in tables if isinstance(table, dict) for name in table)
+        return [*requirements("\n".join(listed)), *keys]
+
+    @property
+    def _poetry(self) -> Any:
+        return _at(self._pyproject, "tool", "poetry")
+
+
+def requirements(text: str) -> list[str]:
+    return _REQUIREMENT.findall(text)
+
+
+def _at(table: Any, *keys: str) -> Any:
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table
+
+
+def _table(value: Any) -> dict[str, str]:
+    pairs = value.items() if isinstance(value, dict) else ()
+    return {key: text for key, text in pairs if isinstance(text, str)}
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _strings(each)

@@ -1,0 +1,27 @@
+"""Something that a deployment file runs, before it is known to be this project."""
+
+from typing import NamedTuple
+
+from portlint.deployment.platforms.dockerfile import Image
+from portlint.model.deployment import Command, Service
+
+
+class Build(NamedTuple):
+    image: Image | None
+    """None if its Dockerfile cannot be read."""
+    context: str
+    dockerfile: str
+
+
+class Workload(NamedTuple):
+    service: Service
+    """What the file itself says. The image's share is added once the image is known."""
+    images: tuple[str, ...] = ()
+    """The name of its image. A template may suggest several."""
+    aliases: tuple[str, ...] = ()
+    """Other names by which the `services` setting may mean it."""
+    build: Build | None = None
+    entrypoint: Command | None = None
+    arguments: Command | None = None
+    bound: tuple[tuple[str, str], ...] = ()
+    """Each path of the repository that is mounted into it, and where."""

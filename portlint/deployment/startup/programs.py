@@ -1,0 +1,122 @@
+"""Applies the rows of programs.toml to a command."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from posixpath import basename
+from typing import Any, Literal, NamedTuple
+
+from portlint.deployment.syntax.ini import Setting
+from portlint.model.deployment import Command
+from portlint.model.records import Site
+
+Row = Mapping[str, Any]
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_URL = re.compile(r"[a-z][\w+]*://")
+
+
+class Effect(NamedTuple):
+    kind: Literal["hosts", "writes"]
+    value: str
+    site: Site
+    shape: Literal["file", "folder", "database"] = "file"
+    note: str = ""
+    """Why it happens, where the line does not show that."""
+
+
+class Wrapped(NamedTuple):
+    words: tuple[str, ...]
+    assignments: tuple[str, ...]
+    supplies: bool
+    """The wrapper fetches variables for it."""
+
+
+@cache
+def rows() -> Mapping[str, list[Row]]:
+    import tomli
+
+    return tomli.loads(Path(__file__).with_name("programs.toml").read_text("utf-8"))
+
+
+def unwrap(words: Sequence[str]) -> Wrapped | None:
+    """The command that `gosu app …` or `uv run …` goes on to run."""
+    spelled = [basename(words[0]), *words[1:]]
+    for row in rows()["wrapper"]:
+        for name in map(str.split, row["name"]):
+            if spelled[: len(name)] == name:
+                return _wrapped(row, list(words[len(name) :]))
+    return None
+
+
+def _wrapped(row: Row, rest: list[str]) -> Wrapped:
+    assignments, operands = [], row.get("operands", 0)
+    while rest and (operands or rest[0].startswith("-") or _ASSIGNMENT.match(rest[0])):
+        word = rest.pop(0)
+        if _ASSIGNMENT.match(word):
+            assignments.append(word)
+        elif word == "--":
+            break
+        elif word in row.get("valued", ()):
+            del rest[:1]
+        elif not word.startswith("-"):
+            operands -= 1
+    return Wrapped(tuple(rest), tuple(assignments), row.get("supplies", False))
+
+
+def effects(
+    command: Command, settings: Sequence[Setting], is_in_code: Callable[[str], bool]
+) -> Iterator[Effect]:
+    """What a program writes and connects to, given its arguments and its configuration file."""
+    name, *arguments = command.words
+    flags = {each.partition("=")[0] for each in arguments}
+    for row in rows()["program"]:
+        applies = basename(name) in _listed(row["name"]) and flags.isdisjoint(row.get("unless", ()))
+        if not applies or ("when" in row and flags.isdisjoint(row["when"])):
+            continue
+        if not any(map(is_in_code, row.get("unless-in-code", ()))):
+            for spec in _listed(row.get("writes", [])):
+                yield from _effects("writes", row, spec, command, settings)
+            for spec in _listed(row.get("connects", [])):
+                yield from _effects("hosts", row, spec, command, settings)
+
+
+def _effects(
+    kind: Literal["hosts", "writes"],
+    row: Row,
+    spec: Row,
+    command: Command,
+    settings: Sequence[Setting],
+) -> Iterator[Effect]:
+    name, *arguments = command.words
+    given = option(arguments, *spec.get("option", ()))
+    if "operands" in spec:
+        part = {"all": slice(None), "first": slice(1), "last": slice(-1, None)}[spec["operands"]]
+        given += _operands(arguments, row.get("valued", ()))[part]
+    if "urls" in spec:
+        given += filter(_URL.match, arguments)
+    found = [(value, command.site) for value in given]
+    found = found or [(s.value, s.site) for s in settings if s.key in spec.get("setting", ())]
+    shape, prefix = spec.get("shape", "file"), spec.get("prefix", "")
+    for value, site in found:
+        is_stream = value.lower() in ("", "-", "none", "auto", "syslog")
+        if value.startswith(prefix) and not is_stream and spec.get("not-with", "\0") not in value:
+            yield Effect(kind, value.removeprefix(prefix), site, shape)
+    if "default" in spec and not found:
+        note = f"`{basename(name)}` writes this unless it is given `{spec['option'][-1]}`"
+        yield Effect(kind, spec["default"], command.site, shape, note)
+
+
+def option(arguments: Sequence[str], *names: str) -> list[str]:
+    """Each value given as `--name value` or `--name=value`."""
+    parts = [part for word in arguments for part in word.split("=", word.startswith("--"))]
+    return [value for name, value in zip(parts, parts[1:], strict=False) if name in names]
+
+
+def _operands(arguments: Sequence[str], valued: Sequence[str]) -> list[str]:
+    pairs = zip(["", *arguments], arguments, strict=False)
+    return [word for before, word in pairs if not word.startswith("-") and before not in valued]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

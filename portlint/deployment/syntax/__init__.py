@@ -1,0 +1,1 @@
+"""The formats that deployment files are written in, parsed with positions."""

@@ -1,0 +1,117 @@
+"""The files that the readers may look at, and what went wrong with them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from posixpath import basename, dirname, join, normpath
+from typing import NamedTuple
+
+from portlint.deployment.document import Document, ParseError
+from portlint.deployment.entries import Entries
+from portlint.deployment.names import Kind, kind_of
+from portlint.model.decoding import decode_text
+from portlint.model.errors import PortlintError
+from portlint.model.records import Site, Unreadable
+
+LARGEST_FILE = 2 << 20
+
+
+class Layout(NamedTuple):
+    """A project as the readers are given it. Paths are relative to its folder."""
+
+    folder: str
+    """Absolute."""
+    depth: int
+    """How far that is below the repository's root."""
+    sources: Sequence[str]
+    others: Sequence[str]
+    """Deployment files, scripts, configuration, and code that is not scanned."""
+    nested: Sequence[str]
+    read: Callable[[str], bytes]
+    exists: Callable[[str], bool]
+    is_shared: Callable[[str], bool]
+    """Whether an env file is the repository's, and not one person's."""
+    services: Sequence[str] | None = None
+    """The setting that names this project's services."""
+
+
+class Workspace:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.entries = Entries(layout.sources, layout.read)
+        self.used: dict[str, Document] = {}
+        """The files that were read as deployment files."""
+        self.unreadable: dict[str, Unreadable] = {}
+        self.remarks: list[str] = []
+        self._kinds = {path: kind_of(path) for path in layout.others}
+
+    def of_kind(self, *kinds: Kind) -> list[str]:
+        return [path for path, kind in self._kinds.items() if kind in kinds]
+
+    def named(self, name: str) -> list[str]:
+        """The files other than source that have this name."""
+        return self._by_name.get(name, [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name = defaultdict(list)
+        for path in self.layout.others:
+            by_name[basename(path)].append(path)
+        return by_name
+
+    def beside(self, file: str, path: str) -> str:
+        """The project's name for a path that is written in a file."""
+        return self.inside(dirname(file), path)
+
+    def inside(self, folder: str, path: str) -> str:
+        """A path that leaves the project and comes back, `../api/x`, is plain `x`."""
+        own = self.layout.folder.rstrip("/").split("/")
+        names = normpath(join("/".join(own) or "/", folder, path)).rstrip("/").split("/")
+        shared = next((i for i, (a, b) in enumerate(zip(own, names, strict=False)) if a != b), None)
+        shared = min(len(own), len(names)) if shared is None else shared
+        return "/".join([".."] * (len(own) - shared) + names[shared:]) or "."
+
+    def exists(self, path: str) -> bool:
+        """Nothing outside the repository does."""
+        return path.split("/").count("..") <= self.layout.depth and self.layout.exists(path)
+
+    def peek(self, path: str) -> str:
+        """The text of a file that may be no deployment file; empty if it cannot be read."""
+        try:
+            return self._text(path)
+        except ParseError:
+            return ""
+
+    def open(self, path: str) -> Document:
+        """Raises ParseError."""
+        if path not in self.used:
+            self.used[path] = Document(path, self._text(path))
+        return self.used[path]
+
+    def _text(self, path: str) -> str:
+        try:
+            content = self.layout.read(path)
+            if len(content) > LARGEST_FILE:
+                raise OSError(0, f"larger than the limit of {LARGEST_FILE >> 20} MiB")
+            return decode_text(content, "")
+        except OSError as error:
+            raise ParseError(Site(path, 1, 1, 1, 1), error.strerror or "it is missing") from None
+        except PortlintError as error:
+            number, reason = re.findall(r":(\d+): (.*)", str(error))[0]
+            raise ParseError(Site(path, int(number), 1, int(number), 1), reason) from None
+
+    def report(self, site: Site, reason: str) -> None:
+        """A file's first fault is the one worth showing."""
+        self.unreadable.setdefault(site.file, Unreadable(site, reason))
+
+    @contextmanager
+    def reporting(self, path: str) -> Iterator[None]:
+        """A file that cannot be parsed is reported, and the others are still read."""
+        try:
+            yield
+        except ParseError as error:
+            self.report(error.site, error.reason)
+        except RecursionError:
+            self.report(Site(path, 1, 1, 1, 1), "it is nested too deeply")

@@ -1,0 +1,173 @@
+"""What a project's deployment files say, and what its entry points reach.
+
+Sites and project paths are relative to the project's folder. Other paths are the service's own.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from portlint.model.records import Comment, Finding, Inventory, Site, Step, Unreadable
+
+
+class Variable(NamedTuple):
+    """A variable that a deployment sets, or a sample documents."""
+
+    name: str
+    site: Site
+    value: str | None = None
+    """None if it is not known. It may be a credential, so no output shows it."""
+    origin: Literal["service", "env_file", "image", "script", "sample"] = "service"
+    may_serve_others: bool = False
+    """A build step, or a container that is not this project, is given it too."""
+
+
+class Folder(NamedTuple):
+    """An absolute path on the service's machine, and the line that gives it."""
+
+    path: str
+    site: Site
+
+
+class Mount(NamedTuple):
+    path: str
+    site: Site
+    is_writable: bool = True
+
+
+class Command(NamedTuple):
+    """A program and its arguments. A variable is `${NAME}`, and any other unknown part `*`."""
+
+    words: tuple[str, ...]
+    site: Site
+
+
+class Service(NamedTuple):
+    """One way in which this project is run: a compose service, a container, a unit, an image."""
+
+    platform: Literal["image", "compose", "kubernetes", "systemd", "procfile", "script"]
+    name: str
+    site: Site
+    variables: tuple[Variable, ...] = ()
+    """From the weakest source to the strongest: image, env files, service, start-up scripts."""
+    lists_environment: bool = False
+    """Nothing else supplies it with variables, unless `may_hold_env_file`."""
+    may_hold_env_file: bool = False
+    """A `.env` that is not read here may lie beside the code."""
+    workdir: Folder | None = None
+    home: str | None = None
+    """Where the project's folder lies."""
+    command: Command | None = None
+    """The entry point and its arguments."""
+    read_only: Site | None = None
+    """The line that makes its root read-only."""
+    mounts: tuple[Mount, ...] | None = ()
+    """None if they cannot all be told."""
+    sources: tuple[str, ...] = ()
+    """The project's files and folders that it holds. Empty if that is not known."""
+    entries: tuple[str, ...] = ()
+    """The source files that its start command leads to."""
+    startup: tuple[Finding, ...] = ()
+    """What its start command, scripts and servers read, connect to and write."""
+    is_followed: bool = True
+    """Every script that starts it was found, and names the variables that it reads."""
+    is_dev: bool = False
+
+    @property
+    def environment(self) -> dict[str, Variable]:
+        """The variable that wins under each name."""
+        return {each.name: each for each in self.variables}
+
+    def holds(self, path: str) -> bool:
+        """Whether a file of the project is part of it."""
+        return not self.sources or any(is_within(path, each) for each in self.sources)
+
+
+class Sample(NamedTuple):
+    """A file such as `.env.example`."""
+
+    file: str
+    folder: str
+    """The part of the project that it documents."""
+    variables: tuple[Variable, ...]
+    is_whole: bool
+
+    def covers(self, path: str) -> bool:
+        return is_within(path, self.folder)
+
+
+class Deployment(NamedTuple):
+    """A project's deployment files, once read."""
+
+    files: tuple[str, ...] = ()
+    services: tuple[Service, ...] = ()
+    samples: tuple[Sample, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """Those of the services' `startup` that the contract must declare."""
+    comments: tuple[Comment, ...] = ()
+    unreadable: tuple[Unreadable, ...] = ()
+    remarks: tuple[str, ...] = ()
+    other_images: frozenset[str] = frozenset()
+    """The short names of the images that run beside this project."""
+    dependencies: frozenset[str] = frozenset()
+    expanded: frozenset[str] = frozenset()
+    """The variables that configuration inside a service refers to."""
+    interpolated: frozenset[str] = frozenset()
+    """The variables that compose files and other tools take from the developer's machine."""
+    is_quoted: Callable[[str, bool], bool] = lambda name, unscanned: False
+    """Whether the scanned code, or also any other, has a name in quotes or after `$`."""
+
+    def added_to(self, inventory: Inventory) -> Inventory:
+        return inventory._replace(
+            findings=inventory.findings + self.findings,
+            comments=inventory.comments + self.comments,
+            deployment=self,
+        )
+
+
+class Starts(NamedTuple):
+    """What the deployment files and the settings tell the analysis about reach."""
+
+    entries: tuple[str, ...] = ()
+    """The files that start commands lead to."""
+    dev: tuple[str, ...] = ()
+    """Those that the `dev` setting lists."""
+    service: tuple[str, ...] = ()
+    """Those that it takes back."""
+    is_deployed: bool = False
+    """There is a service or a sample to judge."""
+
+
+class EarlyRead(NamedTuple):
+    """A read that runs before the env file is loaded."""
+
+    site: Site
+    steps: tuple[Step, ...]
+    """The imports and calls that lead to it, and last the call that loads the file."""
+
+
+class Reach(NamedTuple):
+    """When the code behind the findings runs."""
+
+    loads: Mapping[str, Sequence[str]] = {}
+    """For each entry point, the files with findings that it imports."""
+    conditional: frozenset[Site] = frozenset()
+    """The required reads that a run may never come to."""
+    early: tuple[EarlyRead, ...] = ()
+    loads_env_file: bool = False
+
+    def to_json(self) -> list[Any]:
+        return [self.loads, sorted(self.conditional), self.early, self.loads_env_file]
+
+    @staticmethod
+    def from_json(row: list[Any]) -> "Reach":
+        loads, conditional, early, loads_env_file = row
+        reads = (
+            EarlyRead(Site(*site), tuple(Step(Site(*where), note) for where, note in steps))
+            for site, steps in early
+        )
+        return Reach(loads, frozenset(Site(*s) for s in conditional), tuple(reads), loads_env_file)
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether a path is the folder, or lies under it. `.` holds every relative path."""
+    return folder == "." or f"{path}/".startswith(folder.rstrip("/") + "/")

@@ -1,0 +1,1 @@
+"""Rules that hold the deployment files against the code and the contract."""

@@ -1,0 +1,115 @@
+"""Variables that the code reads, and that a deployment or a sample lacks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from portlint.api import Finding, Problem, Sample, Service, Site, Step, Survey, project_rule
+
+from .names import is_read_by_others, near_miss
+from .scope import may_run, surely_loads
+from .wording import named
+
+
+@project_rule("deploy.missing", severity="warning")
+def missing(survey: Survey) -> Iterator[Problem]:
+    """A variable that the code cannot run without is absent from a deployment or the sample.
+
+    The service fails as it starts, or at the first request that needs the variable. A deployment
+    is judged only if it lists its whole environment, so not if it takes an untracked env file or a
+    Secret from outside the repository. This is a note where the read is under a condition, or in
+    a file that the service is not seen to load.
+    """
+    required = [each for each in _reads(survey) if each.required]
+    defaulted = {f.value for f in _reads(survey) if f.default is not None and not f.required}
+    for service in survey.deployment.services:
+        if service.lists_environment:
+            given = {name.upper() for name in service.environment}
+            lacking = (f for f in required if f.value.upper() not in given)
+            own = [each for each in lacking if may_run(service, each, survey)]
+            for name, findings in _by_name(own).items():
+                sure = [
+                    f for f in findings if _is_sure(f, survey) and surely_loads(service, f, survey)
+                ]
+                has_file = service.may_hold_env_file and survey.reach.loads_env_file
+                doubtful = not sure or has_file or name in defaulted
+                yield _unset(service, (sure or findings)[0])._replace(doubtful=doubtful)
+    for sample, name, findings in _undocumented(survey):
+        if needed := [each for each in findings if each.required]:
+            sure = [each for each in needed if _is_sure(each, survey)]
+            why = f"needs `{name}`, which {sample.file} lacks"
+            yield _unlisted(sample, (sure or needed)[0], why)._replace(
+                doubtful=not sure or name in defaulted
+            )
+
+
+@project_rule("deploy.undocumented", severity="note")
+def undocumented(survey: Survey) -> Iterator[Problem]:
+    """The code reads an optional variable that the env sample lacks.
+
+    Whoever sets the service up from the sample cannot know of it. A line that is commented out,
+    as `# NAME=value`, documents a variable too.
+    """
+    for sample, name, findings in _undocumented(survey):
+        if not any(each.required for each in findings) and not is_read_by_others(name):
+            yield _unlisted(sample, findings[0], f"reads `{name}`, which {sample.file} lacks")
+
+
+def _reads(survey: Survey) -> list[Finding]:
+    return [
+        each
+        for each in survey.findings
+        if each.kind == "env" and each.rule in ("env.static", "deploy.undeclared")
+        if not (each.dev or "*" in each.value or survey.contract.ambient_env.covers(each.value))
+    ]
+
+
+def _by_name(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    by_name = defaultdict(list)
+    for each in findings:
+        by_name[each.value].append(each)
+    return by_name
+
+
+def _is_sure(finding: Finding, survey: Survey) -> bool:
+    return finding.site not in survey.reach.conditional
+
+
+def _undocumented(survey: Survey) -> Iterator[tuple[Sample, str, list[Finding]]]:
+    """Samples share the work: a name that any of them has, or a deployment fixes, is in hand."""
+    samples, services = survey.deployment.samples, survey.deployment.services
+    if not all(each.is_whole for each in samples):
+        return
+    documented = {each.name.upper() for sample in samples for each in sample.variables}
+    fixed = {each.name for service in services for each in service.variables if each.value}
+    # An empty sample documents nothing, and one for the whole project beats one for a part.
+    ordered = sorted(
+        (s for s in samples if s.variables), key=lambda s: (len(s.folder), len(s.file))
+    )
+    for name, findings in _by_name(_reads(survey)).items():
+        if name.upper() not in documented and name not in fixed:
+            for sample in ordered:
+                if own := [each for each in findings if sample.covers(each.site.file)]:
+                    yield sample, name, own
+                    break
+
+
+def _unset(service: Service, finding: Finding) -> Problem:
+    name, file = finding.value, service.site.file
+    alike = near_miss(name, service.environment, only_typos=True)
+    step = Step(service.site, f"{named(service)} " + (f"sets `{alike}`" if alike else "lacks it"))
+    return Problem(
+        f"needs `{name}`, which {named(service)} in {file} does not set",
+        f"set `{name}` in {file}, or read it with a fallback",
+        site=finding.site,
+        kind="env",
+        value=name,
+        trace=(*finding.trace, step),
+    )
+
+
+def _unlisted(sample: Sample, finding: Finding, why: str) -> Problem:
+    step = Step(Site(sample.file, 1, 1, 1, 1), "the sample")
+    advice = f"add `{finding.value}=` to {sample.file}"
+    return Problem(
+        why, advice, None, finding.site, "env", finding.value, trace=(*finding.trace, step)
+    )

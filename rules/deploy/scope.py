@@ -1,0 +1,32 @@
+"""Which findings concern which service, where a project is run in several ways."""
+
+from portlint.api import Finding, Service, Survey
+
+
+def may_run(service: Service, finding: Finding, survey: Survey) -> bool:
+    """Code that only another service's entry point imports is not this one's."""
+    if finding.rule == "deploy.undeclared":
+        return finding._replace(dev=False) in service.startup
+    file, loads = finding.site.file, survey.reach.loads
+    if finding.dev or not service.holds(file):
+        return False
+    is_anothers = bool(service.entries) and any(file in files for files in loads.values())
+    return _imports(service, file, survey) or not is_anothers or _is_settings(file)
+
+
+def surely_loads(service: Service, finding: Finding, survey: Survey) -> bool:
+    file = finding.site.file
+    if finding.rule == "deploy.undeclared" or _imports(service, file, survey):
+        return True
+    if not service.entries:  # With no entry point to go by, a service runs all that it holds.
+        return service.command is None or not any(s.entries for s in survey.deployment.services)
+    # Django imports its settings by name.
+    return _is_settings(file)
+
+
+def _imports(service: Service, file: str, survey: Survey) -> bool:
+    return any(file in survey.reach.loads.get(entry, ()) for entry in service.entries)
+
+
+def _is_settings(file: str) -> bool:
+    return f"/{file}".endswith("/settings.py")
