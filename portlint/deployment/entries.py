@@ -43,19 +43,20 @@ class Entries:
             return []
         stem = match[1].replace(".", "/")
         endings = (".py", "/__main__.py", "/celery.py", "/__init__.py")
-        found = (closest(stem + end, self._candidates(stem + end), whole=True) for end in endings)
+        found = (closest(stem + end, self.named(stem + end), whole=True) for end in endings)
         return [path for paths in found for path in paths]
 
     def file(self, path: str) -> list[str]:
         """The file itself, or the source that it is compiled from."""
         stem, suffix = splitext(path)
         if suffix and suffix not in JAVASCRIPT_SUFFIXES:
-            return closest(path, self._candidates(path))
+            return closest(path, self.named(path))
         stems = [_COMPILED.sub("", stem), *([] if suffix else [f"{stem}/index"])]
         spellings = [path, *(each + end for each in stems for end in JAVASCRIPT_SUFFIXES)]
-        return next(filter(None, (closest(p, self._candidates(p)) for p in spellings)), [])
+        return next(filter(None, (closest(p, self.named(p)) for p in spellings)), [])
 
-    def _candidates(self, path: str) -> list[str]:
+    def named(self, path: str) -> list[str]:
+        """The source files whose name is that of the path's last part."""
         return self._by_name.get(basename(path), [])
 
 

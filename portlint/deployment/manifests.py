@@ -47,7 +47,7 @@ class Manifests:
     def programs(self) -> Mapping[str, str]:
         """The commands that installing the project gives, each with its module or file."""
         binaries = _at(self._package, "bin")
-        named = {name: binaries for name in self.names} if isinstance(binaries, str) else binaries
+        named = dict.fromkeys(self.names, binaries) if isinstance(binaries, str) else binaries
         tables = (named, _at(self._pyproject, "project", "scripts"), _at(self._poetry, "scripts"))
         return {name: target for table in tables for name, target in _table(table).items()}
 

@@ -9,25 +9,49 @@ Kind = Literal[
     "dockerfile", "compose", "yaml", "sample", "procfile", "unit", "shell", "configuration"
 ]
 
-_SAMPLE = r"(?:example|sample|template|dist|defaults|tpl|tmpl)"
-_PATTERNS: dict[Kind, str] = {
-    "dockerfile": r"(?:.*[._-])?(?:docker|container)file(?![\w.-]*\.(?:dockerignore|md|j2|jinja2?"
-    r"|tpl|tmpl|template|in|orig|bak|py|[jt]s|ya?ml|json|txt|sh)$)(?:[._-].*)?",
-    "compose": r"(?:.*[._-])?compose(?:[._-].*)?\.ya?ml",
-    "sample": rf"(?:.*\.)?(?:dot)?env[._-](?:.*[._-])?{_SAMPLE}|\.?{_SAMPLE}[._-]env"
-    rf"|\.env[._-]{_SAMPLE}[._-].*",
-    "yaml": r".*\.ya?ml",
-    "procfile": r"procfile(?:\.\w+)?",
-    "unit": r".*\.service",
-    "shell": r".*\.(?:ba)?sh",
-    "configuration": r".*\.(?:ini|cfg|conf|toml|prisma|template|tpl|tmpl|mk|properties|env)"
-    r"|\.env(?:\..*)?|makefile|justfile|caddyfile|package\.json|.*requirements.*\.txt",
+_BY_SUFFIX: dict[str, Kind] = {
+    **dict.fromkeys(("yaml", "yml"), "yaml"),
+    **dict.fromkeys(("sh", "bash"), "shell"),
+    **dict.fromkeys(("cfg", "conf", "ini", "mk", "prisma", "properties"), "configuration"),
+    **dict.fromkeys(("template", "tmpl", "toml", "tpl"), "configuration"),
+    "service": "unit",
 }
-_NAME = re.compile("|".join(f"(?P<{k}>{v})" for k, v in _PATTERNS.items()), re.IGNORECASE)
-_DEVELOPMENT = re.compile(
-    r"(?:^|[/._-])(?:dev|devel|development|tests?|testing|e2e|ci|debug|lint)(?:$|[/._-])", re.I
+_MARK = r"(?:example|sample|template|dist|defaults|tpl|tmpl)"
+# Each pattern is tried only on a name that holds its word, so most runs compile none.
+_BY_PATTERN: tuple[tuple[str, str, Kind], ...] = (
+    (
+        "erfile",
+        r"(?!.*\.(?:dockerignore|md|j2|jinja2?|tpl|tmpl|template|in|orig|bak|ya?ml|json|txt|sh)$)"
+        r"(?:.*[._-])?(?:docker|container)file(?:[._-].*)?",
+        "dockerfile",
+    ),
+    ("compose", r"(?:.*[._-])?compose(?:[._-].*)?\.ya?ml", "compose"),
+    ("env", rf"(?:.*\.)?(?:dot)?env[._-](?:.*[._-])?{_MARK}|\.?{_MARK}[._-]env", "sample"),
+    ("env", rf"\.env[._-]{_MARK}[._-].*", "sample"),
+    ("env", r"\.env(?:\..*)?|.*\.env", "configuration"),
+    ("procfile", r"procfile(?:\.\w+)?", "procfile"),
+    ("file", r"(?:make|just|caddy)file", "configuration"),
+    ("requirements", r".*\.txt", "configuration"),
 )
-_START_SCRIPT = re.compile(r"(?:start(?:up)?|(?:docker[-_])?entrypoint)\.sh")
+_DEVELOPMENT = {
+    "ci",
+    "debug",
+    "dev",
+    "devel",
+    "development",
+    "e2e",
+    "lint",
+    "test",
+    "testing",
+    "tests",
+}
+_START_SCRIPTS = {
+    "start.sh",
+    "startup.sh",
+    "entrypoint.sh",
+    "docker-entrypoint.sh",
+    "docker_entrypoint.sh",
+}
 
 SHARED_FOLDERS = frozenset(
     {"chart", "charts", "compose", "deploy", "deployment", "deployments", "docker", "helm"}
@@ -37,17 +61,26 @@ SHARED_FOLDERS = frozenset(
 
 
 def kind_of(path: str) -> Kind | None:
-    match = _NAME.fullmatch(basename(path))
-    return match and match.lastgroup  # type: ignore[return-value]
+    name = basename(path).lower()
+    for word, pattern, kind in _BY_PATTERN:
+        if word in name and re.fullmatch(pattern, name):
+            return kind
+    return _BY_SUFFIX.get(name.rpartition(".")[2]) if "." in name else None
+
+
+def is_env_file(path: str) -> bool:
+    """One that may hold real values, unlike a sample."""
+    name = basename(path).lower()
+    return (name.startswith(".env") or name.endswith(".env")) and kind_of(path) != "sample"
 
 
 def is_for_development(name: str) -> bool:
-    """Whether the name of a file, service or script says so: `Dockerfile.dev`."""
-    return _DEVELOPMENT.search(name) is not None
+    """Whether the name of a file or service says so: `Dockerfile.dev`."""
+    return not _DEVELOPMENT.isdisjoint(re.split(r"[/._-]", name.lower()))
 
 
 def is_start_script(path: str) -> bool:
-    return _START_SCRIPT.fullmatch(path) is not None
+    return path in _START_SCRIPTS
 
 
 def may_deploy(path: str, read: Callable[[str], bytes]) -> bool:
@@ -59,8 +92,5 @@ def may_deploy(path: str, read: Callable[[str], bytes]) -> bool:
         content = read(path).replace(b"\0", b"")  # UTF-16 too
     except OSError:
         return False
-    return (
-        b"containers" in content
-        or (b"services:" in content and b"image:" in content)
-        or b" build:" in content
-    )
+    is_compose = b"services:" in content and (b" image:" in content or b" build:" in content)
+    return is_compose or (b"containers" in content and b"kind" in content)

@@ -2,61 +2,59 @@
 
 from collections.abc import Iterator, Sequence
 
+from portlint.deployment import references
+from portlint.deployment.images import short_name
+from portlint.deployment.names import kind_of
+from portlint.deployment.ownership import Ownership
 from portlint.deployment.platforms import processes
 from portlint.deployment.platforms.compose import Compose, compose_files
 from portlint.deployment.platforms.env_files import samples
 from portlint.deployment.platforms.kubernetes import Cluster, manifests
 from portlint.deployment.platforms.workload import Workload
-from portlint.deployment.references import References
-from portlint.deployment.services import Sorter, conventional_scripts, short_name
 from portlint.deployment.workspace import Layout, Workspace
 from portlint.model.deployment import Deployment, Service
-from portlint.model.records import Finding
+from portlint.model.records import Comment, Finding
 from portlint.model.spelling import first_few
 
 
 def read_deployment(layout: Layout) -> Deployment:
     workspace = Workspace(layout)
-    composed = compose_files(workspace)
-    references = References(workspace, composed)
-    sorter = Sorter(workspace, references)
-    sorter.sort(list(_workloads(workspace, composed)))
-    if not any(each.command for each in sorter.ours):
-        sorter.sort(list(conventional_scripts(workspace)))
-    services, documented = (
-        tuple(_with_sharing(sorter.ours, sorter.others)),
-        tuple(samples(workspace)),
+    composed, ownership = compose_files(workspace), Ownership(workspace)
+    ownership.sort(
+        [
+            *Compose(workspace, composed).workloads(),
+            *Cluster(workspace, manifests(workspace)).workloads(),
+            *processes.workloads(workspace),
+        ]
     )
-    is_judged = bool(services or documented)
-    files = [path for path in sorted(workspace.used) if path not in layout.sources]
-    return Deployment(
-        files=tuple(files),
-        services=services,
-        samples=documented,
+    if not any(each.command for each in ownership.ours):
+        ownership.sort(list(processes.start_scripts(workspace)))
+    services = tuple(_with_sharing(ownership.ours, ownership.others))
+    documented = tuple(samples(workspace))
+    files = tuple(sorted({*workspace.used, *workspace.unreadable} - {*layout.sources}))
+    # A compose file above the project may also build others, whose faults are theirs.
+    own = {*layout.others, *(each.site.file for service in services for each in service.variables)}
+    faults = (u for p, u in workspace.unreadable.items() if p in own or kind_of(p) != "dockerfile")
+    deployment = Deployment(
+        files,
+        services,
+        documented,
         findings=_findings(services),
-        comments=tuple(
-            c
-            for path in files
-            for c in workspace.used[path].comments()
-            if not path.startswith("..")
-        ),
-        unreadable=tuple(sorted(workspace.unreadable.values())),
-        remarks=(*workspace.remarks, *_untold(sorter, layout)),
-        other_images=frozenset(short_name(name) for each in sorter.others for name in each.images),
-        dependencies=references.dependencies() if is_judged else frozenset(),
-        expanded=references.expanded() if is_judged else frozenset(),
-        interpolated=references.interpolated() if documented else frozenset(),
-        is_quoted=references.is_quoted,
+        comments=tuple(_comments(workspace, files, services)),
+        unreadable=tuple(sorted(faults)),
+        remarks=(*workspace.remarks, *_untold(ownership, layout)),
     )
-
-
-def _workloads(workspace: Workspace, composed: list[str]) -> Iterator[Workload]:
-    yield from Compose(workspace, composed).workloads()
-    yield from Cluster(workspace, manifests(workspace)).workloads()
-    for kind, read in (("procfile", processes.procfile), ("unit", processes.unit)):
-        for path in workspace.of_kind(kind):  # type: ignore[arg-type]
-            with workspace.reporting(path):
-                yield from read(workspace.open(path))
+    if not (services or documented):
+        return deployment
+    images = (name for each in ownership.others for name in each.images)
+    return deployment._replace(
+        other_images=frozenset(map(short_name, images)),
+        dependencies=references.dependencies(workspace, services),
+        expanded=references.expanded(workspace, composed),
+        interpolated=references.interpolated(workspace, composed),
+        passed_on=references.passed_on(workspace) if documented else frozenset(),
+        is_quoted=workspace.code.is_quoted,
+    )
 
 
 def _with_sharing(ours: Sequence[Service], others: Sequence[Workload]) -> Iterator[Service]:
@@ -64,7 +62,8 @@ def _with_sharing(ours: Sequence[Service], others: Sequence[Workload]) -> Iterat
     shared = {each.site for other in others for each in other.service.variables}
     for service in ours:
         marked = (
-            v._replace(may_serve_others=True) if v.site in shared else v for v in service.variables
+            each._replace(may_serve_others=True) if each.site in shared else each
+            for each in service.variables
         )
         yield service._replace(variables=tuple(marked))
 
@@ -79,11 +78,32 @@ def _findings(services: Sequence[Service]) -> tuple[Finding, ...]:
     return tuple(each._replace(dev=dev) for each, dev in is_dev.items())
 
 
-def _untold(sorter: Sorter, layout: Layout) -> Iterator[str]:
-    if any(each.platform in ("compose", "kubernetes") for each in sorter.ours):
+def _comments(
+    workspace: Workspace, files: Sequence[str], services: Sequence[Service]
+) -> Iterator[Comment]:
+    """In a file above the project, only those on its own services' lines are its own."""
+    lines = {
+        site[:2]
+        for each in services
+        for site in (
+            each.site,
+            each.read_only or each.site,
+            *(v.site for v in each.variables),
+            *(f.site for f in each.startup),
+        )
+    }
+    for path in filter(workspace.used.__contains__, files):
+        for comment in workspace.used[path].comments():
+            if not path.startswith("..") or (path, comment.first_line) in lines:
+                yield comment
+
+
+def _untold(ownership: Ownership, layout: Layout) -> Iterator[str]:
+    if any(each.is_container for each in ownership.ours):
         return
+    names = [each.service.name for each in ownership.others if ownership.unknown_image(each)]
     if layout.services:
         yield "the `services` setting names no service or container of the deployment files"
-    elif layout.services is None and (names := [each.service.name for each in sorter.strangers()]):
+    elif names and layout.services is None:
         listed = first_few(f"`{name}`" for name in dict.fromkeys(names))
-        yield f"none of {listed} was taken for this project; if one is, name it in `services`"
+        yield f"no container was taken for this project; if {listed} is it, set `services`"

@@ -4,14 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from functools import cached_property
 from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
+from portlint.deployment.code import Code
 from portlint.deployment.document import Document, ParseError
 from portlint.deployment.entries import Entries
-from portlint.deployment.names import Kind, kind_of
+from portlint.deployment.names import Kind, is_env_file, kind_of
 from portlint.model.decoding import decode_text
+from portlint.model.deployment import is_within
 from portlint.model.errors import PortlintError
 from portlint.model.records import Site, Unreadable
 
@@ -46,6 +49,15 @@ class Workspace:
         self.unreadable: dict[str, Unreadable] = {}
         self.remarks: list[str] = []
         self._kinds = {path: kind_of(path) for path in layout.others}
+        self._texts: dict[str, str] = {}
+        unscanned = [path for path, kind in self._kinds.items() if kind in (None, "shell")]
+        self.code = Code(layout.sources, unscanned, layout.read)
+
+    def holds_source(self, path: str) -> bool:
+        """Whether a file, folder or glob has any scanned file in it."""
+        if "*" in path:
+            return any(fnmatchcase(each, path) for each in self.layout.sources)
+        return not path.strip("./") or any(is_within(each, path) for each in self.layout.sources)
 
     def of_kind(self, *kinds: Kind) -> list[str]:
         return [path for path, kind in self._kinds.items() if kind in kinds]
@@ -77,12 +89,18 @@ class Workspace:
         """Nothing outside the repository does."""
         return path.split("/").count("..") <= self.layout.depth and self.layout.exists(path)
 
+    def is_private(self, path: str) -> bool:
+        """Someone's own env file, which is never read."""
+        return is_env_file(path) and not self.layout.is_shared(path)
+
     def peek(self, path: str) -> str:
         """The text of a file that may be no deployment file; empty if it cannot be read."""
-        try:
-            return self._text(path)
-        except ParseError:
-            return ""
+        if path not in self._texts:
+            try:
+                self._texts[path] = self._text(path)
+            except ParseError:
+                self._texts[path] = ""
+        return self._texts[path]
 
     def open(self, path: str) -> Document:
         """Raises ParseError."""
@@ -91,6 +109,8 @@ class Workspace:
         return self.used[path]
 
     def _text(self, path: str) -> str:
+        if self.is_private(path):
+            return ""
         try:
             content = self.layout.read(path)
             if len(content) > LARGEST_FILE:

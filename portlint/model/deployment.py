@@ -71,6 +71,14 @@ class Service(NamedTuple):
     is_followed: bool = True
     """Every script that starts it was found, and names the variables that it reads."""
     is_dev: bool = False
+    base: str = ""
+    """The outside image that its own descends from."""
+    unscanned: str | None = None
+    """Code that it is given, and that is not scanned with this project."""
+
+    @property
+    def is_container(self) -> bool:
+        return self.platform in ("compose", "kubernetes")
 
     @property
     def environment(self) -> dict[str, Variable]:
@@ -90,6 +98,8 @@ class Sample(NamedTuple):
     """The part of the project that it documents."""
     variables: tuple[Variable, ...]
     is_whole: bool
+    unscanned: str | None = None
+    """A project of its own under `folder`, which the sample may document too."""
 
     def covers(self, path: str) -> bool:
         return is_within(path, self.folder)
@@ -113,6 +123,8 @@ class Deployment(NamedTuple):
     """The variables that configuration inside a service refers to."""
     interpolated: frozenset[str] = frozenset()
     """The variables that compose files and other tools take from the developer's machine."""
+    passed_on: frozenset[str] = frozenset()
+    """The variables that manifests and charts set, for whichever container."""
     is_quoted: Callable[[str, bool], bool] = lambda name, unscanned: False
     """Whether the scanned code, or also any other, has a name in quotes or after `$`."""
 

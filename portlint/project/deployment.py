@@ -3,7 +3,6 @@
 import posixpath
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 from portlint.deployment.names import SHARED_FOLDERS, kind_of, may_deploy
 from portlint.model.deployment import Deployment, Starts
@@ -19,13 +18,15 @@ def find_deployment(project: ProjectFolder) -> Deployment:
     files, repository = project.files, project.tree.repository
     scanned = set(files.paths)
     others = [*(path for path in files.others if path not in scanned), *_above(project)]
+    base = project.folder.as_posix()
+    project.tree.preload(join(base, path) for path in others if kind_of(path))
     if not (files.paths and any(may_deploy(path, project.read) for path in others)):
         return Deployment()
     # Imported late: most of this needs a parser.
     from portlint.deployment.read import read_deployment
     from portlint.deployment.workspace import Layout
 
-    base = project.folder.as_posix()
+    project.tree.preload(join(base, path) for path in (*files.paths, *others))
     layout = Layout(
         base,
         depth=len(project.folder.relative_to(repository).parts) if repository else 0,
@@ -73,7 +74,7 @@ def _above(project: ProjectFolder) -> list[str]:
 def _is_shared(project: ProjectFolder, path: str) -> bool:
     """An env file that git does not track holds someone's own credentials."""
     if project.tree.repository is None:
-        return not Path(path).name.startswith(".env")
+        return not posixpath.basename(path).startswith(".env")
     if not isinstance(project.tree, DiskTree):
         return True
     try:

@@ -24,7 +24,9 @@ def with_reach(
         return [], Reach()
     modules = Modules(program, read)
     development = Development(modules, starts)
-    marked = [each._replace(dev=True) if development.holds(each.site) else each for each in findings]
+    marked = [
+        each._replace(dev=True) if development.holds(each.site) else each for each in findings
+    ]
     files = {each.site.file for each in findings}
     reads = [each for each in marked if each.rule == "env.static" and not each.dev]
     required = {each.site for each in reads if each.required and starts.is_deployed}

@@ -4,12 +4,16 @@ import re
 
 _SCRIPT = r"\.[cm]?[jt]sx?"
 
-TOOLING = re.compile(
+TOOLING_FOLDER = re.compile(
+    r"^(?:bench|benchmarks?|ci|dev|devtools|docs?|evals?|examples?|experiments|extras|hack"
+    r"|notebooks|samples|scripts?|tooling|tools)/"
+    r"|/(?:benchmarks|cypress|scripts|testing|test_?utils|tests?|__mocks__)/|^(?:cypress|tests?)/"
+)
+ROUTES = re.compile(r"(?:^|/)(?:api|app|pages|routes)/")
+
+TOOLING_FILE = re.compile(
     "|".join(
         [
-            r"^(?:bench|benchmarks?|ci|dev|devtools|docs?|evals?|examples?|experiments|extras|hack"
-            r"|notebooks|samples|scripts?|tooling|tools)/",
-            r"(?:^|/)(?:benchmarks|cypress|scripts|testing|test_?utils|tests?|__mocks__)/",
             r"(?:^|/)(?:setup|noxfile|fabfile|dodo|hatch_build|versioneer|conftest)\.py$",
             r"(?:^|/)(?:babel|commitlint|cypress|drizzle|esbuild|eslint|i18next-parser|jest|karma|knip"
             r"|lint-staged|playwright|postcss|prettier|rollup|stylelint|tailwind|tsup|vite|vitest"
@@ -21,7 +25,7 @@ TOOLING = re.compile(
         ]
     )
 )
-"""Scripts, build steps, tests and the settings of development."""
+"""Build steps, the configuration of tools, and the settings of development."""
 
 ENTRY_POINT = re.compile(
     r"(?:^|/)(?:__main__|app|application|asgi|bot|cli|handler|lambda_function|main|manage|run"
@@ -45,6 +49,8 @@ PLATFORM_FILES = (
     *("railway.toml", "render.yaml", "serverless.yml", "template.yaml", "vercel.json"),
 )
 """They are not read as deployments, but a file that one names is run by the service."""
+
+SERVICE_SCRIPT = re.compile(r"(?:pre)?(?:start|serve|dev$)|.*(?:prod|worker|migrat|cron|release)")
 
 BUILD_SCRIPT = re.compile(
     r"(?:pre|post)?(?:bench|build|bundle|check|clean|codegen|docs|e2e|format|gen|generate|lint|pack"

@@ -6,7 +6,6 @@ convention. What is still under suspicion after that is for development.
 """
 
 import re
-from collections.abc import Iterable
 from functools import cached_property
 from posixpath import basename, dirname, splitext
 
@@ -18,6 +17,7 @@ from portlint.model.deployment import Starts, is_within
 from portlint.model.records import Site
 from portlint.reach import conventions
 from portlint.reach.modules import Modules
+from portlint.reach.strings import Strings
 
 _RUNS = re.compile(r"\b(?:node|tsx|ts-node|bun|python3?)(?: +-\S+)* +([\w./-]+)")
 
@@ -41,12 +41,9 @@ class Development:
         for target in (*manifests.programs.values(), *manifests.exported):
             found.update(finder.file(target) or finder.module(target))
         for name, script in manifests.scripts.items():
-            if not conventions.BUILD_SCRIPT.match(name):
-                is_service = re.match(
-                    r"(?:pre)?(?:start|serve|dev$)|.*(?:prod|worker|migrat|cron)", name
-                )
-                found.update(finder.in_command(split(script)) if is_service else ())
-        return found & self._modules.files.keys() - set(self._starts.dev)
+            if conventions.SERVICE_SCRIPT.match(name) and not conventions.BUILD_SCRIPT.match(name):
+                found.update(finder.in_command(split(script)))
+        return (found & self._modules.files.keys()) - set(self._starts.dev)
 
     @cached_property
     def entries(self) -> set[str]:
@@ -64,24 +61,29 @@ class Development:
 
     @cached_property
     def _suspects(self) -> set[str]:
-        files = self._modules.files
-        found = {path for path in files if self._is_tooling(path)}
-        for name, script in self._finder.manifests.scripts.items():
-            for word in _RUNS.findall(script) if conventions.BUILD_SCRIPT.match(name) else ():
-                found.update(
-                    p for p in self._finder.file(word) if not conventions.ENTRY_POINT.search(p)
-                )
-        return found.union(self._starts.dev) & files.keys() - self._named_entries
+        files, scripts = self._modules.files, self._finder.manifests.scripts
+        builds = (text for name, text in scripts.items() if conventions.BUILD_SCRIPT.match(name))
+        run = (
+            p for text in builds for word in _RUNS.findall(text) for p in self._finder.file(word)
+        )
+        found = {path for path in run if not conventions.ENTRY_POINT.search(path)}
+        found.update(filter(self._is_tooling, files), self._starts.dev)
+        return (found & files.keys()) - self._named_entries
 
     def _is_tooling(self, path: str) -> bool:
         if path == "tasks.py":  # Celery's, unless it is Invoke's
             units = self._modules.files[path].units
             return any(each.module == "invoke" for unit in units for each in unit.imports)
-        if match := conventions.TOOLING.search(path):
-            # A package's own `scripts` is a part of it like any other.
+        return bool(conventions.TOOLING_FILE.search(path) or self._tooling_folder(path))
+
+    def _tooling_folder(self, path: str) -> str | None:
+        """A `scripts` among routes, or inside a package, is a part of that like any other."""
+        if match := conventions.TOOLING_FOLDER.search(path):
             above = path[: match.start()]
-            return "scripts" not in match[0] or f"{above}/__init__.py" not in self._modules.files
-        return False
+            is_packaged = "scripts" in match[0] and f"{above}/__init__.py" in self._modules.files
+            if not (is_packaged or conventions.ROUTES.search(f"{above}/")):
+                return path[: match.end() - 1]
+        return None
 
     @cached_property
     def _files(self) -> set[str]:
@@ -90,104 +92,65 @@ class Development:
             return set()  # With no sign of a service elsewhere, the scripts may be it.
         doubted = modules.closure(self._suspects) - self.entries
         doubted -= {p for p in doubted - self._suspects if conventions.LOADED_BY_NAME.search(p)}
-        texts = {name: modules.content(name) for name in conventions.PLATFORM_FILES}
-        service: set[str] = set()
-        fresh = modules.files.keys() - doubted
+        service, fresh = set[str](), modules.files.keys() - doubted
+        read = [*conventions.PLATFORM_FILES]
         while fresh:
             fresh = modules.closure(fresh) - service
             service |= fresh
             doubted -= fresh
-            texts |= {path: modules.content(path) for path in fresh}
-            search = _Search(texts)
-            fresh = {path for path in doubted - declared if self._is_named(path, search)}
-            texts = {}
+            strings = Strings({path: modules.content(path) for path in (*read, *fresh)})
+            names = {name for path in service for name in splitext(path)[0].split("/")}
+            loaded = (p for p in doubted - declared if self._may_load(p, strings, service, names))
+            fresh, read = set(loaded), []
         return doubted
 
-    def _is_named(self, path: str, search: "_Search") -> bool:
-        """Whether the service's code may run a file without importing it."""
-        stem, folder = splitext(path)[0].removesuffix("/__init__"), dirname(path)
-        dotted = ".".join(stem.split("/")[-2:])
-        names = {
-            dotted,
-            dotted.replace(".", "/"),
-            *([] if path.endswith("__init__.py") else [basename(path)]),
-        }
-        if any(map(search.has_quoted, names)):
+    def _may_load(self, path: str, strings: Strings, service: set[str], names: set[str]) -> bool:
+        """Whether the service may run a file without importing it. `names` are its own files'."""
+        stem = "/".join(splitext(path)[0].removesuffix("/__init__").split("/")[-2:])
+        spellings = {stem, stem.replace("/", "."), basename(path)} - {"__init__.py"}
+        if any(map(strings.has, spellings)):
             return True
-        if path not in self._suspects and any(is_within(path, f or "/") for f in search.loaders):
-            return True
-        is_package = f"{folder}/__init__.py" in self._modules.files
-        return bool(folder) and search.has_folder(basename(folder), anywhere=is_package)
+        if path not in self._suspects:
+            is_below = any(is_within(path, folder or "/") for folder in strings.loading_folders)
+            return is_below or strings.loads_folder(basename(dirname(path)))
+        folder = self._tooling_folder(path)
+        if folder is None or f"{folder}/__init__.py" in service:
+            return folder is not None
+        return basename(folder) not in names and strings.loads_folder(basename(folder))
 
     @cached_property
     def _functions(self) -> set[UnitId]:
         """The plain functions of the service's files that only development code names."""
-        modules, program = self._modules, self._modules.program
         if not self._files:
             return set()
+        modules = self._modules
         service = [file for path, file in modules.files.items() if path not in self._files]
-        imported = {i.member for file in service for unit in file.units for i in unit.imports}
-        search = _Search({file.path: modules.content(file.path) for file in service})
-        candidates = {
-            (file.path, index): unit.binds[0]
+        imported = {each.member for file in service for unit in file.units for each in unit.imports}
+        strings = Strings({file.path: modules.content(file.path) for file in service})
+        users = {
+            (file.path, index): self._users(unit.binds[0]) - {(file.path, index)}
             for file in service
             if file.path.endswith(".py") and file.path not in self.entries
             for index, unit in enumerate(file.units)
             if len(unit.binds) == 1 and not unit.is_class and unit.binds[0] not in imported
         }
         found: set[UnitId] = set()
-        while True:
-            fresh = {
-                unit
-                for unit, name in candidates.items()
-                if unit not in found
-                and (
-                    users := {*program.mentions(name), *program.mentions(words.attribute(name))}
-                    - {unit}
-                )
-                and all(user in found or user[0] in self._files for user in users)
-                and modules.line(unit[0], program.unit(unit).first_line).startswith(
-                    (b"def ", b"async ")
-                )
-                and not search.has_quoted(name, after=".:")
-            }
-            if not fresh:
-                return found
+        while fresh := {
+            unit
+            for unit in users.keys() - found
+            if users[unit]
+            and all(user in found or user[0] in self._files for user in users[unit])
+            and self._is_only_called(unit, strings)
+        }:
             found |= fresh
+        return found
 
+    def _users(self, name: str) -> set[UnitId]:
+        mentions = self._modules.program.mentions
+        return {*mentions(name), *mentions(words.attribute(name))}
 
-class _Search:
-    """Looks for names among the strings of some files."""
-
-    def __init__(self, texts: dict[str, bytes]) -> None:
-        self._texts = texts
-
-    @cached_property
-    def _strings(self) -> bytes:
-        """Those with no blank in them, one a line. A platform's file counts word for word."""
-        found: set[bytes] = set()
-        for path, text in self._texts.items():
-            is_code = path not in conventions.PLATFORM_FILES
-            found.update(_STRING.findall(text) if is_code else text.split())
-        return b"\n".join([b"", *found, b""])
-
-    @cached_property
-    def _loading(self) -> dict[str, bytes]:
-        return {path: text for path, text in self._texts.items() if conventions.LOADER.search(text)}
-
-    @property
-    def loaders(self) -> Iterable[str]:
-        """The folders of the files that import by a computed name."""
-        return map(dirname, self._loading)
-
-    def has_quoted(self, name: str, after: str = "./ ") -> bool:
-        ends = [f"{before}{name}{end}".encode() for before in f"\n{after}" for end in "\n.: "]
-        return name.encode() in self._strings and any(each in self._strings for each in ends)
-
-    def has_folder(self, name: str, anywhere: bool) -> bool:
-        pattern = re.compile(rb"""["'`](?:\.*/)*%s[./]?[*{$"'`]""" % re.escape(name.encode()))
-        texts = self._texts if anywhere else self._loading
-        return any(name.encode() in text and pattern.search(text) for text in texts.values())
-
-
-_STRING = re.compile(rb"""["'`]((?:(?:python3?|node|tsx) (?:-m )?)?[\w./:-]+)(?=["'`]| -)""")
+    def _is_only_called(self, unit_id: UnitId, strings: Strings) -> bool:
+        """A decorator may register a function, and a string may name it."""
+        unit = self._modules.program.unit(unit_id)
+        is_plain = self._modules.line(unit_id[0], unit.first_line).startswith((b"def ", b"async "))
+        return is_plain and not strings.has(unit.binds[0])

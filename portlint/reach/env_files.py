@@ -4,6 +4,7 @@ An entry point is stepped through in the order in which it would run: its import
 statements, and the functions that those call by name. That stops at the first load.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -13,15 +14,20 @@ from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import alternatives
 from portlint.ir.outline import Imported
 from portlint.model.deployment import EarlyRead
 from portlint.model.records import Site, Step
+from portlint.reach.callees import definitions, dotted_name
+from portlint.reach.conditions import is_in_branch
 from portlint.reach.conventions import ENV_FILE_LOADERS, ENV_FILE_MODULES, READS_ENV_FILE
 from portlint.reach.modules import Modules
 
 _LOADER_WORDS = {name.rpartition(".")[2] for name in ENV_FILE_LOADERS} - {"config"}
-_LOADER_PACKAGES = ENV_FILE_MODULES | {name.partition(".")[0] for name in ENV_FILE_LOADERS}
+_LOADER_PACKAGES = ENV_FILE_MODULES | {
+    name.partition(".")[0] for name in ENV_FILE_LOADERS if name.endswith(("dotenv", "config"))
+}
+_STATIC_IMPORT = re.compile(rb"^(?!import type\b).*\b(?:from|import)\s*['\"]")
+_LOADS = re.compile(rb"\brequire\(|\bawait import\(")
 _DEEPEST = 60
 _CALLS_FOLLOWED = 3
 
@@ -67,7 +73,7 @@ class EnvFiles:
         for path, file in self._modules.files.items():
             for index, unit in enumerate(file.units):
                 for each in unit.imports:
-                    if each.module in _LOADER_PACKAGES and each.module != "environ":
+                    if each.module in _LOADER_PACKAGES:
                         users = file.outline.mentions.get(each.local, [index])
                         found.update((path, user) for user in users)
         return found
@@ -93,7 +99,7 @@ class EnvFiles:
         program = self._modules.program
         found = fresh = {*self._loaders, *(unit for unit, _ in self._places)}
         for _ in range(_CALLS_FOLLOWED):
-            owners = {(p, program.unit((p, i)).owner or i) for p, i in fresh}
+            owners = {(p, i if (o := program.unit((p, i)).owner) is None else o) for p, i in fresh}
             names = {name for unit in owners for name in program.unit(unit).binds}
             spellings = (*names, *map(words.attribute, names))
             fresh = {unit for word in spellings for unit in program.mentions(word)} - found
@@ -110,14 +116,12 @@ class EnvFiles:
     def _run_unit(self, unit_id: UnitId, route: _Route) -> None:
         path, unit = unit_id[0], self._modules.program.unit(unit_id)
         line = self._modules.line(path, unit.first_line) if unit.imports else b""
-        if unit.only_imports and not line.lstrip().startswith(b"if"):  # `if TYPE_CHECKING`
-            for imported in unit.imports:
-                self._import(
-                    imported, Site(path, unit.first_line, 1, unit.first_line, len(line) + 1), route
-                )
-        elif unit.owner is None and not unit.only_imports:
-            if unit_id in self._relevant or (unit.imports and not line.startswith((b"def ", b"@"))):
-                self._run_scope(self._modules.program.code(unit_id), TOP, route)
+        if unit.only_imports:
+            site = Site(path, unit.first_line, 1, unit.first_line, len(line) + 1)
+            for imported in () if b"TYPE_CHECKING" in line else unit.imports:
+                self._import(imported, site, route)
+        elif unit.owner is None and (unit_id in self._relevant or unit.imports):
+            self._run_scope(self._modules.program.code(unit_id), TOP, route)
 
     def _import(self, imported: Imported, site: Site, route: _Route) -> None:
         if imported.module in ENV_FILE_MODULES:
@@ -129,97 +133,37 @@ class EnvFiles:
         if (code.id, scope) in self._seen or len(route) >= _DEEPEST:
             return
         self._seen.add((code.id, scope))
-        for *_, site, node_id in sorted(self._events(code, scope)):
-            node = code.nodes[node_id] if node_id >= 0 else None
-            if node is None:
+        events = sorted(self._events(code, scope), key=lambda each: (not each[0], each[1][3:]))
+        for _, site, node_id in events:
+            if node_id is None:
                 self._met.append((site, route))
-            elif isinstance(node, ir.Import):
+            elif isinstance(node := code.nodes[node_id], ir.Import):
                 self._import(Imported("", node.module, node.member, node.module), site, route)
             elif isinstance(node, ir.Call):
-                name = self._name(code, node.callee)
-                if name.replace(".default.", ".") in ENV_FILE_LOADERS:
-                    is_given = node.arguments or any(
-                        k in ("dotenv_path", None) for k, _ in node.keywords
-                    )
-                    raise _Loaded(site, not is_given and node.guard is None)
-                for callee, inner in self._functions(code, node.callee):
-                    step = Step(site, f"`{name.rpartition('.')[2]}` is called here")
-                    self._run_scope(callee, inner, (*route, step))
+                self._call(code, node_id, node, route)
 
-    def _events(self, code: Code, scope: int) -> Iterator[tuple[bool, int, int, Site, NodeId]]:
-        """In the order in which they end, but JavaScript's `import` statements first."""
-        for site in self._places.get((code.id, scope), ()):
-            yield True, site.end_line, site.end_column, site, -1
+    def _events(self, code: Code, scope: int) -> Iterator[tuple[bool, Site, NodeId | None]]:
+        """Reads, imports and calls, and whether each is hoisted, as JavaScript's `import` is."""
+        yield from ((False, site, None) for site in self._places.get((code.id, scope), ()))
         for node_id, node in enumerate(code.nodes):
-            if (
-                code.scope_of[node_id] == scope
-                and isinstance(node, ir.Import | ir.Call)
-                and node.span
-            ):
+            if code.scope_of[node_id] == scope and isinstance(node, ir.Import | ir.Call):
                 site = code.origin(node_id).site
-                is_hoisted = False
-                if isinstance(node, ir.Import) and code.file.outline.eager:
-                    line = self._modules.line(site.file, site.line).lstrip()
-                    if (
-                        line.startswith(b"import type")
-                        or b"import(" in line
-                        and b"await" not in line
-                    ):
-                        continue
-                    is_hoisted = b"require(" not in line and b"import(" not in line
-                    if (
-                        is_hoisted
-                        and node.span
-                        and not line.startswith((b"import", b"export", b"}"))
-                    ):
-                        continue
-                yield not is_hoisted, site.end_line, site.end_column, site, node_id
+                line = self._modules.line(site.file, site.line)
+                if isinstance(node, ir.Call) or not code.file.outline.eager or _LOADS.search(line):
+                    yield False, site, node_id
+                elif _STATIC_IMPORT.search(line):
+                    yield True, site, node_id
 
-    def _name(self, code: Code, node_id: NodeId, depth: int = 0) -> str:
-        """The dotted name of a callee, through imports and plain assignments."""
-        node = code.nodes[[*alternatives(code.nodes, node_id), node_id][0]]
-        if depth > _CALLS_FOLLOWED * 3:
-            return ""
-        if isinstance(node, ir.Attribute):
-            return f"{self._name(code, node.base, depth + 1)}.{node.name}"
-        if isinstance(node, ir.Call):
-            return f"{self._name(code, node.callee, depth + 1)}()"
-        if isinstance(node, ir.Import):
-            return ".".join(filter(None, (node.module, node.member)))
-        if isinstance(node, ir.Global):
-            for index in code.file.binders.get(node.name, ()):
-                for each in code.file.units[index].imports:
-                    if each.local == node.name:
-                        return ".".join(filter(None, (each.module, each.member)))
-                if not code.file.units[index].only_imports:
-                    binder = self._modules.program.code((code.file.path, index))
-                    if (value := binder.graph.exports.get(node.name)) is not None:
-                        return self._name(binder, value, depth + 1) or node.name
-            return node.name
-        return code.graph.scopes[node.scope].name if isinstance(node, ir.Function) else ""
-
-    def _functions(self, code: Code, callee: NodeId) -> Iterator[tuple[Code, int]]:
-        """The function that a name stands for, in this file or one that it imports."""
-        program, name = self._modules.program, self._name(code, callee).rpartition(".")[2]
-        for path in (
-            sorted({code.file.path, *self._modules.imports(code.file.path)}) if name else ()
-        ):
-            file = self._modules.files[path]
-            is_own = path == code.file.path
-            if not is_own and not self._is_from(code, callee, path):
-                continue
-            indices = [0] if file.outline.eager else file.binders.get(name, [])
-            for index in indices:
-                index = file.units[index].methods.get(file.language.initialiser, index)
-                if (path, index) in self._relevant and not file.units[index].only_imports:
-                    target = program.code((path, index))
-                    wanted = name if file.units[index].owner is None else file.language.initialiser
-                    for number, scope in enumerate(target.graph.scopes):
-                        if number != TOP and scope.parent == TOP and scope.name == wanted:
-                            yield target, number
-
-    def _is_from(self, code: Code, callee: NodeId, path: str) -> bool:
-        dotted = self._name(code, callee)
-        imports = (each for unit in code.file.units for each in unit.imports)
-        named = (each for each in imports if dotted.startswith(f"{each.module}."))
-        return any(path in self._modules.loaded_by(code.file.path, each) for each in named)
+    def _call(self, code: Code, node_id: NodeId, call: ir.Call, route: _Route) -> None:
+        modules, site = self._modules, code.origin(node_id).site
+        dotted = dotted_name(modules, code, call.callee)
+        if dotted.replace(".default.", ".") in ENV_FILE_LOADERS:
+            has_path = call.arguments or any(key != "override" for key, _ in call.keywords)
+            raise _Loaded(site, not has_path and not is_in_branch(modules, code, node_id))
+        step = Step(site, f"`{dotted.rpartition('.')[2]}` is called here")
+        for unit, name in definitions(modules, code, dotted) if dotted else ():
+            if unit in self._relevant:
+                callee = modules.program.code(unit)
+                for number, scope in enumerate(callee.graph.scopes):
+                    if number != TOP and scope.parent == TOP and scope.name == name:
+                        self._run_scope(callee, number, (*route, step))

@@ -2,12 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 
 from portlint.api import Finding, Problem, Sample, Service, Site, Step, Survey, project_rule
 
 from .names import is_read_by_others, near_miss
 from .scope import may_run, surely_loads
 from .wording import named
+
+# What each platform sets by itself.
+_SUPPLIED = {
+    "compose": ("HOSTNAME",),
+    "kubernetes": (
+        "HOSTNAME",
+        "KUBERNETES_*",
+        "*_SERVICE_HOST",
+        "*_SERVICE_PORT",
+        "JOB_COMPLETION_INDEX",
+    ),
+    "systemd": ("INVOCATION_ID", "NOTIFY_SOCKET", "LISTEN_*", "CREDENTIALS_DIRECTORY"),
+}
 
 
 @project_rule("deploy.missing", severity="warning")
@@ -24,22 +38,18 @@ def missing(survey: Survey) -> Iterator[Problem]:
     for service in survey.deployment.services:
         if service.lists_environment:
             given = {name.upper() for name in service.environment}
-            lacking = (f for f in required if f.value.upper() not in given)
+            lacking = (f for f in required if not _is_given(f.value, given, service))
             own = [each for each in lacking if may_run(service, each, survey)]
             for name, findings in _by_name(own).items():
-                sure = [
-                    f for f in findings if _is_sure(f, survey) and surely_loads(service, f, survey)
-                ]
+                sure = [f for f in _sure(findings, survey) if surely_loads(service, f, survey)]
                 has_file = service.may_hold_env_file and survey.reach.loads_env_file
                 doubtful = not sure or has_file or name in defaulted
                 yield _unset(service, (sure or findings)[0])._replace(doubtful=doubtful)
     for sample, name, findings in _undocumented(survey):
         if needed := [each for each in findings if each.required]:
-            sure = [each for each in needed if _is_sure(each, survey)]
-            why = f"needs `{name}`, which {sample.file} lacks"
-            yield _unlisted(sample, (sure or needed)[0], why)._replace(
-                doubtful=not sure or name in defaulted
-            )
+            sure = _sure(needed, survey)
+            problem = _unlisted(sample, (sure or needed)[0], "needs")
+            yield problem._replace(doubtful=not sure or name in defaulted)
 
 
 @project_rule("deploy.undocumented", severity="note")
@@ -51,7 +61,7 @@ def undocumented(survey: Survey) -> Iterator[Problem]:
     """
     for sample, name, findings in _undocumented(survey):
         if not any(each.required for each in findings) and not is_read_by_others(name):
-            yield _unlisted(sample, findings[0], f"reads `{name}`, which {sample.file} lacks")
+            yield _unlisted(sample, findings[0], "reads")
 
 
 def _reads(survey: Survey) -> list[Finding]:
@@ -63,6 +73,11 @@ def _reads(survey: Survey) -> list[Finding]:
     ]
 
 
+def _is_given(name: str, given: set[str], service: Service) -> bool:
+    supplied = _SUPPLIED.get(service.platform, ())
+    return name.upper() in given or any(fnmatchcase(name, each) for each in supplied)
+
+
 def _by_name(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     by_name = defaultdict(list)
     for each in findings:
@@ -70,8 +85,8 @@ def _by_name(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     return by_name
 
 
-def _is_sure(finding: Finding, survey: Survey) -> bool:
-    return finding.site not in survey.reach.conditional
+def _sure(findings: Iterable[Finding], survey: Survey) -> list[Finding]:
+    return [each for each in findings if each.site not in survey.reach.conditional]
 
 
 def _undocumented(survey: Survey) -> Iterator[tuple[Sample, str, list[Finding]]]:
@@ -107,8 +122,9 @@ def _unset(service: Service, finding: Finding) -> Problem:
     )
 
 
-def _unlisted(sample: Sample, finding: Finding, why: str) -> Problem:
+def _unlisted(sample: Sample, finding: Finding, verb: str) -> Problem:
     step = Step(Site(sample.file, 1, 1, 1, 1), "the sample")
+    why = f"{verb} `{finding.value}`, which {sample.file} lacks"
     advice = f"add `{finding.value}=` to {sample.file}"
     return Problem(
         why, advice, None, finding.site, "env", finding.value, trace=(*finding.trace, step)

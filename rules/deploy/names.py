@@ -15,9 +15,7 @@ _MISTYPED = 0.92
 def readers() -> list[dict[str, Any]]:
     import tomli
 
-    rows: list[dict[str, Any]]
-    rows = tomli.loads(Path(__file__).with_name("readers.toml").read_text("utf-8"))["reader"]
-    return rows
+    return list(tomli.loads(Path(__file__).with_name("readers.toml").read_text("utf-8"))["reader"])
 
 
 @cache

@@ -26,8 +26,9 @@ def early(survey: Survey) -> Iterator[Problem]:
         if name in documented or not (
             is_read_by_others(name) or survey.contract.ambient_env.covers(name)
         ):
+            load = place(steps[each.site][-1].site)
             yield Problem(
-                f"reads `{name}` before the env file is loaded at {place(steps[each.site][-1].site)}",
+                f"reads `{name}` before the env file is loaded at {load}",
                 "load the file first, or read the variable inside a function that runs later",
                 site=each.site,
                 value=name,

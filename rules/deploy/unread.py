@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from portlint.api import Problem, Step, Survey, Variable, project_rule
+from portlint.api import Problem, Sample, Service, Site, Step, Survey, Variable, project_rule
 
 from .names import is_read_by_others, near_miss, prefix
 from .wording import place
@@ -23,19 +23,19 @@ def unread(survey: Survey) -> Iterator[Problem]:
     deployment = survey.deployment
     if not (deployment.services or deployment.samples):
         return
-    judge, judged = _Judge(survey), set()
-    passed_on = {each.name for service in deployment.services for each in service.variables}
-    for holder in (*deployment.services, *deployment.samples):
-        names = {each.name for each in holder.variables}
+    judge, judged = _Judge(survey), set[Site]()
+    holders: list[Service | Sample] = [*deployment.services, *deployment.samples]
+    # What a sample feeds to a deployment is judged where the deployment sets it.
+    taken = {
+        "sample": deployment.interpolated | deployment.passed_on,
+        "env_file": deployment.interpolated,
+    }
+    for holder in holders:
         for each in holder.variables:
-            is_used = each.origin == "script" or each.site in judged
-            if each.origin in ("sample", "env_file"):
-                is_used |= each.name in deployment.interpolated
-            if each.origin == "sample" and each.name in deployment.interpolated & passed_on:
-                is_used = True
-            judged.add(each.site)
-            if not is_used:
-                yield from judge.problems(each, names)
+            is_taken = each.origin == "script" or each.name in taken.get(each.origin, ())
+            if not is_taken and each.site not in judged:
+                judged.add(each.site)
+                yield from judge.problems(each, holder)
 
 
 class _Judge:
@@ -52,7 +52,7 @@ class _Judge:
         self._libraries = {w for name in deployment.dependencies for w in re.split(r"\W|_", name)}
         self._images = {word for name in deployment.other_images for word in name.split("-")}
 
-    def problems(self, variable: Variable, set_beside: set[str]) -> Iterator[Problem]:
+    def problems(self, variable: Variable, holder: Service | Sample) -> Iterator[Problem]:
         name, contract = variable.name, self._survey.contract
         if (
             name in self._reads
@@ -64,19 +64,20 @@ class _Judge:
         is_others = is_read_by_others(name) or any(fnmatchcase(name, p) for p in self._patterns)
         if variable.may_serve_others or variable.origin == "sample":
             is_others |= variable.origin != "image" and prefix(name) in self._images
+        set_beside = {each.name for each in holder.variables}
         meant = near_miss(name, self._reads.keys() - set_beside, only_typos=is_others)
         if is_others and not meant:
             return
-        verb = "documents" if variable.origin == "sample" else "sets"
+        verb, done = ("documents", "listed") if isinstance(holder, Sample) else ("sets", "set")
         why = f"{verb} `{name}`, which nothing reads"
         advice = 'remove it, or declare it in "env" as "external" if a dependency reads it'
-        doubt = self._is_spelled(name, meant) or (None if meant else self._doubt(variable))
+        doubt = (None if meant else self._doubt(variable, holder)) or self._is_spelled(name, meant)
         trace: tuple[Step, ...] = ()
         if doubt:
             why += f", unless {doubt}"
         if meant:
-            why += f"; did you mean `{meant}`, which is not {verb.removesuffix('s')}{'ed' * (verb != 'sets')} here?"
-            advice = f"rename it to `{meant}`, or {advice}"
+            why += f"; did you mean `{meant}`, which is not {done} here?"
+            advice = f"rename it to `{meant}`, here or in the code"
             trace = (Step(self._reads[meant].site, f"`{meant}` is read here"),)
         yield Problem(why, advice, None, variable.site, "env", name, bool(doubt), trace=trace)
 
@@ -86,17 +87,21 @@ class _Judge:
         is_quoted = self._deployment.is_quoted(name, not meant)
         return "code that spells its name does" if is_quoted else None
 
-    def _doubt(self, variable: Variable) -> str | None:
+    def _doubt(self, variable: Variable, holder: Service | Sample) -> str | None:
         deployment, start = self._deployment, prefix(variable.name)
         is_own = start in self._own_prefixes
         if self._unknown:
             return f"it is the unknown name at {place(self._unknown.site)}"
         if self._survey.unreadable or not all(each.is_followed for each in deployment.services):
             return "a file that could not be read does"
+        if holder.unscanned:
+            return f"the code in `{holder.unscanned}` does, which is not scanned with this project"
         if variable.may_serve_others and variable.origin != "image":
             return "another container does"
         if variable.may_serve_others and not is_own:
             return "a build step does"
         if start in self._libraries and not is_own:
             return f"the dependency `{start}` does"
+        if variable.name.endswith(("_HOME", "_CACHE", "_CACHE_DIR")) and not is_own:
+            return "a library does"
         return None

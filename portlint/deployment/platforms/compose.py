@@ -7,8 +7,9 @@ from posixpath import basename, dirname, normpath
 
 from portlint.deployment.document import ParseError
 from portlint.deployment.names import is_for_development
+from portlint.deployment.platforms.dockerfile import read_image
 from portlint.deployment.platforms.env_files import env_file
-from portlint.deployment.platforms.workload import Build, Workload
+from portlint.deployment.platforms.workload import Build, Place, Workload
 from portlint.deployment.syntax import yaml
 from portlint.deployment.syntax.words import known, split, substitute
 from portlint.deployment.syntax.yaml import ABSENT, Node
@@ -139,7 +140,7 @@ class Compose:
             build=self._build(node.get("build")),
             entrypoint=self._command(node.get("entrypoint")),
             arguments=self._command(node.get("command")),
-            bound=tuple((source, mount.path) for source, mount in volumes if source),
+            bound=tuple(Place(source, mount.path) for source, mount in volumes if source),
         )
 
     def _variables(self, node: Node) -> Iterator[Variable]:
@@ -154,7 +155,7 @@ class Compose:
             source, target = (self._text(node.get(key)) for key in ("source", "target"))
             is_writable = not node.get("read_only").is_true
         else:
-            parts = re.sub(r"^[A-Za-z]:(?=[\\/].*:)", "", self._text(node)).split(":")
+            parts = re.sub(r"^[A-Za-z]:(?=\\|/[^:]*:/)", "", self._text(node)).split(":")
             source, target, *options = parts if parts[1:] else ["", *parts]
             is_writable = "ro" not in ",".join(options).split(",")
         bound = self._workspace.beside(node.site.file, source) if source[:1] == "." else None
@@ -169,8 +170,6 @@ class Compose:
     def _build(self, node: Node) -> Build | None:
         if node is ABSENT:
             return None
-        from portlint.deployment.platforms.dockerfile import read_image
-
         place = node.get("context")
         context = self._path(place if place.text else node._replace(text="."))
         if re.match(r"\w+://|git@", place.text):

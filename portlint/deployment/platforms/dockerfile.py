@@ -17,6 +17,7 @@ from portlint.model.records import Site
 
 _CONTINUATION = re.compile(r"\\[ \t]*\n(?:[ \t]*(?:#.*)?\n)*")
 _READ = ("FROM", "ARG", "ENV", "WORKDIR", "COPY", "ADD", "VOLUME", "CMD", "ENTRYPOINT")
+_NOT_READ = ("RUN", "LABEL", "EXPOSE", "USER", "HEALTHCHECK", "SHELL", "STOPSIGNAL", "ONBUILD")
 
 
 class Copy(NamedTuple):
@@ -50,19 +51,22 @@ def read_image(
         joined = _CONTINUATION.sub(lambda match: " " * len(match[0]), document.text)
         tree = Tree("containerfile", Document(path, joined))
         build = _Build(document, tree, arguments)
-        for fault in tree.faults():
-            start = tree.document.offsets(tree.site(fault))[0]
-            keyword = [*joined[joined.rfind("\n", 0, start) + 1 :].split(maxsplit=1), ""][0]
-            if keyword.upper() in _READ or not re.fullmatch(_IGNORED, keyword):
-                what = keyword.upper() if keyword.upper() in _READ else "Dockerfile"
-                workspace.report(document.site(start, start), f"not a valid {what} instruction")
+        _report_faults(workspace, document, tree)
         if not build.stages:
             raise ParseError(document.top, "it has no FROM instruction")
         return build.named.get(target.lower(), build.stages[-1])
     return None
 
 
-_IGNORED = r"(?i:RUN|LABEL|EXPOSE|USER|HEALTHCHECK|SHELL|STOPSIGNAL|ONBUILD|MAINTAINER)"
+def _report_faults(workspace: Workspace, document: Document, tree: Tree) -> None:
+    """The grammar is stricter than Docker, so it is not heard on lines that are not read."""
+    text = tree.document.text
+    for fault in tree.faults():
+        start = tree.document.offsets(tree.site(fault))[0]
+        keyword = [*text[text.rfind("\n", 0, start) + 1 :].upper().split(maxsplit=1), ""][0]
+        if keyword not in _NOT_READ:
+            what = keyword if keyword in _READ else "Dockerfile"
+            workspace.report(document.site(start, start), f"not a valid {what} instruction")
 
 
 class _Build:

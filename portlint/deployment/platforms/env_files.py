@@ -37,7 +37,9 @@ def samples(workspace: Workspace) -> Iterator[Sample]:
                     variables.append(Variable(match[1], document.site(*match.span(1))))
                 first = {each.name: each._replace(origin="sample") for each in reversed(variables)}
                 listed = tuple(sorted(first.values(), key=lambda each: each.site))
-                yield Sample(path, folder, listed, path not in workspace.unreadable)
+                nested = (each for each in workspace.layout.nested if is_within(each, folder))
+                is_whole = path not in workspace.unreadable
+                yield Sample(path, folder, listed, is_whole, next(nested, None))
 
 
 def _documented_folder(workspace: Workspace, path: str) -> str | None:
@@ -53,6 +55,12 @@ def _documented_folder(workspace: Workspace, path: str) -> str | None:
     return None
 
 
+def _is_encoded(name: str) -> bool:
+    return name[0] == "-" or (
+        name.isalnum() and name not in (name.upper(), name.lower()) and len(name) > 15
+    )
+
+
 def _assignments(workspace: Workspace, document: Document) -> Iterator[Variable]:
     from dotenv.parser import parse_stream
 
@@ -66,7 +74,8 @@ def _assignments(workspace: Workspace, document: Document) -> Iterator[Variable]
         # Docker takes the rest of the line as it is, where python-dotenv wants quotes to match.
         if binding.error and (match := _ASSIGNMENT.match(written)) and whole.line == whole.end_line:
             name = match[1]
-        if name and re.fullmatch(r"[\w.-]+", name):
+        # A line of a key that was pasted without quotes must not be shown as a name.
+        if name and re.fullmatch(r"[\w.-]+", name) and not _is_encoded(name):
             value = None if "$" in (binding.value or "$") else binding.value
             yield Variable(name, document.find(name, whole), value, "env_file")
         elif binding.error or name:

@@ -94,7 +94,8 @@ class Cluster:
         name, workdir = container.get("name"), container.get("workingDir")
         read_only = template.filled(container.get("securityContext")).get("readOnlyRootFilesystem")
         # Whole keys may be left to a helper: `{{ include "environment" . }}`.
-        is_open = None in template.gaps(container._replace(key=container.site))
+        item = container.site._replace(column=container.site.column - 1)
+        is_open = None in template.gaps(container._replace(key=item))
         is_whole = all(whole for _, whole in listings) and "image" in container.pairs
         service = Service(
             "kubernetes",

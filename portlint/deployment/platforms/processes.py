@@ -1,15 +1,17 @@
-"""Procfiles and systemd units, which run a project with no image."""
+"""Procfiles, systemd units and start scripts, which run a project with no image."""
 
 import re
 from collections.abc import Iterator
 from posixpath import basename, normpath
 
 from portlint.deployment.document import Document, ParseError
-from portlint.deployment.names import is_for_development
+from portlint.deployment.names import is_for_development, is_start_script
 from portlint.deployment.platforms.workload import Workload
 from portlint.deployment.syntax import ini
 from portlint.deployment.syntax.words import known, split
+from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Command, Folder, Mount, Service, Variable
+from portlint.model.records import Site
 
 _PROCESS = re.compile(r"^[ \t]*(?:#.*|([\w-]+)[ \t]*:[ \t]*(.*?)|(\S.*?))[ \t]*$", re.MULTILINE)
 _MANAGED_FOLDERS = {
@@ -18,11 +20,23 @@ _MANAGED_FOLDERS = {
     "LogsDirectory": "/var/log",
     "RuntimeDirectory": "/run",
 }
-_YES = ("yes", "true", "on", "1")
+_LOCKS = {"ProtectSystem": ("strict",), "DynamicUser": ("yes", "true", "on", "1")}
 
 
-def procfile(document: Document) -> Iterator[Workload]:
-    """Raises ParseError."""
+def workloads(workspace: Workspace) -> Iterator[Workload]:
+    for path in workspace.of_kind("procfile", "unit"):
+        with workspace.reporting(path):
+            yield from (_unit if path.endswith(".service") else _procfile)(workspace.open(path))
+
+
+def start_scripts(workspace: Workspace) -> Iterator[Workload]:
+    """With no other word on how the project starts, a `start.sh` at its top is how."""
+    for path in filter(is_start_script, workspace.of_kind("shell")):
+        top = Site(path, 1, 1, 1, 1)
+        yield Workload(Service("script", path, top), entrypoint=Command((f"./{path}",), top))
+
+
+def _procfile(document: Document) -> Iterator[Workload]:
     for match in _PROCESS.finditer(document.text):
         if match[3]:
             raise ParseError(document.site(*match.span(3)), "this line is not `name: command`")
@@ -33,16 +47,12 @@ def procfile(document: Document) -> Iterator[Workload]:
             yield Workload(service, entrypoint=command)
 
 
-def unit(document: Document) -> Iterator[Workload]:
-    """Raises ParseError."""
+def _unit(document: Document) -> Iterator[Workload]:
     settings = [each for each in ini.parse(document) if each.section == "Service"]
     last = {each.key: each for each in settings}
     if "ExecStart" not in last:
         return
-    locks = (last.get("ProtectSystem"), last.get("DynamicUser"))
-    lock = next(
-        (s for s, on in zip(locks, [("strict",), _YES], strict=True) if s and s.value in on), None
-    )
+    locks = [each.site for each in last.values() if each.value in _LOCKS.get(each.key, ())]
     workdir = last.get("WorkingDirectory", last["ExecStart"]._replace(value="/"))
     service = Service(
         "systemd",
@@ -52,7 +62,7 @@ def unit(document: Document) -> Iterator[Workload]:
         lists_environment=not last.keys() & {"EnvironmentFile", "PassEnvironment"},
         may_hold_env_file=True,
         workdir=Folder(_path(workdir.value), workdir.site),
-        read_only=lock.site if lock else None,
+        read_only=locks[0] if locks else None,
         mounts=tuple(each for setting in settings for each in _mounts(setting)),
     )
     words = split(last["ExecStart"].value.lstrip("@-:+!"))

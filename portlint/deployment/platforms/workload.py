@@ -6,6 +6,18 @@ from portlint.deployment.platforms.dockerfile import Image
 from portlint.model.deployment import Command, Service
 
 
+class Place(NamedTuple):
+    """A file or folder of the repository, and where a service has it, if that is known."""
+
+    source: str
+    target: str | None
+
+    @property
+    def is_whole_project(self) -> bool:
+        """`.`, or a folder above it."""
+        return not self.source.strip("./")
+
+
 class Build(NamedTuple):
     image: Image | None
     """None if its Dockerfile cannot be read."""
@@ -23,5 +35,5 @@ class Workload(NamedTuple):
     build: Build | None = None
     entrypoint: Command | None = None
     arguments: Command | None = None
-    bound: tuple[tuple[str, str], ...] = ()
-    """Each path of the repository that is mounted into it, and where."""
+    bound: tuple[Place, ...] = ()
+    """What is mounted into it from the repository."""

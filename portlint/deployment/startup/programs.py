@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from posixpath import basename
 from typing import Any, Literal, NamedTuple
@@ -110,7 +111,7 @@ def _effects(
 def option(arguments: Sequence[str], *names: str) -> list[str]:
     """Each value given as `--name value` or `--name=value`."""
     parts = [part for word in arguments for part in word.split("=", word.startswith("--"))]
-    return [value for name, value in zip(parts, parts[1:], strict=False) if name in names]
+    return [value for name, value in pairwise(parts) if name in names]
 
 
 def _operands(arguments: Sequence[str], valued: Sequence[str]) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from portlint.deployment.document import Document
 from portlint.deployment.startup.programs import option
-from portlint.deployment.startup.shell import Event, Export, Read
+from portlint.deployment.startup.shell import Enter, Event, Export, Leave, Read
 from portlint.deployment.syntax import ini
 from portlint.deployment.syntax.ini import Setting
 from portlint.deployment.syntax.words import split
@@ -27,8 +27,10 @@ class Configuration(NamedTuple):
 class Server(NamedTuple):
     files: Callable[[Sequence[str]], list[str]]
     """The files that its arguments name."""
-    usual_files: tuple[str, ...]
+    usual: tuple[str, ...]
+    """The files that it looks for otherwise."""
     read: Callable[[Document], Configuration]
+    needs_file: bool = False
 
 
 def _supervisord(document: Document) -> Configuration:
@@ -43,11 +45,7 @@ def _supervisord(document: Document) -> Configuration:
                 events.append(Export(name, document.find(name, each.site), given.strip("\"'")))
     for each in (each for each in settings if each.key == "command"):
         folders = [s.value for s in settings if (s.section, s.key) == (each.section, "directory")]
-        events += [
-            Command(("pushd", *folders[-1:]), each.site),
-            Command(split(each.value), each.site),
-        ]
-        events.append(Command(("popd",), each.site))
+        events += [Enter(*folders[-1:]), Command(split(each.value), each.site), Leave()]
     return Configuration(settings, events)
 
 
@@ -105,7 +103,10 @@ def _gunicorn(document: Document) -> Configuration:
 _GUNICORN = Server(lambda words: option(words, "-c", "--config"), ("gunicorn.conf.py",), _gunicorn)
 SERVERS = {
     "supervisord": Server(
-        lambda words: option(words, "-c", "--configuration"), ("supervisord.conf",), _supervisord
+        lambda words: option(words, "-c", "--configuration"),
+        ("supervisord.conf",),
+        _supervisord,
+        needs_file=True,
     ),
     "uwsgi": Server(
         lambda words: [w.removeprefix("--ini=") for w in words if w.endswith(".ini")], (), _uwsgi

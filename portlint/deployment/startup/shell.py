@@ -16,6 +16,9 @@ _SHELLS_OWN = re.compile(
     r"BASH\w*|E?UID|PPID|S?RANDOM|SECONDS|LINENO|FUNCNAME|PIPESTATUS|IFS|OPT(?:ARG|IND)|REPLY"
     r"|OLDPWD|OSTYPE|HOSTTYPE|HOSTNAME|SHLVL|GROUPS|PS\d|EPOCH\w+|[\d_]+"
 )
+_OWN_FOLDER = re.compile(
+    r"""\$\((?:cd "?\$\()?dirname "?\$\{?(?:0|BASH_SOURCE)[^/)]*\)(?:"? *&& *pwd\))?"""
+)
 _WRITES = {">", ">>", "&>", "&>>", ">|"}
 _BINDS_ITS_ARGUMENTS = {"read", "getopts", "mapfile", "readarray"}
 
@@ -40,21 +43,34 @@ class Redirect(NamedTuple):
     site: Site
 
 
-Event = Read | Export | Redirect | Command
+class Enter(NamedTuple):
+    """A shell starts, which may change its folder without moving its parent."""
+
+    folder: str = "."
+
+
+class Leave(NamedTuple):
+    pass
+
+
+Event = Read | Export | Redirect | Command | Enter | Leave
 
 
 class Script:
-    def __init__(self, tree: Tree, variables: dict[str, str]) -> None:
+    def __init__(self, tree: Tree, variables: dict[str, str], folder: str = "*") -> None:
         """`variables` are the shell's own, as words. A script that it sources shares them."""
         self._tree = tree
         self._variables = variables
+        self._folder = folder
         self._functions: list[Node] = []
 
     def events(self) -> Iterator[Event]:
+        yield Enter()
         yield from self._visit(self._tree.root)
         for body in self._functions:  # Last, since they see what is assigned below them.
             self._variables.pop("1", None)
             yield from self._visit(body)
+        yield Leave()
 
     def _visit(self, node: Node) -> Iterator[Event]:
         match node.type:
@@ -66,6 +82,10 @@ class Script:
                 yield from self._assignment(node)
             case "case_statement":
                 yield from self._case(node)
+            case "subshell" | "command_substitution":
+                yield Enter()
+                yield from self._children(node)
+                yield Leave()
             case "for_statement":
                 self._variables[text(node.child_by_field_name("variable"))] = "*"
                 yield from self._children(node)
@@ -80,7 +100,8 @@ class Script:
     def _effects(self, node: Node) -> Iterator[Event]:
         site = self._tree.site(node)
         if node.type == "command" and (name := node.child_by_field_name("name")):
-            words = tuple(map(self._word, (name, *node.children_by_field_name("argument"))))
+            parts = (name, *node.children_by_field_name("argument"))
+            words = tuple(map(self._word, parts))
             if words[0] in _BINDS_ITS_ARGUMENTS:
                 self._variables |= dict.fromkeys(words[1:], "*")
             yield Command(words, site)
@@ -136,6 +157,8 @@ class Script:
         match node.type:
             case "word" | "number" | "string_content" | "extglob_pattern":
                 return re.sub(r"\\\n|\\(?=[\"$ ])", "", text(node))
+            case "command_substitution" if _OWN_FOLDER.fullmatch(text(node)):
+                return self._folder
             case "raw_string":
                 return text(node)[1:-1]
             case "string" | "concatenation" | "command_name":

@@ -1,0 +1,78 @@
+"""Makes a service of a workload: adds what its image supplies, and follows its start command."""
+
+import re
+from posixpath import basename, join, normpath
+
+from portlint.deployment.platforms.dockerfile import Image
+from portlint.deployment.platforms.workload import Build, Place, Workload
+from portlint.deployment.startup.follow import Follower
+from portlint.deployment.workspace import Workspace
+from portlint.model.deployment import Command, Service
+
+_IGNORES_ENV_FILE = re.compile(r"^(?:\*\*/|/)?(?:\*?\.env\*?|\.\*)\s*$", re.MULTILINE)
+
+
+def assemble(workspace: Workspace, workload: Workload, build: Build | None) -> Service:
+    own = workload.service
+    image = (build and build.image) or Image(own.site)
+    copied = copies(workspace, build)
+    places = [*workload.bound, *copied]
+    entrypoint = workload.entrypoint or image.entrypoint
+    arguments = workload.arguments or (None if workload.entrypoint else image.command)
+    parts = [each for each in (entrypoint, arguments) if each and each.words]
+    words = tuple(word for each in parts for word in each.words)
+    is_all = not copied or any(each.is_whole_project or "*" in each.source for each in places)
+    is_image_broken = bool(build and (not build.image or build.dockerfile in workspace.unreadable))
+    service = own._replace(
+        variables=(*image.variables, *own.variables),
+        lists_environment=own.lists_environment and not is_image_broken,
+        may_hold_env_file=own.may_hold_env_file or _holds_env_file(workspace, workload, build),
+        workdir=own.workdir or image.workdir,
+        home=_home(workspace, places),
+        command=Command(words, parts[0].site) if parts else None,
+        mounts=None if own.mounts is None or is_image_broken else (*image.volumes, *own.mounts),
+        sources=() if is_all else tuple(sorted({each.source for each in places})),
+        base=image.base,
+        unscanned=_unscanned(workspace, places),
+    )
+    # An entry-point script ends by running its arguments, as `exec "$@"`.
+    commands = [*filter(None, [service.command]), *parts[1:]]
+    return Follower(workspace, service, places).follow(commands)
+
+
+def copies(workspace: Workspace, build: Build | None) -> list[Place]:
+    if build is None or build.image is None:
+        return []
+    inside = (Place(workspace.inside(build.context, s), t) for s, t in build.image.copies)
+    return sorted(inside, key=str)
+
+
+def _home(workspace: Workspace, places: list[Place]) -> str | None:
+    names = workspace.layout.folder.split("/")
+    for each in places:
+        if each.is_whole_project and each.target:
+            return normpath(join(each.target, *names[len(names) - each.source.count("..") :]))
+    return None
+
+
+def _unscanned(workspace: Workspace, places: list[Place]) -> str | None:
+    """Code that it is given from outside the project, or from a project nested in it."""
+    for each in places:
+        name = basename(each.source)
+        is_code = name.endswith((".py", ".js", ".ts")) or "." not in name.strip(".")
+        if is_code and each.source.startswith(".."):
+            if each.is_whole_project or not workspace.holds_source(each.source):
+                return each.source
+        elif each.is_whole_project and workspace.layout.nested:
+            return workspace.layout.nested[0]
+    return None
+
+
+def _holds_env_file(workspace: Workspace, workload: Workload, build: Build | None) -> bool:
+    ignored = workspace.peek(join(build.context, ".dockerignore")) if build else ""
+    copied = [] if _IGNORES_ENV_FILE.search(ignored) else copies(workspace, build)
+    places = [*workload.bound, *copied]
+    paths = [*(each.source for each in places), *(m.path for m in workload.service.mounts or ())]
+    return any(each.is_whole_project for each in places) or any(
+        basename(path).rstrip("*").endswith(".env") for path in paths
+    )
