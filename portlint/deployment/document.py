@@ -21,8 +21,9 @@ class ParseError(Exception):
 
 class Document:
     def __init__(self, path: str, text: str) -> None:
+        """Its lines end in `\\n`."""
         self.path = path
-        self.text = re.sub(r"\r\n?", "\n", text)
+        self.text = text
         self.top = Site(path, 1, 1, 1, 1)
 
     @cached_property

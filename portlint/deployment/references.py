@@ -13,7 +13,7 @@ from portlint.model.deployment import Service
 # $A and ${A}, Kubernetes' $(A), supervisord's %(ENV_A)s, Prisma's env("A"), Caddy's {env.A}
 _EXPANSION = re.compile(r"""(?:\$[{(]?|%\((?:ENV_)?|\benv\(["']|\{ *\.?[eE]nv[.:])([A-Za-z_]\w*)""")
 _ESCAPED = re.compile(r"\$\$\{?([A-Za-z_]\w*)")
-_BARE = re.compile(r"^ +(?:- +)?([A-Z][A-Z\d_]*):? *\r?$", re.MULTILINE)
+_BARE = re.compile(r"^ +(?:- +)?([A-Z][A-Z\d_]*):? *$", re.MULTILINE)
 _SET = re.compile(r"(?:\b(?:name|key): *[\"']?|\bARG +)([A-Z][A-Z\d_]+)\b")
 
 

@@ -115,7 +115,7 @@ class Workspace:
             content = self.layout.read(path)
             if len(content) > LARGEST_FILE:
                 raise OSError(0, f"larger than the limit of {LARGEST_FILE >> 20} MiB")
-            return decode_text(content, "")
+            return re.sub(r"\r\n?", "\n", decode_text(content, ""))
         except OSError as error:
             raise ParseError(Site(path, 1, 1, 1, 1), error.strerror or "it is missing") from None
         except PortlintError as error:

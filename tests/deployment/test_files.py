@@ -32,9 +32,9 @@ def project(scratch):
         ("a.service", "[Service]\nExecStart=python app.py\nEnvironment=OLD=é\n"),
     ],
 )
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_as_windows_saves_it(project, name, text, encoding):
-    project.write(name, text.replace("\n", "\r\n").encode(encoding))
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r"), ("utf-16", "\r\n")])
+def test_a_file_as_other_systems_save_it(project, name, text, encoding, end):
+    project.write(name, text.replace("\n", end).encode(encoding))
     assert project.check() == UNREAD
 
 

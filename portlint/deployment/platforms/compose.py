@@ -17,7 +17,7 @@ from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Command, Folder, Mount, Service, Variable
 
 _BASE = re.compile(r"(?:docker-)?compose\.ya?ml")
-_SERVICES = re.compile(r"^services: *(?:#.*)?\r?$(?s:.*?)^ +(?:image|build):", re.MULTILINE)
+_SERVICES = re.compile(r"^services: *(?:#.*)?$(?s:.*?)^ +(?:image|build):", re.MULTILINE)
 _LONGEST_EXTENDS = 10
 
 

@@ -21,6 +21,7 @@ _OPENS = re.compile(r"(?:if|range|with|define|block)\b")
 _SILENT = re.compile(r"(?:if|else|end|range|with|define|block|fail)\b|/\*|\$\w* *:?=")
 _VALUE = re.compile(r"\.Values((?:\.\w+)+)")
 _INCLUDE = re.compile(r'(?:include|template) +"([^"]+)"')
+_SPELLING = re.compile(r"(?<= )\.(?![\w.])|[\s\"'$]|\{\{-?|-?\}\}|\| *quote|template|include")
 _DEFINITION = re.compile(r'define +"([^"]+)"(.*?)(?=define +"|\Z)', re.DOTALL)
 
 
@@ -108,23 +109,21 @@ class Template:
         """A scalar with its actions, which is the same wherever the same thing is named."""
         if not self.is_templated(node):
             return node.text
-        start, end = self.document.offsets(node.site)
-        return re.sub(
-            r"[\s\"'$]|\{\{-?|-?\}\}|\| *quote|template|include", "", self._cut(start, end)
-        )
+        return _SPELLING.sub("", self._source(node))
 
-    def _cut(self, start: int, end: int) -> str:
+    def _source(self, node: Node) -> str:
+        start, end = self.document.offsets(node.site)
         return self.document.text[start:end]
 
     def is_templated(self, node: Node) -> bool:
         is_own = node.site.file == self.document.path and self.chart is not None
-        return is_own and "{{" in self._cut(*self.document.offsets(node.site))
+        return is_own and "{{" in self._source(node)
 
     def texts(self, node: Node) -> list[str]:
         """A scalar's text, or else each text that its actions draw on."""
         if self.chart is None or not self.is_templated(node):
             return [node.text] if node.text else []
-        written = self._cut(*self.document.offsets(node.site)).strip("\"'")
+        written = self._source(node).strip("\"'")
         values = self.chart.values_in(written)
         parts = [
             part for each in values for part in (each, each.get("repository"), each.get("name"))
@@ -136,7 +135,7 @@ class Template:
         """A scalar, with the values that it plainly names filled in, and `*` for other actions."""
         if not self.is_templated(node):
             return node.text
-        return _ACTION.sub(self._value, self._cut(*self.document.offsets(node.site))).strip("\"'")
+        return _ACTION.sub(self._value, self._source(node)).strip("\"'")
 
     def _value(self, action: re.Match[str]) -> str:
         is_plain = re.fullmatch(r"\$?\.Values[\w.]+(?: *\| *quote)?", action[1])

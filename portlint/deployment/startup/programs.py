@@ -97,7 +97,8 @@ def _effects(
     if "urls" in spec:
         given += filter(_URL.match, arguments)
     found = [(value, command.site) for value in given]
-    found = found or [(s.value, s.site) for s in settings if s.key in spec.get("setting", ())]
+    own = (each for each in settings if each.key.lower() in spec.get("setting", ()))
+    found = found or [(each.value.strip("\"'"), each.site) for each in own]
     shape, prefix = spec.get("shape", "file"), spec.get("prefix", "")
     for value, site in found:
         is_stream = value.lower() in ("", "-", "none", "auto", "syslog")

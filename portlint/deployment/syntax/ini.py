@@ -32,5 +32,5 @@ def parse(document: Document, *, indents_continue: bool = False) -> Iterator[Set
             if line["value"] is None and " " in line["key"].strip():
                 raise ParseError(site, "this line is not `key=value`")
             value = re.sub(r"\\?[ \t]*\n\s*", " ", line["value"] or "")
-            value = re.sub(r"\s;.*", "", value) if indents_continue else value
+            value = re.sub(r"\s[;#].*", "", value) if indents_continue else value
             yield Setting(section, line["key"].strip(), value.strip(), site)
