@@ -34,15 +34,24 @@ def prefix(name: str) -> str:
 
 
 def near_miss(name: str, known: Iterable[str], *, only_typos: bool = False) -> str | None:
-    """A name that is spelled almost alike, or that has one word more or fewer."""
+    """The known name that is spelled most alike, if it is close."""
     from difflib import SequenceMatcher
 
-    words, best = set(name.upper().split("_")), (0.0, "")
+    least, best = _MISTYPED if only_typos else _ALIKE, (0.0, "")
     for other in known:
         matcher = SequenceMatcher(None, name.upper(), other.upper())
-        others = set(other.upper().split("_"))
-        is_reworded = len(words & others) > 1 and len(words ^ others) < 2 and not only_typos
-        least = _MISTYPED if only_typos else _ALIKE
-        if is_reworded or (matcher.quick_ratio() >= least and matcher.ratio() >= least):
+        is_alike = matcher.real_quick_ratio() >= least and matcher.quick_ratio() >= least
+        if (is_alike and matcher.ratio() >= least) or (
+            not only_typos and _is_reworded(name, other)
+        ):
             best = max(best, (matcher.ratio(), other))
     return best[1] or None
+
+
+def _is_reworded(name: str, other: str) -> bool:
+    """One word more or fewer, or one cut short: `DB_PASS` for `DB_PASSWORD`."""
+    words, others = (set(each.upper().split("_")) for each in (name, other))
+    differing = sorted(words ^ others)
+    if len(differing) == 2 and len(words) == len(others) > 1:
+        return len(differing[0]) > 2 and differing[1].startswith(differing[0])
+    return len(words & others) > 1 and len(differing) < 2

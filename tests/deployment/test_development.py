@@ -41,7 +41,7 @@ def dev(scratch, files):
         ),
         (
             {
-                "package.json": '{"scripts": {"start": "node dist/go.js", "build": "node make.js"}}',
+                "package.json": '{"scripts": {"start": "node out/go.js", "build": "node make.js"}}',
                 **dict.fromkeys(
                     ["src/go.js", "make.js", "vite.config.js", "app/scripts/route.js"], ""
                 ),
