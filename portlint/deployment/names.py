@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from posixpath import basename
 from typing import Literal
 
@@ -61,7 +62,11 @@ SHARED_FOLDERS = frozenset(
 
 
 def kind_of(path: str) -> Kind | None:
-    name = basename(path).lower()
+    return _kind(path.rpartition("/")[2].lower())
+
+
+@lru_cache(maxsize=4096)  # The walk asks about every file, and names repeat.
+def _kind(name: str) -> Kind | None:
     for word, pattern, kind in _BY_PATTERN:
         if word in name and re.fullmatch(pattern, name):
             return kind

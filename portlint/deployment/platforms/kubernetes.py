@@ -16,9 +16,9 @@ from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Command, Folder, Mount, Service, Variable
 
 _MANIFEST = re.compile(
-    r"^\W*(?:containers|configMapGenerator|patches\w*)\W*:|\b(?:ConfigMap|Secret)\b", re.M
+    r"^[ \t-]*(?:containers|configMapGenerator|patches\w*) *:|\b(?:ConfigMap|Secret)\b", re.M
 )
-_KIND = re.compile(r"^\W*(?:apiVersion|kind)\W*:", re.MULTILINE)
+_KIND = re.compile(r"^[ \t-]*(?:apiVersion|kind) *:", re.MULTILINE)
 _POD_SPECS = (
     ("spec",),
     ("spec", "template", "spec"),
@@ -134,7 +134,7 @@ class Cluster:
 
 def _is_injected(template: Template) -> bool:
     """An annotation asks a webhook to add variables or secrets to the pod."""
-    return re.search(r"^\s+\S+/\S*inject\S*:", template.document.text, re.MULTILINE) is not None
+    return re.search(r"^ +\S+/\S*inject\S*:", template.document.text, re.MULTILINE) is not None
 
 
 def _unknown(listing: _Listing) -> _Listing:

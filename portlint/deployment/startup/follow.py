@@ -53,11 +53,13 @@ class Follower:
             if name.endswith(("_MODULE", "_APP")) and value:  # Django's settings, Flask's app
                 self._entries += self._workspace.entries.in_command(("python", "-m", value))
         service = self._service
+        # A script's first use of each value stands for the rest.
+        first = {(f.site.file, f.kind, f.value, f.required): f for f in reversed(self._findings)}
         return service._replace(
             variables=tuple(self._variables),
             lists_environment=service.lists_environment and self._is_followed and self._is_closed,
             entries=tuple(filter(service.holds, dict.fromkeys(self._entries))),
-            startup=tuple(dict.fromkeys(self._findings)),
+            startup=tuple(sorted(first.values(), key=lambda each: (each.site, each.value))),
             is_followed=self._is_followed,
         )
 
