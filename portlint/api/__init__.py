@@ -42,6 +42,7 @@ from portlint.api.rules import (
 from portlint.api.use import Use
 from portlint.api.value import Value
 from portlint.contract import DYNAMIC, Change, Contract, Entry, uses
+from portlint.model.deployment import Mount, Sample, Service, Variable
 from portlint.model.errors import PortlintError
 from portlint.model.records import Finding, Site, Step
 
@@ -64,10 +65,13 @@ __all__ = [
     "Hook",
     "Literal",
     "Mapping",
+    "Mount",
     "PortlintError",
     "Problem",
     "Project",
     "Reference",
+    "Sample",
+    "Service",
     "Site",
     "Step",
     "Survey",
@@ -75,6 +79,7 @@ __all__ = [
     "Undecided",
     "Use",
     "Value",
+    "Variable",
     "about_entry",
     "attribute_of",
     "comment_for",

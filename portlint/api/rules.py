@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from portlint.contract import Change, Contract, Entry, entry_for
 from portlint.contract.edit import quote
-from portlint.model.records import Finding, Site, Unreadable
+from portlint.model.deployment import Deployment, Reach
+from portlint.model.records import Finding, Site, Step, Unreadable
 from portlint.model.results import RuleInfo, Severity
 from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
 
@@ -24,6 +25,8 @@ class Problem(NamedTuple):
     value: str | None = None
     doubtful: bool = False
     """The rule cannot be sure, so this is reported as a note at most."""
+    trace: tuple[Step, ...] = ()
+    """For a project rule, the other lines that it rests on. An `allow` may stand on any."""
 
 
 class Directive(NamedTuple):
@@ -46,6 +49,8 @@ class Survey(NamedTuple):
     unreadable: tuple[Unreadable, ...]
     uncovered: tuple[tuple[str, tuple[str, ...]], ...]
     """In a monorepo, each folder that no contract covers, with its source files."""
+    deployment: Deployment = Deployment()
+    reach: Reach = Reach()
 
 
 FindingCheck = Callable[[Finding, Contract], Iterable[Problem]]

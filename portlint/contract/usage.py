@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from portlint.model.records import Finding
 
 # These share a kind with real uses, but no entry answers them.
-_ASIDES = frozenset({"net.port", "net.mention", "fs.machine-path", "clock.monotonic"})
+_ASIDES = frozenset(
+    {"net.port", "net.mention", "fs.machine-path", "clock.monotonic", "clock.local"}
+)
 
 
 def uses(findings: Iterable[Finding], kind: str) -> list[Finding]:

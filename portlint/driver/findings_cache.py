@@ -9,6 +9,7 @@ from typing import Any
 from portlint.driver.contents import Contents
 from portlint.driver.request import Knowledge, Options
 from portlint.driver.store import Store, key_of
+from portlint.model.deployment import Reach
 from portlint.model.records import Cause, Comment, Finding, Inventory, Site, Step, Unreadable
 
 
@@ -21,6 +22,7 @@ class FindingsCache:
             [(path, contents.digest(path)) for path in sources.paths],
             list(sources.reserve),
             sources.folder_name,
+            sources.starts,
             knowledge.rows,
             knowledge.fingerprint,
             options.exhaustive,
@@ -31,7 +33,7 @@ class FindingsCache:
         data = self._store.get(self._key)
         if data is None:
             return None
-        also_read, files, findings, comments, unreadable = json.loads(data)
+        also_read, files, findings, comments, unreadable, reach = json.loads(data)
         if any(self._contents.digest(path) != digest for path, digest in also_read.items()):
             return None
         return Inventory(
@@ -39,13 +41,15 @@ class FindingsCache:
             tuple(map(_finding, findings)),
             tuple(Comment(Site(*site), *rest) for site, *rest in comments),
             tuple(Unreadable(Site(*site), reason) for site, reason in unreadable),
+            Reach.from_json(reach),
         )
 
     def save(self, inventory: Inventory) -> None:
         if self._store.is_enabled:
             keyed = set(self._contents.sources.paths)
             also_read = {p: d for p, d in self._contents.digests.items() if p not in keyed}
-            self._store.put(self._key, json.dumps([also_read, *inventory]).encode())
+            reach = (inventory.reach or Reach()).to_json()
+            self._store.put(self._key, json.dumps([also_read, *inventory[:4], reach]).encode())
 
 
 def _finding(row: list[Any]) -> Finding:

@@ -5,6 +5,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+from portlint.model.deployment import Starts
+
 
 class Sources(NamedTuple):
     """A project's files, wherever they are stored. A file that is not JavaScript is Python."""
@@ -16,6 +18,7 @@ class Sources(NamedTuple):
     """The bytes of any path in the project (tsconfig.json too). Raises OSError with the cause."""
     folder_name: str
     """The project folder's own name, which is its import name when it is itself a package."""
+    starts: Starts = Starts()
 
 
 class Knowledge(NamedTuple):

@@ -19,6 +19,7 @@ from portlint.driver.store import Store
 from portlint.driver.tasks import language_of
 from portlint.ir import spans
 from portlint.model.records import Comment, Finding, Inventory
+from portlint.reach import with_reach
 
 
 def run(
@@ -40,6 +41,8 @@ def run(
             _findings, program, hooks, options.exhaustive, partial(progress, "Analysing")
         )
         findings = [] if options.files_only else with_room_to_recurse(work)
+        place = partial(with_reach, program, findings, contents.sources.starts, contents.read)
+        findings, reach = with_room_to_recurse(place)
         parsing.save()
     comments = (
         Comment(spans.site(file.path, note.span), *note[1:])
@@ -48,7 +51,7 @@ def run(
     )
     unreadable = sorted(parsing.unreadable.values())
     inventory = Inventory(
-        tuple(sorted(paths)), tuple(findings), tuple(sorted(comments)), tuple(unreadable)
+        tuple(sorted(paths)), tuple(findings), tuple(sorted(comments)), tuple(unreadable), reach
     )
     return inventory, parsing.is_repeatable
 

@@ -1,11 +1,12 @@
 """Parses `portlint: allow` and `portlint: assume` comments."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from portlint.contract import DYNAMIC, GRAMMARS
 from portlint.model.records import Comment, Finding, Site
+from portlint.model.results import Diagnostic
 from portlint.model.spelling import did_you_mean, unknown
 
 # Editors and chat programs turn `--` into a dash.
@@ -41,6 +42,15 @@ def places_of(finding: Finding) -> list[Site]:
     """
     is_unknown = finding.rule.endswith(".dynamic")
     return [finding.site, *(step.site for step in finding.trace[-1:] if is_unknown)]
+
+
+def allowing_anywhere(item: Diagnostic, instructions: Iterable[Instruction]) -> list[Instruction]:
+    """A problem that lies between files can be allowed on any line that it cites."""
+    if item.rule.startswith(("comment.", "source.")):
+        return []
+    sites = (item.site, *(step.site for step in item.trace))
+    allows = (each for each in instructions if (each.verb, each.subject) == ("allow", item.rule))
+    return [a for a in allows if any(a.speaks_for(Finding(s, "", "", "")) for s in sites)]
 
 
 class _Fault(Exception):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from portlint.api.rules import Directive, FindingRule, Problem, ProjectRule, Survey
 from portlint.contract import Change, Contract
-from portlint.judge.directives import Instruction, parse_directive, places_of
+from portlint.judge.directives import Instruction, allowing_anywhere, parse_directive, places_of
 from portlint.judge.settle import apply_assumptions, demote_vague
 from portlint.judge.severities import Severities
 from portlint.model.errors import PortlintError
@@ -61,14 +61,26 @@ def judge(
         else:
             raised[diagnostic] = problem.change
 
-    directives = (Directive(i.comment.site, i.text, i.fault, i in used) for i in instructions)
-    survey = Survey(contract, findings, tuple(directives), inventory.unreadable, tuple(uncovered))
+    survey = Survey(contract, findings, (), inventory.unreadable, tuple(uncovered))
+    survey = survey._replace(
+        deployment=inventory.deployment or survey.deployment, reach=inventory.reach or survey.reach
+    )
     top_of_contract = contract.document.site(0, 0)
-    for rule_id, rule in rulebook.rules.items():
+    # The rules about comments come last, when it is known which ones were used.
+    for rule_id, rule in sorted(rulebook.rules.items(), key=lambda r: r[0].startswith("comment.")):
         if isinstance(rule, ProjectRule):
+            directives = (
+                Directive(i.comment.site, i.text, i.fault, i in used) for i in instructions
+            )
+            survey = survey._replace(directives=tuple(directives))
             subject = Finding(top_of_contract, rule_id.partition(".")[0], rule_id, "")
             for problem in _run(rule_id, partial(rule.check, survey)):
-                raised[_diagnose(rule_id, problem, subject, severities)] = problem.change
+                diagnostic = _diagnose(rule_id, problem, subject, severities)
+                if allowing := allowing_anywhere(diagnostic, instructions):
+                    used.update(allowing)
+                    silenced.append(diagnostic)
+                else:
+                    raised[diagnostic] = problem.change
 
     # One read can be two findings, as when two callers give it different defaults.
     distinct = {
@@ -129,5 +141,5 @@ def _diagnose(rule: str, problem: Problem, finding: Finding, severities: Severit
         value=problem.value or finding.value,
         why=problem.why,
         help=problem.help,
-        trace=finding.trace,
+        trace=problem.trace or finding.trace,
     )

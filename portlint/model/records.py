@@ -1,6 +1,9 @@
 """What the analysis learns about a project. Paths are POSIX, relative to the project's folder."""
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from portlint.model.deployment import Deployment, Reach
 
 KINDS = ("env", "hosts", "writes", "clock", "random")
 
@@ -81,3 +84,5 @@ class Inventory(NamedTuple):
     findings: tuple[Finding, ...]
     comments: tuple[Comment, ...]
     unreadable: tuple[Unreadable, ...]
+    reach: "Reach | None" = None
+    deployment: "Deployment | None" = None

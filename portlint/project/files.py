@@ -28,6 +28,8 @@ class Files(NamedTuple):
     unlistable: tuple[Unreadable, ...]
     remarks: tuple[str, ...]
     """What was left out that the user might expect to be scanned."""
+    others: tuple[str, ...] = ()
+    """Deployment files, configuration, scripts and code, scanned or not."""
 
 
 def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool = True) -> Files:
@@ -51,6 +53,7 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
         nested=tuple(sorted(walk.nested)),
         unlistable=tuple(sorted(walk.unlistable)),
         remarks=tuple(_remarks(tree, walk, settings, left_out, vendored, sorted(bundles))),
+        others=tuple(sorted({*walk.others, *(each.path for each in walk.candidates)})),
     )
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from portlint.deployment.names import kind_of
 from portlint.model.records import Site, Unreadable
 from portlint.project import names
 from portlint.project.patterns import Patterns, read_gitignore
@@ -39,6 +40,8 @@ class Walk:
         self._settings = settings
         self._split_nested = split_nested
         self.candidates: list[Candidate] = []
+        self.others: list[str] = []
+        """Deployment files and configuration."""
         self.nested: set[str] = set()
         self.vendored: set[str] = set()
         self.notebooks: set[str] = set()
@@ -105,7 +108,8 @@ class Walk:
     def _meet_file(self, place: _Place, name: str, is_link: bool) -> None:
         language = names.language_of(name)
         is_notebook = name.endswith(".ipynb")
-        if language is None and (place.reserve or ("." in name and not is_notebook)):
+        is_other = language is None and kind_of(name) is not None
+        if language is None and (place.reserve or ("." in name and not (is_notebook or is_other))):
             return
         path = place.prefix + name
         excluded = self._settings.excludes.verdict(path)
@@ -113,6 +117,8 @@ class Walk:
             return
         if is_notebook:
             self.notebooks.add(path)
+        elif is_other:
+            self.others.append(path)
         else:
             reserve = self._by_default(excluded, place, names.is_reserve_file(name))
             self.candidates.append(Candidate(path, language, reserve, is_link))

@@ -41,7 +41,7 @@ def values(source, rule):
     ],
 )
 def test_injection_points_are_told_from_direct_calls(source, injected):
-    assert [each.injected for each in findings(source)] == [injected]
+    assert [each.injected for each in findings(source) if each.rule != "clock.local"] == [injected]
 
 
 @pytest.mark.parametrize(

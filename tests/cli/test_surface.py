@@ -30,8 +30,10 @@ OPTIONS = {
     "gate fixtures": "",
 }
 RULES = """
-    clock.direct clock.monotonic clock.now comment.invalid comment.unused contract.broad
-    contract.redundant contract.unused env.dump env.dynamic env.fallback env.static env.whole
+    clock.direct clock.local clock.monotonic clock.now comment.invalid comment.unused contract.broad
+    contract.dev contract.redundant contract.unused deploy.missing deploy.read-only
+    deploy.undeclared deploy.undocumented deploy.unread deploy.unreadable env.dump env.dynamic
+    env.early env.fallback env.static env.whole
     fs.dynamic fs.machine-path fs.write net.dynamic net.literal net.mention net.port random.call
     random.direct source.uncovered source.unreadable"""
 NAMES = {
@@ -39,8 +41,9 @@ NAMES = {
     testing: "Case check_case find read_cases",
     api: """
         DYNAMIC HOLE Attribute Binding Call Change ClassEvent Contract Definition Directive Entry
-        Field FieldRead Finding Found Hook Literal Mapping PortlintError Problem Project Reference
-        Site Step Survey Text Undecided Use Value about_entry attribute_of comment_for field_of
+        Field FieldRead Finding Found Hook Literal Mapping Mount PortlintError Problem Project
+        Reference Sample Service Site Step Survey Text Undecided Use Value Variable
+        about_entry attribute_of comment_for field_of
         from_rows inputs on_binding on_call on_class on_mapping on_method on_reference on_text
         project_rule result_of rule undeclared uses""",
 }

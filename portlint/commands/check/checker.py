@@ -11,6 +11,7 @@ from portlint.model.decoding import decode_text
 from portlint.model.errors import PortlintError
 from portlint.model.records import Inventory
 from portlint.project import CONTRACT_NAME, Override, ProjectFolder, relative
+from portlint.project.deployment import find_deployment, starts_of
 from portlint.rulebook import Rulebook, load_rulebook
 
 
@@ -31,7 +32,9 @@ class Checker(NamedTuple):
             rows_file = relative(settings.file, ".") if settings.file else ""
             modules, fingerprint = self.rulebook.modules, self.rulebook.fingerprint
             knowledge = Knowledge(modules, settings.rows, rows_file, fingerprint)
-            found = analyse(project.sources(), knowledge, options)
+            deployment = find_deployment(project)
+            sources = project.sources()._replace(starts=starts_of(project, deployment))
+            found = deployment.added_to(analyse(sources, knowledge, options))
         return found._replace(unreadable=tuple(sorted(found.unreadable + project.files.unlistable)))
 
     def judge(

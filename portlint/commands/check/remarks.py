@@ -17,6 +17,7 @@ def remarks(
 ) -> Iterator[str]:
     project = target.project
     yield from project.files.remarks
+    yield from inventory.deployment.remarks if inventory.deployment else ()
     verbs = Counter(directive.verb for directive in verdict.directives)
     if verbs:
         tally = (counted(verbs[verb], f"`{verb}` comment") for verb in sorted(verbs))

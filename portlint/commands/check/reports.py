@@ -16,6 +16,7 @@ from portlint.commands.check.request import Request
 from portlint.commands.check.targets import Failure, Target, find_targets
 from portlint.commands.check.uncovered import find_uncovered
 from portlint.contract import Contract
+from portlint.deployment.masking import without_values
 from portlint.judge import Verdict, at_least, measure, require_known, with_fixes
 from portlint.model.errors import PortlintError
 from portlint.model.records import Finding, Inventory, Site
@@ -175,8 +176,9 @@ def _report(
         if checker.severities.of(each.rule, each.site.file) != "off" and _concerns(target, each)
     )
     sizes = measure(verdict, contract)
+    source = without_values(project.text, inventory.deployment)
     return ProjectReport(
-        project.folder, project.contract, inventory.files, findings, (), sizes, (), project.text
+        project.folder, project.contract, inventory.files, findings, (), sizes, (), source
     )
 
 
