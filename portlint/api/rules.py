@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from portlint.contract import Change, Contract, Entry, entry_for
 from portlint.contract.edit import quote
-from portlint.model.records import Finding, Site, Unreadable
+from portlint.model.deployment import Deployment, Reach
+from portlint.model.records import Finding, Site, Step, Unreadable
 from portlint.model.results import RuleInfo, Severity
 from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
 
@@ -26,6 +27,8 @@ class Problem(NamedTuple):
     """The rule cannot be sure, so this is reported as a note at most."""
     severity: Severity | None = None
     """This case's default, in place of the rule's. A severity that the user set still wins."""
+    trace: tuple[Step, ...] = ()
+    """For a project rule, the other lines that it rests on. An `allow` may stand on any."""
 
 
 class Directive(NamedTuple):
@@ -50,6 +53,8 @@ class Survey(NamedTuple):
     """In a monorepo, each folder that no contract covers, with its source files."""
     files: tuple[str, ...] = ()
     """The source files that were analysed."""
+    deployment: Deployment = Deployment()
+    reach: Reach = Reach()
 
 
 FindingCheck = Callable[..., Iterable[Problem]]

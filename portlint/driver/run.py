@@ -20,6 +20,7 @@ from portlint.driver.store import Store
 from portlint.driver.tasks import language_of
 from portlint.ir import spans
 from portlint.model.records import Comment, Finding, Inventory
+from portlint.reach import with_reach
 
 
 def run(
@@ -42,6 +43,8 @@ def run(
         )
         findings = [] if options.files_only else with_room_to_recurse(work)
         findings = _as_served(findings, files, contents)
+        place = partial(with_reach, program, findings, contents.sources.starts, contents.read)
+        findings, reach = with_room_to_recurse(place)
         parsing.save()
     comments = (
         Comment(spans.site(file.path, note.span), *note[1:])
@@ -55,6 +58,7 @@ def run(
         tuple(sorted(comments)),
         tuple(unreadable),
         tuple(sorted(set(_unwatched(program, hooks)))),
+        reach,
     )
     return inventory, parsing.is_repeatable
 

@@ -1,6 +1,9 @@
 """What the analysis learns about a project. Paths are POSIX, relative to the project's folder."""
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from portlint.model.deployment import Deployment, Reach
 
 KINDS = ("env", "hosts", "writes", "clock", "random")
 
@@ -86,3 +89,5 @@ class Inventory(NamedTuple):
     unreadable: tuple[Unreadable, ...]
     unwatched: tuple[str, ...] = ()
     """Of each outside name that Python code imports, the first part that no hook knows."""
+    reach: "Reach | None" = None
+    deployment: "Deployment | None" = None

@@ -34,6 +34,8 @@ class Files(NamedTuple):
     """Folders with a contract of their own that a sparse checkout leaves out."""
     is_guessed: bool = False
     """Whether .gitignore files left something out, with no git to say if it is tracked."""
+    others: tuple[str, ...] = ()
+    """Deployment files, configuration, scripts and code, scanned or not."""
 
     @property
     def has_projects(self) -> bool:
@@ -64,6 +66,7 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
         remarks=tuple(_remarks(tree, walk, settings, left_out, vendored, sorted(bundles))),
         absent_projects=tuple(sorted(walk.absent_projects)),
         is_guessed=walk.guessed_ignores,
+        others=tuple(sorted({*walk.others, *(each.path for each in walk.candidates)})),
     )
 
 

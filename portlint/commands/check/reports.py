@@ -18,6 +18,7 @@ from portlint.commands.check.secrets import Marks
 from portlint.commands.check.targets import Failure, Target, find_targets
 from portlint.commands.check.uncovered import find_uncovered
 from portlint.contract import Contract
+from portlint.deployment.masking import without_values
 from portlint.judge import Verdict, at_least, measure, require_known, with_fixes
 from portlint.model.errors import PortlintError
 from portlint.model.records import Finding, Inventory, Site
@@ -221,6 +222,7 @@ def _report(
     )
     sizes = measure(verdict, contract)
     source = marks.source(project, (*inventory.findings, *verdict.findings))
+    source = without_values(source, inventory.deployment)
     return ProjectReport(
         project.folder, project.contract, inventory.files, findings, (), sizes, (), source
     )

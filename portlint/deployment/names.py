@@ -1,0 +1,101 @@
+"""What a file's name says about its part in a deployment."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from posixpath import basename
+from typing import Literal
+
+Kind = Literal[
+    "dockerfile", "compose", "yaml", "sample", "procfile", "unit", "shell", "configuration"
+]
+
+_BY_SUFFIX: dict[str, Kind] = {
+    **dict.fromkeys(("yaml", "yml"), "yaml"),
+    **dict.fromkeys(("sh", "bash"), "shell"),
+    **dict.fromkeys(("cfg", "conf", "ini", "mk", "prisma", "properties"), "configuration"),
+    **dict.fromkeys(("template", "tmpl", "toml", "tpl"), "configuration"),
+    "service": "unit",
+}
+_MARK = r"(?:example|sample|template|dist|defaults|tpl|tmpl)"
+# Each pattern is tried only on a name that holds its word, so most runs compile none.
+_BY_PATTERN: tuple[tuple[str, str, Kind], ...] = (
+    (
+        "erfile",
+        r"(?!.*\.(?:dockerignore|md|j2|jinja2?|tpl|tmpl|template|in|orig|bak|ya?ml|json|txt|sh)$)"
+        r"(?:.*[._-])?(?:docker|container)file(?:[._-].*)?",
+        "dockerfile",
+    ),
+    ("compose", r"(?:.*[._-])?compose(?:[._-].*)?\.ya?ml", "compose"),
+    ("env", rf"(?:.*\.)?(?:dot)?env[._-](?:.*[._-])?{_MARK}|\.?{_MARK}[._-]env", "sample"),
+    ("env", rf"\.env[._-]{_MARK}[._-].*", "sample"),
+    ("env", r"\.env(?:\..*)?|.*\.env", "configuration"),
+    ("procfile", r"procfile(?:\.\w+)?", "procfile"),
+    ("file", r"(?:make|just|caddy)file", "configuration"),
+    ("requirements", r".*\.txt", "configuration"),
+)
+_DEVELOPMENT = {
+    "ci",
+    "debug",
+    "dev",
+    "devel",
+    "development",
+    "e2e",
+    "lint",
+    "test",
+    "testing",
+    "tests",
+}
+_START_SCRIPTS = {
+    "start.sh",
+    "startup.sh",
+    "entrypoint.sh",
+    "docker-entrypoint.sh",
+    "docker_entrypoint.sh",
+}
+
+SHARED_FOLDERS = frozenset(
+    {"chart", "charts", "compose", "deploy", "deployment", "deployments", "docker", "helm"}
+    | {"infra", "infrastructure", "k8s", "kubernetes", "kustomize", "manifests", "ops"}
+)
+"""Where a monorepo keeps the deployment files of all its projects."""
+
+
+def kind_of(path: str) -> Kind | None:
+    return _kind(path.rpartition("/")[2].lower())
+
+
+@lru_cache(maxsize=4096)  # The walk asks about every file, and names repeat.
+def _kind(name: str) -> Kind | None:
+    for word, pattern, kind in _BY_PATTERN:
+        if word in name and re.fullmatch(pattern, name):
+            return kind
+    return _BY_SUFFIX.get(name.rpartition(".")[2]) if "." in name else None
+
+
+def is_env_file(path: str) -> bool:
+    """One that may hold real values, unlike a sample."""
+    name = basename(path).lower()
+    return (name.startswith(".env") or name.endswith(".env")) and kind_of(path) != "sample"
+
+
+def is_for_development(name: str) -> bool:
+    """Whether the name of a file or service says so: `Dockerfile.dev`."""
+    return not _DEVELOPMENT.isdisjoint(re.split(r"[/._-]", name.lower()))
+
+
+def is_start_script(path: str) -> bool:
+    return path in _START_SCRIPTS
+
+
+def may_deploy(path: str, read: Callable[[str], bytes]) -> bool:
+    """Whether a file is worth starting the readers for."""
+    kind = kind_of(path)
+    if kind != "yaml":
+        return kind not in (None, "shell", "configuration") or is_start_script(path)
+    try:
+        content = read(path).replace(b"\0", b"")  # UTF-16 too
+    except OSError:
+        return False
+    is_compose = b"services:" in content and (b" image:" in content or b" build:" in content)
+    return is_compose or (b"containers" in content and b"kind" in content)

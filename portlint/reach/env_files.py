@@ -1,0 +1,169 @@
+"""Finds the variables that are read before an env file is loaded.
+
+An entry point is stepped through in the order in which it would run: its imports, its own
+statements, and the functions that those call by name. That stops at the first load.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from portlint.analysis.index.program import Code, UnitId
+from portlint.ir import nodes as ir
+from portlint.ir import words
+from portlint.ir.graph import TOP
+from portlint.ir.nodes import NodeId
+from portlint.ir.outline import Imported
+from portlint.model.deployment import EarlyRead
+from portlint.model.records import Site, Step
+from portlint.reach.callees import definitions, dotted_name
+from portlint.reach.conditions import is_in_branch
+from portlint.reach.conventions import ENV_FILE_LOADERS, ENV_FILE_MODULES, READS_ENV_FILE
+from portlint.reach.modules import Modules
+
+_LOADER_WORDS = {name.rpartition(".")[2] for name in ENV_FILE_LOADERS} - {"config"}
+_LOADER_PACKAGES = ENV_FILE_MODULES | {
+    name.partition(".")[0] for name in ENV_FILE_LOADERS if name.endswith(("dotenv", "config"))
+}
+_STATIC_IMPORT = re.compile(rb"^(?!import type\b).*\b(?:from|import)\s*['\"]")
+_LOADS = re.compile(rb"\brequire\(|\bawait import\(")
+_DEEPEST = 60
+_CALLS_FOLLOWED = 3
+
+_Route = tuple[Step, ...]
+
+
+class _Loaded(Exception):
+    def __init__(self, site: Site, is_plain: bool) -> None:
+        self.site = site
+        self.is_plain = is_plain
+        """It has no argument or condition that a read beside it could be for."""
+
+
+class EnvFiles:
+    def __init__(self, modules: Modules, reads: set[Site]) -> None:
+        self._modules = modules
+        self._reads = reads
+        self._seen: set[object] = set()
+        self._met: list[tuple[Site, _Route]] = []
+
+    @property
+    def may_be_loaded(self) -> bool:
+        return any(READS_ENV_FILE.search(self._modules.content(p)) for p in self._modules.files)
+
+    def early_reads(self, entries: Iterable[str]) -> list[EarlyRead]:
+        found: dict[Site, EarlyRead] = {}
+        for entry in sorted({*entries, *self._unimported_loaders}) if self._loaders else ():
+            self._seen, self._met = set(), []
+            try:
+                self._run_file(entry, ())
+            except _Loaded as load:
+                last = Step(load.site, "the env file is loaded here")
+                for site, route in self._met:
+                    if load.is_plain or site.file != load.site.file:
+                        found.setdefault(site, EarlyRead(site, (*route, last)))
+        return sorted(found.values())
+
+    @cached_property
+    def _loaders(self) -> set[UnitId]:
+        """The units that may load one."""
+        mentions = self._modules.program.mentions
+        found = {unit for word in _LOADER_WORDS for unit in mentions(words.attribute(word))}
+        for path, file in self._modules.files.items():
+            for index, unit in enumerate(file.units):
+                for each in unit.imports:
+                    if each.module in _LOADER_PACKAGES:
+                        users = file.outline.mentions.get(each.local, [index])
+                        found.update((path, user) for user in users)
+        return found
+
+    @property
+    def _unimported_loaders(self) -> set[str]:
+        imported = {p for path in self._modules.files for p in self._modules.imports(path) - {path}}
+        return {path for path, _ in self._loaders} - imported
+
+    @cached_property
+    def _places(self) -> dict[tuple[UnitId, int], list[Site]]:
+        """The reads in each scope."""
+        places = defaultdict(list)
+        for site in self._reads:
+            if found := self._modules.node_at(site):
+                code, node = found
+                places[code.id, code.scope_of[node]].append(site)
+        return places
+
+    @cached_property
+    def _relevant(self) -> set[UnitId]:
+        """The units that read or load, or lead to one that does. No other need be lowered."""
+        program = self._modules.program
+        found = fresh = {*self._loaders, *(unit for unit, _ in self._places)}
+        for _ in range(_CALLS_FOLLOWED):
+            owners = {(p, i if (o := program.unit((p, i)).owner) is None else o) for p, i in fresh}
+            names = {name for unit in owners for name in program.unit(unit).binds}
+            spellings = (*names, *map(words.attribute, names))
+            fresh = {unit for word in spellings for unit in program.mentions(word)} - found
+            found = found | fresh
+        return found
+
+    def _run_file(self, path: str, route: _Route) -> None:
+        for each in self._modules.with_packages(path):
+            if each not in self._seen and len(route) < _DEEPEST:
+                self._seen.add(each)
+                for index in range(len(self._modules.files[each].units)):
+                    self._run_unit((each, index), route)
+
+    def _run_unit(self, unit_id: UnitId, route: _Route) -> None:
+        path, unit = unit_id[0], self._modules.program.unit(unit_id)
+        line = self._modules.line(path, unit.first_line) if unit.imports else b""
+        if unit.only_imports:
+            site = Site(path, unit.first_line, 1, unit.first_line, len(line) + 1)
+            for imported in () if b"TYPE_CHECKING" in line else unit.imports:
+                self._import(imported, site, route)
+        elif unit.owner is None and (unit_id in self._relevant or unit.imports):
+            self._run_scope(self._modules.program.code(unit_id), TOP, route)
+
+    def _import(self, imported: Imported, site: Site, route: _Route) -> None:
+        if imported.module in ENV_FILE_MODULES:
+            raise _Loaded(site, True)
+        for path in self._modules.loaded_by(site.file, imported):
+            self._run_file(path, (*route, Step(site, f"`{path}` is imported here")))
+
+    def _run_scope(self, code: Code, scope: int, route: _Route) -> None:
+        if (code.id, scope) in self._seen or len(route) >= _DEEPEST:
+            return
+        self._seen.add((code.id, scope))
+        events = sorted(self._events(code, scope), key=lambda each: (not each[0], each[1][3:]))
+        for _, site, node_id in events:
+            if node_id is None:
+                self._met.append((site, route))
+            elif isinstance(node := code.nodes[node_id], ir.Import):
+                self._import(Imported("", node.module, node.member, node.module), site, route)
+            elif isinstance(node, ir.Call):
+                self._call(code, node_id, node, route)
+
+    def _events(self, code: Code, scope: int) -> Iterator[tuple[bool, Site, NodeId | None]]:
+        """Reads, imports and calls, and whether each is hoisted, as JavaScript's `import` is."""
+        yield from ((False, site, None) for site in self._places.get((code.id, scope), ()))
+        for node_id, node in enumerate(code.nodes):
+            if code.scope_of[node_id] == scope and isinstance(node, ir.Import | ir.Call):
+                site = code.origin(node_id).site
+                line = self._modules.line(site.file, site.line)
+                if isinstance(node, ir.Call) or not code.file.outline.eager or _LOADS.search(line):
+                    yield False, site, node_id
+                elif _STATIC_IMPORT.search(line):
+                    yield True, site, node_id
+
+    def _call(self, code: Code, node_id: NodeId, call: ir.Call, route: _Route) -> None:
+        modules, site = self._modules, code.origin(node_id).site
+        dotted = dotted_name(modules, code, call.callee)
+        if dotted.replace(".default.", ".") in ENV_FILE_LOADERS:
+            has_path = call.arguments or any(key != "override" for key, _ in call.keywords)
+            raise _Loaded(site, not has_path and not is_in_branch(modules, code, node_id))
+        step = Step(site, f"`{dotted.rpartition('.')[2]}` is called here")
+        for unit, name in definitions(modules, code, dotted) if dotted else ():
+            if unit in self._relevant:
+                callee = modules.program.code(unit)
+                for number, scope in enumerate(callee.graph.scopes):
+                    if number != TOP and scope.parent == TOP and scope.name == name:
+                        self._run_scope(callee, number, (*route, step))
