@@ -18,6 +18,8 @@ def uses(findings: Iterable[Finding], kind: str) -> list[Finding]:
 def cause_of(finding: Finding) -> str:
     """`input`, `lost` or `unknown`, for a value that is not fully known."""
     return finding.cause.kind if finding.cause else "unknown"
+
+
 def families(findings: Iterable[Finding]) -> list[str]:
     """The variables that libraries may look at, as patterns. They need no entry."""
     return sorted({each.value for each in findings if each.rule == "env.library"})

@@ -77,6 +77,8 @@ def _unwatched(program: Program, hooks: HookTable) -> Iterator[str]:
             parts = [*imported.loads.split("."), *filter(None, [imported.member])]
             stems = (".".join(parts[: end + 1]) for end in range(len(parts)))
             yield from islice(filterfalse(hooks.knows, stems), 1)
+
+
 def _as_served(findings: list[Finding], files: list[File], contents: Contents) -> list[Finding]:
     """Less what only a browser does."""
     scripts = [file for file in files if language_of(file.path, contents.read) == "javascript"]

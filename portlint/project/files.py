@@ -11,8 +11,8 @@ from portlint.model.records import Site, Unreadable
 from portlint.model.spelling import counted, first_few
 from portlint.model.suffixes import is_node_script
 from portlint.project import names
-from portlint.project.partial import REFUSED, SPARSE
 from portlint.project.node_programs import in_node_program
+from portlint.project.partial import REFUSED, SPARSE
 from portlint.project.settings import Settings
 from portlint.project.tree import Tree, join, relative
 from portlint.project.walk import Candidate, Walk
