@@ -8,6 +8,8 @@ from portlint.model.spelling import did_you_mean
 from portlint.project import Override, Settings
 
 _RANK = {"off": 0, "note": 1, "warning": 2, "error": 3}
+_OPT_IN = {"env.library", "clock.local"}
+"""Settings such as `"env.*" = "error"` are older than these rules, and must not turn them on."""
 
 
 class Severities:
@@ -69,4 +71,5 @@ def _expand(overrides: Iterable[Override], rules: Iterable[str]) -> dict[str, Se
         for override in widest_first
         for rule_id in rules
         if _selects(override.selector, rule_id)
+        if rule_id not in _OPT_IN or override.selector == rule_id or override.severity == "off"
     }

@@ -26,7 +26,6 @@ _LOADER_WORDS = {name.rpartition(".")[2] for name in ENV_FILE_LOADERS} - {"confi
 _LOADER_PACKAGES = ENV_FILE_MODULES | {
     name.partition(".")[0] for name in ENV_FILE_LOADERS if name.endswith(("dotenv", "config"))
 }
-_STATIC_IMPORT = re.compile(rb"^(?!import type\b).*\b(?:from|import)\s*['\"]")
 _LOADS = re.compile(rb"\brequire\(|\bawait import\(")
 _DEEPEST = 60
 _CALLS_FOLLOWED = 3
@@ -151,7 +150,7 @@ class EnvFiles:
                 line = self._modules.line(site.file, site.line)
                 if isinstance(node, ir.Call) or not code.file.outline.eager or _LOADS.search(line):
                     yield False, site, node_id
-                elif _STATIC_IMPORT.search(line):
+                elif any(each.loads == node.module for each in code.unit.imports):
                     yield True, site, node_id
 
     def _call(self, code: Code, node_id: NodeId, call: ir.Call, route: _Route) -> None:

@@ -135,7 +135,9 @@ def _writes(call: Arguments, spec: Spec) -> Iterator[Found | Undecided]:
         for path in _paths(call, spec)
         if not _REMOTE.match(path.skeleton)
     )
-    yield from write(paths, spec.get("shape", "file"), mode, by=call.name if isinstance(call, Call) else "")
+    yield from write(
+        paths, spec.get("shape", "file"), mode, by=call.name if isinstance(call, Call) else ""
+    )
 
 
 def _is_only_passed_on(call: Arguments, spec: Spec, mode: Value) -> bool:

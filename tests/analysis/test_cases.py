@@ -15,6 +15,6 @@ CASES = [
 
 @pytest.mark.parametrize("case", CASES)
 def test_case(case):
-    """Plug-ins' cases may leave some rules unlabelled; ours hold every finding."""
-    nowhere = {Label("", 0, rule, "") for rule in _ONLY_BY_RULE_ID}
+    """Plug-ins' cases may leave some rules unlabelled. Ours hold all but the rows' families."""
+    nowhere = {Label("", 0, rule, "") for rule in _ONLY_BY_RULE_ID - {"env.library"}}
     check_case(case._replace(tolerated=case.tolerated | nowhere))

@@ -41,7 +41,12 @@ def during_analysis(scratch, statement):
 
 
 def analysed(files, progress, jobs=2, cache_dir=None):
-    sources = Sources(sorted(files), (), lambda path: files[path].encode(), "project")
+    def read(path):
+        if path not in files:
+            raise FileNotFoundError(path)
+        return files[path].encode()
+
+    sources = Sources(sorted(files), (), read, "project")
     options = Options(False, jobs, cache_dir is not None, cache_dir, progress)
     return analyse(sources, Knowledge(builtin_modules(), (), "", ""), options)
 

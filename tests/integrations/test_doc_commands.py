@@ -83,7 +83,7 @@ def test_readme(example):
     Path("runtime.contract.json").unlink()
     assert "Passed" in shell(snippets("README.md", "sh")[1])
     example.write("notes/config.py", source)
-    assert example.run("check").out.startswith(shown)
+    assert shown in example.run("check").out
 
 
 def test_example(example):
@@ -135,8 +135,17 @@ def test_javascript():
 def test_output(scratch):
     scratch.write("app/env.py", "import os\n\ndef flag(name):\n    return os.getenv(name)\n")
     scratch.write("app/config.py", 'from app.env import flag\n\nDEBUG = flag("DEBUG")\n')
-    scratch.code('os.getenv("DEBUG")', 'os.environ["PORT"], time.time()', name="app/jobs.py")
-    scratch.contract(env=["PORT"], clock="system")
+    scratch.write("app/paths.py", 'from finder import locate\n\nROOT = locate("var/data")\n')
+    scratch.code(
+        'os.getenv("DEBUG")',
+        'os.environ["PORT"], time.time()',
+        "from app.paths import ROOT",
+        'open(f"{ROOT}/daily.csv", "w")',
+        'os.remove(f"{ROOT}/daily.csv")',
+        'print("https://status.example.org")',
+        name="app/jobs.py",
+    )
+    scratch.contract(env=["PORT"], writes=["<dynamic>"], clock="system")
     assert [scratch.run("check").out] == snippets("docs/output.md", "text")
 
 

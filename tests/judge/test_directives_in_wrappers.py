@@ -1,6 +1,6 @@
 """A directive on a wrapper's own read or write speaks for its callers' unknown values only."""
 
-CALLS = ("from helpers import save", "save(sys.argv[1])", "save(sys.argv[2])", 'save("out/a")')
+CALLS = ("from helpers import save", "save(os.ttyname(0))", "save(os.ttyname(1))", 'save("out/a")')
 
 
 def project(scratch, comment, **contract):

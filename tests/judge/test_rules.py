@@ -1,7 +1,7 @@
 import pytest
 
 CALL, POINT = "time.time()", "def f(now=time.time): pass"
-READ_ANY, WRITE_ANY = "os.getenv(sys.argv[1])", 'open(sys.argv[1], "w")'
+READ_ANY, WRITE_ANY = "os.getenv(sys.argv[1])", 'open(os.ttyname(0), "w")'
 PROVIDED = {"mode": "injected", "providers": ["app.py"]}
 
 

@@ -18,7 +18,7 @@ CODE = (
     'def mail(name, default): return os.getenv(f"{name}_PASSWORD", default)',
     'login = mail("SMTP", "hunter2"), "postgres://me:hunter2@localhost/db"',
     "print(os.environ[sys.argv[1]])",
-    'open(sys.argv[2], "w")',
+    'open(os.ttyname(0), "w")',
 )
 DIRECTIVE = "# portlint: assume env NORTH, SOUTH -- one per region"
 
