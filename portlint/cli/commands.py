@@ -22,6 +22,7 @@ COMMANDS = {
     "swap": "run a command under two configurations and compare the results",
     "triage": "ask a model about findings that analysis could not resolve",
     "gate": "check a run card, or a log of attempts to break a specification",
+    "server": "show problems in an editor as you type, as a language server",
 }
 
 _EPILOG = """\

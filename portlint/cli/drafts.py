@@ -5,16 +5,6 @@ from collections.abc import Iterator
 
 from portlint.commands.update.upkeep import Draft
 from portlint.model.spelling import counted
-from portlint.project import relative
-
-
-def unread(draft: Draft) -> list[str]:
-    """A line for each file whose needs the draft may lack."""
-    return [
-        f"{relative(draft.folder / item.site.file, '.')}:{item.site.line}: {item.why}"
-        for item in draft.verdict.diagnostics
-        if (item.rule, item.severity) == ("source.unreadable", "error")
-    ]
 
 
 def kept_lines(draft: Draft) -> Iterator[str]:

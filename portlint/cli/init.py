@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from portlint.cli import options
-from portlint.cli.drafts import unread, what_is_left
+from portlint.cli.drafts import what_is_left
 from portlint.cli.messages import say
 from portlint.commands.update.upkeep import Draft, draft_new, needed_only_aside, save_new
-from portlint.model.errors import PortlintError
 from portlint.model.spelling import counted
 from portlint.project import relative
 
@@ -33,9 +32,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with options.request_from(args) as request:
         draft = draft_new(args.folder, request)
-    if files := unread(draft):
-        advice = "Repair these files, or list them under `extend-exclude` in the settings."
-        raise PortlintError("\n".join(["no contract was written", *files, advice]))
     save_new(draft)
     say([_summary(draft), *_side_folders(draft), *what_is_left(draft)])
     return 0

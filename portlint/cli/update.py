@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import unified_diff
 
 from portlint.cli import options
-from portlint.cli.drafts import kept_lines, unread, what_is_left
+from portlint.cli.drafts import kept_lines, what_is_left
 from portlint.cli.messages import log, say
 from portlint.cli.output import write_stdout
 from portlint.commands.update.upkeep import Draft, draft_updates, save_update
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
             if draft.is_news:
                 save_update(draft)
             say([*_changes(draft), *what_is_left(draft)])
-    if files := [line for draft in drafts for line in unread(draft)]:
+    if files := [line for draft in drafts for line in draft.unread]:
         log("\n".join(["error: entries may be missing, and none was pruned there", *files]))
         return 2
     return int(args.dry_run and any(draft.is_news for draft in drafts))

@@ -17,17 +17,31 @@ class Code:
     ) -> None:
         self._scanned = cache(partial(_joined, scanned, read))
         self._unscanned = cache(partial(_joined, unscanned, read))
+        self._answers: dict[tuple[re.Pattern[bytes], bool], bool] = {}
 
     def is_quoted(self, name: str, unscanned: bool = False) -> bool:
         """Whether a name stands in quotes, or after `$` or `env.`."""
-        word = re.escape(name.encode(errors="replace"))
-        pattern = re.compile(_SPELLED.replace(b"NAME", word))
-        return bool(
-            pattern.search(self._scanned()) or (unscanned and pattern.search(self._unscanned()))
-        )
+        pattern = _SPELLED.replace(b"NAME", _escaped(name))
+        return self._has(pattern, False) or (unscanned and self._has(pattern, True))
 
     def has_word(self, word: str) -> bool:
-        return any(each.encode() in self._scanned() for each in (word, word.upper()))
+        return any(self._has(_escaped(each), False) for each in (word, word.upper()))
+
+    def survives(self, before: bytes, after: bytes) -> bool:
+        """Whether every answer so far still holds, now that a file has changed like this."""
+        self._scanned.cache_clear()
+        self._unscanned.cache_clear()
+        return all(bool(p.search(before)) == bool(p.search(after)) for p, _ in self._answers)
+
+    def _has(self, source: bytes, unscanned: bool) -> bool:
+        pattern, text = re.compile(source), self._unscanned if unscanned else self._scanned
+        if (pattern, unscanned) not in self._answers:
+            self._answers[pattern, unscanned] = pattern.search(text()) is not None
+        return self._answers[pattern, unscanned]
+
+
+def _escaped(word: str) -> bytes:
+    return re.escape(word.encode(errors="replace"))
 
 
 def _joined(paths: Sequence[str], read: Callable[[str], bytes]) -> bytes:

@@ -43,6 +43,7 @@ def read_deployment(layout: Layout) -> Deployment:
         comments=tuple(_comments(workspace, files, services)),
         unreadable=tuple(sorted(faults)),
         remarks=(*workspace.remarks, *_untold(ownership, layout)),
+        survives=workspace.survives,
     )
     if not (services or documented):
         return deployment

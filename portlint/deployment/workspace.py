@@ -122,6 +122,11 @@ class Workspace:
             number, reason = re.findall(r":(\d+): (.*)", str(error))[0]
             raise ParseError(Site(path, int(number), 1, int(number), 1), reason) from None
 
+    def survives(self, path: str, before: bytes, after: bytes) -> bool:
+        """Whether all that was learnt still holds after an edit to a file of code."""
+        was_read = path in self.used or path in self._texts or path in self.unreadable
+        return not was_read and self.code.survives(before, after)
+
     def report(self, site: Site, reason: str) -> None:
         """A file's first fault is the one worth showing."""
         self.unreadable.setdefault(site.file, Unreadable(site, reason))

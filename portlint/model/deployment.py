@@ -127,6 +127,8 @@ class Deployment(NamedTuple):
     """The variables that manifests and charts set, for whichever container."""
     is_quoted: Callable[[str, bool], bool] = lambda name, unscanned: False
     """Whether the scanned code, or also any other, has a name in quotes or after `$`."""
+    survives: Callable[[str, bytes, bytes], bool] = lambda path, before, after: True
+    """Tells it of an edit to a file of code, and says whether it still holds."""
 
     def added_to(self, inventory: Inventory) -> Inventory:
         return inventory._replace(

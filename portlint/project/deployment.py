@@ -6,10 +6,9 @@ from functools import cache
 
 from portlint.deployment.names import SHARED_FOLDERS, kind_of, may_deploy
 from portlint.model.deployment import Deployment, Starts
-from portlint.project.git import GitError, list_files
 from portlint.project.project import ProjectFolder
 from portlint.project.settings import Settings
-from portlint.project.tree import DiskTree, join, relative
+from portlint.project.tree import join, relative
 from portlint.project.walk import Walk
 
 
@@ -75,9 +74,4 @@ def _is_shared(project: ProjectFolder, path: str) -> bool:
     """An env file that git does not track holds someone's own credentials."""
     if project.tree.repository is None:
         return not posixpath.basename(path).startswith(".env")
-    if not isinstance(project.tree, DiskTree):
-        return True
-    try:
-        return bool(list_files(project.folder, "--cached", "--", f":(literal){path}"))
-    except GitError:
-        return False
+    return project.tree.is_tracked(project.folder, path)

@@ -61,6 +61,10 @@ class Tree(ABC):
         """Whether a file or folder is listed only because git tracks it: it is not on the disk."""
         return False
 
+    def is_tracked(self, folder: Path, name: str) -> bool:
+        """Whether git knows the file that has this name from the folder."""
+        return True
+
 
 class DiskTree(Tree):
     """The work tree as it is now. What git left out of it is listed, and cannot be read."""
@@ -121,6 +125,12 @@ class DiskTree(Tree):
 
     def is_left_out(self, path: str) -> bool:
         return bool(self._gaps.children) and posixpath.normpath(path) in self._gaps
+
+    def is_tracked(self, folder: Path, name: str) -> bool:
+        try:
+            return bool(list_files(folder, "--cached", "--", f":(literal){name}"))
+        except GitError:
+            return False
 
     @cached_property
     def _gaps(self) -> Gaps:

@@ -31,7 +31,7 @@ def inventory(project: ProjectReport, width: int | None) -> Iterator[Line]:
         for value, findings in values.items():
             where = first_few(dict.fromkeys(file_and_line(project, item.site) for item in findings))
             label = Span(f"  {printable(value):{column}}  ", "cyan")
-            yield from paragraph(label, Span(where + _traits(findings)), width)
+            yield from paragraph(label, Span(where + traits(findings)), width)
         yield BLANK
 
 
@@ -71,7 +71,7 @@ def _calls_by_file(
 
 
 def _site(project: ProjectReport, item: Finding, label: str, width: int | None) -> Iterator[Line]:
-    site = Span(position(project, item.site) + label + _traits([item]))
+    site = Span(position(project, item.site) + label + traits([item]))
     yield from paragraph(Span("  "), site, width)
     cause = cause_apart(item)
     steps = [Step(cause.site, CAUSES[cause.kind])] if cause else []
@@ -94,10 +94,10 @@ def _section(finding: Finding) -> str:
     return "links" if finding.contact == "link" else finding.kind
 
 
-def _traits(findings: Iterable[Finding]) -> str:
+def traits(findings: Iterable[Finding]) -> str:
     """` (required)`, ` (default "8000")`: whatever holds at any of these sites."""
-    traits = dict.fromkeys(trait for item in findings for trait in _traits_of(item))
-    return f" ({printable(', '.join(traits))})" if traits else ""
+    held = dict.fromkeys(trait for item in findings for trait in _traits_of(item))
+    return f" ({printable(', '.join(held))})" if held else ""
 
 
 def _traits_of(finding: Finding) -> Iterator[str]:

@@ -28,6 +28,7 @@ OPTIONS = {
     "min-minutes max-minutes",
     "gate envelope": "min-minutes max-minutes",
     "gate fixtures": "",
+    "server": "stdio",
 }
 RULES = """
     clock.direct clock.local clock.monotonic clock.now comment.invalid comment.unused contract.broad

@@ -1,19 +1,38 @@
 """Takes one project through analysis and judgement."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from portlint.commands.check.secrets import Marks
 from portlint.contract import Contract, parse_contract
 from portlint.contract.parse import MAX_CONTRACT_BYTES
-from portlint.driver.request import Knowledge, Options
+from portlint.driver.request import Knowledge, Options, Sources
 from portlint.judge import Severities, Verdict, judge
 from portlint.model.decoding import decode_text
+from portlint.model.deployment import Deployment, Starts
 from portlint.model.errors import PortlintError
-from portlint.model.records import Inventory
+from portlint.model.records import Inventory, Unreadable
 from portlint.project import CONTRACT_NAME, Override, ProjectFolder, relative
 from portlint.project.deployment import find_deployment, starts_of
 from portlint.rulebook import Rulebook, load_rulebook
+
+
+class Job(NamedTuple):
+    """What an inventory is made from. It can be run again after an edit to the code."""
+
+    sources: Sources
+    knowledge: Knowledge
+    deployment: Deployment | None
+    """None if there is no source."""
+    unlistable: tuple[Unreadable, ...]
+
+    def run(
+        self, analyse: Callable[[Sources, Knowledge, Options], Inventory], options: Options
+    ) -> Inventory:
+        found = Inventory((), (), (), ())
+        if self.deployment:
+            found = self.deployment.added_to(analyse(self.sources, self.knowledge, options))
+        return found._replace(unreadable=tuple(sorted(found.unreadable + self.unlistable)))
 
 
 class Checker(NamedTuple):
@@ -27,16 +46,18 @@ class Checker(NamedTuple):
         """Analyse the project's source."""
         from portlint.driver import analyse
 
+        return self.job().run(analyse, options)
+
+    def job(self) -> Job:
+        """Reads the deployment files."""
         project, settings = self.project, self.project.settings
-        found = Inventory((), (), (), ())
-        if project.files.paths:
-            rows_file = relative(settings.file, ".") if settings.file else ""
-            modules, fingerprint = self.rulebook.modules, self.rulebook.fingerprint
-            knowledge = Knowledge(modules, settings.rows, rows_file, fingerprint)
-            deployment = find_deployment(project)
-            sources = project.sources()._replace(starts=starts_of(project, deployment))
-            found = deployment.added_to(analyse(sources, knowledge, options))
-        return found._replace(unreadable=tuple(sorted(found.unreadable + project.files.unlistable)))
+        rows_file = relative(settings.file, ".") if settings.file else ""
+        modules, fingerprint = self.rulebook.modules, self.rulebook.fingerprint
+        knowledge = Knowledge(modules, settings.rows, rows_file, fingerprint)
+        deployment = find_deployment(project) if project.files.paths else None
+        starts = starts_of(project, deployment) if deployment else Starts()
+        sources = project.sources()._replace(starts=starts)
+        return Job(sources, knowledge, deployment, project.files.unlistable)
 
     def judge(
         self,

@@ -1,6 +1,6 @@
 """`check` and `scan`, over one project or a monorepo's many."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from portlint.commands.check.checker import (
@@ -69,7 +69,8 @@ class _Run:
                 checker = checker_for(target.project, self._request.severity)
                 rules |= checker.rulebook.infos
                 self._require_something_to_report(target)
-                report = _with_refusal(job(self, target, checker), checker)
+                report = job(self, target, checker)
+                report = report._replace(diagnostics=(*refusal_of(checker), *report.diagnostics))
                 fail_on = self._request.fail_on or target.project.settings.fail_on
             except PortlintError as error:
                 if len(self._targets) == 1:
@@ -173,13 +174,13 @@ class _Run:
                 raise PortlintError(f"no scanned source in {project.folder / name}")
 
 
-def _with_refusal(report: ProjectReport, checker: Checker) -> ProjectReport:
-    """A remark would not do: some formats hold only diagnostics."""
+def refusal_of(checker: Checker) -> Iterator[Diagnostic]:
+    """That git refused the folder. A remark would not do: some formats hold only diagnostics."""
     refusal = checker.project.tree.refusal
     if refusal is None or checker.severities.of(_UNREADABLE, ".") == "off":
-        return report
+        return
     cause, _, advice = str(refusal).partition("\n")
-    diagnostic = Diagnostic(
+    yield Diagnostic(
         Site(".", 1, 1, 1, 1),
         _UNREADABLE,
         "warning" if checker.project.files.is_guessed else "note",
@@ -188,7 +189,6 @@ def _with_refusal(report: ProjectReport, checker: Checker) -> ProjectReport:
         why=f"{REFUSED}: {cause}",
         help=advice.replace("\n", " ") or "repair the repository, so that `git status` works here",
     )
-    return report._replace(diagnostics=(diagnostic, *report.diagnostics))
 
 
 def _is_empty_root(report: ProjectReport) -> bool:

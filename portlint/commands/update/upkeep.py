@@ -72,8 +72,17 @@ class Draft(NamedTuple):
     def is_news(self) -> bool:
         return self.original != self.after.document.text
 
+    @property
+    def unread(self) -> list[str]:
+        """A line for each file whose needs it may lack."""
+        return [
+            f"{relative(self.folder / item.site.file, '.')}:{item.site.line}: {item.why}"
+            for item in self.verdict.diagnostics
+            if (item.rule, item.severity) == ("source.unreadable", "error")
+        ]
 
-def draft_new(folder: Path, request: Request) -> Draft:
+
+def draft_new(folder: Path, request: Request, *, plugins: bool = True) -> Draft:
     """A first contract for the code in exactly this folder."""
     if not folder.is_dir():
         raise PortlintError(f"{folder} is not a folder")
@@ -82,7 +91,7 @@ def draft_new(folder: Path, request: Request) -> Draft:
     _refuse_existing(folder / CONTRACT_NAME)
     project = open_project(tree, folder, isolated=request.isolated)
     require_source(project)
-    checker = checker_for(project, request.severity)
+    checker = checker_for(project, request.severity, plugins=plugins)
     return _draft(checker, _BLANK, empty_contract(project, _BLANK), request, prune=False)
 
 
@@ -106,6 +115,9 @@ def draft_updates(request: Request, *, prune: bool) -> list[Draft]:
 
 
 def save_new(draft: Draft) -> None:
+    if draft.unread:
+        advice = "Repair these files, or list them under `extend-exclude` in the settings."
+        raise PortlintError("\n".join(["no contract was written", *draft.unread, advice]))
     _refuse_existing(draft.path)  # again: the analysis took a while
     write_atomically(draft.path, draft.after.document.text.encode())
 
@@ -149,8 +161,8 @@ def _draft(
     project, inventory = checker.project, checker.inventory(request.options)
 
     def amend(draft: Draft, chosen: Mapping[Diagnostic, Change]) -> Draft:
-        verdict, document = draft.verdict._replace(changes=chosen), draft.after.document
-        if not (changes := _folded(changes_for(chosen, verdict, draft.after))):
+        document = draft.after.document
+        if not (changes := fewest_changes(chosen, draft.verdict, draft.after)):
             return draft
         after = parse_own_contract(project, document.file, apply_changes(document, changes))
         made = (*draft.changes, *changes)
@@ -159,7 +171,7 @@ def _draft(
     path = Path(os.path.normpath(project.folder / before.document.file))
     verdict, remarks = checker.judge(inventory, before), tuple(left_out(project, inventory))
     draft = Draft(project.folder, path, original, before, before, (), verdict, remarks)
-    wanted = {k: v for k, v in verdict.changes.items() if not k.rule.startswith("contract.")}
+    wanted = undeclared(verdict)
     draft = amend(draft, wanted)
     draft = draft._replace(remarks=(*remarks, *_untracked(project, wanted)))
     # Pruning comes second, and so sees the entries that were just added.
@@ -183,9 +195,16 @@ def _untracked(project: ProjectFolder, added: Iterable[Diagnostic]) -> Iterator[
                 )
 
 
-def _folded(changes: Iterable[Change]) -> list[Change]:
+def undeclared(verdict: Verdict) -> dict[Diagnostic, Change]:
+    """The problems that a wider contract settles, each with its change."""
+    return {k: v for k, v in verdict.changes.items() if not k.rule.startswith("contract.")}
+
+
+def fewest_changes(
+    chosen: Mapping[Diagnostic, Change], verdict: Verdict, contract: Contract
+) -> list[Change]:
     """The same permissions in the fewest changes."""
-    ordered = sorted(changes)
+    ordered = sorted(changes_for(chosen, verdict._replace(changes=chosen), contract))
     modes = {each.kind: each for each in ordered if each.action == "set"}  # "system" sorts last
     additions = [
         change
