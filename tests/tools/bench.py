@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
+from editing import saved_edits, server_lines
 from measuring import Command, Cost, compare, measure
 from packages import PACKAGES, PIP, PORTLINT, working_copy
 
@@ -29,6 +30,9 @@ ROWS = {
     **{name: Row(name, "cold") for name in COLD.split()},
     "unchanged": Row("django", "unchanged", ("ruff",)),
     "edited": Row("django", "edited"),
+    "function": Row("django", "one function edited", ("unchanged",)),
+    "server": Row("django", "server"),
+    "server-mlflow": Row("mlflow-skinny", "server"),
     "tenfold": Row("django", "tenfold", ("one copy",)),
 }
 
@@ -51,8 +55,15 @@ def main() -> None:
     for name in args.rows or ROWS:
         row = ROWS[name]._replace(package=args.package or ROWS[name].package)
         with working_copy(row.package, args.corpus) as folder:
-            costs = compare(dict(_commands(row, folder, args)), args.rounds)
-        print(*_table_lines(row, costs), sep="\n", flush=True)
+            print(*_lines(row, folder, args), sep="\n", flush=True)
+
+
+def _lines(row: Row, folder: Path, args: argparse.Namespace) -> Iterator[str]:
+    if row.run == "server":
+        return server_lines(row.package, folder, _peer("ruff", folder, args))
+    # What an edit costs depends on the function, so it takes many to tell.
+    rounds = args.rounds * (7 if row.run == "one function edited" else 1)
+    return _table_lines(row, compare(dict(_commands(row, folder, args)), rounds))
 
 
 def _commands(row: Row, folder: Path, args: argparse.Namespace) -> Iterator[tuple[str, Command]]:
@@ -60,7 +71,12 @@ def _commands(row: Row, folder: Path, args: argparse.Namespace) -> Iterator[tupl
         yield "portlint", _portlint(_ten_copies(folder), "cold")
         yield "one copy", _portlint(folder, "cold")
         return
-    yield "portlint", _portlint(folder, row.run)
+    check = _portlint(folder, row.run)
+    if row.run == "one function edited":
+        yield "portlint", check._replace(prepare=partial(next, saved_edits(folder)))
+        yield "unchanged", check
+        return
+    yield "portlint", check
     for peer in row.against:
         if peer == "semgrep" and not args.semgrep_rules:
             print("semgrep is left out: SEMGREP_RULES names no rule file", file=sys.stderr)
