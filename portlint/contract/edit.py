@@ -58,6 +58,8 @@ def apply_changes(document: Document, changes: Iterable[Change]) -> str:
 
 def quote(value: str) -> str:
     """A JSON string. The parser takes `\\t` for a mistyped path, so `\\u0009` is written."""
+    if value.isprintable():
+        return json.dumps(value, ensure_ascii=False)
     return '"' + "".join(map(_escape, value)) + '"'
 
 

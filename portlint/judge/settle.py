@@ -1,7 +1,8 @@
 """Settles what the findings are, before any contract is consulted."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
 from portlint.contract import GRAMMARS, uses
 from portlint.judge.directives import Instruction, places_of
@@ -25,17 +26,23 @@ def settle(finding: Finding) -> Finding:
 
 def _demote_vague(finding: Finding) -> Finding:
     """A value that no entry could declare, such as the host `*.com`, counts as unknown."""
-    if finding.rule == _KNOWN.get(finding.kind):
-        grammar = GRAMMARS[finding.kind]
-        if grammar.is_vague(grammar.clean(finding.value)):
-            return finding._replace(rule=_UNKNOWN[finding.kind], value=finding.value or "*")
+    if finding.rule == _KNOWN.get(finding.kind) and _is_vague(finding.kind, finding.value):
+        return finding._replace(rule=_UNKNOWN[finding.kind], value=finding.value or "*")
     return finding
 
 
+@lru_cache(maxsize=4096)  # Many findings share a value.
+def _is_vague(kind: str, value: str) -> bool:
+    grammar = GRAMMARS[kind]
+    return grammar.is_vague(grammar.clean(value))
+
+
 def apply_assumptions(
-    findings: Sequence[Finding], assumptions: Iterable[Instruction]
+    findings: Sequence[Finding], assumptions: Sequence[Instruction]
 ) -> tuple[list[Finding], set[Instruction]]:
     """The findings with assumed values in place of unknown ones, and the directives that acted."""
+    if not assumptions:
+        return list(findings), set()
     by_file: defaultdict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
         for file in {site.file for site in places_of(finding)}:

@@ -41,7 +41,7 @@ def judge(
     instructions = [parse_directive(comment, rulebook.rules) for comment in inventory.comments]
     settled, used = apply_assumptions(
         [settle(finding) for finding in inventory.findings],
-        (each for each in instructions if each.verb == "assume"),
+        [each for each in instructions if each.verb == "assume"],
     )
     findings = tuple(sorted(dict.fromkeys(settled), key=_order))
     allows: defaultdict[tuple[str, str], list[Instruction]] = defaultdict(list)

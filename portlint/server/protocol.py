@@ -111,7 +111,7 @@ def _edited(
 
 
 def _closed(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
-    ls.worker.look_at_disk([params.text_document.uri])
+    ls.worker.look_at_disk([])
     ls.worker.edit(partial(ls.state.close_file, params.text_document.uri))
 
 
