@@ -26,10 +26,18 @@ requests = inputs(
     "rest_framework.request.Request",
     "starlette.requests.Request",
     "npm:express.Request",
+    "parameter:request",
+    "parameter:req",
 )
 stores = inputs(
     "open",
     "sqlite3.connect",
+    "django.db.models",
+    "django.forms",
+    "peewee",
+    "sqlalchemy.Column",
+    "sqlalchemy.orm",
+    "sqlmodel",
     "node:fs.readFile",
     "node:fs.readFileSync",
 )

@@ -1,13 +1,14 @@
 """Everything that a rule module may import."""
 
-from portlint.analysis.discover.hooks import Found, Hook, Undecided
-from portlint.analysis.values.text import HOLE, Text
+from portlint.analysis.discover.hooks import ENDLESS, Found, Hook, Undecided
+from portlint.analysis.values.text import HOLE, NAME, Text
 from portlint.api.events import (
     Attribute,
     Binding,
     Call,
     ClassEvent,
     Definition,
+    Escape,
     Field,
     FieldRead,
     Literal,
@@ -16,17 +17,22 @@ from portlint.api.events import (
 )
 from portlint.api.hooks import (
     attribute_of,
+    behaves_like,
     field_of,
     from_rows,
+    identifiers,
     inputs,
     on_binding,
     on_call,
     on_class,
+    on_escape,
     on_mapping,
     on_method,
     on_reference,
     on_text,
     result_of,
+    shared_state,
+    transparent,
 )
 from portlint.api.project import Project
 from portlint.api.rules import (
@@ -48,7 +54,9 @@ from portlint.model.records import Finding, Site, Step
 
 __all__ = [
     "DYNAMIC",
+    "ENDLESS",
     "HOLE",
+    "NAME",
     "Attribute",
     "Binding",
     "Call",
@@ -58,6 +66,7 @@ __all__ = [
     "Definition",
     "Directive",
     "Entry",
+    "Escape",
     "Field",
     "FieldRead",
     "Finding",
@@ -82,13 +91,16 @@ __all__ = [
     "Variable",
     "about_entry",
     "attribute_of",
+    "behaves_like",
     "comment_for",
     "field_of",
     "from_rows",
+    "identifiers",
     "inputs",
     "on_binding",
     "on_call",
     "on_class",
+    "on_escape",
     "on_mapping",
     "on_method",
     "on_reference",
@@ -96,6 +108,8 @@ __all__ = [
     "project_rule",
     "result_of",
     "rule",
+    "shared_state",
+    "transparent",
     "undeclared",
     "uses",
 ]

@@ -19,6 +19,7 @@ from portlint.api.events import (
     Binding,
     Call,
     ClassEvent,
+    Escape,
     FieldRead,
     Literal,
     Mapping,
@@ -38,6 +39,9 @@ class Events:
 
     def reference(self, node: NodeId, frame: Frame, thing: Outside) -> Reference:
         return Reference(self._evaluator, node, frame, thing)
+
+    def escape(self, node: NodeId, frame: Frame, user: NodeId, is_copy: bool) -> Escape:
+        return Escape(self._evaluator, node, frame, user, is_copy)
 
     def literal(self, node: NodeId, frame: Frame) -> Literal:
         return Literal(self._evaluator, node, frame, enclosing_text(frame.code.graph, node))
@@ -59,6 +63,18 @@ class Models:
 
     def knows(self, name: str) -> bool:
         return self._table.knows(name)
+
+    def standard(self, name: str) -> str:
+        return self._table.likes.get(name, name)
+
+    def never_calls_back(self, name: str) -> bool:
+        return self._table.covers("transparent", name)
+
+    def is_a_name(self, name: str) -> bool:
+        return self._table.covers("name", name)
+
+    def state_holders(self, holder: str) -> list[str]:
+        return [name for hook in self._table.under("state", holder) for name in hook.names]
 
     def result(self, callee: Outside, call: Invocation) -> Values | None:
         if not self._table.knows(callee.name):

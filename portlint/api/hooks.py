@@ -14,6 +14,7 @@ from portlint.api.events import (
     Binding,
     Call,
     ClassEvent,
+    Escape,
     FieldRead,
     Literal,
     Mapping,
@@ -49,6 +50,11 @@ def on_method(
 def on_reference(name: str, *more: str) -> Callable[[Callable[[Reference], Answers]], Hook]:
     """Each place that names one of these outside things."""
     return lambda function: Hook("reference", (name, *more), function)
+
+
+def on_escape(name: str, *more: str) -> Callable[[Callable[[Escape], Answers]], Hook]:
+    """Each place that hands one of these watched things to code that cannot be followed."""
+    return lambda function: Hook("escape", (name, *more), function)
 
 
 def on_text(needle: str, *more: str) -> Callable[[Callable[[Literal], Answers]], Hook]:
@@ -87,8 +93,31 @@ def field_of(base: str, *more: str) -> Callable[[Callable[[FieldRead], Options]]
 
 
 def inputs(name: str, *more: str) -> Hook:
-    """These outside things, and all that is got from them, come from outside the program."""
+    """These outside things, and all that is got from them, come from outside the program.
+
+    So does what a descendant of one holds. `parameter:name` is any parameter so called.
+    """
     return Hook("input", (name, *more), lambda _: None)
+
+
+def identifiers(name: str, *more: str) -> Hook:
+    """These, and all that is got from them, are ids or digests: a path made of one is relative."""
+    return Hook("name", (name, *more), lambda _: None)
+
+
+def behaves_like(standard: str, name: str, *more: str) -> Hook:
+    """These do what one of the language's own does. A method's receiver is its first argument."""
+    return Hook("like", (name, *more), lambda _: standard)
+
+
+def transparent(name: str, *more: str) -> Hook:
+    """These packages only inspect or wrap a function, and pass its calls straight on."""
+    return Hook("transparent", (name, *more), lambda _: None)
+
+
+def shared_state(spelling: str, *more: str) -> Hook:
+    """A framework shares one object under these names: what is set on it is read anywhere."""
+    return Hook("state", (spelling, *more), lambda _: None)
 
 
 def from_rows(

@@ -14,7 +14,7 @@ from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import alternatives
+from portlint.ir.operands import alternatives, spelling
 from portlint.model.records import Site
 
 if TYPE_CHECKING:
@@ -70,6 +70,11 @@ class Use:
         self._user = user
         self._node = frame.code.nodes[user]
 
+    @staticmethod
+    def by(evaluator: Evaluator, frame: Frame, node: NodeId, user: NodeId) -> Use:
+        nodes = frame.code.nodes
+        return Use(evaluator, frame, node, user, *_classify(nodes, nodes[user], node))
+
     @property
     def site(self) -> Site:
         """Where the value is read for this use."""
@@ -97,6 +102,17 @@ class Use:
         elif self.kind not in ("defaulted", "entry", "text"):
             return None
         return Value(self._evaluator, self._frame, self._evaluator.evaluate(other, self._frame))
+
+    def operand(self, position: int) -> Value:
+        """One of the operands of the operation that it takes part in."""
+        node = getattr(self._node, "operands", ())[position]
+        return Value(self._evaluator, self._frame, self._evaluator.lazy(node, self._frame))
+
+    @property
+    def holder(self) -> str:
+        """How the source spells the container or object that it is put in; else empty."""
+        node = self._node
+        return spelling(self._frame.code.nodes, node.base) if type(node) is ir.Changed else ""
 
     @property
     def position(self) -> int | None:
@@ -219,7 +235,7 @@ def uses_of(evaluator: Evaluator, start: NodeId, frame: Frame) -> Iterator[Use]:
             if passes and user not in seen:
                 seen.add(user)
                 reached.append((user, user if isinstance(node, ir.Local) else read))
-            if not passes or isinstance(node, ir.Changed):
+            if not passes or (isinstance(node, ir.Changed) and node.change != "lend"):
                 yield Use(evaluator, frame, read, user, *_classify(nodes, node, node_id))
 
 

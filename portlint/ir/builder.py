@@ -70,6 +70,8 @@ class Body:
         self.parameters: list[NodeId] = []
         self.receiver: NodeId | None = None
         self.returns: list[NodeId] = []
+        self.annotation: NodeId | None = None
+        """The declared type of what it returns."""
         self.yields: list[NodeId] = []
         self.exits: list[Flow] = []
         self.fields: list[NodeId] = []
@@ -254,6 +256,21 @@ class Builder:
         if self._asks_parameter(test):
             self.body.guard = self.add(ir.Guard(test, truth, self.body.guard))
 
+    @contextmanager
+    def when_true(self, test: NodeId) -> Iterator[None]:
+        """Inside `if name:`, the name holds nothing empty."""
+        name, body = self.name_read_by(test), self.body
+        is_plain = name is not None and self.held(name) == getattr(self.nodes[test], "target", None)
+        if name is None or not is_plain or self.is_receiver(test) or body.kind == "class":
+            yield
+            return
+        narrowed, before = self.add(ir.Guarded(None, test)), body.values.get(name)
+        body.values[name] = narrowed
+        yield
+        if body.values.get(name) == narrowed:
+            del body.values[name]
+            body.values.update({} if before is None else {name: before})
+
     def guarded(self, value: NodeId) -> NodeId:
         guard = self.body.guard
         return value if guard is None else self.add(ir.Guarded(guard, value))
@@ -374,8 +391,12 @@ class Builder:
             return self.add(ir.Sequence(tuple(body.yields), False, span))
         if body.alive and body.returns:
             body.returns.append(self.guarded(self.add(ir.Constant(None))))
-        # A function that returns nothing is usually a stub for something that does.
-        return self.either(body.returns) if body.returns else self.add(ir.Opaque())
+        if not body.returns:  # It is usually a stub for a function that returns something.
+            return self.add(ir.Opaque())
+        result = self.either(body.returns)
+        if body.annotation is None:
+            return result
+        return self.add(ir.Binding("", result, body.annotation, span))
 
     def _stores(self, body: Body) -> dict[str, NodeId]:
         if not any(name.startswith(_FIELD) for name in body.history):

@@ -68,6 +68,8 @@ class Annotation(NamedTuple):
     """The members of a union, without their type arguments."""
     extras: tuple[NodeId, ...]
     span: Span
+    container: NodeId | None = None
+    """For a list or a mapping of objects, one that holds such an object."""
 
 
 ParameterStyle = Literal["receiver", "positional", "either", "keyword", "rest", "keywords"]
@@ -196,7 +198,8 @@ class Guard(NamedTuple):
 
 
 class Guarded(NamedTuple):
-    guard: NodeId
+    guard: NodeId | None
+    """None where the value itself has been tested, and found true."""
     value: NodeId
     span: Span = NOWHERE
 

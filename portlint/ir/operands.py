@@ -12,7 +12,7 @@ _OPERANDS: dict[type, Callable[[Any], Sequence[NodeId | None]]] = {
     ir.Template: lambda node: node.parts,
     ir.Local: lambda node: (node.target,),
     ir.Binding: lambda node: (node.value, node.annotation),
-    ir.Annotation: lambda node: node.types + node.extras,
+    ir.Annotation: lambda node: (*node.types, *node.extras, node.container),
     ir.Parameter: lambda node: (node.default, node.annotation),
     ir.Super: lambda node: (node.receiver,),
     ir.Attribute: lambda node: (node.base,),

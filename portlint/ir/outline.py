@@ -6,6 +6,8 @@ from typing import NamedTuple
 from portlint.ir.spans import Span
 
 EVERYTHING = "*"
+COMPUTED = "**"
+"""The name under which a module or an object holds a table of what was set by computed names."""
 
 Lines = tuple[int, int]
 """The first and the last."""

@@ -20,6 +20,8 @@ from .reads import WALKED_KEY, read
 MAPPINGS = ("os.environ", "os.environb", "posix.environ", "starlette.config.environ")
 _WHOLE_METHODS = {"copy", "items", "values", "__iter__", "data"}
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{([^}]*)\})|%([A-Za-z_][\w()]*)%")
+_PERCENT_FIELD = re.compile(r"%\((\w+)\)")
+_BRACED_FIELD = re.compile(r"(?<!\{)\{([A-Za-z_]\w*)")
 _OUTPUT = re.compile(
     r"(?:.*\.)?(?:p?print|pp|pformat|dumps?|safe_dump|write|writelines|echo|debug|info|warn(?:ing)?"
     r"|error|exception|critical|log|stringify|jsonify|JSONResponse|JsonResponse|write_text|json)"
@@ -29,32 +31,54 @@ _REPACKAGES = {
     *("Object.entries", "Object.keys", "Object.values", "inspect", "util.inspect"),
 }
 _READS_NOTHING = {"isinstance", "len", "id", "type", "hasattr", "getattr", "cast"}
-_DEEPEST = 10
+_DEEPEST = 12
 
 
 @on_reference(*MAPPINGS)
 def whole_environment(reference: Reference) -> Iterator[Found]:
     for use in through_names(reference.uses()):
-        if keys := _asked_for(use):
-            yield from read((text for key in keys for text in key.texts()), at=use.site)
+        if keys := asked_for(use):
+            yield from read(keys, at=use.site)
         elif takes_everything(use):
             yield from whole_read(use)
 
 
-def _asked_for(use: Use) -> list[Value]:
-    """Several variables at once: `REQUIRED - os.environ.keys()`, `itemgetter("A", "B")(...)`."""
-    if (
-        use.kind == "operand"
-        and use.other
-        and (use.name == "&" or (use.name == "-" and use.position))
-    ):
-        return [use.other.elements()]
+def asked_for(use: Use) -> list[Text]:
+    """Several variables at once: `REQUIRED - os.environ.keys()`, `"{A}".format(**os.environ)`."""
+    if use.kind == "operand" and use.other and use.name in ("&", "-"):
+        return use.other.elements().texts() if use.position or use.name == "&" else []
+    if (use.kind, use.name) == ("text", "%") and use.position:
+        return _fields_of(use.operand(0), _PERCENT_FIELD)
+    if use.kind == "spread":
+        return [key for later in use.then() if later.kind == "argument" for key in asked_for(later)]
     if use.kind != "argument" or not (call := use.call):
         return []
-    if call.spelling.endswith((".issubset", ".difference", ".intersection", ".isdisjoint")):
-        return [call.receiver.elements()]
-    getters = call.callee.calls() if call.name == "operator.itemgetter()" else ()
-    return [key for getter in getters for key in getter.positional]
+    method = call.spelling.rpartition(".")[2]
+    if method in ("issubset", "difference", "intersection", "isdisjoint"):
+        return call.receiver.elements().texts()
+    if method in ("format", "format_map"):
+        return _fields_of(call.receiver, _BRACED_FIELD)
+    if call.name.startswith("string.Template()."):
+        templates = (each.argument(0, "template") for each in call.receiver.calls())
+        return [key for each in templates for key in _fields_of(each, _VARIABLE)]
+    if call.name == "operator.itemgetter()":
+        return [t for each in call.callee.calls() for key in each.positional for t in key.texts()]
+    return _declared_fields(use, call)
+
+
+def _fields_of(template: Value | None, field: re.Pattern[str]) -> list[Text]:
+    texts = template.texts() if template else []
+    return [t.cut(*m.span(m.lastindex or 0)) for t in texts for m in field.finditer(t.skeleton)]
+
+
+def _declared_fields(use: Use, call: Call) -> list[Text]:
+    """A model picks its own fields out: `Config(**os.environ)`."""
+    is_validated = call.spelling.endswith((".model_validate", ".parse_obj"))
+    if use.name or not (is_validated or use.position is None):
+        return []
+    models = (call.owner if is_validated else call.callee).classes()
+    fields = (field for model in models for cls in model.lineage() for field in cls.fields())
+    return [Text.of(field.name) for field in fields if field.annotation]
 
 
 def through_names(uses: Iterable[Use], depth: int = 0) -> Iterator[Use]:
@@ -85,7 +109,30 @@ def whole_read(use: Use) -> Iterator[Found]:
     if prefixes:
         yield from read((Text.join([p, Text.unknown()]) for p in prefixes), at=use.site)
     else:
-        yield Found("env", "env.dump" if _is_output(use, 0) else "env.whole", "*", at=use.site)
+        yield Found("env", "env.dump" if is_output(use) else "env.whole", "*", at=use.site)
+        for later in _rebuilt(use, 0):
+            yield from read(_looked_up(later), at=later.site)
+
+
+def _rebuilt(use: Use, depth: int) -> Iterator[Use]:
+    """The uses of a mapping that is made from a walk over the environment, key by key."""
+    if use.kind == "key" or (use.call and use.call.spelling == "Object.fromEntries"):
+        for later in use.then():
+            yield from later.then() if later.kind == "bound" else [later]
+    elif depth < _DEEPEST and (_leads_to_a_key(use) or use.kind == "member"):
+        for later in use.then(here=True):
+            yield from _rebuilt(later, depth + 1)
+
+
+def _looked_up(use: Use) -> list[Text]:
+    if (use.kind, use.name) == ("receiver", "get") and use.call:
+        return [text for key in use.call.positional[:1] for text in key.texts()]
+    is_named = use.kind == "indexed" or (use.kind == "receiver" and use.name.isupper())
+    return [Text.of(use.name)] if is_named else []
+
+
+def is_repackaged(use: Use) -> bool:
+    return use.kind == "argument" and use.call is not None and use.call.spelling in _REPACKAGES
 
 
 def _prefixes(use: Use, depth: int, is_element: bool) -> Iterator[Text]:
@@ -99,13 +146,13 @@ def _prefixes(use: Use, depth: int, is_element: bool) -> Iterator[Text]:
 
 def _leads_to_a_key(use: Use) -> bool:
     if use.kind == "argument":
-        return use.call is not None and use.call.spelling in _REPACKAGES
+        return is_repackaged(use)
     if use.kind == "receiver":
         return use.name in ("items", "keys", "copy", "upper")
     return use.kind in ("called", "iterated", "bound") or (use.kind, use.name) == ("indexed", "0")
 
 
-def _is_output(use: Use, depth: int) -> bool:
+def is_output(use: Use, depth: int = 0) -> bool:
     if use.kind == "argument" and (call := use.call):
         if _OUTPUT.fullmatch(call.spelling):
             return True
@@ -115,7 +162,7 @@ def _is_output(use: Use, depth: int) -> bool:
         carries |= use.kind == "receiver" and use.name in _WHOLE_METHODS
         carries |= (use.kind, use.name) == ("indexed", "1")
     return (
-        carries and depth < _DEEPEST and any(_is_output(u, depth + 1) for u in use.then(here=True))
+        carries and depth < _DEEPEST and any(is_output(u, depth + 1) for u in use.then(here=True))
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from portlint.api import Text
+from portlint.api import NAME, Text
 
 _LONG_PATH = "\\\\?\\"
 """Lifts Windows' limit on a path's length, and changes nothing else."""
@@ -13,6 +13,12 @@ def spell(path: Text) -> str:
     """`./a`, `../a`, `/a`, `C:/a`, `~/a`, `<tmp>/a`, `${DIR}/a`; with no known root, `*/a`."""
     while path.skeleton.startswith(_LONG_PATH) and path.skeleton != _LONG_PATH:
         path = path.cut(len(_LONG_PATH))
+    if [each.kind for each in path.cut(0, 3).filled] == ["root", "literal", "env"] and (
+        path.filled[0].text == "." and path.skeleton[1] == "/"
+    ):
+        path = path.cut(2)  # A variable's relative path starts at the project anyway.
+    if path.filled[0][:2] == ("unknown", NAME):
+        path = Text.join(["./", path])
     first = path.filled[0]
     root = {"literal": "", "unknown": "*", "env": f"${{{first.text}}}", "root": first.text}[
         first.kind

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from portlint.api import HOLE, Found, Text, Value
+from portlint.api import ENDLESS, HOLE, Found, Text, Value
 
 from .spelling import spell
 
@@ -58,7 +58,9 @@ def write(
         because: list[Text | Value] = [path, mode] if mode else [path]
         # A path whose root is known can be judged already: distant callers only add detail.
         is_settled = rule == "fs.write" and (mode is None or mode.is_known)
-        found = Found("writes", rule, value, because, shape=shape, reach=3 if is_settled else 6)
+        found = Found(
+            "writes", rule, value, because, shape=shape, reach=3 if is_settled else ENDLESS
+        )
         yield found._replace(
             resembles=_A_PATH, anchor=None if mode and not mode.is_known else path.cut(0, 1)
         )

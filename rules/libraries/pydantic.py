@@ -11,6 +11,7 @@ from portlint.api import (
     Text,
     Value,
     field_of,
+    on_call,
     on_class,
     result_of,
 )
@@ -28,6 +29,17 @@ def settings_class(cls: ClassEvent) -> Iterator[Found]:
             yield found._replace(because=())
         if default:
             yield from host_setting(name.pattern, default)
+
+
+@on_call("pydantic.create_model")
+def created_settings(call: Call) -> Iterator[Found]:
+    base = call.argument(None, "__base__", surely=True)
+    ancestors = [name for cls in base.classes() for name in cls.outside_ancestors()] if base else []
+    if base and not {*V1, *V2}.isdisjoint([*base.names(), *ancestors]):
+        fields = (text for key, _ in call.keyword_mapping().entries() for text in key.texts())
+        yield from reads.read(
+            f.mapped(str.upper) for f in fields if not f.skeleton.startswith("__")
+        )
 
 
 @field_of(*V1, *V2)

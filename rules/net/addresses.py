@@ -88,4 +88,7 @@ def named_host(host: Text, name: str, contact: Contact, rule: str = "net.literal
     is_whole = pieces[0].kind == "literal" and pieces[0].text.lower() == name
     because = [] if is_whole and origin else [host]
     at = origin.site if origin else None
-    return Found("hosts", rule, name, because, at, reach=2, contact=contact)
+    # A caller who passes only an unknown leaves it where its known part was written.
+    known = Text(tuple(piece for piece in host.pieces if piece.kind != "unknown"))
+    anchor = known if because else None
+    return Found("hosts", rule, name, because, at, reach=2, anchor=anchor, contact=contact)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from portlint.api import HOLE, Call, Found, Text, Value
+from portlint.api import ENDLESS, HOLE, Call, Found, Text, Value
 
 from .addresses import hosts_in, name_of, named_host, urls_in
 
-_REACH = 2
-"""A URL is found at its literal anyway, so following a destination far finds little more."""
-_A_HOST = r"^(?:[\w-]+\.){2,}[a-z]{2,}(?::\d+)?$|^\d+(?:\.\d+){3}\b|\w://\w"
+_A_HOST = (
+    r"^(?:[\w-]+\.)+(?:com|org|net|io|dev|ai|cloud|local|internal|svc|lan|de|uk|fr|eu)(?::\d+)?$"
+    r"|^\d+(?:\.\d+){3}\b|(?:^|\")[\w+]+://\w"
+)
 _IN_PROCESS = ("ASGITransport()", "WSGITransport()", "MockTransport()")
 _ADDRESSES_ITSELF = ("Request()", "PreparedRequest()", ".prepare()", ".build_request()")
 """Objects that were given their destination when they were made."""
@@ -49,7 +50,14 @@ def destinations(text: Text, *, urls_only: bool = False) -> Iterator[Found]:
             yield named_host(host, name, "connects")
         elif name and first and first.kind != "root":
             value = f"${{{first.text}}}" if first.kind == "env" else "*"
-            yield Found("hosts", "net.dynamic", value, [host], reach=_REACH, resembles=_A_HOST)
+            yield Found(
+                "hosts",
+                "net.dynamic",
+                value,
+                [host],
+                reach=ENDLESS if value == "*" else 2,
+                resembles=_A_HOST,
+            )
 
 
 def listener(port: Value) -> Iterator[Found]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from portlint.api import Call, Found, Literal, Text, Undecided, Use, on_call, on_text
+from portlint.api import ENDLESS, Call, Found, Literal, Text, Undecided, Use, on_call, on_text
 
 from ..fs.writes import sqlite_url
 from . import evidence
@@ -17,6 +17,8 @@ _BUILDERS = (
     *(f"pydantic.{kind}Dsn.build" for kind in ("Postgres", "MySQL", "Redis", "Mongo", "Amqp")),
 )
 
+_PRIVATE = re.compile(r"((?:10\.\d+|172\.(?:1[6-9]|2\d|3[01])|192\.168)\.\d+\.[1-9]\d*)(?::\d+)?")
+_TAKES_AN_ADDRESS = re.compile(r"(?:url|uri|host|endpoint|server)$")
 _FEW = 4
 
 
@@ -36,11 +38,23 @@ def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
             for host in hosts_in(url.authority) if url.is_network else ():
                 name = name_of(host)
                 if name == "*":  # Where it goes is worth asking once a caller names the host.
-                    yield from [] if evidence.is_mention(literal, text) else [Undecided([host])]
+                    yield from (
+                        [] if evidence.is_mention(literal, text) else [Undecided([host], ENDLESS)]
+                    )
                 # A table read by an unknown key offers all its values, few of which are hosts.
                 elif name and (len(texts) <= _FEW or "." in name or name == "localhost"):
                     verdict = evidence.classify(literal, text, url)
                     yield from [named_host(host, name, *verdict)] if verdict else []
+
+
+@on_text("10.", "172.", "192.168.")
+def private_address(literal: Literal) -> Iterator[Found]:
+    """Of a library that has no row, a keyword still says that it takes an address."""
+    for text in literal.texts():
+        if match := _PRIVATE.fullmatch(text.skeleton):
+            uses = [each for use in literal.uses() for each in (use, *use.then())]
+            if any(use.kind == "argument" and _TAKES_AN_ADDRESS.search(use.name) for use in uses):
+                yield Found("hosts", "net.literal", match[1], contact="unknown")
 
 
 def _completed(uses: Iterable[Use], depth: int) -> Iterator[Text]:

@@ -19,4 +19,4 @@ def followed(effects: Effects) -> set[Place]:
         fresh = callees.get(pending.pop(), set()) - called
         called |= fresh
         pending += fresh
-    return called - effects.escaped
+    return called - effects.escaped.keys()

@@ -1,8 +1,9 @@
 """Settles a cause, once it is known which functions have callers."""
 
 import re
+from collections.abc import Iterator
 
-from portlint.analysis.discover.effects import Effect, Effects, Why
+from portlint.analysis.discover.effects import Effect, Effects, Stop, Why
 from portlint.analysis.discover.relevance import is_distinctive
 from portlint.analysis.index.program import Code, Program
 from portlint.ir import nodes as ir
@@ -22,13 +23,21 @@ class Causes:
         kind, stop = effect.reason
         code = self._program.code(stop.unit)
         site = code.origin(stop.node).site
-        kept_out = (t for each in effect.waits_for for t in self._effects.cut_short.get(each, ()))
-        resembles = getattr(effect.answer, "resembles", "")
-        if kind == Why.LOST or any(re.search(resembles, text) for text in kept_out):
+        if kind == Why.LOST:
             return Cause("lost", site)
         if kind == Why.PARAMETER and self._is_public(code, code.scope_of[stop.node], effect):
             kind = Why.INPUT
+        elif at := min(self._lost_callers(effect), default=None):
+            return Cause("lost", self._program.code(at.unit).origin(at.node).site)
         return Cause("input" if kind == Why.INPUT else "unknown", site)
+
+    def _lost_callers(self, effect: Effect) -> Iterator[Stop]:
+        """Where its wrapper escaped with something like its value, or with any name to read."""
+        resembles = getattr(effect.answer, "resembles", "")
+        for wrapper in effect.waits_for:
+            for stop, texts in self._effects.escaped.get(wrapper, {}).items():
+                if not resembles or any(re.search(resembles, text) for text in texts):
+                    yield stop
 
     def _is_public(self, code: Code, scope_id: int, effect: Effect) -> bool:
         """Whether the function is there for others to call: a view, a command, a library's."""

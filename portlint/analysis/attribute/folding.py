@@ -22,10 +22,12 @@ def _most_general(findings: list[Finding]) -> list[Finding]:
     if len(findings) == 1 or not (is_pattern or findings[0].kind == "writes"):
         return findings
     suffix = "" if len(findings) > _FEW else "/*"
+    exact = [finding for finding in findings if "*" not in finding.value]
+    exact = exact if len(exact) <= _FEW else []
     kept: list[Finding] = []
     patterns: list[str] = []
     for finding in sorted(findings, key=lambda finding: (len(finding.value), finding.value)):
-        if not any(fnmatchcase(finding.value, pattern) for pattern in patterns):
+        if finding in exact or not any(fnmatchcase(finding.value, each) for each in patterns):
             kept.append(finding)
             if "*" in finding.value[1:] or (len(findings) > _FEW and not is_pattern):
                 patterns.append(finding.value.replace("[", "[[]") + suffix)

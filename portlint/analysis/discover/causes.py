@@ -14,7 +14,7 @@ from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.discover.tracking import contents
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.limits import Limits
-from portlint.analysis.values.atoms import Atom, Instance, Outside, Unknown, Values
+from portlint.analysis.values.atoms import Atom, Class, Instance, Outside, Unknown, Values
 from portlint.analysis.values.frames import LIMIT, Gap
 from portlint.analysis.values.marks import Open, Via, union
 from portlint.analysis.values.text import Text
@@ -51,24 +51,39 @@ class Causes:
         frame, node_id = gap.frame, gap.node
         node = frame.code.nodes[node_id]
         if type(node) is ir.Parameter and gap.thing is None:
-            return Reason(Why.PARAMETER, stop_at(frame.code, node_id)), ()
+            is_input = self._hooks.covers("input", f"parameter:{node.name}")
+            return Reason(
+                Why.INPUT if is_input else Why.PARAMETER, stop_at(frame.code, node_id)
+            ), ()
         here = stop_at(frame.code, node_id) if node.span else used_at
-        if gap.thing and self._hooks.is_input(gap.thing.name):
+        if gap.thing and self._is_input(gap.thing):
             return Reason(Why.INPUT, here), ()
         via: Via = ()
         asked: Via = ()
         for atom in islice(self._went_in(gap), Limits.combinations):
             if type(atom) is Text and _is_like(atom, resembles):
                 return Reason(Why.LOST, here), ()
-            if type(atom) is Outside and (atom.invocation or self._hooks.is_input(atom.name)):
+            if isinstance(atom, (Class, Instance)) and self._is_stored(atom):
+                return Reason(Why.INPUT, here), ()
+            if type(atom) is Outside and (
+                atom.invocation or self._hooks.covers("input", atom.name)
+            ):
                 via = union(via, self._evaluator.texts((atom,))[0].via)
             elif type(atom) in (Unknown, Text):
                 via = union(via, atom.via)
                 whole = (m.rest for m in atom.via if type(m) is Open and m.rest and not m.whole)
                 asked = union(asked, tuple(whole))
-        return self.explain(via if depth < Limits.nesting else (), resembles, here, depth + 1)[
-            0
-        ], asked
+        reason, _ = self.explain(via if depth < Limits.nesting else (), resembles, here, depth + 1)
+        return reason, asked
+
+    def _is_input(self, thing: Outside) -> bool:
+        return self._hooks.covers("input", thing.name)
+
+    def _is_stored(self, model: Class | Instance) -> bool:
+        """Whether it stands for a row of a database."""
+        cls = model if isinstance(model, Class) else model.cls
+        ancestors = self._evaluator.objects.outside_ancestors(cls)
+        return any(self._hooks.covers("input", name) for name in ancestors)
 
     def _went_in(self, gap: Gap) -> Iterator[Atom]:
         evaluator, frame, thing = self._evaluator, gap.frame, gap.thing

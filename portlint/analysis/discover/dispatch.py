@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from portlint.analysis.discover.entries import Entry
+from portlint.analysis.discover.escapes import Escapes
 from portlint.analysis.discover.events import Events
 from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.discover.hooks import Hook, answers_of
 from portlint.analysis.discover.recorder import Recorder
+from portlint.analysis.discover.relevance import method_key
 from portlint.analysis.discover.tracking import Tracking, argument_nodes
 from portlint.analysis.discover.wrappers import Wrappers
 from portlint.analysis.evaluate import containers
@@ -15,6 +19,7 @@ from portlint.analysis.evaluate.calls import FIRST_PARTY, foreign, scope_of
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.evaluate.mutations import holders_of
 from portlint.analysis.values.atoms import (
+    UNKNOWN,
     Arguments,
     Atom,
     Class,
@@ -52,6 +57,7 @@ class Dispatch:
         self._recorder = recorder
         self._tracking = tracking
         self._wrappers = wrappers
+        self.escapes = Escapes(evaluator, hooks, events, facts, recorder, tracking)
 
     def call(self, entry: Entry, node: ir.Call, node_id: NodeId, frame: Frame) -> None:
         evaluator = self._evaluator
@@ -62,10 +68,10 @@ class Dispatch:
             self._method_hooks(entry, name, call)
         self._handed_methods(entry, node, name, call)
         tracked = [n for n in argument_nodes(node) if self._tracking.is_tracked(n, entry)]
-        is_named = name and self._facts.wrapping_methods[name]
+        by_name = self._facts.wrapping_methods[method_key(frame.code, node.callee)] if name else ()
         if not (
             tracked
-            or is_named
+            or by_name
             or self._tracking.is_live(node.callee, entry)
             or self._hooks.watches_every_call
         ):
@@ -76,7 +82,7 @@ class Dispatch:
             call = call._replace(cold=frozenset(cold))
         if isinstance(method, ir.Attribute):
             receivers = evaluator.narrowed(evaluator.evaluate(method.base, frame))
-            callees = join([self._methods(receiver, name, call) for receiver in receivers])
+            callees = join([self._methods(each, name, call, by_name) for each in receivers])
             is_foreign = not all(isinstance(receiver, FIRST_PARTY) for receiver in receivers)
             if is_foreign and self._forwarded(entry, f".{name}", call, carried):
                 carried = ()
@@ -84,8 +90,8 @@ class Dispatch:
             callees = evaluator.evaluate(node.callee, frame)
         if node.decorating:
             # A first-party decorator nearly always passes calls on, and those are followed.
-            if any(map(self._registers, callees)):
-                self._wrappers.escape(carried)
+            if carried and any(map(self._registers, callees)):
+                self.escapes.note(entry)
             carried = carried if any(isinstance(each, Outside) for each in callees) else ()
         self.dispatch(entry, callees, call, carried)
 
@@ -131,12 +137,19 @@ class Dispatch:
                     handed = Invocation(forward.arguments, call.frame, argument)
                     self._method_hooks(entry, method.name, handed)
 
-    def _methods(self, receiver: Atom, name: str, call: Invocation) -> Values:
+    def _methods(
+        self, receiver: Atom, name: str, call: Invocation, by_name: Collection[Function]
+    ) -> Values:
+        """By value, else by declared type, else by name."""
         evaluator = self._evaluator
-        if isinstance(receiver, Unknown) and (by_name := self._facts.wrapping_methods[name]):
+        if isinstance(receiver, Instance) and not receiver.cls.exact:
+            by_name = self._facts.wrapping_methods[receiver.cls.place, name]
+        elif not isinstance(receiver, Unknown):
+            by_name = ()
+        if by_name:
             return self._wrappers.bound_to(receiver, by_name)
         methods = evaluator.objects.attribute(receiver, name, call.frame)
-        if isinstance(receiver, Table) and (key := call.arguments.get(0)):
+        if isinstance(receiver, Table) and name == "get" and (key := call.arguments.get(0)):
             copied = containers.outside_parts(receiver, key())
             return join(
                 [methods, *(evaluator.objects.attribute(c, name, call.frame) for c in copied)]
@@ -151,9 +164,10 @@ class Dispatch:
             if isinstance(callee, Outside):
                 listeners = self._hooks.named("call", callee.name) + self._hooks.under("call", "*")
                 self._recorder.fire(entry, listeners, self._events.call(call, callee))
-                keeps = self._evaluator.language(call.frame).never_calls_back(callee.name)
-                if not self._forwarded(entry, callee.name, call, carried) and not keeps:
-                    self._wrappers.escape(carried)
+                name = self._evaluator.models.standard(callee.name)
+                is_seen = self._forwarded(entry, name, call, carried)
+                if carried and not (is_seen or self._evaluator.never_calls_back(name, call.frame)):
+                    self.escapes.note(entry)
             elif isinstance(callee, Function):
                 self._wrappers.enter(entry, callee, call, bool(carried))
             elif isinstance(callee, Class):
@@ -162,6 +176,8 @@ class Dispatch:
                 name = callee.frame.code.file.language.initialiser
                 methods = self._evaluator.objects.method(instance, name)
                 initialisers = tuple(each for each in methods if type(each) in (Function, Outside))
+                if not (methods or self._evaluator.objects.fields.record_fields(callee)):
+                    initialisers = UNKNOWN  # A library's class gets the arguments.
                 self.dispatch(entry, initialisers, call, carried)
                 self._wrappers.construct(entry, instance, call, bool(carried))
             elif isinstance(callee, Partial):
@@ -171,8 +187,8 @@ class Dispatch:
                 self.dispatch(
                     entry, self._evaluator.calls.special_methods(callee, "call"), call, carried
                 )
-            elif isinstance(callee, Unknown) and not self._fills_a_container(call):
-                self._wrappers.escape(carried)
+            elif isinstance(callee, Unknown) and carried and not self._fills_a_container(call):
+                self.escapes.note(entry)
 
     def _fills_a_container(self, call: Invocation) -> bool:
         """What is appended to a list stays in view; `_stored` sees to the other cases."""
@@ -185,7 +201,7 @@ class Dispatch:
     def _forwarded(self, entry: Entry, name: str, call: Invocation, carried: Values) -> bool:
         language = self._evaluator.language(call.frame)
         forward = None
-        if carried or entry.level:
+        if carried or entry.level or name in language.leads:
             forward = language.forwards(self._evaluator, name, call.arguments)
         if forward is None:
             return False
@@ -196,7 +212,9 @@ class Dispatch:
             elif not forward.partial or (
                 isinstance(callee, Outside) and forward.arguments.positional
             ):
-                self.dispatch(entry, (callee,), inner)
+                is_own = isinstance(callee, (Function, Class))
+                others = tuple(each for each in carried if is_own and each not in forward.callee)
+                self.dispatch(entry, (callee,), inner, others)
         return True
 
     def class_hooks(

@@ -1,5 +1,6 @@
 """What discovery hands to attribution."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -61,7 +62,8 @@ class Effects(NamedTuple):
     wrappers: set[Place]
     calls: set[tuple[Place | None, Place]]
     """Each function, or None for a module's top level, with a wrapper that it was seen to call."""
-    escaped: set[Place]
-    """What may have callers that were not followed."""
-    cut_short: dict[Place, set[str]]
-    """Those of them that a limit kept a call out of, with the texts that it would have passed."""
+    escaped: dict[Place, dict[Stop, set[str]]]
+    """What may have callers that were not followed: from where, and with which texts in sight."""
+
+    def escape(self, wrapper: Place, at: Stop, texts: Iterable[str]) -> None:
+        self.escaped.setdefault(wrapper, {}).setdefault(at, set()).update(texts)

@@ -14,6 +14,7 @@ from portlint.analysis.discover.tracking import Tracking
 from portlint.analysis.discover.wrappers import Wrappers
 from portlint.analysis.evaluate import conditions, containers
 from portlint.analysis.evaluate.evaluator import Evaluator
+from portlint.analysis.evaluate.global_mutations import state_assigned
 from portlint.analysis.evaluate.language import Operator
 from portlint.analysis.index.program import Code, UnitId
 from portlint.analysis.values.atoms import (
@@ -31,8 +32,9 @@ from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.marks import Open
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
+from portlint.ir import words
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import operands
+from portlint.ir.operands import alternatives, operands
 
 _UNEVENTFUL = {
     ir.Either, ir.Guarded, ir.Fallback, ir.Loop, ir.Spread, ir.Sequence, ir.Annotation,
@@ -186,7 +188,7 @@ class Examiner:
             )
         else:
             if self._tracking.is_tracked(node.value, entry):
-                self._stored(node, frame)
+                self._stored(entry, node, frame)
             if node.change not in ("item", "default") or node.key is None:
                 return
             keys, table = [node.key], Table(((lazy(node.key, frame), lazy(node.value, frame)),))
@@ -207,10 +209,20 @@ class Examiner:
                         entry, listeners, self._events.mapping(node_id, frame, table)
                     )
 
-    def _stored(self, node: ir.Changed, frame: Frame) -> None:
-        bases = self._evaluator.evaluate(node.base, frame)
-        if node.change != "within" and any(isinstance(base, (Unknown, Outside)) for base in bases):
-            self._wrappers.escape(self._evaluator.evaluate(node.value, frame))
+    def _stored(self, entry: Entry, node: ir.Changed, frame: Frame) -> None:
+        evaluator = self._evaluator
+        if name := state_assigned(evaluator, frame.code, node):
+            self._relevance.heat_words([words.attribute(name)])
+            return
+        is_foreign = any(
+            type(a) in (Unknown, Outside) for a in evaluator.evaluate(node.base, frame)
+        )
+        # What one call puts in a module's container is not seen by those who read that.
+        origins = alternatives(frame.code.nodes, node.base, to_origin=True)
+        is_shared = any(type(frame.code.nodes[each]) is ir.Global for each in origins)
+        is_registered = is_shared and node.value not in self._facts.tracked_nodes[frame.code.id]
+        if node.change != "within" and (is_foreign or (entry.level and is_registered)):
+            self._dispatch.escapes.note(entry)
 
     def _class(self, entry: Entry, cls: Class) -> None:
         """A class that nothing constructs still counts, and is a caller of its ancestors."""

@@ -116,9 +116,10 @@ class Facts:
         """A function returns a tracked value; a class has these tracked members."""
         self.constructors: About[None] = About(self)
         """A class's initialiser is a wrapper."""
-        self.wrapping_methods: Relation[str, Function] = Relation(self)
+        self.wrapping_methods: Relation[str | tuple[Place, str], Function] = Relation(self)
+        """By the way that a call spells them, or by an interface that they implement."""
         self.tracked_nodes: Relation[UnitId, NodeId] = Relation(self)
-        self.effects = Effects(set(), set(), set(), set(), {})
+        self.effects = Effects(set(), set(), set(), {})
         """Only attribution reads these."""
 
         self.agenda = agenda

@@ -24,10 +24,11 @@ class HookTable:
             self.watches_every_call |= hook.event == "call" and not hook.names
             for name in hook.names or ("*",):
                 self._hooks[hook.event][name].append(hook)
-                if hook.event in (*_WATCHED_BY_NAME, *MODELS):
+                if hook.event in (*_WATCHED_BY_NAME, *MODELS, "like"):
                     self._index(name, watched=hook.event in _WATCHED_BY_NAME)
         # What a watched object's modelled method returns may be watched in its turn.
         self._leads.update(n for n in self._hooks["result"] if n.rpartition(".")[0] in self._leads)
+        self.likes: dict[str, str] = {n: h[0].function(n) for n, h in self._hooks["like"].items()}
         self.methods = frozenset(self._hooks["method"])
         self.needles = sorted(self._hooks["text"])
         shaped = (
@@ -83,10 +84,10 @@ class HookTable:
             self.leads_to(called) and any(self.named(event, called) for event in MODELS)
         )
 
-    def is_input(self, name: str) -> bool:
-        return any(
-            name[: end.start()] in self._hooks["input"] for end in _BOUNDARY.finditer(name + ".")
-        )
+    def covers(self, event: Event, name: str) -> bool:
+        """Whether a hook has this name, or that of something that it is got from."""
+        hooks = self._hooks[event]
+        return any(name[: end.start()] in hooks for end in _BOUNDARY.finditer(name + "."))
 
     def knows(self, name: str) -> bool:
         return name in self._known or _wildcard(name) in self._known

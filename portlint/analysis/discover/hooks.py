@@ -13,9 +13,11 @@ if TYPE_CHECKING:
 
 Event = Literal[
     "call", "method", "reference", "text", "mapping", "binding", "class",
-    "result", "attribute", "field", "input",
+    "escape", "result", "attribute", "field", "input", "name", "like", "transparent", "state",
 ]  # fmt: skip
 MODELS: tuple[Event, ...] = ("result", "attribute", "field")
+ENDLESS = 1 << 30
+"""A reach through any number of wrappers, for what is passed straight down."""
 
 
 class Hook(NamedTuple):
@@ -66,6 +68,8 @@ class Found(NamedTuple):
     """For a host: it reaches a connecting call or setting, or is shown only to be a link."""
     resembles: str = ""
     """A pattern for such values. An unknown that was made from text which holds it is `lost`."""
+    is_lost: bool = False
+    """The event itself is where track of a known value is lost."""
 
 
 class Undecided(NamedTuple):

@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from portlint.analysis.discover.causes import Causes
-from portlint.analysis.discover.effects import Effect, Route, Why
+from portlint.analysis.discover.effects import Effect, Reason, Route, Why
 from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.facts import Dependence, Facts, Summary
-from portlint.analysis.discover.hooks import Found, Hook, Source, Undecided, answers_of
+from portlint.analysis.discover.hooks import ENDLESS, Found, Hook, Source, Undecided, answers_of
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.frames import Construction
 from portlint.analysis.values.marks import Mark, Open, Passed, Via, union
 from portlint.analysis.values.text import Text
 from portlint.ir.spans import Origin
-
-_ENDLESS = 1 << 30
 
 
 class Recorder:
@@ -39,12 +37,15 @@ class Recorder:
             if holes and "*" in answer.value[: 1 if answer.reach else None]:
                 reason, asked = self._causes.explain(holes[0], answer.resembles, entry.stop)
                 via = union(via, asked)
+            if answer.is_lost:
+                reason = Reason(Why.LOST, entry.stop)
             anchor = via if answer.anchor is None else union(answer.anchor.via, asked)
             answer = answer._replace(anchor=None)
         effect = Effect(answer._replace(because=()), (), None, None, literals, frozenset(), reason)
         if anchor != via:
-            # A call that passes only an unknown detail is no better a place than the one before.
+            # Past the wrapper's own caller, passing only an unknown detail makes no better a place.
             telling = set(anchor).union(*map(_known_parts, answer.because))
+            telling.update(mark for mark in entry.marks[-1:] if type(mark) is Passed)
             via = tuple(mark for mark in via if type(mark) is Open or mark in telling)
         self._record(entry, effect, (entry.stop,), via, anchor)
 
@@ -81,7 +82,9 @@ class Recorder:
         for mark, slack in slacks.items():
             self._facts.open_sites.add(mark.wrapper, route[mark.level or 0])
             if mark.level == 0 and len(route) > 1:
-                self._facts.onward.add(route[0], route[1], -slack if reach else -_ENDLESS)
+                self._facts.onward.add(
+                    route[0], route[1], -(slack if slack < ENDLESS // 2 else ENDLESS)
+                )
         self._summarise(effect, [mark for mark in slacks if mark.level == 0], anchor)
 
     def _summarise(self, effect: Effect, marks: list[Open], anchor: Via) -> None:
@@ -113,10 +116,10 @@ class Recorder:
 
 def _reach_of(mark: Open, reach: int | None, anchor: Via) -> int:
     """Through how many wrappers the callers are asked for the marked value."""
-    if mark.whole or isinstance(mark.input, str):
-        return min(reach or _ENDLESS, Limits.reach_of_a_part)
+    if mark.whole:
+        return min(reach or ENDLESS, Limits.reach_of_a_part)
     if reach is None:
-        return _ENDLESS
+        return ENDLESS
     return reach if mark in anchor else min(reach, Limits.reach_of_a_detail)
 
 

@@ -7,6 +7,7 @@ tracked value, and then every unit that mentions it is examined.
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -27,11 +28,30 @@ _COMMON_NAMES = frozenset(
     request reset run save send set setdefault setup split start stop update url validate value
     values write""".split()  # noqa: SIM905
 )
+_COMMON_WORDS = frozenset(map(words.attribute, _COMMON_NAMES))
+_CAPITALISED = re.compile(r"[A-Z][a-z0-9]+|[A-Z0-9]+(?![a-z])")
+_CONFIGURATION = {"cfg", "conf", "config", "configuration", "settings"}
 
 
 def is_distinctive(name: str, file: File) -> bool:
     """Whether a member's name alone is good evidence of whose member it is."""
     return name not in _COMMON_NAMES and not file.language.is_special(name)
+
+
+def method_key(code: Code, node: NodeId) -> str:
+    """How a call spells its method: one with a common name counts only with its receiver's."""
+    method = code.nodes[node]
+    assert isinstance(method, ir.Attribute)
+    if method.name not in _COMMON_NAMES:
+        return method.name
+    return f"{getattr(code.nodes[method.base], 'name', '').lstrip('_')}.{method.name}"
+
+
+def usual_names(cls: str) -> set[str]:
+    """What an instance of `LocalFileStore` tends to be called: `file_store`, `store`."""
+    parts = [each.lower() for each in _CAPITALISED.findall(cls)]
+    names = {"_".join(parts[start:]) for start in range(len(parts))}
+    return names | _CONFIGURATION if names & _CONFIGURATION else names
 
 
 class Relevance:
@@ -40,17 +60,21 @@ class Relevance:
         self._hooks = hooks
         self._agenda = agenda
         self._words = Words(facts)
+        self._spelled_methods = Words(facts)
         self._file_words: dict[str, Words] = defaultdict(lambda: Words(facts))
         self._class_words: dict[UnitId, Words] = defaultdict(lambda: Words(facts))
         packages = {imported.module.partition(".")[0] for _, _, imported in program.imports}
         self._methods = list(hooks.method_words(packages))
         self._method_words = {words.attribute(name) for name, _ in self._methods}
+        own = {name for file in program.files.values() for name in file.language.leads}
+        self.leads = own | {name for name, standard in hooks.likes.items() if standard in own}
         self._key_words = set(map(words.key, hooks.keys))
 
     def start(self) -> None:
         hooks = self._hooks
         self._schedule(word for _, leading in self._methods for word in leading)
         self._schedule([*self._key_words, *map(words.text, hooks.needles)])
+        self.heat_words(map(words.attribute, self._leading_methods()))
         verdicts: dict[str, bool] = {}
         for language in {file.language for file in self._program.files.values()}:
             self.heat_words(filter(language.is_ambient, {*hooks.children(""), *language.leads}))
@@ -61,12 +85,17 @@ class Relevance:
                     self._agenda.add([(file.path, index)])
             for dotted, indexes in file.outline.imported_names.items():
                 if dotted not in verdicts:
-                    is_lead = dotted.removesuffix("()") in file.language.leads
+                    is_lead = dotted.removesuffix("()") in self.leads
                     verdicts[dotted] = is_lead or hooks.passes_through(dotted)
                 if verdicts[dotted]:
                     self._agenda.add((file.path, index) for index in indexes)
         for file, index, imported in self._program.imports:
             self._start_from(imported, file, index)
+
+    def _leading_methods(self) -> set[str]:
+        """Of inherited ones, only those whose names tell: `model_copy`."""
+        names = {name.rpartition(".")[2] for name in self.leads if name.count(".") > 1}
+        return {name for name in names - _COMMON_NAMES if "_" in name}
 
     def _start_from(self, imported: Imported, file: File, index: int) -> None:
         unit = file.units[index]
@@ -86,7 +115,7 @@ class Relevance:
     def _leads_outside(self, file: File, module: str, member: str | None) -> bool:
         language = file.language
         name = language.outside_name(module) + (f".{member}" if member else "")
-        leads = self._hooks.leads_to(name) or name in language.leads
+        leads = self._hooks.leads_to(name) or name in self.leads
         return leads and language.resolve(file.path, module) is None
 
     # Learning
@@ -110,6 +139,13 @@ class Relevance:
                 if unit.only_imports or any(each.local == EVERYTHING for each in unit.imports):
                     pending.append((importer, local))
                 self._agenda.add([(importer.path, index)])
+
+    def heat_method(self, holder: str, name: str) -> None:
+        """A method with a common name, where its receiver is called `holder`."""
+        if self._spelled_methods.add([f"{holder}.{name}"]):
+            spellings = (holder, f"_{holder}", *map(words.attribute, (holder, f"_{holder}")))
+            holders = {unit for word in spellings for unit in self._program.mentions(word)}
+            self._agenda.add(sorted(holders.intersection(self._program.mentions(f".{name}"))))
 
     def heat_in_holders(self, module: File, name: str) -> None:
         """An attribute, in the files that name the module."""
@@ -137,6 +173,9 @@ class Relevance:
         for hot in (self._words.hot, self._file_words[file.path].hot, in_class):
             for word in graph.mentions.keys() & hot:
                 yield from graph.mentions[word]
+        for word in graph.mentions.keys() & _COMMON_WORDS if self._spelled_methods.hot else ():
+            hot = self._spelled_methods.hot
+            yield from (node for node in graph.mentions[word] if method_key(code, node) in hot)
         for node_id in graph.landmarks:
             node = code.nodes[node_id]
             if isinstance(node, ir.Import) and self._is_hot(file, node):

@@ -55,7 +55,7 @@ class Replay:
                 remaining.append(site)
             elif conditions.may_hold(self._evaluator, guard, entry.frame_of(site.node)):
                 for (effect, dependences), (_, route) in _widened(summaries).items():
-                    if ways := _ways_in(dependences, passed):
+                    if ways := _ways_in(dependences, passed, len(route) == 1):
                         # Its class is now the receiver's concern, but functions still wait.
                         inner = (
                             p for p in effect.waits_for if type(p[0].nodes[p[1]]) is ir.Function
@@ -79,10 +79,10 @@ class Replay:
             return None
         generic = objects.any_instance(cls._replace(exact=False), ())
         values, usual = (objects.attribute(each, name, cls.frame) for each in (receiver, generic))
-        given = tuple(atom for atom in values if receiver.construction in atom.via)
         if not _shapes(values) <= _shapes(usual):
             return None
         defaults = _shapes(atom for atom in usual if generic.construction in atom.via)
+        given = [a for a in values if receiver.construction in a.via or _shapes([a]) & defaults]
         if _shapes(given) not in (set(), defaults):
             return None
         return _split(tuple(atom for atom in values if is_blank(atom) or atom in given))
@@ -117,7 +117,7 @@ def _split(values: Values) -> Passed:
 
 
 def _ways_in(
-    dependences: frozenset[Dependence], passed: dict[Input, Passed | None]
+    dependences: frozenset[Dependence], passed: dict[Input, Passed | None], is_direct: bool
 ) -> tuple[Via, Via] | None:
     """How this call gives a summary's value, and its anchor; None if it does not arise."""
     via: Via = ()
@@ -128,7 +128,7 @@ def _ways_in(
         if came_by is None and (each, not is_default) not in (d[:2] for d in dependences):
             return None
         came_by = still_open(came_by or ()) if is_part else came_by or ()
-        if not (is_anchor or is_default):
+        if not (is_anchor or is_default or (is_direct and isinstance(each, int))):
             came_by = tuple(mark for mark in came_by if type(mark) is Open)
         via, anchor = union(via, came_by), union(anchor, came_by if is_anchor else ())
     return via, anchor

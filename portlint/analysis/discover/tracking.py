@@ -7,9 +7,16 @@ from collections.abc import Iterator
 from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
-from portlint.analysis.discover.relevance import Relevance, calls_of, is_distinctive
+from portlint.analysis.discover.relevance import (
+    Relevance,
+    calls_of,
+    is_distinctive,
+    method_key,
+    usual_names,
+)
 from portlint.analysis.evaluate.calls import scope_of
 from portlint.analysis.evaluate.evaluator import Evaluator
+from portlint.analysis.evaluate.hierarchy import node_of
 from portlint.analysis.index.program import Code, File, Place
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
@@ -34,6 +41,7 @@ _CARRY_ANYTHING = (
     ir.Local, ir.Either, ir.Guarded, ir.Fallback, ir.Loop, ir.Spread, ir.Sequence, ir.Mapping,
     ir.Annotation,
 )  # fmt: skip
+_CONTAINERS = {Collection, Table}
 _RESULT = ""
 """Stands among a function's carried members for what it returns."""
 
@@ -46,7 +54,6 @@ class Tracking:
         self._hooks = hooks
         self._facts = facts
         self._relevance = relevance
-        self._leads = {n for file in evaluator.program.files.values() for n in file.language.leads}
         self._tables: dict[tuple[int, int], tuple[bool, Table]] | None = None
         """Verdicts on tables, kept for one `spread`."""
 
@@ -67,7 +74,7 @@ class Tracking:
 
     def _is_tracked(self, atom: Atom, depth: int) -> bool:
         if isinstance(atom, Outside):
-            return self._hooks.leads_to(atom.name) or atom.name in self._leads
+            return self._hooks.leads_to(atom.name) or atom.name in self._relevance.leads
         if isinstance(atom, Function) and (
             self._facts.open_sites[atom.place] or self._facts.carriers[atom.place]
         ):
@@ -115,7 +122,10 @@ class Tracking:
                 continue
             touched.add(node_id)
             node = code.nodes[node_id]
-            if isinstance(node, ir.Attribute) and self._facts.wrapping_methods[node.name]:
+            if (
+                type(node) is ir.Attribute
+                and self._facts.wrapping_methods[method_key(code, node_id)]
+            ):
                 entry.sites.update(calls_of(code, node_id))
             if self._holds_tracked(node, node_id, entry):
                 tracked.add(node_id)
@@ -137,10 +147,10 @@ class Tracking:
         ):
             return False
         frame = entry.frame_of(node_id)
-        if isinstance(node, ir.Attribute) and node.name == "get" and node.base in tracked:
-            # A copy's `get` is that of the mapping that it was copied from.
-            tables = (atom for atom in evaluate(node.base, frame) if type(atom) is Table)
-            if any(key is None for table in tables for key, _ in table.entries):
+        if isinstance(node, ir.Attribute) and node.base in tracked:
+            # A container's method may give what it holds; a copy's `get` is its original's.
+            is_called = next(calls_of(entry.code, node_id), None) is not None
+            if is_called and not _CONTAINERS.isdisjoint(map(type, evaluate(node.base, frame))):
                 return True
         if isinstance(node, ir.Call) and tracked.isdisjoint(argument_nodes(node)):
             # Most wrappers return nothing of interest, and finding that out afresh is costly.
@@ -178,14 +188,15 @@ class Tracking:
         for node_id in code.graph.landmarks:
             node = code.nodes[node_id]
             if isinstance(node, ir.Class):
-                self._publish_class(Class(entry.frame_of(node_id), node_id), node, tracked)
+                self._publish_class(Class(entry.frame_of(node_id), node_id), node, entry)
             elif isinstance(node, ir.Function):
                 self._publish_function(node_id, node, entry)
 
-    def _publish_class(self, cls: Class, node: ir.Class, tracked: set[NodeId]) -> None:
-        code = cls.frame.code
+    def _publish_class(self, cls: Class, node: ir.Class, entry: Entry) -> None:
+        code, tracked = cls.frame.code, entry.tracked
         for name, member in node.members:
-            if member in tracked and name != code.file.language.initialiser:
+            is_held = member in tracked or self._has_tracked_default(member, cls, entry)
+            if is_held and name != code.file.language.initialiser:
                 self._publish_member(cls, name)
         if cls.node in tracked:
             inherited = {code.file.language.initialiser}
@@ -195,6 +206,14 @@ class Tracking:
                 else:
                     inherited.update(self._facts.carriers[ancestor.place])
             self._relevance.heat_in_class(code, {"cls", *map(words.own_attribute, inherited)})
+
+    def _has_tracked_default(self, member: NodeId, cls: Class, entry: Entry) -> bool:
+        """`env: dict = field(default_factory=os.environ.copy)`"""
+        evaluator = self._evaluator
+        if getattr(entry.code.nodes[member], "value", None) not in entry.touched:
+            return False
+        declared = evaluator.evaluate(member, cls.frame)
+        return self.any_tracked(evaluator.language(cls.frame).field_default(evaluator, declared))
 
     def _publish_function(self, node_id: NodeId, node: ir.Function, entry: Entry) -> None:
         code, evaluator, facts = entry.code, self._evaluator, self._facts
@@ -216,9 +235,24 @@ class Tracking:
             facts.constructors.add(cls.place, None)
             return
         self._publish_member(cls, scope.name)
-        is_called = facts.open_sites[function.place] and scope_of(function).role != "property"
-        if is_called and is_distinctive(scope.name, code.file):
-            facts.wrapping_methods.add(scope.name, function)
+        if facts.open_sites[function.place] and scope_of(function).role != "property":
+            self._publish_method(cls, scope.name, function)
+
+    def _publish_method(self, cls: Class, name: str, method: Function) -> None:
+        """For the calls whose receivers' classes are not known."""
+        evaluator, facts, file = self._evaluator, self._facts, cls.frame.code.file
+        if file.language.is_special(name):
+            return
+        if is_distinctive(name, file):
+            facts.wrapping_methods.add(name, method)
+        else:
+            for holder in usual_names(node_of(cls).name):
+                facts.wrapping_methods.add(f"{holder}.{name}", method)
+                self._relevance.heat_method(holder, name)
+        for interface in evaluator.objects.interfaces(cls, name):
+            facts.wrapping_methods.add((interface.place, name), method)
+            if not is_distinctive(name, file):
+                facts.carriers.add(interface.place, name)
 
     def _publish_member(self, cls: Class, name: str) -> None:
         """A member with a common name is followed only on its own class's instances."""

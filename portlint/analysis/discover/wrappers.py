@@ -11,18 +11,18 @@ from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.recorder import Recorder
 from portlint.analysis.discover.replay import Replay
-from portlint.analysis.discover.tracking import Tracking, contents
+from portlint.analysis.discover.tracking import Tracking
 from portlint.analysis.evaluate.calls import construction_by, scope_of
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.evaluate.mutations import altered
 from portlint.analysis.index.program import Place
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
+    Atom,
     Class,
     Function,
     Instance,
     Invocation,
-    Unknown,
     Values,
     is_blank,
 )
@@ -65,10 +65,7 @@ class Wrappers:
                 if entry.level == 1 or count <= Limits.entries:
                     entries.append(entry)
                 else:
-                    self._facts.effects.escaped.add(wrapper)
-                    self._facts.effects.cut_short.setdefault(wrapper, set()).update(
-                        _texts_in(entry)
-                    )
+                    self._facts.effects.escape(wrapper, call, _texts_in(entry))
         self._waiting.clear()
         return entries
 
@@ -113,8 +110,8 @@ class Wrappers:
             self._facts.effects.calls.add((None, ancestor.place))
             self._run_methods(caller, ancestor, instance)
 
-    def bound_to(self, receiver: Unknown, methods: Iterable[Function]) -> Values:
-        """For a receiver that is unknown, every wrapping method of the name that was called."""
+    def bound_to(self, receiver: Atom, methods: Iterable[Function]) -> Values:
+        """For a receiver whose class is unknown, every wrapping method that it may have."""
         bound = []
         for method in sorted(methods, key=lambda each: (each.frame.code.id, each.node)):
             role = scope_of(method).role
@@ -125,18 +122,6 @@ class Wrappers:
                 method = method.bound_to(cls if role == "classmethod" else instance)
             bound.append(method)
         return tuple(bound)
-
-    def escape(self, values: Values, depth: int = 0) -> None:
-        """These go where calls cannot be seen, so wrappers among them speak for themselves."""
-        escaped = self._facts.effects.escaped
-        for atom in values:
-            if isinstance(atom, (Function, Class)):
-                escaped.add(atom.place)
-            if isinstance(atom, Class):
-                initialiser = self._evaluator.language(atom.frame).initialiser
-                self.escape(self._evaluator.objects.class_member(atom, initialiser) or ())
-            for inner in contents(atom) if depth <= Limits.nesting else ():
-                self.escape(inner, depth + 1)
 
     def _note_call(self, caller: Entry, callee: Place) -> None:
         self._facts.effects.calls.add((caller.function, callee))

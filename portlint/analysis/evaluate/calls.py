@@ -155,7 +155,9 @@ class Calls:
         evaluator = self._evaluator
         values = evaluator.models.result(callee, call)
         if values is None:
-            values = evaluator.language(call.frame).call(evaluator, callee, call)
+            standard = evaluator.models.standard(callee.name)
+            like = callee if standard == callee.name else callee._replace(name=standard)
+            values = evaluator.language(call.frame).call(evaluator, like, call)
         if values is not None:
             return values
         if is_too_long(callee):

@@ -44,6 +44,10 @@ def may_hold(evaluator: Evaluator, guard: NodeId | None, frame: Frame) -> bool:
     return True
 
 
+def when_true(values: Values) -> Values:
+    return tuple(atom for atom in values if truth(atom) is not False) or values
+
+
 def operate(evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
     """The operators that mean the same in every language."""
     if operator == "and":

@@ -33,13 +33,15 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.marks import Via
-from portlint.analysis.values.text import Text
+from portlint.analysis.values.text import NAME, Text
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import alternatives
+from portlint.ir.operands import operands
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
+
+_SPELL_A_KEY = (ir.Local, ir.Binding, ir.Item, ir.Call, ir.Attribute, ir.Template, ir.Operation)
 
 
 def collection(evaluator: Evaluator, node: ir.Sequence, frame: Frame) -> Collection:
@@ -61,7 +63,12 @@ def extended(evaluator: Evaluator, base: Collection, more: Values) -> Collection
             return base._replace(items=(*base.items, pooled), exact=False)
         items = tuple(tagged_lazily(item, added.via) for item in added.items)
         return base._replace(items=base.items + items, exact=base.exact and added.exact)
-    return base._replace(items=(*base.items, partial(elements, evaluator, more)), exact=False)
+    return base._replace(items=(*base.items, any_element(evaluator, fixed(*more))), exact=False)
+
+
+def any_element(evaluator: Evaluator, iterable: Lazy) -> Lazy:
+    """Any one of its elements."""
+    return evaluator.memo.lazily(lambda: elements(evaluator, iterable()))
 
 
 class _Tagged(NamedTuple):
@@ -80,6 +87,9 @@ def tagged_lazily(member: Lazy, via: Via) -> Lazy:
 
 def table(evaluator: Evaluator, node: ir.Mapping, frame: Frame) -> Table:
     lazy = evaluator.lazy
+    key, value = node.entries[0] if len(node.entries) == 1 else (None, 0)
+    if key is not None and (passes := _passes(evaluator, key, frame)):  # A comprehension.
+        return Table(tuple((lazy(key, one), lazy(value, one)) for one in passes))
     return Table(
         tuple((None if k is None else lazy(k, frame), lazy(v, frame)) for k, v in node.entries),
         node.sealed,
@@ -93,7 +103,7 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
     if node.key is not None and node.change in ("item", "default"):
         passes = _passes(evaluator, node.key, frame)
         lazy = evaluator.lazy
-        added = [(lazy(node.key, each), lazy(node.value, each)) for each in passes] or added
+        added = [(lazy(node.key, one), lazy(node.value, one)) for one in passes] or added
 
     def change(base: Atom) -> Values:
         if node.change == "within":
@@ -115,6 +125,9 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
         if isinstance(base, (Instance, Outside, Function)) and node.change == "attribute" and key:
             name = evaluator.texts(key())[0].pattern
             return (base._replace(fields=(*base.fields, (name, value))),)
+        if isinstance(base, Text) and node.change == "attribute" and key:
+            name = evaluator.texts(key())[0].pattern
+            return evaluator.language(frame).assigned(evaluator, base, name, value) or (base,)
         return (base,)
 
     return _few(join(map(change, evaluator.evaluate(node.base, frame))))
@@ -123,7 +136,7 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
 def _disturbed(base: Atom, removed: Lazy | None) -> Atom:
     """A list's members may have moved, and a mapping may have lost this key, or any."""
     if isinstance(base, Collection):
-        return base._replace(exact=False)
+        return base.shuffled()
     if not isinstance(base, Table):
         return base
     gone = {constant_of(atom) for atom in removed()} if removed else {None}
@@ -149,15 +162,18 @@ class _OnePass(dict[NodeId, Values]):
 def _passes(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
     """A frame for each pass of the loop that a key comes from, so that keys keep their values."""
     code = frame.code
-    element, *others = alternatives(code.nodes, key) or [key]
-    if isinstance(pair := code.nodes[element], ir.Item):
-        element, *others = alternatives(code.nodes, pair.base) or [key]
-    if others or type(code.nodes[element]) is not ir.Element:
+    sources = [key]
+    for node in map(code.nodes.__getitem__, sources):
+        if type(node) in _SPELL_A_KEY and len(sources) < Limits.combinations:
+            sources += operands(node)
+    found = {each for each in sources if type(code.nodes[each]) is ir.Element}
+    if len(found) != 1:
         return []
+    element = found.pop()
     atoms = evaluator.evaluate(element, frame) if code.scope_of[element] == frame.scope else ()
     frames = [frame.twin() for _ in atoms] if 1 < len(atoms) <= Limits.combinations else []
-    for each, atom in zip(frames, atoms, strict=False):
-        each.values = _OnePass(evaluator, frame, element, atom)
+    for one, atom in zip(frames, atoms, strict=False):
+        one.values = _OnePass(evaluator, frame, element, atom)
     return frames
 
 
@@ -238,6 +254,16 @@ def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, 
     return tagged(values, chosen_by), tagged(join(opaque), mapping.via), sure
 
 
+def computed(tables: Values, name: str, surely: bool = False) -> Values:
+    """What tables of attributes that were set by computed names may hold under this one."""
+    found = []
+    for each in tables:
+        if type(each) is Table:
+            values, opaque, _ = lookup(each, (Text.of(name),), surely)
+            found += [values, derived(*opaque) if opaque and not surely else ()]
+    return join(found)
+
+
 def item(evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame, node: NodeId) -> Values:
     if isinstance(base, Table):
         keys = key()
@@ -261,17 +287,25 @@ def _at(evaluator: Evaluator, base: Collection, index: Atom) -> Values:
     position = index.value if isinstance(index, Scalar) else None
     if base.exact and isinstance(position, int) and -len(base.items) <= position < len(base.items):
         return tagged(tagged(base.items[position](), base.via), index.via)
+    if isinstance(position, int) and position >= 0 and base.placed:
+        chosen = (
+            slice(position, position + 1) if position < base.placed else slice(base.placed, None)
+        )
+        base = base._replace(items=base.items[chosen])
     return elements(evaluator, (base,))
 
 
 def elements(evaluator: Evaluator, iterables: Values) -> Values:
+    if len(iterables) > 1 and any(type(each) is Collection and each.items for each in iterables):
+        # An empty list beside a filled one is the same list, earlier on.
+        iterables = tuple(each for each in iterables if type(each) is not Collection or each.items)
     return join([_elements(evaluator, iterable) for iterable in iterables])
 
 
 def _elements(evaluator: Evaluator, iterable: Atom) -> Values:
     if isinstance(iterable, (Collection, Table)):
         if isinstance(iterable, Collection):
-            found = join([each() for each in iterable.items])
+            found = join([member() for member in iterable.items])
         else:
             found = join(
                 [key() if key else elements(evaluator, value()) for key, value in entries(iterable)]
@@ -286,6 +320,8 @@ def _elements(evaluator: Evaluator, iterable: Atom) -> Values:
         return modelled
     if is_none(iterable):
         return (iterable,)
+    if type(iterable) is Text and (iterable.literal or "").isalnum():
+        return (Text.unknown(iterable.via, NAME),)
     return (Unknown(iterable.via),) if isinstance(iterable, (Unknown, Text)) else derived(iterable)
 
 

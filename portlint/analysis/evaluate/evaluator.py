@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from portlint.analysis.evaluate import conditions, containers
 from portlint.analysis.evaluate.calls import Calls
+from portlint.analysis.evaluate.global_mutations import with_shared_state
 from portlint.analysis.evaluate.language import Language, Models, NoLanguage
 from portlint.analysis.evaluate.memo import Memo
 from portlint.analysis.evaluate.mutations import after_lending
@@ -42,7 +43,7 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.frames import LIMIT, Frame, Gap
 from portlint.analysis.values.marks import Open, was_passed
-from portlint.analysis.values.text import Text
+from portlint.analysis.values.text import NAME, Text
 from portlint.ir import nodes as ir
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
@@ -86,6 +87,11 @@ class Evaluator:
     def language_of(self, file: File) -> Language:
         """The index knows only its naming."""
         return cast(Language, file.language)
+
+    def never_calls_back(self, name: str, frame: Frame) -> bool:
+        """Whether a function or class given to this outside function stays in view."""
+        name = self.models.standard(name)
+        return self.language(frame).never_calls_back(name) or self.models.never_calls_back(name)
 
     def evaluate(self, node_id: NodeId, frame: Frame) -> Values:
         code = frame.code
@@ -142,7 +148,8 @@ class Evaluator:
             elif isinstance(atom, Instance):
                 texts += self.objects.text_of(atom)
             elif isinstance(atom, Outside):
-                texts.append(Text.unknown((*atom.via, _gap_of(atom, self.nowhere))))
+                note = NAME if self.models.is_a_name(atom.name) else ""
+                texts.append(Text.unknown((*atom.via, _gap_of(atom, self.nowhere)), note))
             else:
                 texts.append(Text.unknown(atom.via))
         return list(dict.fromkeys(texts)) if len(texts) > 1 else texts
@@ -207,8 +214,12 @@ class Evaluator:
     def _attribute(self, node: ir.Attribute, node_id: NodeId, frame: Frame) -> Values:
         bases = self.evaluate(node.base, frame)
         if len(bases) == 1:
-            return self.objects.attribute(bases[0], node.name, frame)
-        return join([self.objects.attribute(b, node.name, frame) for b in self.narrowed(bases)])
+            values = self.objects.attribute(bases[0], node.name, frame)
+        else:
+            values = join(
+                [self.objects.attribute(b, node.name, frame) for b in self.narrowed(bases)]
+            )
+        return with_shared_state(self, node, frame.code, bases, values)
 
     def narrowed(self, values: Values) -> Values:
         """Very many outside names that no rule knows say no more than one unknown does."""
@@ -263,6 +274,8 @@ class Evaluator:
         return join([kept, tagged(handed_in(second), why) if why else second])
 
     def _guarded(self, node: ir.Guarded, node_id: NodeId, frame: Frame) -> Values:
+        if node.guard is None:
+            return conditions.when_true(self.evaluate(node.value, frame))
         possible = conditions.may_hold(self, node.guard, frame)
         return self.evaluate(node.value, frame) if possible else ()
 
@@ -324,7 +337,7 @@ def _gap_of(thing: Outside, nowhere: Frame) -> Gap:
 
 def _after_a_pass(values: Values) -> Values:
     """Containers and objects keep their identity around a loop; text and numbers drift."""
-    grown = (a._replace(exact=False) if isinstance(a, Collection) else a for a in values)
+    grown = (a.shuffled() if isinstance(a, Collection) else a for a in values)
     return join([(Unknown(a.via),) if isinstance(a, (Text, Scalar)) else (a,) for a in grown])
 
 

@@ -171,7 +171,9 @@ class Fields:
             )
             unknown = UNKNOWN if arguments is None or not (default or given) else ()
             values = join([values, tagged(unknown + default, (construction,))])
-        return self._objects.declared(handed_in(values), field.annotation, holder.frame)
+        language = evaluator.language(holder.frame)
+        values = language.validated(evaluator, instance.cls, name, handed_in(values))
+        return self._objects.declared(values, field.annotation, holder.frame)
 
 
 def is_class_variable(evaluator: Evaluator, holder: Class, field: ir.Binding) -> bool:

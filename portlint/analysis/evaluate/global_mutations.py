@@ -15,8 +15,11 @@ from portlint.analysis.values.atoms import (
     Collection,
     Instance,
     Lazy,
+    Outside,
     Table,
+    Unknown,
     Values,
+    filled_in_later,
     join,
 )
 from portlint.ir import nodes as ir
@@ -47,6 +50,28 @@ def through_attribute(
             named = [each for each in origins if _is_named_outright(code, each)]
             if any(map(is_holder, evaluator.each(named, evaluator.top(code)))):
                 yield evaluator.evaluate(value, evaluator.top(code))
+
+
+def with_shared_state(
+    evaluator: Evaluator, read: ir.Attribute, code: Code, bases: Values, values: Values
+) -> Values:
+    """`request.app.state.cache` holds whatever any `….state.cache = …` has put there."""
+    holders = evaluator.models.state_holders(getattr(code.nodes[read.base], "name", ""))
+    if not holders or not any(type(base) in (Unknown, Outside) for base in bases):
+        return values
+    stored = []
+    for word in (words.changed(words.member(holder, read.name)) for holder in holders):
+        for storer in map(evaluator.program.code, evaluator.program.mentions(word)):
+            for _, change in _changes(storer):
+                if state_assigned(evaluator, storer, change) == read.name:
+                    stored.append(evaluator.evaluate(change.value, evaluator.top(storer)))
+    known = tuple(atom for atom in values if type(atom) not in (Unknown, Outside))
+    return filled_in_later(join([known, *stored])) if stored else values
+
+
+def state_assigned(evaluator: Evaluator, code: Code, change: ir.Changed) -> str | None:
+    holder = getattr(code.nodes[change.base], "name", "")
+    return _attribute_assigned(code, change) if evaluator.models.state_holders(holder) else None
 
 
 def with_changes_to_classes(

@@ -70,6 +70,15 @@ class Hierarchy:
             if any(ancestor.place == cls.place for ancestor in self.first_party(heir)[1:])
         ]
 
+    def interfaces(self, cls: Class, method: str) -> Iterator[Class]:
+        """Those that declare this method, and that the class fits without naming them."""
+        language, program = self._evaluator.language(cls.frame), self._program
+        own = {name for each in self.first_party(cls) for name in each.frame.code.unit.methods}
+        for unit in program.mentions(words.base(language.interface)) if language.interface else ():
+            declared = program.unit(unit).methods.keys()
+            if method in declared and declared <= own:
+                yield from filter(None, [self.class_of_unit(program.code(unit))])
+
     def _may_define(self, unit_id: UnitId, name: str) -> bool:
         file, index = self._program.files[unit_id[0]], unit_id[1]
         unit = file.units[index]

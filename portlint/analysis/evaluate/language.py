@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from portlint.analysis.index.imports import Naming
@@ -44,6 +44,17 @@ class Models(Protocol):
 
     def knows(self, name: str) -> bool: ...
 
+    def standard(self, name: str) -> str:
+        """The language's own function or type that a library's behaves like; else the same."""
+
+    def never_calls_back(self, name: str) -> bool: ...
+
+    def is_a_name(self, name: str) -> bool:
+        """Whether this is an id or a digest, which cannot be an absolute path."""
+
+    def state_holders(self, holder: str) -> Sequence[str]:
+        """If a framework shares an object so called, each name that it goes by."""
+
     def result(self, callee: Outside, call: Invocation) -> Values | None: ...
 
     def attribute(self, attribute: Outside) -> Values | None: ...
@@ -67,6 +78,8 @@ class Language(Naming):
 
     operators: Mapping[Operator, str] = {}
     """The method by which a class gives an operator its meaning."""
+    interface = ""
+    """The base of a class for which any other with the same methods may stand."""
 
     def knows(self, name: str) -> bool:
         """Whether this dotted outside name is one of the built-ins modelled here."""
@@ -105,16 +118,23 @@ class Language(Naming):
         return None
 
     def never_calls_back(self, name: str) -> bool:
-        """Whether a function or class given to this outside function stays in view."""
         return False
 
-    def instance_of(self, annotation: Outside, placeholder: Atom) -> Atom:
+    def instance_of(self, annotation: str, placeholder: Atom) -> Atom:
         """What an unknown value is, given its declared type."""
         return placeholder
 
     def field_default(self, evaluator: Evaluator, declared: Values) -> Values:
         """What a record's field holds when its constructor is not given one."""
         return declared
+
+    def validated(self, evaluator: Evaluator, cls: Class, name: str, values: Values) -> Values:
+        """What a record's field may hold once the class's own checks have seen these."""
+        return values
+
+    def assigned(self, evaluator: Evaluator, base: Atom, name: str, value: Lazy) -> Values | None:
+        """What a built-in value becomes when an attribute of it is set."""
+        return None
 
     def is_class_variable(self, types: Values) -> bool:
         """Whether a field with these declared types belongs to the class alone."""

@@ -14,6 +14,7 @@ from operator import length_hint
 from typing import Any, TypeVar
 
 from portlint.analysis.limits import Limits
+from portlint.analysis.values.atoms import CUT_SHORT, Lazy, Values
 from portlint.analysis.values.frames import Budget, Context
 
 T = TypeVar("T")
@@ -33,6 +34,15 @@ class Memo:
         self._provisional: dict[Hashable, tuple[Any, int, object]] = {}
         self._heads: dict[Hashable, tuple[Any, dict[Hashable, object]]] = {}
         """Each holds its members' stores, which keeps their ids from being reused."""
+
+    def lazily(self, compute: Callable[[], Values]) -> Lazy:
+        """For a member of a container, which may hold that container itself."""
+        store: dict[None, Values] = {}
+
+        def instead(is_cycle: bool) -> Values:
+            return () if is_cycle else CUT_SHORT
+
+        return lambda: store[None] if store else self.work_out(store, None, compute, instead)
 
     def work_out(
         self,

@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from portlint.analysis.limits import Limits
-from portlint.analysis.values.atoms import Function, Instance, Invocation, Values, join
+from portlint.analysis.values.atoms import (
+    Collection,
+    Function,
+    Instance,
+    Invocation,
+    Table,
+    Values,
+    join,
+)
 from portlint.analysis.values.frames import Frame
 from portlint.ir import nodes as ir
 from portlint.ir.graph import TOP, Graph
@@ -16,6 +24,7 @@ from portlint.ir.operands import alternatives
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
+_MUTABLE = {Collection, Table, Instance}
 _HOLDERS = (ir.Binding, ir.Local, ir.Either, ir.Guarded, ir.Loop, ir.Changed)
 
 
@@ -31,9 +40,11 @@ def altered(evaluator: Evaluator, instance: Instance, call: Invocation) -> list[
 
 
 def after_lending(evaluator: Evaluator, argument: NodeId, frame: Frame) -> Values:
-    """A container as it was passed, and as the project's own function may have left it."""
+    """An argument as it was passed, and as the project's own function may have left it."""
     code, found = frame.code, [evaluator.evaluate(argument, frame)]
-    for user in code.graph.users[argument] if frame.depth < Limits.call_depth else ():
+    if frame.depth >= Limits.call_depth or _MUTABLE.isdisjoint(map(type, found[0])):
+        return found[0]
+    for user in code.graph.users[argument]:
         if not isinstance(call := code.nodes[user], ir.Call):
             continue
         for callee in evaluator.evaluate(call.callee, frame):

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from portlint.analysis.evaluate import global_mutations
+from portlint.analysis.evaluate import containers, global_mutations
 from portlint.analysis.index.program import Code, File
 from portlint.analysis.values.atoms import (
     UNKNOWN,
     Atom,
     Module,
     Outside,
+    Scalar,
+    Table,
     Values,
     filled_in_later,
     join,
 )
+from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
-from portlint.ir.outline import EVERYTHING
+from portlint.ir.outline import COMPUTED, EVERYTHING
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
@@ -42,6 +45,7 @@ class Names:
                 found = join([found, *self._rebound(file, name, position)])
             if found is None and not file.language.is_ambient(name):
                 found = self.final(file, name)  # Hoisted, or quoted in an annotation.
+            found = self._with_computed(file, name, found, position)
         if found is None:
             found = self._evaluator.language_of(file).implicit_global(file.path, name)
         if found is None:
@@ -89,13 +93,29 @@ class Names:
         def is_it(atom: Atom) -> bool:
             return isinstance(atom, Module) and atom.path == file.path
 
-        groups = [self._as_loaded(file, name), *self._rebound(file, name)]
+        loaded = self._with_computed(file, name, self._as_loaded(file, name))
+        groups = [loaded, *self._rebound(file, name)]
         present = [group for group in groups if group is not None]
         if not present:
             return None
         held = join([*present, *global_mutations.through_attribute(self._evaluator, name, is_it)])
         held = global_mutations.with_changes_by_importers(self._evaluator, file, name, held)
         return filled_in_later(held)
+
+    def _with_computed(
+        self, file: File, name: str, held: Values | None, by: int | None = None
+    ) -> Values | None:
+        """Adds what `globals()[key] = …` may have put there. Only data is taken to be replaced."""
+        is_data = held is None or any(type(atom) in (Text, Scalar, Table) for atom in held)
+        if not is_data or not (COMPUTED in file.binders or COMPUTED in file.rebinders):
+            return held
+        own = [each for each in file.binders.get(name, ()) if by is None or each < by]
+        later = range(own[-1] + 1 if own else 0, len(file.units) if by is None else by)
+        stores = [i for i in file.binders.get(COMPUTED, ()) if i in later]
+        tables = [self._bound_by(file, index, COMPUTED, False) or () for index in stores]
+        tables += self._rebound(file, COMPUTED, by)
+        found = containers.computed(join(tables), name, surely=held is None)
+        return join([held or (), found]) if found else held
 
     def _rebound(self, file: File, name: str, by: int | None = None) -> list[Values]:
         """What functions put in the name; with `by`, those that may have run by that unit."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from portlint.analysis.evaluate import global_mutations
+from portlint.analysis.evaluate import containers, global_mutations
 from portlint.analysis.evaluate.calls import CALLED, is_stub, is_too_long, scope_of
 from portlint.analysis.evaluate.fields import Fields
 from portlint.analysis.evaluate.hierarchy import Hierarchy
@@ -13,12 +13,15 @@ from portlint.analysis.values.atoms import (
     Arguments,
     Atom,
     Class,
+    Collection,
     Function,
     Instance,
     Invocation,
     Module,
     Outside,
+    Partial,
     Super,
+    Table,
     Unknown,
     Values,
     derived,
@@ -26,6 +29,7 @@ from portlint.analysis.values.atoms import (
     fixed,
     is_none,
     join,
+    tagged,
 )
 from portlint.analysis.values.frames import Construction, Frame
 from portlint.analysis.values.marks import Open, Via, still_open
@@ -33,6 +37,7 @@ from portlint.analysis.values.provenance import missing, seen_through
 from portlint.analysis.values.text import Text
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
+from portlint.ir.outline import COMPUTED
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
@@ -100,7 +105,7 @@ class Objects(Hierarchy):
     def _looked_up(self, base: Instance | Class, name: str, frame: Frame) -> Values:
         found = join([self._exact(each, name, frame) for each in self._variants(base, name)])
         if found:
-            return filled_in_later(found)
+            return found if name in getattr(base, "storing", ()) else filled_in_later(found)
         return self._evaluator.language(frame).attribute(self._evaluator, base, name) or ()
 
     def outside_attribute(self, base: Outside, name: str, language: Language) -> Values:
@@ -129,11 +134,16 @@ class Objects(Hierarchy):
             if members and name in members:
                 return (members[name],)
             return self._inherited(base, name, frame)
-        for field, value in reversed(base.fields):
-            if field == name:
-                return value()
-        stored = None if self._is_property(base.cls, name) else self.fields.read(base, name)
-        return self._inherited(base, name, frame) if stored is None else stored
+        if assigned := dict(base.fields).get(name):
+            values = assigned()
+        else:
+            stored = None if self._is_property(base.cls, name) else self.fields.read(base, name)
+            values = self._inherited(base, name, frame) if stored is None else stored
+        if name == COMPUTED or Function in map(type, values):
+            return values
+        tables = [value() for field, value in base.fields if field == COMPUTED]
+        tables.append(self.fields.read(base, COMPUTED) or ())
+        return join([values, containers.computed(join(tables), name)]) if any(tables) else values
 
     def _is_property(self, cls: Class, name: str) -> bool:
         for ancestor in self.first_party(cls):
@@ -164,10 +174,13 @@ class Objects(Hierarchy):
         suffix = {language.initialiser: "", language.operators.get("call"): "()"}.get(name)
         if suffix is None:
             suffix = f"().{name}" if isinstance(receiver, Instance) else f".{name}"
+        models = self._evaluator.models
         return tuple(
-            Outside(ancestor + suffix, Outside(ancestor + "()"))
+            Outside(dotted, Outside(ancestor + "()"))
+            if models.standard(dotted) == dotted or not suffix.strip("()")
+            else Partial((Outside(models.standard(dotted)),), Arguments((fixed(receiver),)))
             for ancestor in self.outside_ancestors(cls)
-            if self._evaluator.models.knows(ancestor + suffix)
+            if models.knows(dotted := ancestor + suffix)
         )
 
     def _inherited(
@@ -201,7 +214,9 @@ class Objects(Hierarchy):
         """Gives unknown values the type that their annotation declares."""
         if annotation is None or Unknown not in map(type, values):
             return values
-        types = [t for t in self._evaluator.evaluate(annotation, frame) if not is_none(t)]
+        container = getattr(frame.code.nodes[annotation], "container", None)
+        declared = self._evaluator.evaluate(annotation if container is None else container, frame)
+        types = [each for each in declared if not is_none(each)]
         return join(
             [
                 self._instance_of(kind, atom, frame) if type(atom) is Unknown else (atom,)
@@ -212,7 +227,10 @@ class Objects(Hierarchy):
 
     def _instance_of(self, kind: Atom, placeholder: Unknown, frame: Frame) -> Values:
         if isinstance(kind, Outside):
-            return (self._evaluator.language(frame).instance_of(kind, placeholder),)
+            name = self._evaluator.models.standard(kind.name)
+            return (self._evaluator.language(frame).instance_of(name, placeholder),)
+        if isinstance(kind, (Collection, Table)):
+            return tagged((kind,), still_open(placeholder.via))
         if not isinstance(kind, Class):
             return (placeholder,)
         if members := self._evaluator.language(frame).enumerated(self._evaluator, kind):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from portlint.analysis.evaluate import containers
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import Atom, Collection, Values, fixed, tagged, via_of
-from portlint.analysis.values.text import HOLE, Text
+from portlint.analysis.values.text import HOLE, NAME, Text
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
@@ -49,14 +49,18 @@ def split(text: Text, name: str, *constants: object) -> Values | None:
         parts.append(text.cut(start, done).tagged(text.via if len(part) == 0 else ()))
     if len(parts) > Limits.options // 8:
         return None
-    if HOLE in skeleton:  # A hole may hold separators, so places are unknown.
-        return (Collection(tuple(fixed(part.mapped(str)) for part in parts), exact=False),)
+    if HOLE in skeleton:  # A hole may hold separators, so later places are unknown.
+        known = next((i for i, part in enumerate(parts) if HOLE in part.skeleton), 0)
+        items = tuple(fixed(part.mapped(str)) for part in parts)
+        return (Collection(items, exact=False, placed=0 if name[0] == "r" else known),)
     return (Collection(tuple(map(fixed, parts))),)
 
 
 def joined(evaluator: Evaluator, separator: Text, items: Atom) -> Values:
     if not (isinstance(items, Collection) and items.exact):
-        return (Text.unknown(via_of(containers.elements(evaluator, (items,)))),)
+        members = containers.elements(evaluator, (items,))
+        is_name = all(type(a) is Text and a.pieces and a.pieces[0].text == NAME for a in members)
+        return (Text.unknown(via_of(members), NAME if is_name else ""),)
     parts = [part for item in items.items for part in ((separator,), tagged(item(), items.via))]
     return evaluator.concatenate(parts[1:])
 
@@ -69,4 +73,4 @@ def sliced(text: Text, bounds: slice) -> Text:
     from_the_left = bounds.stop is None and (bounds.start or 0) >= 0
     if step == 1 and from_the_left and HOLE not in skeleton[:start]:
         return text.cut(start)
-    return Text.unknown(text.via)
+    return Text.unknown(text.via, NAME if text.pieces and text.pieces[0].text == NAME else "")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _VAGUE = re.compile(f"(?:{HOLE}|.(?<!/)/(?!/))[^{HOLE}]*{HOLE}")
 """Text with two holes, or a path with a hole below its root."""
+_LOGIN = re.compile("(?<=://)[^/@]+(?=@)")
 
 
 class Unknown(NamedTuple):
@@ -112,7 +113,12 @@ class Collection(NamedTuple):
     """False when each item may stand for any number of them."""
     sealed: bool = False
     """Nothing else can have been put in it, so when it is empty it really is."""
+    placed: int = 0
+    """If it is not exact, how many of its first items still stand for one each, in their places."""
     via: Via = ()
+
+    def shuffled(self) -> Collection:
+        return self._replace(exact=False, placed=0)
 
 
 class Table(NamedTuple):
@@ -225,7 +231,11 @@ def _widened(atoms: list[Atom]) -> list[Atom]:
         return atoms
     beginnings: dict[object, Text] = {}
     for text in vague.values():
-        cut = text.skeleton.index(HOLE, 1)
+        if login := _LOGIN.search(text.skeleton):  # A URL's host lies beyond it.
+            hidden = Text.unknown(text.cut(*login.span()).via)
+            text = Text.join([text.cut(0, login.start()), hidden, text.cut(login.end())])
+        host = text.skeleton.index("@") + 2 if login else 1
+        cut = (text.skeleton + HOLE * 2).index(HOLE, host)
         short = Text.join([text.cut(0, cut), Text.unknown(text.cut(cut).via)], is_path=text.is_path)
         earlier = beginnings.get(short.shape)
         beginnings[short.shape] = earlier.merged(short) if earlier else short

@@ -12,6 +12,8 @@ from portlint.ir.spans import Origin
 
 HOLE = "\0"
 """Stands in a skeleton for each piece that is not literal."""
+NAME = "a name"
+"""The note on an unknown that holds no separator, such as an id."""
 
 _OVERHEAD = 32
 """What a piece counts for beside its characters, so that text of many holes ends too."""
@@ -64,7 +66,8 @@ class Text(NamedTuple):
                 if length > Limits.text_length:
                     piece = Piece("unknown", "", None, piece.via)
                 if piece.kind == "unknown" and pieces and pieces[-1].kind == "unknown":
-                    pieces[-1] = Piece("unknown", "", None, union(pieces[-1].via, piece.via))
+                    note = NAME if pieces[-1].text == NAME else ""
+                    pieces[-1] = Piece("unknown", note, None, union(pieces[-1].via, piece.via))
                 elif piece.text or piece.via or piece.kind != "literal":
                     pieces.append(piece)
         return Text(tuple(pieces), is_path)

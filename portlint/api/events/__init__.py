@@ -2,7 +2,7 @@
 
 from portlint.api.events.calls import Call, Definition
 from portlint.api.events.classes import ClassEvent, Field, FieldRead
-from portlint.api.events.expressions import Attribute, Binding, Literal, Mapping, Reference
+from portlint.api.events.expressions import Attribute, Binding, Escape, Literal, Mapping, Reference
 
 __all__ = [
     "Attribute",
@@ -10,6 +10,7 @@ __all__ = [
     "Call",
     "ClassEvent",
     "Definition",
+    "Escape",
     "Field",
     "FieldRead",
     "Literal",

@@ -68,12 +68,16 @@ class Call(Expression):
             return Value(
                 self._evaluator, self._frame, (callee if is_own else callee.base or callee,)
             )
+        return Value(self._evaluator, self._frame, foreign(self.owner.atoms))
+
+    @property
+    def owner(self) -> Value:
+        """What stands before the method's dot, be it the project's own or not."""
         nodes = self._frame.code.nodes
         method = nodes[getattr(nodes[self._node], "callee", self._node)]
-        if not isinstance(method, ir.Attribute):
-            return Value(self._evaluator, self._frame, ())
-        atoms = self._evaluator.evaluate(method.base, self._frame)
-        return Value(self._evaluator, self._frame, foreign(atoms))
+        is_method = isinstance(method, ir.Attribute)
+        base = self._evaluator.lazy(getattr(method, "base", 0), self._frame) if is_method else ()
+        return Value(self._evaluator, self._frame, base)
 
     def argument(self, position: int | None, *keywords: str, surely: bool = False) -> Value | None:
         """What a parameter receives, or None if it was left out.

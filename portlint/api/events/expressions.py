@@ -34,13 +34,27 @@ class Reference(Expression):
     @property
     def escapes(self) -> bool:
         """Whether it is given to outside code, which may call it with anything."""
-        language = self._evaluator.language(self._frame)
+        evaluator, language = self._evaluator, self._evaluator.language(self._frame)
         for call in (use.call for use in self.uses() if use.kind == "argument"):
-            if call and not call.callee.is_first_party and not language.never_calls_back(call.name):
-                names = (call.name, "." + call.spelling.rpartition(".")[2])
-                if not any(language.forwards(self._evaluator, n, call._arguments) for n in names):
-                    return True
+            if not call or call.callee.is_first_party:
+                continue
+            names = (evaluator.models.standard(call.name), "." + call.spelling.rpartition(".")[2])
+            is_followed = any(language.forwards(evaluator, n, call._arguments) for n in names)
+            if not (is_followed or evaluator.never_calls_back(call.name, self._frame)):
+                return True
         return False
+
+
+class Escape(Expression):
+    """An outside thing, or something that holds it, goes where it cannot be followed."""
+
+    def __init__(
+        self, evaluator: Evaluator, node: NodeId, frame: Frame, user: NodeId, is_copy: bool
+    ) -> None:
+        super().__init__(evaluator, node, frame)
+        self.use = Use.by(evaluator, frame, node, user)
+        """The argument, or the store, by which it goes."""
+        self.is_copy = is_copy
 
 
 class Literal(Expression):

@@ -5,9 +5,17 @@ import re
 from portlint.ir.outline import Imported
 
 MUTATORS = frozenset({"add", "append", "extend", "insert", "setdefault", "update"}).union(
-    {"clear", "pop", "popitem", "remove", "reverse", "sort"}
+    {"clear", "pop", "popitem", "remove", "reverse", "sort", "appendleft"}
 )
 """Methods that change the container they are called on."""
+
+FILLERS = ("put", "put_nowait", "set")
+"""A queue's and a context variable's. Much else has such methods, so only a plain name's count."""
+
+SETTERS = ("setattr", "__setattr__")
+LOGGERS = ("debug", "info", "warning", "error", "exception", "critical")
+NAMESPACES = ("globals", "locals", "vars")
+"""With no argument, each gives the module's own names."""
 
 ENTRY_GETTERS = ("get", "setdefault")
 """Methods that give one of a mapping's values, which may then be changed in place."""

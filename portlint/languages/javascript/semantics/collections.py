@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import containers, strings
+from portlint.analysis.evaluate.containers import any_element
 from portlint.analysis.values.atoms import (
     UNKNOWN,
     Absent,
@@ -70,9 +71,9 @@ def call_method(
     if name == "flat":
         return _any_number(lambda: flat(evaluator, containers.elements(evaluator, (array,))))
     if name == "entries":
-        return _any_number(_pair(fixed(*UNKNOWN), _each(evaluator, fixed(array))))
+        return _any_number(_pair(fixed(*UNKNOWN), any_element(evaluator, fixed(array))))
     if name in _REORDER:
-        return (array._replace(exact=False),)
+        return (array.shuffled(),)
     return containers.elements(evaluator, (array,)) if name in _PICK else None
 
 
@@ -88,10 +89,6 @@ def _any_number(*items: Lazy) -> Values:
     return (Collection(items, exact=False),)
 
 
-def _each(evaluator: Evaluator, iterable: Lazy) -> Lazy:
-    return lambda: containers.elements(evaluator, iterable())
-
-
 def _pair(key: Lazy, value: Lazy) -> Lazy:
     return fixed(Collection((key, value)))
 
@@ -101,7 +98,9 @@ def _view(part: Callable[[Lazy, Lazy], Lazy], evaluator: Evaluator, objects: Laz
     for each in objects():
         entries = containers.entries(each) if isinstance(each, Table) else [(None, fixed(each))]
         items = (
-            part(key, value) if key else part(_each(evaluator, value), partial(_within, value))
+            part(key, value)
+            if key
+            else part(any_element(evaluator, value), partial(_within, value))
             for key, value in entries
         )
         via = each.via if isinstance(each, Table) else ()
@@ -122,8 +121,8 @@ FUNCTIONS: dict[str, Callable[[Evaluator, Lazy], Values]] = {
     "Object.values": partial(_view, lambda key, value: value),
     "Object.entries": partial(_view, _pair),
     "Object.fromEntries": lambda e, pairs: (maps.table_of(e, pairs()),),
-    **dict.fromkeys(("Promise.race", "Promise.any"), lambda e, items: _each(e, items)()),
+    **dict.fromkeys(("Promise.race", "Promise.any"), lambda e, items: any_element(e, items)()),
     "globalThis.structuredClone": _copied,
-    **dict.fromkeys(("Set", "Array.from"), lambda e, items: _any_number(_each(e, items))),
+    **dict.fromkeys(("Set", "Array.from"), lambda e, items: _any_number(any_element(e, items))),
 }
 """Functions of one argument."""

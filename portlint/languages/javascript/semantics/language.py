@@ -222,10 +222,17 @@ class JavaScript(Language):
             "globalThis.console."
         )
 
-    def instance_of(self, annotation: Outside, placeholder: Atom) -> Atom:
-        if annotation.name.startswith("npm:"):
-            return Outside(annotation.name + "()", via=placeholder.via)
+    def instance_of(self, annotation: str, placeholder: Atom) -> Atom:
+        if annotation.startswith("npm:"):
+            return Outside(annotation + "()", via=placeholder.via)
         return placeholder
+
+    def assigned(self, evaluator: Evaluator, base: Atom, name: str, value: Lazy) -> Values | None:
+        if not isinstance(base, Text) or name not in ("host", "hostname", "href"):
+            return None
+        scheme = base.cut(0, base.skeleton.find(":") + 1)
+        start = Text.of("") if name == "href" else Text.join([scheme, "//"])
+        return evaluator.concatenate([(start,), value(), (Text.of("/"),)])
 
     def instance_text(self, evaluator: Evaluator, instance: Instance) -> list[Text] | None:
         result = evaluator.calls.own_method(instance, "toString")

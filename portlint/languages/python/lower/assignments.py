@@ -88,7 +88,10 @@ class Assignments(Mutations):
 
     def expression_statement(self, node: cst.Expr) -> None:
         if not isinstance(node.value, (cst.SimpleString, cst.Ellipsis)):
-            self.expression(node.value)
+            value = self.graph.nodes[self.expression(node.value)]
+            call = node.value.expression if isinstance(node.value, cst.Await) else node.value
+            if isinstance(call, cst.Call) and isinstance(value, ir.Call):
+                self.called_for_effect(call, value)
 
     def deletion(self, node: cst.Del) -> None:
         self._delete(node.target)

@@ -21,7 +21,9 @@ _ROLES: dict[str, Role] = {
     "classproperty": "property",
     "hybrid_property": "property",
 }
-_SAYS_NOTHING = {"str", "int", "bool", "float", "bytes", "object", "Any", "dict", "list"}
+_SAYS_NOTHING = {"str", "int", "bool", "float", "bytes", "object", "Any", "dict", "list", "None"}
+_LISTS = ("list", "set", "frozenset", "sequence", "iterable", "iterator", "contextvar", "queue")
+_MAPPINGS = ("dict", "mapping", "mutablemapping", "defaultdict")
 
 
 class Definitions(Expressions):
@@ -42,13 +44,13 @@ class Definitions(Expressions):
             role = next((_ROLES[mark] for mark in marks if mark in _ROLES), "method")
         decorators = self._decorators(node.decorators)
         parameters = self._parameters(node.params, has_receiver=role != "function")
-        if node.returns:
-            self._calls_in_type(node.returns.annotation)
+        returns = self._declared(node.returns)
         name, span = identifier(node.name), self.at(node.name)
         with self.graph.function(name, role, span) as body:
             for parameter in parameters:
                 self.graph.parameter(parameter)
             self.block(node.body.body)
+            body.annotation = returns
         self.graph.may_run_later(body)
         self._decorate(body.node, decorators)
         if "setter" not in marks and "deleter" not in marks:
@@ -98,20 +100,36 @@ class Definitions(Expressions):
             if has_receiver and index == 0 and style in ("positional", "either"):
                 style = "receiver"
             default = self.expression(parameter.default) if parameter.default else None
-            annotation = None
-            declared = parameter.annotation.annotation if parameter.annotation else None
-            if declared and last_name(declared) not in _SAYS_NOTHING:
-                annotation = self.annotation(declared)
+            annotation = self._declared(parameter.annotation)
             name = parameter.name
             parameters.append(
                 ir.Parameter(identifier(name), style, default, annotation, self.at(name))
             )
         return parameters
 
+    def _declared(self, node: cst.Annotation | None) -> NodeId | None:
+        is_telling = node and last_name(node.annotation) not in _SAYS_NOTHING
+        return self.annotation(node.annotation) if node and is_telling else None
+
     def annotation(self, node: cst.BaseExpression) -> NodeId:
         extras: list[NodeId] = []
         types = tuple(self._types(node, extras))
-        return self.add(ir.Annotation(types, tuple(extras), self.at(node)))
+        return self.add(ir.Annotation(types, tuple(extras), self.at(node), self._container(node)))
+
+    def _container(self, node: cst.BaseExpression) -> NodeId | None:
+        """For `list[Store]` and `dict[str, Store]`."""
+        if not isinstance(node, cst.Subscript):
+            return None
+        generic, span = last_name(node.value).lower(), self.at(node)
+        held = getattr(node.slice[-1 if generic in _MAPPINGS else 0].slice, "value", None)
+        if not isinstance(held, (cst.Name, cst.Attribute, cst.SimpleString)):
+            return None
+        if generic not in (*_LISTS, *_MAPPINGS) or last_name(held) in _SAYS_NOTHING:
+            return None
+        member = self.add(ir.Binding("", None, self.annotation(held), span))
+        if generic in _LISTS:
+            return self.add(ir.Sequence((member,), False, span))
+        return self.add(ir.Mapping(((self.add(ir.Opaque(span)), member),), span))
 
     def _types(self, node: cst.BaseExpression, extras: list[NodeId]) -> Iterator[NodeId]:
         if isinstance(node, cst.BinaryOperation):

@@ -3,7 +3,7 @@
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import libcst as cst
@@ -227,7 +227,7 @@ class Expressions(ABC):
         outer, options = body.guard, []
         for truth, branch in ((True, node.body), (False, node.orelse)):
             self.graph.assume(test, truth)
-            with self._optionally():
+            with self._optionally(), self.graph.when_true(test) if truth else nullcontext():
                 value = self.expression(branch)
             options.append(value if body.guard == outer else self.graph.guarded(value))
             body.guard = outer

@@ -1,16 +1,25 @@
 """Lowers whatever changes a container or an object in place."""
 
 import builtins
+from collections.abc import Callable
 
 import libcst as cst
 
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import Change, NodeId
 from portlint.ir.operands import alternatives
+from portlint.ir.outline import COMPUTED
 from portlint.ir.spans import Span
-from portlint.languages.python.conventions import ENTRY_GETTERS, MUTATORS
+from portlint.languages.python.conventions import (
+    ENTRY_GETTERS,
+    FILLERS,
+    LOGGERS,
+    MUTATORS,
+    NAMESPACES,
+    SETTERS,
+)
 from portlint.languages.python.lower.definitions import Definitions
-from portlint.languages.python.lower.expressions import identifier
+from portlint.languages.python.lower.expressions import identifier, last_name
 
 _BUILTINS = frozenset(vars(builtins))
 
@@ -21,19 +30,59 @@ Edit = tuple[Change, NodeId | None, NodeId]
 class Mutations(Definitions):
     def called(self, node: cst.Call, call: ir.Call) -> None:
         graph, callee = self.graph, self.graph.nodes[call.callee]
-        if isinstance(node.func, cst.Name) and node.func.value not in _BUILTINS:
+        if last_name(node.func) in SETTERS:
+            self._set_by_name(node, call)
+        elif isinstance(node.func, cst.Name) and node.func.value not in _BUILTINS:
             graph.body.last_function_call = len(graph.nodes)
-            self._lend(call)
-        elif getattr(node.func, "value", None) == "setattr" and len(call.arguments) == 3:
-            base, key, value = call.arguments
-            if isinstance(name := graph.nodes[key], ir.Constant) and isinstance(name.value, str):
-                self.set_attribute(node.args[0].value, base, name.value, value, call.span)
+            self._lend(call, self._is_own_display)
         elif isinstance(node.func, cst.Attribute) and isinstance(callee, ir.Attribute):
+            is_filled = callee.name in FILLERS and isinstance(node.func.value, cst.Name)
             if graph.is_receiver(callee.base):
                 graph.receiver_called()
-                self._lend(call)
-            elif callee.name in MUTATORS and (edits := self._edits(callee.name, call)):
+                self._lend(call, self._is_own_display)
+            elif (is_filled or callee.name in MUTATORS) and (
+                edits := self._edits(callee.name, call)
+            ):
                 self.change(node.func.value, callee.base, *edits)
+        for argument, (keyword, value) in zip(node.args[::-1], call.keywords[::-1], strict=False):
+            if keyword == "namespace" and last_name(node.func).endswith("_args"):
+                parsed = self.add(call._replace(keywords=()))
+                self._set_computed(argument.value, value, ("extend", None, parsed))
+
+    def called_for_effect(self, node: cst.Call, call: ir.Call) -> None:
+        """With its result unused, a call may well be there to change what it is given."""
+        name = last_name(node.func)
+        if name not in _BUILTINS and name not in (*MUTATORS, *SETTERS, *LOGGERS):
+            self._lend(call, self._is_own_object)
+
+    def _set_by_name(self, node: cst.Call, call: ir.Call) -> None:
+        graph, holder, operands = (
+            self.graph,
+            node.args[0].value if node.args else node,
+            call.arguments,
+        )
+        owner = graph.nodes[getattr(graph.nodes[call.callee], "base", call.callee)]
+        if isinstance(owner, ir.Super):
+            operands = (self.add(ir.Local("self", owner.receiver, call.span)), *operands)
+        if len(operands) != 3:
+            return
+        base, key, value = operands
+        if isinstance(name := graph.nodes[key], ir.Constant) and isinstance(name.value, str):
+            self.set_attribute(holder, base, name.value, value, call.span)
+        else:
+            self._set_computed(holder, base, ("item", key, value))
+
+    def _set_computed(self, holder: cst.BaseExpression, base: NodeId | None, *edits: Edit) -> None:
+        """Sets attributes of an object, or with no `base` of the module, by computed names."""
+        graph, span = self.graph, self.at(holder)
+        table = self._edited(self.add(ir.Mapping((), span, sealed=True)), edits, span)
+        if base is None:
+            earlier = graph.held(COMPUTED)
+            graph.mutate(COMPUTED, table if earlier is None else graph.either([earlier, table]))
+        elif graph.is_receiver(base):
+            graph.store(COMPUTED, graph.either([graph.attribute(base, COMPUTED, span), table]))
+        else:
+            self.change(holder, base, ("attribute", self.constant(COMPUTED), table))
 
     def set_attribute(
         self, holder: cst.BaseExpression, base: NodeId, name: str, value: NodeId, span: Span
@@ -43,24 +92,34 @@ class Mutations(Definitions):
         else:
             self.change(holder, base, ("attribute", self.constant(name), value))
 
-    def _lend(self, call: ir.Call) -> None:
-        """The callee may add to a list or a dictionary that this function wrote out."""
-        graph, nodes = self.graph, self.graph.nodes
-        if graph.body.kind != "function":
-            return
+    def _lend(self, call: ir.Call, may_change: Callable[[str, NodeId], bool]) -> None:
+        """What the callee does to an argument is worked out if the name is read again."""
+        graph = self.graph
         for argument in (*call.arguments, *(value for _, value in call.keywords)):
-            read = nodes[argument]
-            if not isinstance(read, ir.Local) or graph.held(read.name) != read.target:
-                continue
-            if self._is_written_out(argument):
+            read = graph.nodes[argument]
+            name = type(read) in (ir.Local, ir.Opaque) and graph.name_read_by(argument)
+            if (
+                name
+                and graph.held(name) == getattr(read, "target", None)
+                and may_change(name, argument)
+            ):
                 lent = ir.Changed(argument, "lend", None, self.constant(None), read.span)
-                graph.mutate(read.name, self.add(lent))
+                graph.mutate(name, self.add(lent))
+
+    def _is_own_display(self, name: str, read: NodeId) -> bool:
+        return self.graph.body.kind == "function" and self._is_written_out(read)
+
+    def _is_own_object(self, name: str, read: NodeId) -> bool:
+        """A module's name, or what this code has made."""
+        origins = map(self.graph.nodes.__getitem__, self._origins(read))
+        is_made = any(isinstance(each, (ir.Sequence, ir.Mapping, ir.Call)) for each in origins)
+        return is_made or self.graph.held(name) is None
 
     def _edits(self, method: str, call: ir.Call) -> list[Edit]:
         match method, call.arguments:
-            case "add" | "append", [item]:
+            case "add" | "append" | "put" | "put_nowait" | "set", [item]:
                 return [("append", None, item)]
-            case "insert", [_, item]:
+            case ("insert", [_, item]) | ("appendleft", [item]):
                 return [("append", None, item), self.disturbance()]
             case "setdefault", [key, value]:
                 return [("default", key, value)]
@@ -85,6 +144,8 @@ class Mutations(Definitions):
         graph, span = self.graph, self.at(holder)
         if self.is_repeated:
             edits = (*edits, self.disturbance())
+        if self._changes_attributes(holder, base, edits):
+            return
         changed = self._edited(base, edits, span)
         if self.is_optional:
             changed = graph.either([base, changed])
@@ -104,6 +165,20 @@ class Mutations(Definitions):
                 self.change(holder.func.value, getter.base, ("item", node.arguments[0], changed))
         elif isinstance(holder, cst.Attribute) and isinstance(holder.value, cst.Name):
             self._change_attribute(holder.value, identifier(holder.attr), changed)
+
+    def _changes_attributes(
+        self, holder: cst.BaseExpression, table: NodeId, edits: tuple[Edit, ...]
+    ) -> bool:
+        """`x.__dict__`, `vars(x)` and `globals()`."""
+        node = self.graph.nodes[table]
+        if isinstance(holder, cst.Attribute) and holder.attr.value == "__dict__":
+            self._set_computed(holder.value, getattr(node, "base", table), *edits)
+        elif isinstance(holder, cst.Call) and getattr(holder.func, "value", "") in NAMESPACES:
+            owner = next(iter(getattr(node, "arguments", ())), None)
+            self._set_computed(holder.args[0].value if holder.args else holder, owner, *edits)
+        else:
+            return False
+        return True
 
     def change_aliases(self, name: cst.Name, base: NodeId, *edits: Edit) -> None:
         """After `ys = xs`, a change to one may be a change to the other."""

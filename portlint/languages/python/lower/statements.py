@@ -29,7 +29,8 @@ class Statements(Assignments):
             test = self.expression(branch.test)
             tested = graph.snapshot()
             graph.assume(test, True)
-            self.block(branch.body.body)
+            with graph.when_true(test):
+                self.block(branch.body.body)
             ends.append(graph.snapshot())
             graph.restore(tested)
             graph.assume(test, False)
@@ -129,12 +130,21 @@ class Statements(Assignments):
                 ir.Operation("==", (subject, self.expression(node.value)), self.at(node.value))
             )
             return
+        if isinstance(node, cst.MatchMappingElement):
+            entry = ir.Item(subject, self.expression(node.key), self.at(node.key), True)
+            self._pattern(node.pattern, self.add(entry))
+            return
+        if isinstance(node, cst.MatchKeywordElement):
+            part = self.graph.attribute(subject, identifier(node.key), self.at(node.key))
+            self._pattern(node.pattern, part)
+            return
         capture = getattr(node, "name", None) or getattr(node, "rest", None)
         if isinstance(capture, cst.Name):
             self.bind(capture, subject if isinstance(node, cst.MatchAs) else self.add(ir.Opaque()))
         for child in node.children:
             if type(child).__name__.startswith("Match"):
                 whole = isinstance(node, (cst.MatchAs, cst.MatchOr, cst.MatchOrElement))
+                whole |= isinstance(child, (cst.MatchMappingElement, cst.MatchKeywordElement))
                 self._pattern(child, subject if whole else self.add(ir.Opaque()))
 
     def _return(self, node: cst.Return) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from portlint.ir import words
 from portlint.ir.frontend import Sought, extent_of
-from portlint.ir.outline import EVERYTHING, Lines, Note, Outline, Unit
+from portlint.ir.outline import COMPUTED, EVERYTHING, Lines, Note, Outline, Unit
 from portlint.languages.python import limits
-from portlint.languages.python.outline.survey import Survey
+from portlint.languages.python.outline.survey import Survey, last_name
 from portlint.languages.python.source import fingerprint
 
 LONG_BRANCHES = 200
@@ -21,7 +21,7 @@ def outline_module(
 ) -> Outline:
     cutter = _Cutter(lines, sought)
     cutter.block(tree.body, None)
-    return _indexed(cutter.units, cutter.surveys, notes)
+    return _indexed(cutter.units, cutter.surveys, cutter.objects, notes)
 
 
 class _Cutter:
@@ -30,6 +30,8 @@ class _Cutter:
         self._sought = sought
         self.units: list[Unit] = []
         self.surveys: list[Survey] = []
+        self.objects: set[str] = set()
+        """The module's names that may hold what a callee can change."""
 
     def block(self, body: list[ast.stmt], branch: Lines | None) -> None:
         for statements in _sharing_lines(body, self._lines):
@@ -66,7 +68,7 @@ class _Cutter:
         named, gaps = {}, [self._lines_of([method]) for method in methods]
         fields = sorted(self._add(unit._replace(gaps=gaps), [node]).assigned - {node.name})
         for method, lines in zip(methods, gaps, strict=True):
-            if not _NOT_THE_DEFINITION.intersection(map(_last_name, method.decorator_list)):
+            if not _NOT_THE_DEFINITION.intersection(map(last_name, method.decorator_list)):
                 named[method.name] = len(self.units)
             self._add(Unit(*lines, owner=owner), [method])
         self.units[owner] = self.units[owner]._replace(
@@ -75,7 +77,10 @@ class _Cutter:
 
     def _statement(self, unit: Unit, nodes: Sequence[ast.AST]) -> None:
         survey = self._add(unit, nodes)
-        self.units[-1] = self.units[-1]._replace(binds=sorted(survey.assigned | survey.mutated))
+        binds = survey.assigned | survey.mutated | (survey.lent & self.objects)
+        self.units[-1] = self.units[-1]._replace(binds=sorted(binds))
+        if any(map(_may_make_an_object, nodes)):
+            self.objects |= survey.assigned
 
     def _add(self, unit: Unit, nodes: Sequence[ast.AST]) -> Survey:
         survey = Survey(nodes, self._sought, is_method=unit.owner is not None)
@@ -91,7 +96,9 @@ class _Cutter:
         return _first_line(statements[0], self._lines), _last_line(statements[-1], self._lines)
 
 
-def _indexed(units: list[Unit], surveys: list[Survey], notes: list[Note]) -> Outline:
+def _indexed(
+    units: list[Unit], surveys: list[Survey], objects: set[str], notes: list[Note]
+) -> Outline:
     """Completes what could not be told before all of the module's names were known."""
     imported: dict[str, set[str]] = defaultdict(set)
     for unit in units:
@@ -103,6 +110,9 @@ def _indexed(units: list[Unit], surveys: list[Survey], notes: list[Note]) -> Out
     imported_names: dict[str, list[int]] = defaultdict(list)
     for index, (unit, survey) in enumerate(zip(units, surveys, strict=True)):
         rebinds = survey.declared_global | (survey.mutated_later & module_names)
+        rebinds |= survey.lent_later & objects
+        if COMPUTED in survey.mutated_later and "__getattr__" not in unit.binds:
+            rebinds.add(COMPUTED)  # A module's `__getattr__` only caches.
         if rebinds or survey.stores:
             units[index] = unit._replace(rebinds=sorted(rebinds), stores=sorted(survey.stores))
         if unit.only_imports:
@@ -155,8 +165,9 @@ def _last_line(statement: ast.stmt, lines: list[str]) -> int:
     return line
 
 
-def _last_name(node: ast.expr) -> str:
-    return getattr(node, "attr", None) or getattr(node, "id", "")
+def _may_make_an_object(statement: ast.AST) -> bool:
+    value = getattr(statement, "value", None)
+    return isinstance(value, (ast.Dict, ast.List, ast.Set, ast.Call, ast.DictComp, ast.ListComp))
 
 
 def _does_nothing(statement: ast.stmt) -> bool:
@@ -166,7 +177,7 @@ def _does_nothing(statement: ast.stmt) -> bool:
 
 
 def _only_imports(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.If) and _last_name(statement.test) == "TYPE_CHECKING":
+    if isinstance(statement, ast.If) and last_name(statement.test) == "TYPE_CHECKING":
         return all(map(_only_imports, statement.body + statement.orelse))
     if isinstance(statement, ast.Try):
         handled = [inner for handler in statement.handlers for inner in handler.body]

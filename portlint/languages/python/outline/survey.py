@@ -6,8 +6,17 @@ from typing import Any
 
 from portlint.ir import words
 from portlint.ir.frontend import Sought
-from portlint.ir.outline import Imported
-from portlint.languages.python.conventions import DOTTED_NAME, ENTRY_GETTERS, MUTATORS, plain_import
+from portlint.ir.outline import COMPUTED, Imported
+from portlint.languages.python.conventions import (
+    DOTTED_NAME,
+    ENTRY_GETTERS,
+    FILLERS,
+    LOGGERS,
+    MUTATORS,
+    NAMESPACES,
+    SETTERS,
+    plain_import,
+)
 
 _LEAF_FIELDS = {"ctx", "op", "ops", "type_comment", "kind", "conversion", "is_async", "simple"}
 _child_fields: dict[type, tuple[str, ...]] = {}
@@ -28,6 +37,8 @@ class Survey:
         self.mutated: set[str] = set()
         self.changed_attributes: set[tuple[str, str]] = set()
         """The name that each chain starts from, and the attribute that is assigned or mutated."""
+        self.lent: set[str] = set()
+        """The names that are given to calls whose results are not used."""
         self.declared_global: set[str] = set()
         self.stores: set[str] = set()
         self.size = 0
@@ -37,14 +48,15 @@ class Survey:
         if is_method:
             self._note_receivers(nodes)
         self._walk(list(nodes))
-        assigned, mutated = self.assigned, self.mutated
-        self.assigned, self.mutated = set(), set()
+        assigned, mutated, lent = self.assigned, self.mutated, self.lent
+        self.assigned, self.mutated, self.lent = set(), set(), set()
         while self._function_bodies:
             bodies, self._function_bodies = self._function_bodies, []
             self._walk(bodies)
         self.mutated_later = self.mutated - self.assigned
         self.mutated_anywhere = self.mutated | mutated
-        self.assigned, self.mutated = assigned, mutated
+        self.lent_later = self.lent - self.assigned
+        self.assigned, self.mutated, self.lent = assigned, mutated, lent
         self.words.update(self.names, map(words.attribute, self._attributes))
 
     def _walk(self, stack: list[Any]) -> None:
@@ -66,6 +78,7 @@ class Survey:
             self._mutation(node)
             if not self._is_receiver(node.value):
                 self._mutation(node.value)
+                self.words.add(words.changed(words.member(last_name(node.value), node.attr)))
         if node.attr in self._methods:
             self.words.add(words.call(node.attr, None))  # Whatever gets it may call it.
         self._chain(node, self.chains, stack)
@@ -96,12 +109,13 @@ class Survey:
     def _call(self, node: ast.Call, stack: list[Any]) -> None:
         callee = node.func
         if type(callee) is ast.Attribute:
-            if callee.attr in MUTATORS:
+            is_filled = callee.attr in FILLERS and len(node.args) == 1
+            if callee.attr in MUTATORS or (is_filled and type(callee.value) is ast.Name):
                 self._mutation(callee.value)
             if callee.attr in self._methods:
                 self.words.update(words.call(callee.attr, shape) for shape in _shapes(node))
-        elif assigned := _set_attribute(node):
-            stack.append(assigned)
+        if last_name(callee) in SETTERS and len(node.args) > 1:
+            stack.append(_set_attribute(node))
         self._chain(callee, self.makers, stack)
         if getattr(callee, "id", "") == "isinstance" and len(node.args) == 2:
             subject, kinds = node.args
@@ -113,11 +127,17 @@ class Survey:
         for keyword in node.keywords:
             if keyword.arg:
                 self.words.add(words.key(keyword.arg))
+                if keyword.arg == "namespace" and last_name(callee).endswith("_args"):
+                    self._mutation(keyword.value)
             stack.append(keyword.value)
 
     def _expression_statement(self, node: ast.Expr, stack: list[Any]) -> None:
         if type(node.value) is not ast.Constant:
             stack.append(node.value)
+        call = node.value.value if type(node.value) is ast.Await else node.value
+        if type(call) is ast.Call and last_name(call.func) not in LOGGERS:
+            given = (*call.args, *(keyword.value for keyword in call.keywords))
+            self.lent.update(each.id for each in given if type(each) is ast.Name)
 
     def _subscript(self, node: ast.Subscript, stack: list[Any]) -> None:
         if type(node.ctx) is not ast.Load:
@@ -139,12 +159,12 @@ class Survey:
     def _annotated(self, node: ast.AnnAssign | ast.arg, stack: list[Any]) -> None:
         if isinstance(node, ast.AnnAssign):
             stack += (node.target, node.value)
-        if node.annotation is None:
-            return
-        self._chain(node.annotation, self.makers, stack)
-        if type(node.annotation) is ast.Name:
-            return
-        for part in ast.walk(node.annotation):
+        if node.annotation:
+            self._type(node.annotation, stack)
+
+    def _type(self, annotation: ast.expr, stack: list[Any]) -> None:
+        self._chain(annotation, self.makers, stack)
+        for part in () if type(annotation) is ast.Name else ast.walk(annotation):
             if type(part) is ast.Constant and type(part.value) is str:
                 for dotted in DOTTED_NAME.findall(part.value):
                     root, *names = dotted.split(".")
@@ -155,8 +175,8 @@ class Survey:
         self.assigned.add(node.name)
         self._function_bodies += node.body
         stack += (node.args, *node.decorator_list)
-        if isinstance(node.returns, (ast.Subscript, ast.BinOp, ast.Call)):
-            stack += (part for part in ast.walk(node.returns) if type(part) is ast.Call)
+        if node.returns:
+            self._type(node.returns, stack)
 
     def _lambda(self, node: ast.Lambda, stack: list[Any]) -> None:
         self._function_bodies.append(node.body)
@@ -167,7 +187,7 @@ class Survey:
         self._note_receivers(node.body)
         for base in node.bases:
             named = base.value if isinstance(base, ast.Subscript) else base
-            self.words.add(words.base(getattr(named, "attr", None) or getattr(named, "id", "")))
+            self.words.add(words.base(last_name(named)))
         _push_children(self, node, stack)
 
     def _import(self, node: ast.Import, stack: list[Any]) -> None:
@@ -198,6 +218,10 @@ class Survey:
     def _mutation(self, target: ast.expr) -> None:
         if type(target) is ast.Name:
             self.mutated.add(target.id)
+        elif type(target) is ast.Attribute and target.attr == "__dict__":
+            self._computed(target.value)
+        elif type(target) is ast.Call and getattr(target.func, "id", "") in NAMESPACES:
+            self._computed(target.args[0] if target.args else ast.Name(COMPUTED))
         elif type(target) is ast.Attribute and self._is_receiver(target.value):
             self.stores.add(target.attr)
         elif type(target) is ast.Attribute:
@@ -213,6 +237,9 @@ class Survey:
             and getter.attr in ENTRY_GETTERS
         ):
             self._mutation(getter.value)
+
+    def _computed(self, owner: ast.expr) -> None:
+        self._mutation(ast.Attribute(owner, COMPUTED) if self._is_receiver(owner) else owner)
 
     def _is_receiver(self, node: ast.expr) -> bool:
         if type(node) is ast.Call:
@@ -230,14 +257,15 @@ class Survey:
                 )
 
 
-def _set_attribute(call: ast.Call) -> ast.Attribute | None:
-    """`setattr(a, "b", …)` assigns `a.b`."""
-    if getattr(call.func, "id", "") != "setattr" or len(call.args) != 3:
-        return None
-    holder, name, _ = call.args
-    if isinstance(name, ast.Constant) and isinstance(name.value, str):
-        return ast.Attribute(holder, name.value, ast.Store())
-    return None
+def _set_attribute(call: ast.Call) -> ast.Attribute:
+    """`setattr(a, "b", …)` assigns `a.b`, and `super().__setattr__("b", …)` `self.b`."""
+    holder = call.args[0] if len(call.args) > 2 else getattr(call.func, "value", call.func)
+    name = getattr(call.args[-2], "value", None)
+    return ast.Attribute(holder, name if isinstance(name, str) else COMPUTED, ast.Store())
+
+
+def last_name(node: ast.expr) -> str:
+    return getattr(node, "attr", None) or getattr(node, "id", "")
 
 
 def _shapes(call: ast.Call) -> list[int | str | None]:

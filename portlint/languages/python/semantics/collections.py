@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import containers
+from portlint.analysis.evaluate.containers import any_element
 from portlint.analysis.values.atoms import (
     EMPTY_TUPLE,
     NONE,
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
 _ADDRESS = re.compile(r"[./]\w|^localhost")
+_TAKE_ONE = ("pop", "popleft", "get", "get_nowait")
+"""Queues and context variables are lists too."""
 
 
 def call_method(
@@ -41,7 +44,7 @@ def call_method(
     if name == "copy":
         return (base,)
     if isinstance(base, Collection):
-        return containers.elements(evaluator, (base,)) if name == "pop" else None
+        return containers.elements(evaluator, (base,)) if name in _TAKE_ONE else None
     if name in ("get", "pop", "setdefault") and (key := call.arguments.get(0)):
         found, opaque, sure = containers.lookup(base, key())
         if sure and not opaque:
@@ -60,7 +63,7 @@ def call_method(
             items.append(
                 {"keys": key, "values": value}.get(name) or fixed(Collection((key, value)))
             )
-    return (Collection(tuple(items), False, base.sealed, base.via),)
+    return (Collection(tuple(items), False, base.sealed, via=base.via),)
 
 
 def unseen_entry(evaluator: Evaluator, base: Unknown | Outside, call: Invocation) -> Values | None:
@@ -75,9 +78,7 @@ def unseen_entry(evaluator: Evaluator, base: Unknown | Outside, call: Invocation
         if not isinstance(written, ir.Constant) or not isinstance(written.value, str):
             continue
         # The second argument of configparser's `get` is a key, so only an address is believed.
-        is_default = named or _ADDRESS.search(written.value)
-        is_modelled = isinstance(base, Outside) and evaluator.models.knows(f"{base.name}.get")
-        if is_default and not is_modelled:
+        if named or _ADDRESS.search(written.value):
             return derived(base) + evaluator.evaluate(default, call.frame)
     return None
 
@@ -111,13 +112,9 @@ def _dictionary(evaluator: Evaluator, arguments: Arguments) -> Values:
     return (Table(tuple(entries)),)
 
 
-def _each(evaluator: Evaluator, iterable: Lazy) -> Lazy:
-    return lambda: containers.elements(evaluator, iterable())
-
-
 def _from_keys(evaluator: Evaluator, arguments: Arguments) -> Values:
     keys, value = arguments.get(0) or fixed(*UNKNOWN), arguments.get(1) or fixed(*NONE)
-    return (Table(((_each(evaluator, keys), value),)),)
+    return (Table(((any_element(evaluator, keys), value),)),)
 
 
 def _any_number(*items: Lazy) -> Values:
@@ -125,33 +122,68 @@ def _any_number(*items: Lazy) -> Values:
 
 
 def _zipped(evaluator: Evaluator, *columns: Lazy) -> Values:
-    return _any_number(fixed(Collection(tuple(_each(evaluator, each) for each in columns))))
+    return _any_number(fixed(Collection(tuple(any_element(evaluator, each) for each in columns))))
 
 
 def _next(evaluator: Evaluator, arguments: Arguments) -> Values:
     first, *default = arguments.positional or (fixed(),)
-    return join([_each(evaluator, first)(), *(each() for each in default)])
+    return join([any_element(evaluator, first)(), *(each() for each in default)])
+
+
+def _one_of(evaluator: Evaluator, arguments: Arguments) -> Values:
+    """Of one iterable's elements, or of several arguments."""
+    if len(arguments.positional) > 1:
+        return derived(*join([each() for each in arguments.positional]))
+    return _next(evaluator, arguments)
+
+
+def _flattened(evaluator: Evaluator, arguments: Arguments) -> Values:
+    lists = (any_element(evaluator, each) for each in arguments.positional)
+    return _any_number(*(any_element(evaluator, each) for each in lists))
+
+
+def _variable(evaluator: Evaluator, arguments: Arguments) -> Values:
+    return _any_number(*filter(None, [dict(arguments.keywords).get("default")]))
+
+
+def _with_default(evaluator: Evaluator, arguments: Arguments) -> Values:
+    return _dictionary(evaluator, arguments._replace(positional=arguments.positional[1:]))
 
 
 def _nth(position: int) -> Callable[[Evaluator, Arguments], Values]:
     return lambda _, arguments: (arguments.get(position) or fixed(*UNKNOWN))()
 
 
+_SOME_OF_THE_SAME = (
+    *("set", "frozenset", "sorted", "reversed", "collections.deque"),
+    *("random.sample", "random.choices", "itertools.cycle", "itertools.islice"),
+)
+_THE_SAME = (
+    *("copy.copy", "copy.deepcopy", "contextlib.closing", "contextlib.nullcontext", "sys.intern"),
+    *("weakref.proxy", "asyncio.run", "asyncio.wait_for", "asyncio.shield"),
+)
+_SIDE_BY_SIDE = ("zip", "itertools.zip_longest", "itertools.product")
+_QUEUES = ("queue.Queue", "queue.SimpleQueue", "queue.LifoQueue", "asyncio.Queue")
 FUNCTIONS: dict[str, Callable[[Evaluator, Arguments], Values]] = {
     **dict.fromkeys(("list", "iter"), partial(_listed, keeps_order=True)),
     "tuple": lambda e, a: _listed(e, a, keeps_order=True) if a.get(0) else (EMPTY_TUPLE,),
     "dict.fromkeys": _from_keys,
-    **dict.fromkeys(
-        ("set", "frozenset", "sorted", "reversed"), partial(_listed, keeps_order=False)
-    ),
+    **dict.fromkeys(_SOME_OF_THE_SAME, partial(_listed, keeps_order=False)),
+    **dict.fromkeys(("random.choice", "secrets.choice", "heapq.heappop", "min", "max"), _one_of),
+    **dict.fromkeys(_QUEUES, lambda *_: _any_number()),
+    "contextvars.ContextVar": _variable,
+    "collections.defaultdict": _with_default,
+    "itertools.chain.from_iterable": _flattened,
+    "itertools.repeat": lambda _, a: _any_number(*a.positional[:1]),
+    "asyncio.gather": lambda _, a: (Collection(a.positional, not a.more_positional),),
     **dict.fromkeys(("dict", "collections.OrderedDict", "types.MappingProxyType"), _dictionary),
     "collections.ChainMap": lambda _, a: (Table(tuple((None, m) for m in a.positional[::-1])),),
-    "zip": lambda e, a: _zipped(e, *a.positional),
+    **dict.fromkeys(_SIDE_BY_SIDE, lambda e, a: _zipped(e, *a.positional)),
     "enumerate": lambda e, a: _zipped(e, fixed(*UNKNOWN), *a.positional[:1]),
-    "filter": lambda e, a: _any_number(*(_each(e, each) for each in a.positional[1:])),
-    "itertools.chain": lambda e, a: _any_number(*(_each(e, each) for each in a.positional)),
+    "filter": lambda e, a: _any_number(*(any_element(e, each) for each in a.positional[1:])),
+    "itertools.chain": lambda e, a: _any_number(*(any_element(e, each) for each in a.positional)),
     "next": _next,
-    **dict.fromkeys(("copy.copy", "copy.deepcopy", "contextlib.closing", "sys.intern"), _nth(0)),
+    **dict.fromkeys(_THE_SAME, _nth(0)),
     "typing.cast": _nth(1),
 }
 
@@ -160,10 +192,10 @@ def operate(evaluator: Evaluator, operator: str, left: Atom, right: Atom) -> Val
     if operator in ("+", "|") and isinstance(left, Collection):
         return (containers.extended(evaluator, left, (right,)),)
     if operator == "+" and isinstance(right, Collection):
-        unordered = Collection((_each(evaluator, fixed(left)),), exact=False)
+        unordered = Collection((any_element(evaluator, fixed(left)),), exact=False)
         return (containers.extended(evaluator, unordered, (right,)),)
     if operator == "-" and isinstance(left, Collection):
-        return (left._replace(exact=False),)
+        return (left.shuffled(),)
     if operator == "|" and Table in (type(left), type(right)):
         return (Table(((None, fixed(left)), (None, fixed(right)))),)
     return None

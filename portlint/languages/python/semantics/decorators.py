@@ -19,6 +19,12 @@ def declared_default(graph: Graph, scope: int, parameter: str) -> NodeId | None:
     return None
 
 
+def constants(graph: Graph, definition: NodeId) -> list[object]:
+    """Those among the positional arguments of a function's decorators."""
+    given = (graph.nodes[n] for each in _decorators(graph, definition) for n in each.arguments)
+    return [node.value for node in given if isinstance(node, ir.Constant)]
+
+
 def _decorators(graph: Graph, definition: NodeId | None) -> Iterator[ir.Call]:
     for user in () if definition is None else graph.users[definition]:
         application = graph.nodes[user]

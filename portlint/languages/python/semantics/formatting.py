@@ -1,4 +1,4 @@
-"""`%` and `str.format` on partly known text."""
+"""`%`, `str.format` and `string.Template` on partly known text."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _PERCENT = re.compile(r"%(?:%|(?:\((?P<key>\w+)\))?(?P<spec>[-#0 +]*\d*(?:\.\d+)?[a-zA-Z]))")
 _BRACES = re.compile(r"\{\{|\}\}|\{(?P<key>\w*)(?P<more>[^{}:]*)(?::(?P<spec>[^{}]*))?\}")
+_DOLLARS = re.compile(r"\$\$|\$\{?(?P<key>\w+)\}?")
 _SMALL_SPEC = re.compile(r"(?:\D|\d{1,2}(?!\d))*")
 
 
@@ -65,6 +66,14 @@ def braces(evaluator: Evaluator, template: Text, arguments: Arguments) -> Values
     return _filled(evaluator, template, _BRACES, field)
 
 
+def dollars(evaluator: Evaluator, template: Text, arguments: Arguments) -> Values:
+    def field(match: re.Match[str]) -> Values:
+        argument = arguments.get(None, match["key"])
+        return argument() if argument else UNKNOWN
+
+    return _filled(evaluator, template, _DOLLARS, field)
+
+
 def formatted(values: Values, spec: str, apply: Callable[[object], str]) -> Values:
     def one(atom: Atom) -> Values:
         boxed = constant_of(atom)
@@ -87,7 +96,7 @@ def _filled(
     parts: list[Values] = []
     done = 0
     for match in pattern.finditer(template.skeleton):
-        is_escape = match[0] in ("%%", "{{", "}}")
+        is_escape = match[0] in ("%%", "{{", "}}", "$$")
         parts.append((template.cut(done, match.start() + is_escape),))
         if not is_escape:
             parts.append(field(match))

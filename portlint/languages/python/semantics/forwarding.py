@@ -8,25 +8,32 @@ from portlint.analysis.evaluate import containers
 from portlint.analysis.evaluate.calls import spread_keywords
 from portlint.analysis.evaluate.language import Forward
 from portlint.analysis.values.atoms import UNKNOWN, Arguments, Instance, Lazy, Values, fixed, join
+from portlint.languages.python.semantics import records
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
 PARTIALS = ("functools.partial", "functools.partialmethod")
+CALL_AT_ONCE = ("operator.call", "asyncio.to_thread")
 _CALLEE_THEN_ARGUMENTS = {
     **dict.fromkeys(PARTIALS, 0),
-    **dict.fromkeys(("asyncio.to_thread", "atexit.register", "anyio.to_thread.run_sync"), 0),
-    **dict.fromkeys((f"{m}.concurrency.run_in_threadpool" for m in ("fastapi", "starlette")), 0),
-    **dict.fromkeys((".submit", ".add_task", ".call_soon", ".callback"), 0),
-    **dict.fromkeys((".run_in_executor", ".call_later"), 1),
+    **dict.fromkeys((*CALL_AT_ONCE, "atexit.register"), 0),
+    **dict.fromkeys((".submit", ".add_task", ".callback", ".enqueue", ".start_soon"), 0),
+    **dict.fromkeys((".call_soon", ".call_soon_threadsafe"), 0),
+    **dict.fromkeys((".run_in_executor", ".call_later", ".call_at", "weakref.finalize"), 1),
 }
+_CALLEE_AND_A_TUPLE = {
+    **dict.fromkeys(("threading.Thread", "multiprocessing.Process"), (1, "target", 3)),
+    **dict.fromkeys((".apply", ".apply_async"), (0, "func", 1)),
+    "threading.Timer": (1, "function", 2),
+    ".add_job": (0, "func", 2),
+}
+"""The callee's position and keyword, and the position of `args`."""
 _MAPPERS = ("map", "filter", ".map", ".imap", ".imap_unordered")
-_WORKERS = ("threading.Thread", "multiprocessing.Process")
 _NEVER_CALL_BACK = frozenset(
-    """abc async_lru attr attrs backoff beartype cachetools callable classmethod contextlib copy
-    dataclasses deprecated dict enum functools getattr hasattr id inspect isinstance issubclass len
-    list logging print property repr set staticmethod str super tenacity tuple type typing
-    typing_extensions warnings""".split()  # noqa: SIM905
+    """abc callable classmethod contextlib copy dataclasses dict enum functools getattr hasattr id
+    inspect isinstance issubclass len list logging print property repr set staticmethod str super
+    tuple type typing warnings""".split()  # noqa: SIM905
 )
 """Modules and built-ins that inspect or wrap a function, and pass its calls straight on."""
 
@@ -52,10 +59,14 @@ def forwards(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward |
         return Forward(handler(), Arguments((unknown, tree, unknown)))
     if name in ("shutil.move", "shutil.copytree") and (copier := named.get("copy_function")):
         return Forward(copier(), arguments._replace(positional=positional[:2]))
-    if name in _WORKERS and (target := arguments.get(1, "target")):
-        args, kwargs = arguments.get(3, "args"), arguments.get(4, "kwargs")
-        given = evaluator.calls.spread(args()) if args else Arguments()
-        return Forward(target(), given.followed_by(spread_keywords(kwargs() if kwargs else ())))
+    if name in _CALLEE_AND_A_TUPLE:
+        position, keyword, following = _CALLEE_AND_A_TUPLE[name]
+        if target := arguments.get(position, keyword):
+            args, kwargs = arguments.get(following, "args"), arguments.get(following + 1, "kwargs")
+            given = evaluator.calls.spread(args()) if args else Arguments()
+            return Forward(target(), given.followed_by(spread_keywords(kwargs() if kwargs else ())))
+    if name in records.REMAKERS and positional:
+        return records.remade(evaluator, name, arguments)
     return None
 
 

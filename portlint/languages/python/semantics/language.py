@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from portlint.analysis.evaluate.calls import spread_keywords
 from portlint.analysis.evaluate.hierarchy import node_of
 from portlint.analysis.evaluate.language import HOOK_NAMES, Forward, Language
 from portlint.analysis.values import paths
@@ -37,8 +38,10 @@ from portlint.ir.outline import Imported
 from portlint.languages.python.semantics import (
     collections,
     decorators,
+    formatting,
     forwarding,
     operators,
+    parsers,
     pathlib,
     records,
     strings,
@@ -63,7 +66,8 @@ _TELL_NOTHING = ("typing", "collections", "os.PathLike", "_typeshed", "types.", 
 
 class Python(Language):
     initialiser = "__init__"
-    leads = _IMPORTERS | {"importlib", "builtins", "builtins.open"}
+    interface = "Protocol"
+    leads = _IMPORTERS | {"importlib", "builtins", "builtins.open", *records.REMAKERS}
     operators = MappingProxyType({**HOOK_NAMES, "descriptor": "__get__"})
 
     def __init__(
@@ -112,10 +116,21 @@ class Python(Language):
             return builtin(evaluator, arguments)
         if (record := records.call(evaluator, callee, call)) is not None:
             return record
+        if name.endswith(".get") and not evaluator.models.knows(f"{name}()"):
+            return collections.unseen_entry(evaluator, callee, call)
         if name in _NEVER_RETURN:
             return ()
+        if name.startswith("string.Template().") and callee.base and callee.base.invocation:
+            return _substituted(evaluator, callee.base.invocation.arguments, arguments)
         if not arguments.positional:
             return None
+        if (parsed := parsers.call(evaluator, callee, call)) is not None:
+            return parsed
+        if name in (*forwarding.CALL_AT_ONCE, *records.REMAKERS):
+            forward = forwarding.forwards(evaluator, name, arguments)
+            callees = forward.callee if forward else ()
+            if forward and any(type(each) in (Function, Class, Partial) for each in callees):
+                return evaluator.calls.apply(callees, call._replace(arguments=forward.arguments))
         if name == "re.compile().sub" and callee.base:
             pattern = Arguments((fixed(callee.base),))
             return strings.substituted(evaluator, pattern.followed_by(arguments))
@@ -156,7 +171,7 @@ class Python(Language):
             return collections.call_method(evaluator, receiver, name, call)
         if name in ("enter_context", "enter_async_context") and (manager := call.arguments.get(0)):
             return evaluator.entered(manager(), call.node, call.frame)
-        if name == "get" and isinstance(receiver, (Unknown, Outside)):
+        if name == "get" and isinstance(receiver, Unknown):
             return collections.unseen_entry(evaluator, receiver, call)
         if isinstance(receiver, Text):
             text = receiver
@@ -183,6 +198,8 @@ class Python(Language):
             return (Text.of(node_of(base).name),)
         if name == "__class__" and isinstance(base, Instance):
             return (base.cls,)
+        if name == "__dict__" and (table := records.as_table(evaluator, base)):
+            return (table,)
         if name in records.FIELD_TABLES:
             table = records.field_table(evaluator, base, name)
             return None if table is None else (table,)
@@ -197,12 +214,15 @@ class Python(Language):
     def never_calls_back(self, name: str) -> bool:
         return forwarding.never_calls_back(name)
 
-    def instance_of(self, annotation: Outside, placeholder: Atom) -> Atom:
-        if annotation.name in pathlib.PATH_TYPES:
+    def instance_of(self, annotation: str, placeholder: Atom) -> Atom:
+        if annotation in pathlib.PATH_TYPES:
             return pathlib.as_path(Text.unknown(placeholder.via))
-        if "." not in annotation.name or annotation.name.startswith(_TELL_NOTHING):
+        if "." not in annotation or annotation.startswith(_TELL_NOTHING):
             return placeholder
-        return Outside(annotation.name + "()", via=placeholder.via)
+        return Outside(annotation + "()", via=placeholder.via)
+
+    def validated(self, evaluator: Evaluator, cls: Class, name: str, values: Values) -> Values:
+        return records.validated(evaluator, cls, name, values)
 
     def field_default(self, evaluator: Evaluator, declared: Values) -> Values:
         return records.field_default(evaluator, declared)
@@ -217,9 +237,8 @@ class Python(Language):
         return records.enumerated(evaluator, cls)
 
     def constructed(self, evaluator: Evaluator, cls: Class, call: Invocation) -> Values | None:
-        # `TypedDict`, and libraries' own: `ConfigDict`, `SettingsConfigDict`.
         ancestors = evaluator.objects.outside_ancestors(cls)
-        if any(name.endswith((".TypedDict", "ConfigDict")) for name in ancestors):
+        if "typing.TypedDict" in map(evaluator.models.standard, ancestors):
             return collections.FUNCTIONS["dict"](evaluator, call.arguments)
         return None
 
@@ -230,6 +249,14 @@ class Python(Language):
             if result := evaluator.calls.own_method(instance, method):
                 return [atom for atom in result if isinstance(atom, Text)]
         return None
+
+
+def _substituted(evaluator: Evaluator, made: Arguments, given: Arguments) -> Values | None:
+    template = made.get(0, "template")
+    if given.positional:
+        given = spread_keywords(given.positional[0]()).followed_by(given)
+    texts = evaluator.texts(template()) if template else ()
+    return join([formatting.dollars(evaluator, text, given) for text in texts]) or None
 
 
 def _converted(evaluator: Evaluator, name: str, atom: Atom) -> Values:

@@ -44,14 +44,14 @@ class Modules:
             return self._at(normpath(join(folder, *[".."] * (level - 1), *names)))
         if names[0] in sys.stdlib_module_names:
             return None
-        for home in self._ranked_homes(folder, names[0]):
+        for home in self._ranked_homes(folder, names[0], len(names) > 1):
             if (found := self._at(join(home, *names))) is not None:
                 return found
         if names[0] == self._folder_name and (_INIT in self._files or len(names) > 1):
             return self._at(join("", *names[1:]))
         return None
 
-    def _ranked_homes(self, folder: str, top: str) -> list[str]:
+    def _ranked_homes(self, folder: str, top: str, is_dotted: bool) -> list[str]:
         """Which folders are on the path is a guess: the importer's own, then the nearest."""
         ranked = []
         for home in self._homes.get(top, ()):
@@ -63,11 +63,12 @@ class Modules:
             hides = home in _SOURCE_FOLDERS and join(home, f"{top}.py") in self._files
             if self._is_library(top) and (in_package or not (is_package or hides)):
                 continue
-            if in_package and f"{folder}/".startswith(join(home, top, "")):
+            if in_package and f"{folder}/".startswith(join(home, top, "")) and not is_dotted:
                 continue  # `import onnx`, inside `app/onnx/`
-            if is_above or (not in_package and (is_package or home.startswith(".."))):
+            if is_above or not in_package:
+                is_likely = is_above or is_package or home.startswith("..")
                 shared = -1 if home.startswith("..") else len(home and commonpath([home, folder]))
-                ranked.append((in_package, -shared, not is_above, home))
+                ranked.append((not is_likely, in_package, -shared, not is_above, home))
         return [home for *_, home in sorted(ranked)]
 
     def _at(self, stem: str) -> str | None:

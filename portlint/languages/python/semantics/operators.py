@@ -100,7 +100,7 @@ def _sliced(atom: Atom, bounds: list[Values]) -> Values:
     if isinstance(atom, Collection):
         if known and atom.exact:
             return (atom._replace(items=atom.items[known], sealed=True),)
-        return (atom._replace(exact=False),)
+        return (atom.shuffled(),)
     if isinstance(atom, Text) and known:
         return (strings.sliced(atom, known),)
     return () if is_none(atom) or isinstance(atom, Table) else derived(atom)

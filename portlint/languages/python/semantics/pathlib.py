@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -23,12 +24,11 @@ if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
 PATH_TYPES = frozenset(
-    [f"pathlib.{kind}Path" for kind in ("", "Pure", "Posix", "PurePosix", "Windows", "PureWindows")]
-    + ["anyio.Path", "trio.Path", "aiopath.AsyncPath", "environ.Path", "pathlib2.Path"]
-    + ["pydantic.DirectoryPath", "pydantic.FilePath", "pydantic.NewPath"]
+    f"pathlib.{kind}Path" for kind in ("", "Pure", "Posix", "PurePosix", "Windows", "PureWindows")
 )
 VARIABLE = re.compile(r"\$(?:(\w+)|\{([^}]*)\})|%([A-Za-z_][\w()]*)%")
 _MOST_PARENTS = 12
+_ALPHABETS = ("ascii_letters", "ascii_lowercase", "ascii_uppercase", "digits", "hexdigits")
 
 
 def as_path(text: Text) -> Text:
@@ -83,6 +83,8 @@ def _relative(path: Text, *_: Text) -> Text:
 
 
 def _urljoin(base: Text, url: Text) -> Text:
+    if url.skeleton.startswith("//"):
+        return Text.join([base.cut(0, base.skeleton.find(":") + 1), url])
     return url if "://" in url.skeleton else Text.join([base, "/", url])
 
 
@@ -105,7 +107,8 @@ FUNCTIONS: dict[str, Callable[..., Atom]] = {
         f"{m}.{name}": f for m in ("os.path", "posixpath", "ntpath") for name, f in _OS_PATH.items()
     },
     **dict.fromkeys(("os.fspath", "os.fsdecode", "os.fsencode"), lambda path: path),
-    "urllib.request.url2pathname": lambda path: path,
+    **dict.fromkeys(("urllib.request.url2pathname", "urllib.parse.unquote"), lambda path: path),
+    "textwrap.dedent": lambda text: text,
     "os.getcwd": lambda: Text.root("."),
     "os.walk": _walked,
     "os.scandir": _children,
@@ -140,6 +143,7 @@ CONSTANTS = {
     **dict.fromkeys(("os.curdir", "os.path.curdir"), "."),
     **dict.fromkeys(("os.devnull", "os.path.devnull"), "/dev/null"),
     "os.extsep": ".",
+    **{f"string.{name}": getattr(string, name) for name in _ALPHABETS},
 }
 
 

@@ -7,8 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import containers
+from portlint.analysis.evaluate.calls import spread_keywords
 from portlint.analysis.evaluate.fields import is_class_variable
 from portlint.analysis.evaluate.hierarchy import node_of
+from portlint.analysis.evaluate.language import Forward
 from portlint.analysis.values.atoms import (
     UNKNOWN,
     Arguments,
@@ -21,6 +23,7 @@ from portlint.analysis.values.atoms import (
     Outside,
     Table,
     Values,
+    distinct,
     fixed,
     join,
     tagged,
@@ -28,13 +31,18 @@ from portlint.analysis.values.atoms import (
 from portlint.analysis.values.frames import Construction, Frame
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
+from portlint.ir.outline import COMPUTED
+from portlint.languages.python.semantics import decorators
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
 _FIELD_MAKERS = ("field", "Field", "ib", "attrib")
 _NAMESPACES = ("types.SimpleNamespace", "argparse.Namespace")
-_LIST_FIELDS = ("dataclasses.fields", "attr.fields", "attrs.fields")
+_FROM_A_MAPPING = "dataclasses.from_dict"
+"""The reverse of `asdict`, which only libraries have."""
+REMAKERS = ("dataclasses.replace", "copy.replace", _FROM_A_MAPPING)
+_VALIDATORS = ("validator", "field_validator", ".validator", ".field_validator")
 _NO_METADATA = fixed(Table((), sealed=True))
 _LIST_CLASS_VARIABLES = ("__annotations__", "__dataclass_fields__", "typing.get_type_hints")
 FIELD_TABLES = ("__annotations__", "__dataclass_fields__", "model_fields", "__fields__")
@@ -92,17 +100,70 @@ def call(evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | No
         return (Outside(name + "()", callee, call, arguments.keywords),)
     if name == "collections.namedtuple()" and callee.invocation:
         return (_named_tuple(evaluator, callee, callee.invocation.arguments, call),)
+    if name in ("vars", "dataclasses.asdict") and arguments.positional:
+        tables = [as_table(evaluator, atom) for atom in arguments.positional[0]()]
+        if tables and all(tables):
+            return tuple(filter(None, tables))
     if name in ("vars", "dir") and arguments.positional:
         return _members(evaluator, arguments.positional[0](), call.frame)
-    if name not in (*_LIST_FIELDS, "typing.get_type_hints") or not arguments.positional:
+    if name not in ("dataclasses.fields", "typing.get_type_hints") or not arguments.positional:
         return None
     tables = [field_table(evaluator, atom, name) for atom in arguments.positional[0]()]
     found = tuple(table for table in tables if table)
     if len(found) < len(tables):
         return None
-    if name in _LIST_FIELDS:
+    if name == "dataclasses.fields":
         return tuple(Collection(tuple(field for _, field in each.entries)) for each in found)
     return found
+
+
+def as_table(evaluator: Evaluator, record: Atom) -> Table | None:
+    if not isinstance(record, Instance):
+        return None
+    objects = evaluator.objects
+    names = [*objects.fields.record_fields(record.cls), *dict(record.fields)]
+    for frame in objects.fields.initialisers(record):
+        names += frame.code.graph.scopes[frame.scope].stores
+    if COMPUTED in names or not names:
+        return None
+    read = partial(objects.attribute, record, frame=record.cls.frame)
+    return Table(tuple((fixed(Text.of(n)), partial(read, n)) for n in dict.fromkeys(names)))
+
+
+def remade(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward | None:
+    """A copy with changes, or a record made from a mapping, is one more call of the class."""
+    originals = arguments.positional[0]()
+    if name == _FROM_A_MAPPING:
+        mapping = arguments.get(1, "obj")
+        return Forward(originals, spread_keywords(mapping())) if mapping else None
+    records = [atom for atom in originals if isinstance(atom, Instance)]
+    if not records:
+        return None
+    kept = spread_keywords(tuple(filter(None, (as_table(evaluator, each) for each in records))))
+    changes = arguments._replace(positional=())
+    if update := dict(arguments.keywords).get("update"):
+        changes = spread_keywords(update())
+    if unknown := changes.more_keywords:
+        either = ((key, partial(_either, value, unknown)) for key, value in kept.keywords)
+        kept = kept._replace(keywords=tuple(either))
+    return Forward(distinct(each.cls for each in records), kept.followed_by(changes))
+
+
+def _either(*options: Lazy) -> Values:
+    return join([option() for option in options])
+
+
+def validated(evaluator: Evaluator, cls: Class, name: str, values: Values) -> Values:
+    """Adds what a method under `@field_validator("name")` makes of the field."""
+    found, objects = [values], evaluator.objects
+    for ancestor in objects.first_party(cls):
+        file, owner = ancestor.frame.code.file, ancestor.frame.code.id[1]
+        for index in (i for word in _VALIDATORS for i in file.outline.mentions.get(word, ())):
+            method = file.units[index].owner == owner and objects.method_of_unit((file.path, index))
+            if method and name in decorators.constants(method.frame.code.graph, method.node):
+                call = Invocation(Arguments((fixed(*values),)), ancestor.frame, 0)
+                found.append(evaluator.calls.apply((method.bound_to(cls),), call))
+    return join(found)
 
 
 def _named_tuple(evaluator: Evaluator, kind: Outside, made: Arguments, call: Invocation) -> Outside:

@@ -1,0 +1,83 @@
+"""Notes where a tracked value goes out of sight: into a library, or into an unknown object."""
+
+from collections.abc import Iterator
+
+from portlint.analysis.discover.entries import Entry
+from portlint.analysis.discover.events import Events
+from portlint.analysis.discover.facts import Facts
+from portlint.analysis.discover.hook_table import HookTable
+from portlint.analysis.discover.recorder import Recorder
+from portlint.analysis.discover.tracking import Tracking, argument_nodes, contents
+from portlint.analysis.evaluate.evaluator import Evaluator
+from portlint.analysis.limits import Limits
+from portlint.analysis.values.atoms import Atom, Class, Function, Instance, Outside, Values
+from portlint.analysis.values.text import Text
+from portlint.ir import nodes as ir
+
+
+class Escapes:
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        hooks: HookTable,
+        events: Events,
+        facts: Facts,
+        recorder: Recorder,
+        tracking: Tracking,
+    ) -> None:
+        self._evaluator = evaluator
+        self._hooks = hooks
+        self._events = events
+        self._facts = facts
+        self._recorder = recorder
+        self._tracking = tracking
+
+    def note(self, entry: Entry) -> None:
+        """The node in hand, a call or a store, gives its operands to code that cannot be seen."""
+        node, frame = entry.code.nodes[entry.node], entry.frame_of(entry.node)
+        given = argument_nodes(node) if type(node) is ir.Call else [getattr(node, "value", 0)]
+        # What comes straight back out, as from a copy, is still in sight.
+        is_call = type(node) is ir.Call and entry.node in entry.tracked
+        returned = [*_within(self._evaluator.evaluate(entry.node, frame))] if is_call else []
+        in_sight = {_identity(atom) for atom in returned}
+        for operand in (each for each in given if self._tracking.is_tracked(each, entry)):
+            values = self._evaluator.evaluate(operand, frame)
+            for atom in (each for each in _within(values) if _identity(each) not in in_sight):
+                if type(atom) is not Outside:
+                    self._note_wrappers(atom, entry, given)
+                elif listeners := self._hooks.under("escape", atom.name):
+                    event = self._events.escape(operand, frame, entry.node, atom not in values)
+                    self._recorder.fire(entry, listeners, event)
+
+    def _note_wrappers(self, atom: Atom, entry: Entry, given: list[ir.NodeId]) -> None:
+        """They may be called from anywhere, perhaps with the texts that went with them."""
+        for wrapper in self._wrappers_in(atom):
+            beside = _within(self._evaluator.each(given, entry.frame_of(entry.node)))
+            texts = (each.pattern for each in beside if type(each) is Text)
+            self._facts.effects.escape(wrapper.place, entry.stop, texts)
+
+    def _wrappers_in(self, atom: Atom) -> Iterator[Function | Class]:
+        """An object's other methods have names by which their calls are found."""
+        objects, members = self._evaluator.objects, list[str]()
+        if isinstance(atom, (Function, Class)):
+            yield atom
+        if not isinstance(atom, (Class, Instance)):
+            return
+        cls = atom if isinstance(atom, Class) else atom.cls
+        if isinstance(atom, Class):
+            members.append(self._evaluator.language(cls.frame).initialiser)
+        for ancestor in objects.first_party(cls) if isinstance(atom, Instance) else ():
+            members += self._facts.carriers[ancestor.place]
+        for name in members:
+            yield from (m for m in objects.class_member(cls, name) or () if type(m) is Function)
+
+
+def _within(values: Values, depth: int = 0) -> Iterator[Atom]:
+    for atom in values:
+        yield atom
+        for inner in contents(atom) if depth <= Limits.nesting else ():
+            yield from _within(inner, depth + 1)
+
+
+def _identity(atom: Atom) -> object:
+    return atom.name if type(atom) is Outside else atom[:2]

@@ -1,0 +1,41 @@
+"""The environment, handed to code that cannot be followed: that may read any variable."""
+
+import re
+from collections.abc import Iterator
+
+from portlint.api import Escape, Found, Use, on_escape
+
+from . import node_schemas
+from .environment import MAPPINGS, asked_for, is_output, is_repackaged
+from .node import ENVIRONMENT
+
+_FOR_A_CHILD = re.compile(r"(?i)(?:\w+_)?(?:env|environ|environment|envs|env_vars)")
+_THE_ENVIRONMENT_ITSELF = re.compile(r"^(?:(?:os\.)?environ|process\.env)\b|patch\.dict$")
+_STARTS_A_CHILD = re.compile(
+    r"(?i)proc|popen|spawn|exec|fork|launch|shell|command|container|(?:\b|_)(?:run|call|sh)\b"
+)
+
+
+@on_escape(*MAPPINGS, ENVIRONMENT)
+def escaped_environment(escape: Escape) -> Iterator[Found]:
+    if not (_is_for_a_child(escape) or _is_understood(escape.use)):
+        yield Found("env", "env.dynamic", "*", at=escape.use.site, is_lost=True)
+
+
+def _is_for_a_child(escape: Escape) -> bool:
+    """A copy under a name such as `env` is made for one, whatever starts it."""
+    call = escape.use.call
+    if call and _STARTS_A_CHILD.search(f"{call.name} {call.spelling}"):
+        return True
+    return escape.is_copy and bool(_FOR_A_CHILD.fullmatch(escape.use.name))
+
+
+def _is_understood(use: Use) -> bool:
+    """It is put back, written out, or read by names that are in sight."""
+    holder = use.call.spelling if use.call else f"{use.holder}.{use.name}"
+    if _THE_ENVIRONMENT_ITSELF.search(holder):
+        return True
+    if use.call and use.name == "environ" and use.call.name.startswith("starlette."):
+        return True
+    is_read = asked_for(use) or any(node_schemas.variables_checked_by(use))
+    return bool(is_read) or is_output(use) or is_repackaged(use)
