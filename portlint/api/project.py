@@ -53,12 +53,9 @@ class Project:
 
     def classes_with(self, name: str) -> Iterator[ClassEvent]:
         """The top-level classes whose own bodies assign this name."""
-        for file in self._program.files.values():
-            for index, unit in enumerate(file.units):
-                if name in unit.fields:
-                    code = self._program.code((file.path, index))
-                    if cls := self._evaluator.objects.class_of_unit(code):
-                        yield ClassEvent(self._evaluator, cls)
+        for code in map(self._program.code, self._program.classes_with(name)):
+            if cls := self._evaluator.objects.class_of_unit(code):
+                yield ClassEvent(self._evaluator, cls)
 
     def module_value(self, path: str, name: str) -> Value | None:
         """A module-level name of a file, if it has one."""

@@ -26,7 +26,7 @@ def classify(literal: Literal, text: Text, url: Url) -> tuple[Contact, str] | No
         return None
     if is_prose(skeleton):
         return ("link", "net.mention") if is_mention(literal, text) else ("unknown", "net.literal")
-    if _PATTERN.search(skeleton) or (fate := fate_of(literal)) is Fate.IDENTIFIER:
+    if _PATTERN.search(skeleton) or (fate := literal.once(fate_of)) is Fate.IDENTIFIER:
         return None
     return "link" if fate is Fate.LINK else "unknown", "net.literal"
 
@@ -40,4 +40,4 @@ def is_mention(literal: Literal, text: Text) -> bool:
 
 def may_be_used(literal: Literal) -> bool:
     """Whether something may do more with the text than show it or compare it."""
-    return fate_of(literal) is Fate.UNKNOWN
+    return literal.once(fate_of) is Fate.UNKNOWN

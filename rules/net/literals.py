@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from portlint.api import ENDLESS, Call, Found, Literal, Text, Undecided, Use, on_call, on_text
+from portlint.api import Call, Found, Literal, Text, Undecided, Use, on_call, on_text
 
 from ..fs.writes import sqlite_url
 from . import evidence
@@ -38,9 +38,7 @@ def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
             for host in hosts_in(url.authority) if url.is_network else ():
                 name = name_of(host)
                 if name == "*":  # Where it goes is worth asking once a caller names the host.
-                    yield from (
-                        [] if evidence.is_mention(literal, text) else [Undecided([host], ENDLESS)]
-                    )
+                    yield from ([] if evidence.is_mention(literal, text) else [Undecided([host])])
                 # A table read by an unknown key offers all its values, few of which are hosts.
                 elif name and (len(texts) <= _FEW or "." in name or name == "localhost"):
                     verdict = evidence.classify(literal, text, url)

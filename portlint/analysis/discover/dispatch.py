@@ -63,7 +63,7 @@ class Dispatch:
         evaluator = self._evaluator
         method = frame.code.nodes[node.callee]
         name = method.name if isinstance(method, ir.Attribute) else ""
-        call = evaluator.calls.invocation(node, node_id, frame)
+        call = entry.calls.get(node_id) or evaluator.calls.invocation(node, node_id, frame)
         if name in self._hooks.methods:
             self._method_hooks(entry, name, call)
         self._handed_methods(entry, node, name, call)
@@ -76,7 +76,7 @@ class Dispatch:
             or self._hooks.watches_every_call
         ):
             return
-        carried = evaluator.each(tracked, frame)
+        entry.calls[node_id], carried = call, evaluator.each(tracked, frame)
         if carried:
             cold = (evaluator.lazy(n, frame) for n in argument_nodes(node) if n not in tracked)
             call = call._replace(cold=frozenset(cold))

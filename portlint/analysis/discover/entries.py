@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple, Protocol
 
 from portlint.analysis.discover.effects import Route, Stop, stop_at
 from portlint.analysis.index.program import Place, UnitId
+from portlint.analysis.values.atoms import Invocation
 from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.marks import Mark
 from portlint.ir.nodes import NodeId
@@ -43,7 +44,7 @@ class Entry:
         """The one in which the first of those calls stands."""
         self.sites: set[NodeId] = set()
         """The nodes to examine."""
-        self.sources: Collection[NodeId] = ()
+        self.sources: set[NodeId] = set()
         """The nodes that hold a tracked value which the call passed."""
         self.tracked: set[NodeId] = set()
         self.touched: set[NodeId] = set()
@@ -51,6 +52,13 @@ class Entry:
         self.examined: dict[NodeId, Examination] = {}
         self.entered: set[Hashable] = set()
         """What its nodes have led into so far."""
+        self.calls: dict[NodeId, Invocation] = {}
+        self.frames: dict[Hashable, Frame] = {}
+        self.entries: dict[Frame, Entry] = {}
+        """Those of its calls."""
+        self.replayed: dict[Stop, int] = {}
+        """The round in which each site was last answered from its summaries."""
+        self.is_admitted = False
         self.is_stale = True
         """A fact that it read has grown."""
         self.node: NodeId = 0

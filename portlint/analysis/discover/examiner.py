@@ -63,22 +63,23 @@ class Examiner:
         self._dispatch = Dispatch(
             evaluator, hooks, events, facts, self._recorder, self._tracking, self._wrappers
         )
-        self._entries: dict[UnitId, list[Entry]] = {}
+        self._entries: dict[UnitId, dict[Entry, None]] = {}
         """Each unit's top level, then the wrappers that its calls have led into."""
 
     def examine_unit(self, code: Code) -> None:
         if code.id not in self._entries:
-            self._entries[code.id] = [Entry(self._evaluator.top(code))]
-            self._entries[code.id][0].sites.update(self._relevance.triggers(code))
+            top = Entry(self._evaluator.top(code))
+            top.sites.update(self._relevance.triggers(code))
+            self._entries[code.id] = {top: None}
         entries = self._entries[code.id]
-        self._facts.reader = entries[0]
-        entries[0].sources = self._tracking.sources_in(code)
+        self._facts.reader = top = next(iter(entries))
+        top.sources = self._tracking.sources_in(code)
         waiting = [entry for entry in entries if entry.is_stale or not entry.level]
         while waiting:
             for entry in waiting:
                 self._examine(entry)
             waiting = self._wrappers.admitted()
-            entries += waiting
+            entries.update(dict.fromkeys(waiting))
 
     def _examine(self, entry: Entry) -> None:
         facts = self._facts

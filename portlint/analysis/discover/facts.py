@@ -71,6 +71,9 @@ class Relation(Generic[K, V]):
             learnt = self._facts.learnt.setdefault(cell, {})
             learnt[member] = min(learnt.get(member, (cost, route)), (cost, route))
 
+    def changed_in(self, subject: K) -> int:
+        return self._cells[subject].changed_in
+
     def subjects(self) -> set[K]:
         return {subject for subject, cell in self._cells.items() if cell.members}
 

@@ -44,6 +44,8 @@ class Replay:
         remaining = []
         for site in sites:
             summaries = self._facts.summaries[wrapper, site]
+            if entry.replayed.get(site, -1) > self._facts.summaries.changed_in((wrapper, site)):
+                continue
             inputs = {d.input for summary in summaries for d in summary.dependences}
             for each in inputs - passed.keys():
                 if isinstance(each, int):
@@ -53,7 +55,9 @@ class Replay:
             guard = getattr(entry.code.nodes[site.node], "guard", None)
             if not summaries or not all(map(passed.get, inputs)):
                 remaining.append(site)
-            elif conditions.may_hold(self._evaluator, guard, entry.frame_of(site.node)):
+                continue
+            entry.replayed[site] = self._facts.round
+            if conditions.may_hold(self._evaluator, guard, entry.frame_of(site.node)):
                 for (effect, dependences), (_, route) in _widened(summaries).items():
                     if ways := _ways_in(dependences, passed, len(route) == 1):
                         # Its class is now the receiver's concern, but functions still wait.

@@ -54,31 +54,38 @@ class Wrappers:
 
     def admitted(self) -> list[Entry]:
         """The entries that were asked for. Each call gets all or none, so order cannot matter."""
-        entries = []
+        entries: dict[Entry, None] = {}
         for call, batch in self._waiting.items():
-            count = self._counts[call] + sum(each.entry.level > 1 for each in batch)
-            if count <= Limits.entries:
-                self._counts[call] = count
+            fresh = {each.entry for each in batch if not each.entry.is_admitted}
+            self._counts[call] += sum(entry.level > 1 for entry in fresh)
             for wrapper, entry, keys in batch:
                 assert entry.caller
                 entry.caller.entered.update(keys)
-                if entry.level == 1 or count <= Limits.entries:
-                    entries.append(entry)
+                if entry.level == 1 or entry not in fresh or not self._is_spent(call):
+                    entry.is_admitted, entries[entry] = True, None
                 else:
                     self._facts.effects.escape(wrapper, call, _texts_in(entry))
         self._waiting.clear()
-        return entries
+        return list(entries)
+
+    def _is_spent(self, call: Stop) -> bool:
+        return self._counts[call] > Limits.entries
 
     def enter(self, caller: Entry, function: Function, call: Invocation, carries: bool) -> None:
         """`carries` says that some argument is tracked."""
         if not (carries or self._facts.open_sites[function.place]):
             return
-        frame = self._evaluator.calls.enter(function, call.arguments, call.frame)
-        frame.mark = Passed()
         self._note_call(caller, function.place)
-        parameters = scope_of(function).parameters if carries else ()
-        sources = [node for node in parameters if frame.given.get(node) not in (None, *call.cold)]
         sites = self._sites(caller, function.place)
+        if not (sites or carries):
+            return
+        # A call is examined again whenever its callee is found to do more.
+        key = (caller.node, function, call.arguments)
+        if key not in caller.frames:
+            caller.frames[key] = self._evaluator.calls.enter(function, call.arguments, call.frame)
+            caller.frames[key].mark = Passed()
+        frame, parameters = caller.frames[key], scope_of(function).parameters if carries else ()
+        sources = [node for node in parameters if frame.given.get(node) not in (None, *call.cold)]
         self._open(function.place, function, frame, caller, sites, sources)
 
     def enter_partly(self, caller: Entry, function: Function, call: Invocation) -> None:
@@ -155,15 +162,23 @@ class Wrappers:
         key = (caller.node, function.place, getattr(receiver, "cls", None))
         sites = [site for site in sites if (key, site) not in caller.entered]
         sources = [node for node in sources if (key, node) not in caller.entered]
-        if not (sites or sources) or _brings_nothing_new(frame, caller):
+        if not (sites or sources):
             return
-        frame.level, frame.depth, frame.caller = caller.level + 1, 0, None
-        entry = Entry(frame, caller, frame.mark)
+        entry = caller.entries.get(frame)
+        if entry is None:
+            if _brings_nothing_new(frame, caller):
+                return
+            if caller.level and self._is_spent(caller.route[0]):
+                self._facts.effects.escape(wrapper, caller.route[0], _texts_in(caller))
+                return
+            frame.level, frame.depth, frame.caller = caller.level + 1, 0, None
+            entry = caller.entries[frame] = Entry(frame, caller, frame.mark)
         if function.frame.scope == TOP and frame.open_in != wrapper:
             sites = self._replay.remaining(wrapper, entry, receiver, sites)
             sites = [site for site in sites if self._is_first_of_its_kind(wrapper, entry, site)]
         if sites or sources:
-            entry.sites, entry.sources = {site.node for site in sites}, sources
+            entry.sites.update(site.node for site in sites)
+            entry.sources.update(sources)
             keys: list[Hashable] = [(key, each) for each in (*sites, *sources)]
             self._waiting[entry.route[0]].append(_Waiting(wrapper, entry, keys))
 

@@ -73,6 +73,8 @@ class Evaluator:
         self.calls = Calls(self)
         self.models = models(self)
         self.memo = Memo()
+        self.answers: dict[object, object] = {}
+        """What rules have asked to be remembered."""
 
     def top_of(self, file: File) -> Frame:
         return Frame(empty_code(file), TOP)

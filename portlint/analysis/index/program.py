@@ -151,6 +151,19 @@ class Program:
                 index[word].append(file)
         return index
 
+    def classes_with(self, field: str) -> Sequence[UnitId]:
+        """The top-level classes whose own bodies assign this name."""
+        return self._classes_by_field.get(field, ())
+
+    @cached_property
+    def _classes_by_field(self) -> dict[str, list[UnitId]]:
+        index = defaultdict(list)
+        for file in self.files.values():
+            for number, unit in enumerate(file.units):
+                for field in unit.fields:
+                    index[field].append((file.path, number))
+        return index
+
     def possible_heirs(self, name: str) -> list[UnitId]:
         """The units that may define a descendant of a class so named."""
         if name not in self._heirs:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from portlint.analysis.values.atoms import (
     Outside,
@@ -21,6 +21,8 @@ from portlint.model.records import Site
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
+
+T = TypeVar("T")
 
 
 class Reference(Expression):
@@ -73,6 +75,14 @@ class Literal(Expression):
 
     def uses(self) -> Iterator[Use]:
         return uses_of(self._evaluator, self._whole, self._frame)
+
+    def once(self, question: Callable[[Literal], T]) -> T:
+        """The answer for the literal whoever calls its function, which is then remembered."""
+        top, known = self._evaluator.top(self._frame.code), self._evaluator.answers
+        key = (question, top, self._node)
+        if key not in known:
+            known[key] = question(Literal(self._evaluator, self._node, top, self._whole))
+        return cast(T, known[key])
 
 
 class Mapping(Expression):
