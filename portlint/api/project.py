@@ -48,8 +48,7 @@ class Project:
 
     def files_using(self, name: str) -> list[str]:
         """The files that use this outside name."""
-        files = self._program.files.values()
-        return [f.path for f in files if f.outline.imported_names.keys() & {name, name + "()"}]
+        return self._program.files_using(name)
 
     def classes_with(self, name: str) -> Iterator[ClassEvent]:
         """The top-level classes whose own bodies assign this name."""

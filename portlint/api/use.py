@@ -207,7 +207,7 @@ def _mentions_elsewhere(
         return []
     found = []
     for holder, _, local in [(file, name, name), *program.imports.all_importers(file, name)]:
-        found += [((holder.path, i), local) for i in holder.outline.mentions.get(local, ())]
+        found += [((holder.path, i), local) for i in holder.mentioning(local)]
         for alias in sorted(program.imports.module_aliases(holder)):
             word = words.member(alias, local)
             found += [(unit, word) for unit in program.mentions(word)]

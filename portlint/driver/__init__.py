@@ -17,10 +17,11 @@ def analyse(sources: Sources, knowledge: Knowledge, options: Options) -> Invento
     inventory = cache.load()
     if inventory is None:
         # Imported late: a run that finds nothing changed needs no parser and no evaluator.
-        from portlint.driver.run import run
+        from portlint.driver.run import Analysis
 
-        inventory, is_repeatable = run(contents, knowledge, options, store)
-        if is_repeatable:
-            cache.save(inventory)
+        analysis = Analysis(contents, knowledge, options, store)
+        inventory = analysis.run()
+        if analysis.parsing.is_repeatable:
+            cache.save(inventory, analysis.program, analysis.hooks.sought)
         store.trim()
     return inventory

@@ -22,16 +22,31 @@ class Contents:
             raise data
         return data
 
+    def refresh(self, sources: Sources) -> dict[str, bytes | OSError]:
+        """Reads every file again. Gives what each one that has changed held before."""
+        self.sources, before = sources, {}
+        for path, data in list(self._data.items()):
+            now = self._loaded(path)
+            if now is not data and (
+                str(now) != str(data) if type(now) is not bytes else now != data
+            ):
+                before[path] = data
+                del self.digests[path]
+                self.digest(path)
+        return before
+
+    def _loaded(self, path: str) -> bytes | OSError:
+        try:
+            data = self.sources.read(path)
+        except OSError as error:
+            return error
+        if len(data) > LARGEST_FILE:
+            return OSError(f"the file is larger than {LARGEST_FILE // 10**6} MB")
+        return data
+
     def digest(self, path: str) -> str:
         if path not in self.digests:
-            data: bytes | OSError
-            try:
-                data = self.sources.read(path)
-                if len(data) > LARGEST_FILE:
-                    raise OSError(f"the file is larger than {LARGEST_FILE // 10**6} MB")
-            except OSError as error:
-                data = error
-            self._data[path] = data
+            data = self._data[path] = self._loaded(path)
             self.digests[path] = (
                 f"!{data}" if isinstance(data, OSError) else sha256(data).hexdigest()
             )

@@ -1,10 +1,13 @@
-"""Keeps a whole inventory under one key.
+"""Keeps a whole inventory under one key, with what the analysis read to make it.
 
-Findings depend on absences too (no caller, no subclass), so any edit means evaluating again.
+So it also answers after an edit that touches none of that, with its lines moved.
 """
 
+from __future__ import annotations
+
 import json
-from typing import Any
+import marshal
+from typing import TYPE_CHECKING, Any
 
 from portlint.driver.contents import Contents
 from portlint.driver.request import Knowledge, Options
@@ -12,14 +15,19 @@ from portlint.driver.store import Store, key_of
 from portlint.model.deployment import Reach
 from portlint.model.records import Cause, Comment, Finding, Inventory, Site, Step, Unreadable
 
+if TYPE_CHECKING:
+    from portlint.analysis.index.program import Program
+    from portlint.ir.frontend import Sought
+
 
 class FindingsCache:
     def __init__(self, store: Store, contents: Contents, knowledge: Knowledge, options: Options):
         self._store = store
         self._contents = contents
+        self._is_exhaustive = options.exhaustive
         sources = contents.sources
-        self._key = key_of(
-            [(path, contents.digest(path)) for path in sources.paths],
+        self._project = key_of(
+            list(sources.paths),
             list(sources.reserve),
             sources.folder_name,
             sources.starts,
@@ -28,15 +36,37 @@ class FindingsCache:
             options.exhaustive,
             options.files_only,
         )
+        self._key = key_of(self._project, [contents.digest(path) for path in sources.paths])
 
     def load(self) -> Inventory | None:
-        data = self._store.get(self._key)
+        found = self._stored(self._key)
+        if found and all(self._contents.digest(p) == digest for p, digest in found[0].items()):
+            return found[1]
+        data = None if self._is_exhaustive else self._store.get(self._project)
         if data is None:
             return None
-        also_read, files, findings, comments, unreadable, unwatched, reach = json.loads(data)
-        if any(self._contents.digest(path) != digest for path, digest in also_read.items()):
+        from portlint.driver.untouched import ReadSet, after_edits
+
+        key, *reads = marshal.loads(data)
+        found = self._stored(key)
+        return found and after_edits(*found, ReadSet(*reads), self._contents, self._store)
+
+    def save(self, inventory: Inventory, program: Program, sought: Sought) -> None:
+        if self._store.is_enabled:
+            from portlint.driver.untouched import read_set
+
+            reads, reach = read_set(program, sought, self._contents), inventory.reach or Reach()
+            record = [self._contents.digests, *inventory[:5], reach.to_json()]
+            self._store.put(self._key, json.dumps(record).encode())
+            self._store.put(self._project, marshal.dumps((self._key, *reads)))
+
+    def _stored(self, key: str) -> tuple[dict[str, str], Inventory] | None:
+        """The digest of each file that was read, and what came of them."""
+        data = self._store.get(key)
+        if data is None:
             return None
-        return Inventory(
+        digests, files, findings, comments, unreadable, unwatched, reach = json.loads(data)
+        return digests, Inventory(
             tuple(files),
             tuple(map(_finding, findings)),
             tuple(Comment(Site(*site), *rest) for site, *rest in comments),
@@ -44,13 +74,6 @@ class FindingsCache:
             tuple(unwatched),
             Reach.from_json(reach),
         )
-
-    def save(self, inventory: Inventory) -> None:
-        if self._store.is_enabled:
-            keyed = set(self._contents.sources.paths)
-            also_read = {p: d for p, d in self._contents.digests.items() if p not in keyed}
-            reach = (inventory.reach or Reach()).to_json()
-            self._store.put(self._key, json.dumps([also_read, *inventory[:5], reach]).encode())
 
 
 def _finding(row: list[Any]) -> Finding:

@@ -4,7 +4,12 @@ import marshal
 
 from portlint.driver.store import Store, key_of
 from portlint.ir import codec
+from portlint.ir.frontend import Sought
 from portlint.ir.outline import Outline
+
+
+def entry_key(path: str, digest: str, sought: Sought) -> str:
+    return key_of(digest, path.rpartition(".")[2], list(map(list, sought)))
 
 
 class ParsedFile:
@@ -20,21 +25,29 @@ class ParsedFile:
 
 
 class ParsedFiles:
-    def __init__(self, store: Store, project: str) -> None:
+    def __init__(self, store: Store, project: str, earlier: "ParsedFiles | None" = None) -> None:
         self._store = store
         self._index_key = key_of("the latest entry of each path", project)
         index = store.get(self._index_key)
         self._latest: dict[str, str] = marshal.loads(index) if index else {}
         self.by_path: dict[str, ParsedFile] = {}
+        self._earlier: dict[str, ParsedFile] = earlier._earlier | earlier.by_path if earlier else {}
+        """What this process has had under each path, which costs less than the store."""
 
     def open(self, path: str, key: str) -> ParsedFile:
-        self.by_path[path] = ParsedFile(key, self._store.get(key))
+        if path in self.by_path:
+            self._earlier[path] = self.by_path[path]
+        earlier = self._earlier.get(path)
+        is_same = earlier and earlier.key == key
+        self.by_path[path] = (
+            earlier if earlier and is_same else ParsedFile(key, self._store.get(key))
+        )
         return self.by_path[path]
 
     def inherit(self, path: str, outline: Outline) -> None:
         """Takes over, from the path's earlier content, the graphs of units that read the same."""
         key = self._latest.get(path, "")
-        earlier = ParsedFile(key, self._store.get(key) if key else None)
+        earlier = self._earlier.get(path) or ParsedFile(key, self._store.get(key) if key else None)
         if earlier.outline is None:
             return
         units = codec.decode_outline(earlier.outline).units
@@ -49,6 +62,7 @@ class ParsedFiles:
         for file in self.by_path.values():
             if not file.is_saved:
                 self._store.put(file.key, marshal.dumps((file.outline, file.graphs)))
+                file.is_saved = True
         latest = {path: file.key for path, file in self.by_path.items()}
         if latest != self._latest:
             self._store.put(self._index_key, marshal.dumps(latest))

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from portlint.analysis.index.program import UnitId
 from portlint.driver.contents import Contents
-from portlint.driver.parsed_files import ParsedFiles
-from portlint.driver.store import Store, key_of
+from portlint.driver.parsed_files import ParsedFiles, entry_key
 from portlint.driver.tasks import Key, Result, Task
 from portlint.driver.workers import Workers
 from portlint.ir import codec
@@ -15,18 +14,15 @@ from portlint.ir.graph import Graph
 from portlint.ir.outline import Outline
 from portlint.model.records import Site, Unreadable
 
-Progress = Callable[[str, int, int], None]
-
 
 class Parsing:
     def __init__(
-        self, contents: Contents, sought: Sought, store: Store, jobs: int | None, progress: Progress
+        self, contents: Contents, sought: Sought, files: ParsedFiles, jobs: int | None
     ) -> None:
         self._contents = contents
         self._sought = sought
-        self._files = ParsedFiles(store, contents.sources.folder_name)
+        self._files = files
         self._workers = Workers(jobs, self._keep)
-        self._progress = progress
         self._failures: dict[Key, Result] = {}
         """Reported only once their result is needed, so that timing changes nothing."""
         self.outlines: dict[str, Outline] = {}
@@ -37,16 +33,20 @@ class Parsing:
     def close(self) -> None:
         self._workers.close()
 
-    def outline(self, paths: Sequence[str]) -> None:
+    def outline(
+        self, paths: Sequence[str], progress: Callable[[int, int], None] = lambda *_: None
+    ) -> None:
         tasks = []
         for path in paths:
+            self.outlines.pop(path, None)
             try:
                 data = self._contents.read(path)
             except OSError as error:
                 self._fail(path, error.strerror or str(error), 1, 1)
                 continue
-            key = key_of(self._contents.digest(path), path.rpartition(".")[2], self._sought)
-            entry = self._files.open(path, key)
+            entry = self._files.open(
+                path, entry_key(path, self._contents.digest(path), self._sought)
+            )
             if entry.outline is None:
                 tasks.append(Task(path, data, self._sought))
             else:
@@ -56,7 +56,7 @@ class Parsing:
         for done, task in enumerate(tasks, 1):
             if task.path not in self.outlines:
                 self._await(task)
-            self._progress("Reading", done, len(tasks))
+            progress(done, len(tasks))
 
     def foresee(self, units: Iterable[UnitId]) -> None:
         """Workers lower these in the background."""
@@ -103,6 +103,3 @@ class Parsing:
     def _fail(self, path: str, reason: str, line: int, column: int) -> None:
         failure = Unreadable(Site(path, line, column, line, column + 1), reason)
         self.unreadable[path] = min(failure, self.unreadable.get(path, failure))
-
-    def save(self) -> None:
-        self._files.save()

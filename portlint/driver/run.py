@@ -1,79 +1,135 @@
 """One analysis, from files to an inventory."""
 
-from collections.abc import Callable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import partial
+from functools import cached_property, partial
 from itertools import filterfalse, islice
 
-from portlint.analysis.attribute import attribute
+from portlint.analysis.attribute import Attribution
 from portlint.analysis.discover.hook_table import HookTable, hooks_in
-from portlint.analysis.discover.search import discover
+from portlint.analysis.discover.search import Search
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.evaluate.language import Language
 from portlint.analysis.index.program import File, Program
 from portlint.api.bridge import Events, Models
 from portlint.driver.contents import Contents
+from portlint.driver.edits import Edit, comments_in, edit_between, matches
 from portlint.driver.interpreter import tuned_interpreter, with_room_to_recurse
+from portlint.driver.parsed_files import ParsedFiles
 from portlint.driver.parsing import Parsing
 from portlint.driver.request import Knowledge, Options
 from portlint.driver.store import Store
 from portlint.driver.tasks import language_of
-from portlint.ir import spans
-from portlint.model.records import Comment, Finding, Inventory
-from portlint.reach import with_reach
+from portlint.model.records import Finding, Inventory
+from portlint.reach import Reaching
 
 
-def run(
-    contents: Contents, knowledge: Knowledge, options: Options, store: Store
-) -> tuple[Inventory, bool]:
-    """The inventory, and whether the same input would surely give it again."""
-    hooks = HookTable(hooks_in(knowledge.modules, knowledge.rows, knowledge.rows_file))
-    progress = options.progress or (lambda stage, done, total: None)
-    languages = _languages(contents, hooks)
-    parsing = Parsing(contents, hooks.sought, store, options.jobs, progress)
-    with tuned_interpreter(), closing(parsing):
-        paths = _outline(parsing, contents, languages)
-        files = [
-            File(path, outline, languages[path])
-            for path, outline in sorted(parsing.outlines.items())
-        ]
-        program = Program(files, parsing)
-        work = partial(
-            _findings, program, hooks, options.exhaustive, partial(progress, "Analysing")
+class Analysis:
+    """It can then take in edits that concern only the functions that they are made in."""
+
+    def __init__(
+        self,
+        contents: Contents,
+        knowledge: Knowledge,
+        options: Options,
+        store: Store,
+        earlier: ParsedFiles | None = None,
+    ) -> None:
+        self.hooks = HookTable(hooks_in(knowledge.modules, knowledge.rows, knowledge.rows_file))
+        self._contents = contents
+        self._options = options
+        self._progress = options.progress or (lambda stage, done, total: None)
+        self.files = ParsedFiles(store, contents.sources.folder_name, earlier)
+        self.parsing = Parsing(contents, self.hooks.sought, self.files, options.jobs)
+
+    def run(self) -> Inventory:
+        contents, parsing = self._contents, self.parsing
+        languages = _languages(contents, self.hooks)
+        with tuned_interpreter(), closing(parsing):
+            outline = partial(parsing.outline, progress=partial(self._progress, "Reading"))
+            self._paths = tuple(sorted(_outline(outline, parsing, contents, languages)))
+            outlines = sorted(parsing.outlines.items())
+            self.program = Program([File(p, o, languages[p]) for p, o in outlines], parsing)
+            self._unwatched = tuple(sorted(set(_unwatched(self.program, self.hooks))))
+            self._search = Search(self.program, self.hooks, self._evaluator)
+            self._reaching = Reaching(self.program, contents.sources.starts, contents.read)
+            inventory = with_room_to_recurse(self._run)
+            self.files.save()
+        return inventory
+
+    def revise(self, before: Mapping[str, bytes]) -> Inventory | None:
+        """After these files have changed. None if the analysis must be run afresh."""
+        with tuned_interpreter(), closing(self.parsing):
+            return with_room_to_recurse(partial(self._revise, before))
+
+    def _evaluator(self) -> tuple[Evaluator, Events]:
+        evaluator = Evaluator(self.program, partial(Models, self.hooks))
+        return evaluator, Events(evaluator)
+
+    def _run(self) -> Inventory:
+        options, progress = self._options, partial(self._progress, "Analysing")
+        effects = {} if options.files_only else self._search.run(options.exhaustive, progress)
+        self._attribution = Attribution(self.program, effects)
+        effects.clear()
+        return self._inventory()
+
+    def _revise(self, before: Mapping[str, bytes]) -> Inventory | None:
+        edits = [self._edit(path, data) for path, data in before.items()]
+        if not all(edits):
+            return None
+        for edit in filter(None, edits):
+            self.program.revise(edit.path, edit.after, edit.units)
+            if edit.moves_lines:
+                self._attribution.move(edit.moved)
+        for unit in ((edit.path, i) for edit in filter(None, edits) for i in edit.units):
+            effects = self._search.again(unit)
+            if effects is None or not self._attribution.replace(unit, effects):
+                return None
+        return self._inventory()
+
+    def _edit(self, path: str, before: bytes) -> Edit | None:
+        file, reads = self.program.files.get(path), self.program.reads
+        if file is None or path in self.parsing.unreadable:
+            return None
+        self.parsing.outline([path])
+        after = self.parsing.outlines.get(path)
+        edit = after and edit_between(path, file.outline, after)
+        if not edit or edit.touches(reads.words):
+            return None
+        if matches(reads.patterns, before) != matches(reads.patterns, self._contents.read(path)):
+            return None
+        if edit.moves_lines and path in self._pinned:
+            return None
+        return edit if all(self._search.is_on_its_own((path, i)) for i in edit.units) else None
+
+    @cached_property
+    def _pinned(self) -> set[str]:
+        return self._search.places_in_summaries()
+
+    def _inventory(self) -> Inventory:
+        files = list(self.program.files.values())
+        findings, reach = self._reaching.of(
+            _as_served(self._attribution.findings(), files, self._contents)
         )
-        findings = [] if options.files_only else with_room_to_recurse(work)
-        findings = _as_served(findings, files, contents)
-        place = partial(with_reach, program, findings, contents.sources.starts, contents.read)
-        findings, reach = with_room_to_recurse(place)
-        parsing.save()
-    comments = (
-        Comment(spans.site(file.path, note.span), *note[1:])
-        for file in files
-        for note in file.outline.notes
-    )
-    unreadable = sorted(parsing.unreadable.values())
-    inventory = Inventory(
-        tuple(sorted(paths)),
-        tuple(findings),
-        tuple(sorted(comments)),
-        tuple(unreadable),
-        tuple(sorted(set(_unwatched(program, hooks)))),
-        reach,
-    )
-    return inventory, parsing.is_repeatable
-
-
-def _findings(
-    program: Program, hooks: HookTable, exhaustive: bool, progress: Callable[[int, int], None]
-) -> list[Finding]:
-    evaluator = Evaluator(program, partial(Models, hooks))
-    return attribute(program, discover(evaluator, hooks, Events(evaluator), exhaustive, progress))
+        comments = (each for file in files for each in comments_in(file.path, file.outline))
+        unreadable = tuple(sorted(self.parsing.unreadable.values()))
+        return Inventory(
+            self._paths,
+            tuple(findings),
+            tuple(sorted(comments)),
+            unreadable,
+            self._unwatched,
+            reach,
+        )
 
 
 def _unwatched(program: Program, hooks: HookTable) -> Iterator[str]:
     for file, _, imported in program.imports:
         is_absolute = file.path.endswith(".py") and not imported.loads.startswith(".")
-        if is_absolute and file.language.resolve(file.path, imported.loads.split(".")[0]) is None:
+        top = imported.loads.partition(".")[0]
+        is_installed = is_absolute and top not in sys.stdlib_module_names
+        if is_installed and file.language.resolve(file.path, top) is None:
             parts = [*imported.loads.split("."), *filter(None, [imported.member])]
             stems = (".".join(parts[: end + 1]) for end in range(len(parts)))
             yield from islice(filterfalse(hooks.knows, stems), 1)
@@ -107,12 +163,17 @@ def _languages(contents: Contents, hooks: HookTable) -> dict[str, Language]:
     return {path: languages[name] for path, name in names.items() if name in languages}
 
 
-def _outline(parsing: Parsing, contents: Contents, languages: dict[str, Language]) -> list[str]:
+def _outline(
+    outline: Callable[[Sequence[str]], None],
+    parsing: Parsing,
+    contents: Contents,
+    languages: dict[str, Language],
+) -> list[str]:
     """Outlines the scanned files, and those in reserve that they import."""
     reserve, paths = set(contents.sources.reserve), []
     fresh = list(contents.sources.paths)
     while fresh:
-        parsing.outline(fresh)
+        outline(fresh)
         paths += fresh
         fresh = (
             sorted(reserve.intersection(_imported(fresh, parsing, languages))) if reserve else []

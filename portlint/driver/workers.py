@@ -46,13 +46,14 @@ class Workers:
     def close(self) -> None:
         while self._workers:
             self._workers.pop().stop()
+        self._queue, self._given, self._is_wanted = {}, set(), False
 
     def submit(self, tasks: Iterable[Task]) -> None:
         fresh = {task.key: task for task in tasks if task.key not in self._given}
         self._queue.update(fresh)
         if fresh and not self._is_wanted:
             weight = sum(task.weight for task in self._queue.values()) if self._jobs > 1 else 0
-            self._is_wanted = weight > _WORTH_WORKERS or any(map(_is_risky, fresh.values()))
+            self._is_wanted = weight > _WORTH_WORKERS or any(map(is_risky, fresh.values()))
         self.poll()
 
     def poll(self) -> None:
@@ -79,7 +80,7 @@ class Workers:
     def _may_run_here(self, task: Task) -> bool:
         if not (self._can_launch or self._workers):
             return True
-        is_safe = _is_brief(task) or not (self._is_wanted or _is_risky(task))
+        is_safe = _is_brief(task) or not (self._is_wanted or is_risky(task))
         return is_safe and task.key not in self._suspects
 
     def _run_here(self, task: Task) -> None:
@@ -166,5 +167,5 @@ def _is_brief(task: Task) -> bool:
     return task.extent is not None and task.weight < _BATCH
 
 
-def _is_risky(task: Task) -> bool:
+def is_risky(task: Task) -> bool:
     return len(task.data) > _RISKY and not _is_brief(task)

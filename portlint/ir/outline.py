@@ -51,6 +51,8 @@ class Unit(NamedTuple):
     """The stretches inside it that are units of their own."""
     branch: Lines | None = None
     """If it stands in a top-level `if` that was too long to be one unit, its branch."""
+    properties: Sequence[str] = ()
+    """For a class, those of its methods that run when they are read."""
 
 
 class Note(NamedTuple):

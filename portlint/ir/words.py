@@ -40,6 +40,11 @@ def base(name: str) -> str:
     return "^" + name
 
 
+def imported(dotted: str) -> str:
+    """A name that is reached through an import, or a module that a function imports."""
+    return "<" + dotted
+
+
 def text(needle: str) -> str:
     """A string that holds `needle`."""
     return '"' + needle

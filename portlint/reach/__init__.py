@@ -13,27 +13,31 @@ from portlint.reach.development import Development
 from portlint.reach.env_files import EnvFiles
 from portlint.reach.modules import Modules
 
-__all__ = ["with_reach"]
+__all__ = ["Reaching"]
 
 
-def with_reach(
-    program: Program, findings: Sequence[Finding], starts: Starts, read: Callable[[str], bytes]
-) -> tuple[list[Finding], Reach]:
-    """The findings with their `dev` marks, and what else the rules ask about them."""
-    if not findings:
-        return [], Reach()
-    modules = Modules(program, read)
-    development = Development(modules, starts)
-    marked = [
-        each._replace(dev=True) if development.holds(each.site) else each for each in findings
-    ]
-    files = {each.site.file for each in findings}
-    reads = [each for each in marked if each.rule == "env.static" and not each.dev]
-    required = {each.site for each in reads if each.required and starts.is_deployed}
-    env_files = EnvFiles(modules, {each.site for each in reads})
-    return marked, Reach(
-        loads={entry: sorted(files & modules.closure([entry])) for entry in starts.entries},
-        conditional=frozenset(site for site in required if not is_sure_to_run(modules, site)),
-        early=tuple(env_files.early_reads(development.entries)),
-        loads_env_file=starts.is_deployed and env_files.may_be_loaded,
-    )
+class Reaching:
+    def __init__(self, program: Program, starts: Starts, read: Callable[[str], bytes]) -> None:
+        self._starts = starts
+        self._modules = Modules(program, read)
+        self._development = Development(self._modules, starts)
+
+    def of(self, findings: Sequence[Finding]) -> tuple[list[Finding], Reach]:
+        """The findings with their `dev` marks, and what else the rules ask about them."""
+        if not findings:
+            return [], Reach()
+        modules, development, starts = self._modules, self._development, self._starts
+        modules.forget_lines()
+        marked = [
+            each._replace(dev=True) if development.holds(each.site) else each for each in findings
+        ]
+        files = {each.site.file for each in findings}
+        reads = [each for each in marked if each.rule == "env.static" and not each.dev]
+        required = {each.site for each in reads if each.required and starts.is_deployed}
+        env_files = EnvFiles(modules, {each.site for each in reads})
+        return marked, Reach(
+            loads={entry: sorted(files & modules.closure([entry])) for entry in starts.entries},
+            conditional=frozenset(site for site in required if not is_sure_to_run(modules, site)),
+            early=tuple(env_files.early_reads(development.entries)),
+            loads_env_file=starts.is_deployed and modules.reads_an_env_file,
+        )

@@ -35,7 +35,7 @@ def _global_name(modules: Modules, code: Code, name: str, depth: int) -> str:
             if each.local == name:
                 return ".".join(filter(None, (each.module, each.member)))
         if not unit.only_imports:
-            binder = modules.program.code((code.file.path, index))
+            binder = modules.program.lowered((code.file.path, index))
             if (value := binder.graph.exports.get(name)) is not None:
                 return dotted_name(modules, binder, value, depth)
     return ""

@@ -54,7 +54,7 @@ def _calls(modules: Modules, code: Code, scope_id: int) -> list[_Place] | None:
     mentions = [(word, each) for word in spellings for each in program.mentions(word)]
     if len(mentions) > _MOST_USERS:
         return []
-    users = [(program.code(each), word) for word, each in mentions]
+    users = [(program.lowered(each), word) for word, each in mentions]
     calls = [
         (user, call)
         for user, word in users

@@ -41,7 +41,7 @@ LOADED_BY_NAME = re.compile(
 """A framework may load these though nothing imports them."""
 
 LOADER = re.compile(
-    rb"import_module|__import__|pkgutil|spec_from_file|runpy|readdir|\bglob|\b(?:import|require)\([^'\"]"
+    rb"import_module|__import__|pkgutil|spec_from_file|runpy|readdir|\bglob(?!al)|\b(?:import|require)\([^'\"]"
 )
 
 PLATFORM_FILES = (

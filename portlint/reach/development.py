@@ -56,7 +56,8 @@ class Development:
         }
 
     def _is_program(self, path: str) -> bool:
-        is_possible = "__name__" in self._modules.files[path].outline.mentions
+        is_possible = bool(self._modules.files[path].mentioning("__name__"))
+        self._modules.seek(b"__main__")
         return is_possible and b"__main__" in self._modules.content(path)
 
     @cached_property
@@ -98,7 +99,9 @@ class Development:
             fresh = modules.closure(fresh) - service
             service |= fresh
             doubted -= fresh
-            strings = Strings({path: modules.content(path) for path in (*read, *fresh)})
+            strings = Strings(
+                {path: modules.content(path) for path in (*read, *fresh)}, modules.seek
+            )
             names = {name for path in service for name in splitext(path)[0].split("/")}
             loaded = (p for p in doubted - declared if self._may_load(p, strings, service, names))
             fresh, read = set(loaded), []
@@ -126,7 +129,7 @@ class Development:
         modules = self._modules
         service = [file for path, file in modules.files.items() if path not in self._files]
         imported = {each.member for file in service for unit in file.units for each in unit.imports}
-        strings = Strings({file.path: modules.content(file.path) for file in service})
+        strings = Strings({file.path: modules.content(file.path) for file in service}, modules.seek)
         users = {
             (file.path, index): self._users(unit.binds[0]) - {(file.path, index)}
             for file in service
@@ -151,6 +154,6 @@ class Development:
 
     def _is_only_called(self, unit_id: UnitId, strings: Strings) -> bool:
         """A decorator may register a function, and a string may name it."""
-        unit = self._modules.program.unit(unit_id)
+        unit = self._modules.program.code(unit_id).unit
         is_plain = self._modules.line(unit_id[0], unit.first_line).startswith((b"def ", b"async "))
         return is_plain and not strings.has(unit.binds[0])

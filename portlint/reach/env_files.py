@@ -19,7 +19,7 @@ from portlint.model.deployment import EarlyRead
 from portlint.model.records import Site, Step
 from portlint.reach.callees import definitions, dotted_name
 from portlint.reach.conditions import is_in_branch
-from portlint.reach.conventions import ENV_FILE_LOADERS, ENV_FILE_MODULES, READS_ENV_FILE
+from portlint.reach.conventions import ENV_FILE_LOADERS, ENV_FILE_MODULES
 from portlint.reach.modules import Modules
 
 _LOADER_WORDS = {name.rpartition(".")[2] for name in ENV_FILE_LOADERS} - {"config"}
@@ -47,10 +47,6 @@ class EnvFiles:
         self._seen: set[object] = set()
         self._met: list[tuple[Site, _Route]] = []
 
-    @property
-    def may_be_loaded(self) -> bool:
-        return any(READS_ENV_FILE.search(self._modules.content(p)) for p in self._modules.files)
-
     def early_reads(self, entries: Iterable[str]) -> list[EarlyRead]:
         found: dict[Site, EarlyRead] = {}
         for entry in sorted({*entries, *self._unimported_loaders}) if self._loaders else ():
@@ -73,7 +69,7 @@ class EnvFiles:
             for index, unit in enumerate(file.units):
                 for each in unit.imports:
                     if each.module in _LOADER_PACKAGES:
-                        users = file.outline.mentions.get(each.local, [index])
+                        users = file.mentioning(each.local) or [index]
                         found.update((path, user) for user in users)
         return found
 
@@ -120,7 +116,7 @@ class EnvFiles:
             for imported in () if b"TYPE_CHECKING" in line else unit.imports:
                 self._import(imported, site, route)
         elif unit.owner is None and (unit_id in self._relevant or unit.imports):
-            self._run_scope(self._modules.program.code(unit_id), TOP, route)
+            self._run_scope(self._modules.program.lowered(unit_id), TOP, route)
 
     def _import(self, imported: Imported, site: Site, route: _Route) -> None:
         if imported.module in ENV_FILE_MODULES:
@@ -162,7 +158,7 @@ class EnvFiles:
         step = Step(site, f"`{dotted.rpartition('.')[2]}` is called here")
         for unit, name in definitions(modules, code, dotted) if dotted else ():
             if unit in self._relevant:
-                callee = modules.program.code(unit)
+                callee = modules.program.lowered(unit)
                 for number, scope in enumerate(callee.graph.scopes):
                     if number != TOP and scope.parent == TOP and scope.name == name:
                         self._run_scope(callee, number, (*route, step))

@@ -1,12 +1,14 @@
 """The project's files as a graph of imports."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from posixpath import dirname, join
 
 from portlint.analysis.index.program import Code, Program, UnitId
 from portlint.ir.nodes import NodeId
 from portlint.ir.outline import Imported
 from portlint.model.records import Site
+from portlint.reach.conventions import READS_ENV_FILE
 
 
 class Modules:
@@ -22,6 +24,18 @@ class Modules:
             return self.read(path)
         except OSError:
             return b""
+
+    def seek(self, pattern: bytes) -> None:
+        """An edit to a file that holds this may change what is decided here."""
+        self.program.reads.patterns.add(pattern.decode("latin-1"))
+
+    @cached_property
+    def reads_an_env_file(self) -> bool:
+        self.seek(READS_ENV_FILE.pattern)
+        return any(READS_ENV_FILE.search(self.content(path)) for path in self.files)
+
+    def forget_lines(self) -> None:
+        self._lines.clear()
 
     def line(self, path: str, number: int) -> bytes:
         if path not in self._lines:
@@ -81,7 +95,7 @@ class Modules:
         unit = self.unit_at(site)
         if unit is None or self.program.unit(unit).only_imports:
             return None
-        code = self.program.code(unit)
+        code = self.program.lowered(unit)
         places = ((code.origin(node).site, node) for node in range(len(code.nodes)))
         holding = [(at, node) for at, node in places if at[1:3] <= site[1:3] and site[3:] <= at[3:]]
         best = max(

@@ -1,7 +1,7 @@
 """Looks among the strings of some files for the names of others."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from posixpath import dirname
 
@@ -11,7 +11,8 @@ _NAME = re.compile(rb"""["'`](?:(?:python3?|node|tsx) (?:-m )?)?([\w./:-]+)(?=["
 
 
 class Strings:
-    def __init__(self, texts: Mapping[str, bytes]) -> None:
+    def __init__(self, texts: Mapping[str, bytes], seek: Callable[[bytes], None]) -> None:
+        self._seek = seek
         self._texts = texts
 
     @cached_property
@@ -27,11 +28,15 @@ class Strings:
     def has(self, name: str) -> bool:
         """Whether a string holds this name as whole parts: `app.jobs` in `app.jobs:run`."""
         pattern = rb"[\n./:]%s[\n.:]" % re.escape(name.encode(errors="replace"))
+        self._seek(
+            rb"""%s(?:["'`:]|\.[\w./:-]*["'`]| -)""" % re.escape(name.encode(errors="replace"))
+        )
         is_possible = name.encode(errors="replace") in self._names
         return is_possible and re.search(pattern, self._names) is not None
 
     @cached_property
     def _loading(self) -> dict[str, bytes]:
+        self._seek(LOADER.pattern)
         return {path: text for path, text in self._texts.items() if LOADER.search(text)}
 
     @cached_property
@@ -43,6 +48,7 @@ class Strings:
         """Whether one of those files names a folder."""
         spelled = name.encode(errors="replace")
         pattern = re.compile(rb"""["'`./]%s[./]?[*{$%%"'`]""" % re.escape(spelled))
+        self._seek(pattern.pattern)
         return bool(name) and any(
             spelled in t and pattern.search(t) for t in self._loading.values()
         )

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import mutations
 from packages import CORPUS, PACKAGES, PORTLINT, working_copy
 
 RECORDS = Path(__file__).parents[1] / "corpus"
@@ -30,6 +31,7 @@ def main() -> int:
         "and the order of files and units change nothing",
     )
     add("--shuffles", type=int, default=10, help="orders that --verify tries (default: 10)")
+    add("--edits", type=int, default=0, help="random edits that a session must follow exactly")
     args = parser.parse_args()
     if unknown := set(args.names) - PACKAGES.keys():
         parser.error(f"no such package: {', '.join(sorted(unknown))}")
@@ -76,6 +78,10 @@ def _examine(name: str, args: argparse.Namespace) -> list[str]:
             faults.append("\n    ".join(["the findings changed; if rightly, --accept", *changes]))
         if args.verify:
             faults += _verify(portlint, findings, args.shuffles)
+        if args.edits:
+            names = (path for path in folder.rglob("*") if path.is_file())
+            files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in names}
+            faults += mutations.differences(files, 0, args.edits, folder.with_name("edits"))
         return faults
 
 

@@ -44,12 +44,11 @@ def _most_general(findings: list[Finding]) -> list[Finding]:
 
 
 def _gravity(finding: Finding) -> tuple[object, ...]:
-    cause = finding.cause
-    return (
-        (("lost", "unknown", "input").index(cause.kind), cause.site[1:], cause.site)
-        if cause
-        else (3,)
-    )
+    """Ties go by column, which neither a file's name nor the lines above can change."""
+    if not (cause := finding.cause):
+        return (3,)
+    site = cause.site
+    return ("lost", "unknown", "input").index(cause.kind), site.column, site.end_column, site
 
 
 def _preference(finding: Finding) -> tuple[object, ...]:

@@ -17,17 +17,21 @@ _PASSING = ("passes it to", "passed to")
 _LOOKING_UP = ("looks it up in", "looked up in")
 
 
+def broad_calls(effects: Iterable[Effect]) -> set[Stop]:
+    """Those that do a great deal more than wrap one effect."""
+    wrapped: dict[Stop, set[object]] = defaultdict(set)
+    for found, route, *_ in effects:
+        if isinstance(found, Found) and found.reach and len(route) > 1:
+            # A path and what lies deeper under it, as recursion gives them, count once.
+            wrapped[route[0]].add((found.value.rstrip("/*"), route[-1]))
+    return {stop for stop, each in wrapped.items() if len(each) > Limits.variants}
+
+
 class Placing:
-    def __init__(self, program: Program, effects: Iterable[Effect]) -> None:
+    def __init__(self, program: Program, broad: set[Stop]) -> None:
         self._program = program
         self._step = cache(self._worded)
-        wrapped: dict[Stop, set[object]] = defaultdict(set)
-        for found, route, *_ in effects:
-            if isinstance(found, Found) and found.reach and len(route) > 1:
-                # A path and what lies deeper under it, as recursion gives them, count once.
-                wrapped[route[0]].add((found.value.rstrip("/*"), route[-1]))
-        self._broad = {stop for stop, each in wrapped.items() if len(each) > Limits.variants}
-        """Calls that do a great deal more than wrap one effect."""
+        self._broad = broad
 
     def finding(self, effect: Effect) -> Finding:
         found = effect.answer
@@ -58,7 +62,7 @@ class Placing:
         return site, route[-1:] if site[:2] != event[:2] and effect.literals is None else ()
 
     def _worded(self, stop: Stop) -> Step:
-        code = self._program.code(stop.unit)
+        code = self._program.lowered(stop.unit)
         node, site = code.nodes[stop.node], code.origin(stop.node).site
         function = code.graph.scopes[code.scope_of[stop.node]].name
         if isinstance(node, ir.Class):

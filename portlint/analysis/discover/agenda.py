@@ -6,12 +6,15 @@ from portlint.analysis.index.program import Program, UnitId
 
 
 class Agenda:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, is_closed: bool = False) -> None:
+        self._is_closed = is_closed
         self._program = program
         self._waiting: dict[UnitId, None] = {}
         self.seen: set[UnitId] = set()
 
     def add(self, units: Iterable[UnitId]) -> None:
+        if self._is_closed:
+            return
         wanted = [unit for unit in units if not self._program.unit(unit).only_imports]
         self._waiting.update(dict.fromkeys(wanted))
         if fresh := [unit for unit in wanted if unit not in self.seen]:

@@ -18,6 +18,7 @@ from portlint.analysis.evaluate import containers
 from portlint.analysis.evaluate.calls import FIRST_PARTY, foreign, scope_of
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.evaluate.mutations import holders_of
+from portlint.analysis.index.program import Place
 from portlint.analysis.values.atoms import (
     UNKNOWN,
     Arguments,
@@ -138,7 +139,7 @@ class Dispatch:
                     self._method_hooks(entry, method.name, handed)
 
     def _methods(
-        self, receiver: Atom, name: str, call: Invocation, by_name: Collection[Function]
+        self, receiver: Atom, name: str, call: Invocation, by_name: Collection[Place]
     ) -> Values:
         """By value, else by declared type, else by name."""
         evaluator = self._evaluator

@@ -7,19 +7,20 @@ from typing import NamedTuple
 from portlint.analysis.discover.hooks import Found, Undecided
 from portlint.analysis.index.program import Code, Place, UnitId
 from portlint.ir.nodes import NodeId
-from portlint.ir.spans import Origin, Span
+from portlint.ir.spans import Origin, Span, lines
 
 
 class Stop(NamedTuple):
-    """A node on a route. The span comes first, so that files' names seldom decide an order."""
+    """A node on a route."""
 
     span: Span
+    """Within its unit. It comes first, so that neither files' names nor lines decide an order."""
     unit: UnitId
     node: NodeId
 
 
 def stop_at(code: Code, node: NodeId) -> Stop:
-    return Stop(code.origin(node).span, code.id, node)
+    return Stop(code.origin(node).span - lines(code.unit.first_line), code.id, node)
 
 
 Route = tuple[Stop, ...]
@@ -64,6 +65,14 @@ class Effects(NamedTuple):
     """Each function, or None for a module's top level, with a wrapper that it was seen to call."""
     escaped: dict[Place, dict[Stop, set[str]]]
     """What may have callers that were not followed: from where, and with which texts in sight."""
+
+    def update(self, more: "Effects") -> None:
+        self.found.update(more.found)
+        self.wrappers.update(more.wrappers)
+        self.calls.update(more.calls)
+        for wrapper, stops in more.escaped.items():
+            for stop, texts in stops.items():
+                self.escape(wrapper, stop, texts)
 
     def escape(self, wrapper: Place, at: Stop, texts: Iterable[str]) -> None:
         self.escaped.setdefault(wrapper, {}).setdefault(at, set()).update(texts)

@@ -1,18 +1,19 @@
 """What discovery knows. Nothing is ever withdrawn, and nothing is seen until the round has ended.
 
-So every unit of a round is examined against the same facts, and their order cannot matter.
+So every unit of a round is examined against the same facts, and their order cannot matter. And
+as each fact is logged with its round, one edited unit can go through those rounds again on its own.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, KeysView, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from portlint.analysis.discover.agenda import Agenda
 from portlint.analysis.discover.effects import Effect, Effects, Route, Stop
 from portlint.analysis.discover.entries import Entry
 from portlint.analysis.index.program import Place, UnitId
-from portlint.analysis.values.atoms import Function
 from portlint.ir.nodes import NodeId
 
 K = TypeVar("K", bound=Hashable)
@@ -43,105 +44,154 @@ class Summary(NamedTuple):
 
 
 class Cell:
-    """The facts of one relation about one subject."""
+    """The facts of one relation about one subject, or one set of hot words."""
 
-    __slots__ = ("changed_in", "members", "readers")
+    __slots__ = ("changed_in", "log", "members", "readers")
 
     def __init__(self) -> None:
         self.members: dict[Any, Rank] = {}
-        self.readers: set[Entry] = set()
+        self.readers: dict[Entry, None] = {}
         self.changed_in = -1
+        self.log: tuple[tuple[int, dict[Any, Rank]], ...] = ()
 
 
 class Relation(Generic[K, V]):
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts, name: str, home: Callable[[K], UnitId | None]) -> None:
+        """`home` gives the unit that a subject lies in."""
         self._facts = facts
-        self._cells: dict[K, Cell] = {}
+        self._home = home
+        self._cells: dict[K, Cell] = facts.cells.setdefault(name, {})
+        self._past = facts.past.cells[name] if facts.past else {}
+
+    def cell(self, subject: K) -> Cell:
+        cell = self._cells.get(subject)
+        if cell is None:
+            cell = self._cells[subject] = Cell()
+            if (past := self._past.get(subject)) and self._home(subject) != self._facts.reader.unit:
+                self._facts.recall(cell, past)
+        return cell
 
     def __getitem__(self, subject: K) -> Mapping[V, Rank]:
         """Whoever asks is examined again when the answer grows."""
-        cell = self._cells.get(subject) or self._cells.setdefault(subject, Cell())
-        cell.readers.add(self._facts.reader)
+        cell = self._cells.get(subject) or self.cell(subject)
+        cell.readers[self._facts.reader] = None
         self._facts.read.add(cell)
         return cell.members
 
-    def add(self, subject: K, member: V, cost: int = 0, route: Route = ()) -> None:
-        cell = self._cells.get(subject) or self._cells.setdefault(subject, Cell())
-        if member not in cell.members or cost < cell.members[member][0]:
-            learnt = self._facts.learnt.setdefault(cell, {})
-            learnt[member] = min(learnt.get(member, (cost, route)), (cost, route))
-
-    def changed_in(self, subject: K) -> int:
-        return self._cells[subject].changed_in
-
-    def subjects(self) -> set[K]:
-        return {subject for subject, cell in self._cells.items() if cell.members}
+    def add(self, subject: K, member: V, cost: int = 0, route: Route = ()) -> bool:
+        """Whether the others do not know that yet."""
+        cell, facts = self.cell(subject), self._facts
+        if member in cell.members and cost >= cell.members[member][0]:
+            return False
+        learnt = facts.learnt.setdefault(cell, {})
+        learnt[member] = min(learnt.get(member, (cost, route)), (cost, route))
+        if facts.round and self._home(subject) != facts.reader.unit:
+            facts.influential.add(facts.reader.unit)
+        return True
 
 
 class About(Relation[Place, V]):
     """A relation about functions and classes. The unit that defines one always cares."""
 
-    def add(self, subject: Place, member: V, cost: int = 0, route: Route = ()) -> None:
-        super().add(subject, member, cost, route)
-        if self._cells[subject] in self._facts.learnt:
+    def __init__(self, facts: Facts, name: str) -> None:
+        super().__init__(facts, name, lambda place: place[0].id)
+
+    def add(self, subject: Place, member: V, cost: int = 0, route: Route = ()) -> bool:
+        if is_new := super().add(subject, member, cost, route):
             self._facts.agenda.add([subject[0].id])
+        return is_new
 
 
-class Words:
+class Words(NamedTuple):
     """A set of hot words. Units are led to them by the index, rather than by having asked."""
 
-    def __init__(self, facts: Facts) -> None:
-        self._facts = facts
-        self.hot: set[str] = set()
-        self.heated: set[str] = set()
-        """Those of the next round too."""
+    relation: Relation[Hashable, str]
+    where: Hashable
+    learnt: dict[Cell, dict[Any, Rank]]
+
+    @property
+    def hot(self) -> KeysView[str]:
+        return self.relation.cell(self.where).members.keys()
 
     def add(self, words: Iterable[str]) -> set[str]:
-        """Returns those that are new."""
-        if fresh := set(words) - self.heated:
-            self.heated |= fresh
-            self._facts.heated.append((self, fresh))
-        return fresh
+        """Returns those that no unit has heated before."""
+        words = set(words)
+        fresh = words.difference(self.learnt.get(self.relation.cell(self.where), ()))
+        return {word for word in words if self.relation.add(self.where, word) and word in fresh}
 
 
 class Facts:
-    def __init__(self, agenda: Agenda) -> None:
-        self.open_sites: About[Stop] = About(self)
+    def __init__(self, agenda: Agenda, past: Facts | None = None) -> None:
+        """With a `past`, what the other units learnt there comes to be known as it did then."""
+        self.agenda = agenda
+        self.past = past
+        self.cells: dict[str, dict[Any, Cell]] = {}
+        self.open_sites: About[Stop] = About(self, "open sites")
         """A wrapper's nodes that depend on what it is given."""
-        self.onward: Relation[Stop, Stop] = Relation(self)
+        self.onward: Relation[Stop, Stop] = Relation(self, "onward", _unit_of)
         """For an open site, those of its callees that make it one. The cost is minus the slack:
         how many wrappers further up a caller is still worth asking.
         """
-        self.summaries: Relation[tuple[Place, Stop], Summary] = Relation(self)
-        self.callees: Relation[Stop, Place] = Relation(self)
+        self.summaries: Relation[tuple[Place, Stop], Summary]
+        self.summaries = Relation(self, "summaries", lambda subject: subject[0][0].id)
+        self.callees: Relation[Stop, Place] = Relation(self, "callees", _unit_of)
         """The wrappers that a node calls whoever its own callers are."""
-        self.carriers: About[str] = About(self)
+        self.carriers: About[str] = About(self, "carriers")
         """A function returns a tracked value; a class has these tracked members."""
-        self.constructors: About[None] = About(self)
+        self.constructors: About[None] = About(self, "constructors")
         """A class's initialiser is a wrapper."""
-        self.wrapping_methods: Relation[str | tuple[Place, str], Function] = Relation(self)
+        self.wrapping_methods: Relation[str | tuple[Place, str], Place]
+        self.wrapping_methods = Relation(self, "wrapping methods", lambda _: None)
         """By the way that a call spells them, or by an interface that they implement."""
-        self.tracked_nodes: Relation[UnitId, NodeId] = Relation(self)
-        self.effects = Effects(set(), set(), set(), {})
+        self.tracked_nodes: Relation[UnitId, NodeId] = Relation(self, "tracked", lambda unit: unit)
+        self._words: Relation[Hashable, str] = Relation(self, "words", lambda _: None)
+        self.effects_by_unit: dict[UnitId, Effects] = {}
         """Only attribution reads these."""
+        self.influential: set[UnitId] = set()
+        """The units that have added a fact about something outside themselves."""
 
-        self.agenda = agenda
         self.round = 0
         self.reader: Entry
         self.read: set[Cell] = set()
         self.learnt: dict[Cell, dict[Any, Rank]] = {}
-        self.heated: list[tuple[Words, set[str]]] = []
+        self._due: dict[int, dict[Cell, dict[Any, Rank]]] = defaultdict(dict)
+
+    @property
+    def effects(self) -> Effects:
+        """Those of the unit in hand."""
+        known, unit = self.effects_by_unit, self.reader.unit
+        return known.get(unit) or known.setdefault(unit, Effects(set(), set(), set(), {}))
+
+    def words(self, where: Hashable) -> Words:
+        return Words(self._words, where, self.learnt)
+
+    def recall(self, cell: Cell, past: Cell) -> None:
+        for number, members in past.log:
+            if number < self.round:
+                cell.members.update(members)
+                cell.changed_in = number
+            else:
+                self._due[number][cell] = members
 
     def end_round(self) -> bool:
-        """Shows what was learnt, if anything was."""
-        learnt, heated, self.learnt, self.heated = self.learnt, self.heated, {}, []
+        """Shows what was learnt. Returns whether there may be more to learn."""
+        learnt, self.learnt = self.learnt | self._due.pop(self.round, {}), {}
         for cell, members in learnt.items():
             cell.members.update(members)
-            cell.changed_in = self.round
+            cell.changed_in, cell.log = self.round, (*cell.log, (self.round, members))
             for entry in cell.readers:
                 entry.is_stale = True
             self.agenda.add({entry.unit for entry in cell.readers})
-        for words, fresh in heated:
-            words.hot |= fresh
         self.round += 1
-        return bool(learnt or heated)
+        return bool(learnt or self._due)
+
+    def forget_readers(self) -> None:
+        """They hold every frame of the search."""
+        vars(self).pop("reader", None)
+        for cells in self.cells.values():
+            for cell in cells.values():
+                cell.readers.clear()
+
+
+def _unit_of(stop: Stop) -> UnitId:
+    return stop.unit

@@ -30,6 +30,9 @@ class HookTable:
         self._leads.update(n for n in self._hooks["result"] if n.rpartition(".")[0] in self._leads)
         self.likes: dict[str, str] = {n: h[0].function(n) for n, h in self._hooks["like"].items()}
         self.methods = frozenset(self._hooks["method"])
+        self.packages = {
+            p for each in self._hooks["method"].values() for h in each for p in h.packages
+        }
         self.needles = sorted(self._hooks["text"])
         shaped = (
             name for name, each in self._hooks["method"].items() if any(h.given for h in each)

@@ -80,6 +80,7 @@ class Recorder:
         if isinstance(effect.answer, Found):
             self._facts.effects.found.add(effect)
         for mark, slack in slacks.items():
+            self._facts.effects.wrappers.add(mark.wrapper)
             self._facts.open_sites.add(mark.wrapper, route[mark.level or 0])
             if mark.level == 0 and len(route) > 1:
                 self._facts.onward.add(

@@ -8,13 +8,14 @@ tracked value, and then every unit that mentions it is examined.
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from copy import copy
+from functools import partial
 
-from portlint.analysis.discover.agenda import Agenda
-from portlint.analysis.discover.facts import Facts, Words
+from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.index.program import Code, File, Program, UnitId
+from portlint.analysis.index.reads import ANYWHERE
 from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import TOP
@@ -29,6 +30,8 @@ _COMMON_NAMES = frozenset(
     values write""".split()  # noqa: SIM905
 )
 _COMMON_WORDS = frozenset(map(words.attribute, _COMMON_NAMES))
+_METHODS = None
+"""Where the words are methods with their receivers' names."""
 _CAPITALISED = re.compile(r"[A-Z][a-z0-9]+|[A-Z0-9]+(?![a-z])")
 _CONFIGURATION = {"cfg", "conf", "config", "configuration", "settings"}
 
@@ -55,20 +58,24 @@ def usual_names(cls: str) -> set[str]:
 
 
 class Relevance:
-    def __init__(self, program: Program, hooks: HookTable, facts: Facts, agenda: Agenda) -> None:
+    def __init__(self, program: Program, hooks: HookTable, facts: Facts) -> None:
         self._program = program
         self._hooks = hooks
-        self._agenda = agenda
-        self._words = Words(facts)
-        self._spelled_methods = Words(facts)
-        self._file_words: dict[str, Words] = defaultdict(lambda: Words(facts))
-        self._class_words: dict[UnitId, Words] = defaultdict(lambda: Words(facts))
+        self._agenda = facts.agenda
+        self._hot = facts.words
         packages = {imported.module.partition(".")[0] for _, _, imported in program.imports}
+        program.reads.words.update((ANYWHERE, words.imported(each)) for each in hooks.packages)
         self._methods = list(hooks.method_words(packages))
         self._method_words = {words.attribute(name) for name, _ in self._methods}
         own = {name for file in program.files.values() for name in file.language.leads}
         self.leads = own | {name for name, standard in hooks.likes.items() if standard in own}
         self._key_words = set(map(words.key, hooks.keys))
+
+    def following(self, facts: Facts) -> Relevance:
+        """The same, for another search of the same program."""
+        other = copy(self)
+        other._hot, other._agenda = facts.words, facts.agenda
+        return other
 
     def start(self) -> None:
         hooks = self._hooks
@@ -89,6 +96,7 @@ class Relevance:
                     verdicts[dotted] = is_lead or hooks.passes_through(dotted)
                 if verdicts[dotted]:
                     self._agenda.add((file.path, index) for index in indexes)
+        self._program.reads.idle.update(name for name in verdicts if not verdicts[name])
         for file, index, imported in self._program.imports:
             self._start_from(imported, file, index)
 
@@ -110,7 +118,11 @@ class Relevance:
 
     def _schedule(self, hot: Iterable[str]) -> None:
         for word in hot:
-            self._agenda.add(self._program.mentions(word))
+            self._agenda.add(self._program.mentions(word, as_a_lead=True))
+
+    def _mentioning(self, file: File, word: str) -> list[UnitId]:
+        self._program.reads.leads.add((file.path, word))
+        return [(file.path, index) for index in file.outline.mentions.get(word, ())]
 
     def _leads_outside(self, file: File, module: str, member: str | None) -> bool:
         language = file.language
@@ -121,17 +133,17 @@ class Relevance:
     # Learning
 
     def heat_words(self, hot: Iterable[str]) -> None:
-        self._schedule(self._words.add(hot))
+        self._schedule(self._hot(ANYWHERE).add(hot))
 
     def heat_name(self, file: File, name: str, mentioned_here: bool = True) -> None:
         """A module's name, and what each module that imports it calls it."""
         pending, imports = [(file, name)], self._program.imports
         while pending:
             file, name = pending.pop()
-            if not self._file_words[file.path].add([name]):
+            if not self._hot(file.path).add([name]):
                 continue
             if mentioned_here:
-                self._agenda.add((file.path, i) for i in file.outline.mentions.get(name, ()))
+                self._agenda.add(self._mentioning(file, name))
             mentioned_here = True
             self.heat_words(words.member(alias, name) for alias in imports.module_aliases(file))
             for importer, index, local in imports.importers(file.path, name):
@@ -142,10 +154,11 @@ class Relevance:
 
     def heat_method(self, holder: str, name: str) -> None:
         """A method with a common name, where its receiver is called `holder`."""
-        if self._spelled_methods.add([f"{holder}.{name}"]):
+        if self._hot(_METHODS).add([f"{holder}.{name}"]):
             spellings = (holder, f"_{holder}", *map(words.attribute, (holder, f"_{holder}")))
-            holders = {unit for word in spellings for unit in self._program.mentions(word)}
-            self._agenda.add(sorted(holders.intersection(self._program.mentions(f".{name}"))))
+            mentions = partial(self._program.mentions, as_a_lead=True)
+            holders = {unit for word in spellings for unit in mentions(word)}
+            self._agenda.add(sorted(holders.intersection(mentions(words.attribute(name)))))
 
     def heat_in_holders(self, module: File, name: str) -> None:
         """An attribute, in the files that name the module."""
@@ -153,15 +166,14 @@ class Relevance:
         aliases = program.imports.module_aliases(module)
         for holder in (*aliases, *map(words.attribute, aliases)):
             for file in program.files_mentioning(holder):
-                if self._file_words[file.path].add([word]):
-                    self._agenda.add((file.path, i) for i in file.outline.mentions.get(word, ()))
+                if self._hot(file.path).add([word]):
+                    self._agenda.add(self._mentioning(file, word))
 
     def heat_in_class(self, code: Code, hot: set[str]) -> None:
         """Words that are hot only in one class's methods."""
         own = {code.id[1], *code.file.methods_of(code.id[1])}
-        for word in self._class_words[code.id].add(hot):
-            mentioning = own.intersection(code.file.outline.mentions.get(word, ()))
-            self._agenda.add((code.file.path, index) for index in mentioning)
+        for word in self._hot(code.id).add(hot):
+            self._agenda.add(unit for unit in self._mentioning(code.file, word) if unit[1] in own)
 
     # Starting points
 
@@ -169,12 +181,12 @@ class Relevance:
         """The nodes that may hold a tracked value without having got it from another node."""
         file, graph = code.file, code.graph
         owner = code.id if code.unit.owner is None else (file.path, code.unit.owner)
-        in_class = self._class_words[owner].hot
-        for hot in (self._words.hot, self._file_words[file.path].hot, in_class):
+        in_class = self._hot(owner).hot
+        for hot in (self._hot(ANYWHERE).hot, self._hot(file.path).hot, in_class):
             for word in graph.mentions.keys() & hot:
                 yield from graph.mentions[word]
-        for word in graph.mentions.keys() & _COMMON_WORDS if self._spelled_methods.hot else ():
-            hot = self._spelled_methods.hot
+        for word in graph.mentions.keys() & _COMMON_WORDS if self._hot(_METHODS).hot else ():
+            hot = self._hot(_METHODS).hot
             yield from (node for node in graph.mentions[word] if method_key(code, node) in hot)
         for node_id in graph.landmarks:
             node = code.nodes[node_id]
@@ -192,7 +204,7 @@ class Relevance:
         path = file.language.resolve(file.path, node.module)
         if path is None:
             return self._leads_outside(file, node.module, node.member)
-        return node.member in self._file_words[path].hot
+        return node.member in self._hot(path).hot
 
     def triggers(self, code: Code) -> Iterator[NodeId]:
         """The nodes that are events by their own words: methods, keys, strings and names."""

@@ -44,7 +44,10 @@ class Replay:
         remaining = []
         for site in sites:
             summaries = self._facts.summaries[wrapper, site]
-            if entry.replayed.get(site, -1) > self._facts.summaries.changed_in((wrapper, site)):
+            if (
+                entry.replayed.get(site, -1)
+                > self._facts.summaries.cell((wrapper, site)).changed_in
+            ):
                 continue
             inputs = {d.input for summary in summaries for d in summary.dependences}
             for each in inputs - passed.keys():

@@ -236,9 +236,9 @@ class Tracking:
             return
         self._publish_member(cls, scope.name)
         if facts.open_sites[function.place] and scope_of(function).role != "property":
-            self._publish_method(cls, scope.name, function)
+            self._publish_method(cls, scope.name, function.place)
 
-    def _publish_method(self, cls: Class, name: str, method: Function) -> None:
+    def _publish_method(self, cls: Class, name: str, method: Place) -> None:
         """For the calls whose receivers' classes are not known."""
         evaluator, facts, file = self._evaluator, self._facts, cls.frame.code.file
         if file.language.is_special(name):

@@ -117,10 +117,12 @@ class Wrappers:
             self._facts.effects.calls.add((None, ancestor.place))
             self._run_methods(caller, ancestor, instance)
 
-    def bound_to(self, receiver: Atom, methods: Iterable[Function]) -> Values:
+    def bound_to(self, receiver: Atom, methods: Iterable[Place]) -> Values:
         """For a receiver whose class is unknown, every wrapping method that it may have."""
         bound = []
-        for method in sorted(methods, key=lambda each: (each.frame.code.id, each.node)):
+        for code, node in sorted(methods, key=lambda place: (place[0].id, place[1])):
+            top = self._evaluator.top(code)
+            method = Function(self._evaluator.frame_for(code.scope_of[node], top), node)
             role = scope_of(method).role
             cls = self._evaluator.objects.owner(self._evaluator.calls.blank_frame(method, None))
             if cls and role != "function":

@@ -102,7 +102,7 @@ def with_changes_by_importers(evaluator: Evaluator, file: File, name: str, held:
     variants: list[Values] = []
     assigned: dict[str, list[Lazy]] = defaultdict(list)
     for importer, member, local in evaluator.program.imports.all_importers(file, name):
-        for index in importer.outline.mentions.get(words.changed(local), ()):
+        for index in importer.mentioning(words.changed(local)):
             code = evaluator.program.code((importer.path, index))
             for node_id, change in _changes(code):
                 reads = map(code.nodes.__getitem__, _origins(code, change.base))

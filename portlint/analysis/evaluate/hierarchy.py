@@ -136,7 +136,7 @@ class Hierarchy:
                 yield Function(cls.frame, scope.definition)
         if self.is_unit(cls):
             file, owner = code.file, code.id[1]
-            readers = file.outline.mentions.get(words.own_attribute(reading), ()) if reading else ()
+            readers = file.mentioning(words.own_attribute(reading)) if reading else ()
             own_readers = (index for index in readers if file.units[index].owner == owner)
             for index in (*file.methods_storing(owner, storing), *own_readers):
                 if method := self.method_of_unit((file.path, index)):

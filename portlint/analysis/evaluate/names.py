@@ -212,5 +212,5 @@ def _is_used_by(file: File, definition: int, end: int) -> bool:
     """Whether a later unit, up to `end`, mentions what this one defines."""
     owner = file.units[definition].owner
     names = file.units[definition if owner is None else owner].binds
-    users = (user for name in names for user in file.outline.mentions.get(name, ()))
+    users = (user for name in names for user in file.mentioning(name))
     return any(definition < user <= end for user in users)

@@ -148,11 +148,7 @@ class Objects(Hierarchy):
     def _is_property(self, cls: Class, name: str) -> bool:
         for ancestor in self.first_party(cls):
             if name in ancestor.frame.code.unit.methods and self.is_unit(ancestor):
-                members = self.own_member(ancestor, name) or ()
-                return any(
-                    isinstance(each, Function) and scope_of(each).role == "property"
-                    for each in members
-                )
+                return name in ancestor.frame.code.unit.properties
         return False
 
     def class_member(self, cls: Class, name: str, after: Class | None = None) -> Values | None:

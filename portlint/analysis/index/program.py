@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Protocol
 
 from portlint.analysis.index.imports import Imports, Naming
+from portlint.analysis.index.reads import ANYWHERE, Reads
+from portlint.analysis.index.reads import UnitId as UnitId
 from portlint.ir import spans, words
 from portlint.ir.graph import TOP, Graph, Scope
 from portlint.ir.nodes import Call, NodeId, Opaque, Parameter
 from portlint.ir.operands import operands
 from portlint.ir.outline import Outline, Unit
 from portlint.ir.spans import Origin
-
-UnitId = tuple[str, int]
-"""A file's path, and an index into its outline's units."""
 
 
 class Loader(Protocol):
@@ -32,6 +32,11 @@ class File:
         self.outline = outline
         self.units = outline.units
         self.language = language
+        self.reads = Reads()
+
+    def mentioning(self, word: str) -> Sequence[int]:
+        self.reads.words.add((self.path, word))
+        return self.outline.mentions.get(word, ())
 
     @cached_property
     def binders(self) -> dict[str, list[int]]:
@@ -82,6 +87,10 @@ class Code:
         self._simple: dict[NodeId, bool] = {}
         self._shift = spans.lines(moved_by)
 
+    def move(self, unit: Unit) -> None:
+        self._shift += spans.lines(unit.first_line - self.unit.first_line)
+        self.unit = unit
+
     def is_simple(self, test: NodeId) -> bool:
         """Whether it is worked out from a parameter, with few calls."""
         if test not in self._simple:
@@ -116,9 +125,31 @@ class Program:
         self._loader = loader
         self._code: dict[UnitId, Code] = {}
         self._heirs: dict[str, list[UnitId]] = {}
+        self.reads = Reads()
+        for file in files:
+            file.reads = self.reads
         self.imports = Imports(self)
 
+    def revise(self, path: str, outline: Outline, changed: Iterable[int]) -> None:
+        """Takes in an edit that left the file's units, and the names they bind, as they were."""
+        file, index = self.files[path], self._files_by_word
+        for word in file.outline.mentions.keys() - outline.mentions.keys():
+            index[word].remove(file)
+        for word in outline.mentions.keys() - file.outline.mentions.keys():
+            insort(index[word], file, key=lambda each: each.path)
+        file.outline, file.units = outline, outline.units
+        for number in changed:
+            self._code.pop((path, number), None)
+        for number, unit in enumerate(file.units):
+            if code := self._code.get((path, number)):
+                code.move(unit)
+
     def code(self, unit: UnitId) -> Code:
+        """For the sake of a value."""
+        self.reads.evaluated.add(unit)
+        return self._code.get(unit) or self.lowered(unit)
+
+    def lowered(self, unit: UnitId) -> Code:
         if unit not in self._code:
             self._code[unit] = Code(self.files[unit[0]], unit[1], *self._loader.graph(unit))
         return self._code[unit]
@@ -136,12 +167,20 @@ class Program:
     def unit(self, unit: UnitId) -> Unit:
         return self.files[unit[0]].units[unit[1]]
 
-    def mentions(self, word: str) -> list[UnitId]:
-        files = self.files_mentioning(word)
+    def mentions(self, word: str, *, as_a_lead: bool = False) -> list[UnitId]:
+        (self.reads.leads if as_a_lead else self.reads.words).add((ANYWHERE, word))
+        files = self._files_by_word.get(word, ())
         return [(file.path, index) for file in files for index in file.outline.mentions[word]]
 
     def files_mentioning(self, word: str) -> Sequence[File]:
+        self.reads.words.add((ANYWHERE, word))
         return self._files_by_word.get(word, ())
+
+    def files_using(self, name: str) -> list[str]:
+        """The files that reach this outside name through an import."""
+        spellings = {name, name + "()"}
+        self.reads.words.update((ANYWHERE, words.imported(each)) for each in spellings)
+        return [p for p, f in self.files.items() if f.outline.imported_names.keys() & spellings]
 
     @cached_property
     def _files_by_word(self) -> dict[str, list[File]]:

@@ -1,21 +1,19 @@
 """Names the imported packages whose effects portlint cannot see."""
 
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from portlint.model.records import Inventory
 from portlint.model.spelling import counted
 
 
 def unknown_packages(inventory: Inventory) -> Iterator[str]:
-    outside = [n for n in inventory.unwatched if n.split(".")[0] not in sys.stdlib_module_names]
-    if names := _unlisted(outside):
+    if names := _unlisted(inventory.unwatched):
         packages = counted(len(names), "imported Python package")
         listing = ", ".join(f"`{name}`" for name in names)
         yield f"no row or model for {packages}, whose own effects are unseen: {listing}"
 
 
-def _unlisted(names: list[str]) -> list[str]:
+def _unlisted(names: Iterable[str]) -> list[str]:
     from importlib.resources import files
 
     import tomli

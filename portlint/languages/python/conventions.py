@@ -2,6 +2,7 @@
 
 import re
 
+from portlint.ir.graph import Role
 from portlint.ir.outline import Imported
 
 MUTATORS = frozenset({"add", "append", "extend", "insert", "setdefault", "update"}).union(
@@ -16,6 +17,16 @@ SETTERS = ("setattr", "__setattr__")
 LOGGERS = ("debug", "info", "warning", "error", "exception", "critical")
 NAMESPACES = ("globals", "locals", "vars")
 """With no argument, each gives the module's own names."""
+
+ROLES: dict[str, Role] = {
+    "staticmethod": "function",
+    "classmethod": "classmethod",
+    "property": "property",
+    "cached_property": "property",
+    "classproperty": "property",
+    "hybrid_property": "property",
+}
+"""The decorators that say how a method is bound."""
 
 ENTRY_GETTERS = ("get", "setdefault")
 """Methods that give one of a mapping's values, which may then be changed in place."""

@@ -9,18 +9,10 @@ from portlint.ir import nodes as ir
 from portlint.ir.graph import Role
 from portlint.ir.nodes import NodeId, ParameterStyle
 from portlint.ir.spans import Span
-from portlint.languages.python.conventions import DOTTED_NAME
+from portlint.languages.python.conventions import DOTTED_NAME, ROLES
 from portlint.languages.python.lower.expressions import Expressions, identifier, last_name
 from portlint.languages.python.lower.positions import Positions
 
-_ROLES: dict[str, Role] = {
-    "staticmethod": "function",
-    "classmethod": "classmethod",
-    "property": "property",
-    "cached_property": "property",
-    "classproperty": "property",
-    "hybrid_property": "property",
-}
 _SAYS_NOTHING = {"str", "int", "bool", "float", "bytes", "object", "Any", "dict", "list", "None"}
 _LISTS = ("list", "set", "frozenset", "sequence", "iterable", "iterator", "contextvar", "queue")
 _MAPPINGS = ("dict", "mapping", "mutablemapping", "defaultdict")
@@ -41,7 +33,7 @@ class Definitions(Expressions):
         kind = self.graph.body.kind
         role: Role = "function"
         if kind == "class" or (kind == "top" and self._is_method):
-            role = next((_ROLES[mark] for mark in marks if mark in _ROLES), "method")
+            role = next((ROLES[mark] for mark in marks if mark in ROLES), "method")
         decorators = self._decorators(node.decorators)
         parameters = self._parameters(node.params, has_receiver=role != "function")
         returns = self._declared(node.returns)
@@ -86,7 +78,7 @@ class Definitions(Expressions):
         return [
             (self.expression(node.decorator), self.at(node.decorator))
             for node in nodes
-            if last_name(node.decorator) not in (*_ROLES, "setter", "deleter")
+            if last_name(node.decorator) not in (*ROLES, "setter", "deleter")
         ]
 
     def _decorate(self, definition: NodeId, decorators: list[tuple[NodeId, Span]]) -> None:

@@ -8,6 +8,7 @@ from portlint.ir import words
 from portlint.ir.frontend import Sought, extent_of
 from portlint.ir.outline import COMPUTED, EVERYTHING, Lines, Note, Outline, Unit
 from portlint.languages.python import limits
+from portlint.languages.python.conventions import ROLES
 from portlint.languages.python.outline.survey import Survey, last_name
 from portlint.languages.python.source import fingerprint
 
@@ -71,8 +72,10 @@ class _Cutter:
             if not _NOT_THE_DEFINITION.intersection(map(last_name, method.decorator_list)):
                 named[method.name] = len(self.units)
             self._add(Unit(*lines, owner=owner), [method])
+        marks = ((each.name, last_name(d)) for each in methods for d in each.decorator_list)
+        properties = [name for name, mark in marks if ROLES.get(mark) == "property"]
         self.units[owner] = self.units[owner]._replace(
-            binds=[node.name], is_class=True, methods=named, fields=fields
+            binds=[node.name], is_class=True, methods=named, fields=fields, properties=properties
         )
 
     def _statement(self, unit: Unit, nodes: Sequence[ast.AST]) -> None:
@@ -85,7 +88,7 @@ class _Cutter:
     def _add(self, unit: Unit, nodes: Sequence[ast.AST]) -> Survey:
         survey = Survey(nodes, self._sought, is_method=unit.owner is not None)
         limits.check_unit(nodes, survey.size, unit.first_line)
-        digest = b"" if unit.only_imports else fingerprint(self._lines, extent_of(unit))
+        digest = fingerprint(self._lines, extent_of(unit))
         self.units.append(
             unit._replace(imports=survey.imports or (), size=survey.size, fingerprint=digest)
         )

@@ -158,7 +158,7 @@ def validated(evaluator: Evaluator, cls: Class, name: str, values: Values) -> Va
     found, objects = [values], evaluator.objects
     for ancestor in objects.first_party(cls):
         file, owner = ancestor.frame.code.file, ancestor.frame.code.id[1]
-        for index in (i for word in _VALIDATORS for i in file.outline.mentions.get(word, ())):
+        for index in (i for word in _VALIDATORS for i in file.mentioning(word)):
             method = file.units[index].owner == owner and objects.method_of_unit((file.path, index))
             if method and name in decorators.constants(method.frame.code.graph, method.node):
                 call = Invocation(Arguments((fixed(*values),)), ancestor.frame, 0)
