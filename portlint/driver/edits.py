@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 from typing import Any, NamedTuple, TypeVar
 
+from portlint.analysis.index.reads import ANYWHERE, STARRING
 from portlint.ir import spans, words
-from portlint.ir.outline import Imported, Outline
+from portlint.ir.outline import EVERYTHING, Imported, Outline
 from portlint.model.records import Comment, Site
 
 T = TypeVar("T")
@@ -24,7 +25,9 @@ class Edit(NamedTuple):
     """Those that one of the edited units has gained or lost."""
 
     def touches(self, asked: Container[tuple[str, str]]) -> bool:
-        return any((where, word) in asked for word in self.words for where in ("", self.path))
+        has_star = any(each.local == EVERYTHING for u in self.after.units for each in u.imports)
+        places = (ANYWHERE, self.path, *[STARRING] * has_star)
+        return any((where, word) in asked for word in self.words for where in places)
 
     @property
     def moves_lines(self) -> bool:
@@ -36,7 +39,7 @@ class Edit(NamedTuple):
         held: Any = record
         if type(held) is Site:
             held = self._moved(held) if held.file == self.path else held
-        elif isinstance(held, (tuple, frozenset)):
+        elif isinstance(held, (tuple, frozenset)) and held:
             held = getattr(held, "_make", type(held))(map(self.moved, held))
         return held  # type: ignore[no-any-return]
 
@@ -85,7 +88,7 @@ def _structure(outline: Outline) -> list[object]:
 
 
 def _is_standard(imported: Imported) -> bool:
-    return imported.member is None and imported.module in sys.stdlib_module_names
+    return imported.module.partition(".")[0] in sys.stdlib_module_names
 
 
 def _words(outline: Outline, units: list[int]) -> dict[int, set[str]]:
@@ -96,5 +99,7 @@ def _words(outline: Outline, units: list[int]) -> dict[int, set[str]]:
             if index in places:
                 found[index].add(word)
     for index in units:
-        found[index].update(words.imported(each.module) for each in outline.units[index].imports)
+        found[index].update(
+            words.imported(each.module.partition(".")[0]) for each in outline.units[index].imports
+        )
     return found

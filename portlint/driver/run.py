@@ -16,6 +16,7 @@ from portlint.api.bridge import Events, Models
 from portlint.driver.contents import Contents
 from portlint.driver.edits import Edit, comments_in, edit_between, matches
 from portlint.driver.interpreter import tuned_interpreter, with_room_to_recurse
+from portlint.driver.loading import LOADING, loaded_by_name
 from portlint.driver.parsed_files import ParsedFiles
 from portlint.driver.parsing import Parsing
 from portlint.driver.request import Knowledge, Options
@@ -51,6 +52,7 @@ class Analysis:
             self._paths = tuple(sorted(_outline(outline, parsing, contents, languages)))
             outlines = sorted(parsing.outlines.items())
             self.program = Program([File(p, o, languages[p]) for p, o in outlines], parsing)
+            self.program.reads.patterns.update(LOADING if contents.sources.reserve else ())
             self._unwatched = tuple(sorted(set(_unwatched(self.program, self.hooks))))
             self._search = Search(self.program, self.hooks, self._evaluator)
             self._reaching = Reaching(self.program, contents.sources.starts, contents.read)
@@ -81,7 +83,7 @@ class Analysis:
         for edit in filter(None, edits):
             self.program.revise(edit.path, edit.after, edit.units)
             if edit.moves_lines:
-                self._attribution.move(edit.moved)
+                self._attribution.move(edit.path, edit.moved)
         for unit in ((edit.path, i) for edit in filter(None, edits) for i in edit.units):
             effects = self._search.again(unit)
             if effects is None or not self._attribution.replace(unit, effects):
@@ -175,9 +177,8 @@ def _outline(
     while fresh:
         outline(fresh)
         paths += fresh
-        fresh = (
-            sorted(reserve.intersection(_imported(fresh, parsing, languages))) if reserve else []
-        )
+        loaded = {*_imported(fresh, parsing, languages)} if reserve else set()
+        fresh = sorted(loaded & reserve | loaded_by_name(fresh, reserve, contents.read))
         reserve.difference_update(fresh)
     return paths
 

@@ -128,7 +128,8 @@ class Development:
             return set()
         modules = self._modules
         service = [file for path, file in modules.files.items() if path not in self._files]
-        imported = {each.member for file in service for unit in file.units for each in unit.imports}
+        imports = ((file, each) for file in service for unit in file.units for each in unit.imports)
+        imported = {each.member for f, each in imports if f.language.resolve(f.path, each.module)}
         strings = Strings({file.path: modules.content(file.path) for file in service}, modules.seek)
         users = {
             (file.path, index): self._users(unit.binds[0]) - {(file.path, index)}

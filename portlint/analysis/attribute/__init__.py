@@ -26,8 +26,11 @@ class Attribution:
     def findings(self) -> list[Finding]:
         return folded(chain.from_iterable(self._findings.values()))
 
-    def move(self, moved: Callable[[Finding], Finding]) -> None:
-        self._findings = {unit: set(map(moved, each)) for unit, each in self._findings.items()}
+    def move(self, path: str, moved: Callable[[Finding], Finding]) -> None:
+        for findings in self._findings.values():
+            if there := [each for each in findings if path in _files_of(each)]:
+                findings.difference_update(there)
+                findings.update(map(moved, there))
 
     def replace(self, unit: UnitId, effects: Effects) -> bool:
         """False if that changes what is said of other units' wrappers, which is not redone."""
@@ -54,6 +57,10 @@ class Attribution:
             for each in effects
             if each.waits_for.isdisjoint(answered)
         }
+
+
+def _files_of(finding: Finding) -> list[str]:
+    return [each.site.file for each in (finding, finding.cause, *finding.trace) if each]
 
 
 def _merged(parts: Iterable[Effects]) -> Effects:

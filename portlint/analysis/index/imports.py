@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from portlint.analysis.index.reads import STARRING
 from portlint.ir import words
 from portlint.ir.outline import EVERYTHING, Imported
 
@@ -116,7 +117,7 @@ class Imports:
         yield from self._by_target(name).get(path, ())
         if starring := self._star_importers.get(path):
             asked = map(self._program.files.get, filter(None, self._by_target(name)))
-            users = {*self._program.files_mentioning(name), *asked}
+            users = {*self._program.files_mentioning(name, STARRING), *asked}
             holding = self._held if self._program.files_mentioning(words.attribute(name)) else set()
             wanted = (starring & users) | (starring & self._relays) | (starring & holding)
             for file in sorted(wanted, key=lambda file: file.path):
@@ -154,5 +155,6 @@ class Imports:
         return self.aliases(self._name_of(file)).union(each.local for each in whole)
 
     def aliases(self, name: str) -> set[str]:
-        """The name, and any that an import gives to something so called."""
-        return {name, *(imported.local for _, _, imported in self._by_member.get(name, ()))}
+        """The name, and any that an import gives to something of the project's so called."""
+        own = (importers for target, importers in self._by_target(name).items() if target)
+        return {name, *(each.local for importers in own for each in importers)}

@@ -172,8 +172,8 @@ class Program:
         files = self._files_by_word.get(word, ())
         return [(file.path, index) for file in files for index in file.outline.mentions[word]]
 
-    def files_mentioning(self, word: str) -> Sequence[File]:
-        self.reads.words.add((ANYWHERE, word))
+    def files_mentioning(self, word: str, matters_in: str = ANYWHERE) -> Sequence[File]:
+        self.reads.words.add((matters_in, word))
         return self._files_by_word.get(word, ())
 
     def files_using(self, name: str) -> list[str]:

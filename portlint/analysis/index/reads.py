@@ -7,6 +7,8 @@ UnitId = tuple[str, int]
 """A file's path, and an index into its outline's units."""
 
 ANYWHERE = ""
+STARRING = "*"
+"""In the files that import everything from another."""
 
 
 class Reads:
@@ -14,7 +16,7 @@ class Reads:
         self.evaluated: set[UnitId] = set()
         """The units that a value was looked for in. Others may have been examined on their own."""
         self.words: set[tuple[str, str]] = set()
-        """Those whose mentions decided something, each with its file or `ANYWHERE`."""
+        """Those whose mentions decided something, each with where they were looked for."""
         self.leads: set[tuple[str, str]] = set()
         """Those whose mentions only chose the units to examine."""
         self.idle: set[str] = set()
