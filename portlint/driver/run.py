@@ -13,10 +13,10 @@ from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.evaluate.language import Language
 from portlint.analysis.index.program import File, Program
 from portlint.api.bridge import Events, Models
+from portlint.driver import loading
 from portlint.driver.contents import Contents
 from portlint.driver.edits import Edit, comments_in, edit_between, matches
 from portlint.driver.interpreter import tuned_interpreter, with_room_to_recurse
-from portlint.driver.loading import LOADING, loaded_by_name
 from portlint.driver.parsed_files import ParsedFiles
 from portlint.driver.parsing import Parsing
 from portlint.driver.request import Knowledge, Options
@@ -52,7 +52,7 @@ class Analysis:
             self._paths = tuple(sorted(_outline(outline, parsing, contents, languages)))
             outlines = sorted(parsing.outlines.items())
             self.program = Program([File(p, o, languages[p]) for p, o in outlines], parsing)
-            self.program.reads.patterns.update(LOADING if contents.sources.reserve else ())
+            self.program.reads.patterns.update(loading.patterns(contents.sources.reserve))
             self._unwatched = tuple(sorted(set(_unwatched(self.program, self.hooks))))
             self._search = Search(self.program, self.hooks, self._evaluator)
             self._reaching = Reaching(self.program, contents.sources.starts, contents.read)
@@ -178,7 +178,7 @@ def _outline(
         outline(fresh)
         paths += fresh
         loaded = {*_imported(fresh, parsing, languages)} if reserve else set()
-        fresh = sorted(loaded & reserve | loaded_by_name(fresh, reserve, contents.read))
+        fresh = sorted(loaded & reserve | loading.loaded_by_name(fresh, reserve, contents.read))
         reserve.difference_update(fresh)
     return paths
 

@@ -45,6 +45,7 @@ def _is_program(tree: Tree, folder: str, *, is_root: bool) -> bool:
         if serves or _RUNS_NODE.search(scripts.get("start", "")):
             return True
         has_entry = "main" in package or "bin" in package or "start" in scripts
+        has_entry |= any(_RUNS_NODE.match(scripts.get(name, "")) for name in ("dev", "serve"))
         return has_entry and (is_root or not any(map(_BUNDLERS.fullmatch, tools)))
     except (OSError, ValueError, TypeError, AttributeError, RecursionError):
         return True  # when the manifest cannot say, scanning too much is the safe mistake

@@ -72,13 +72,14 @@ def _fields_of(template: Value | None, field: re.Pattern[str]) -> list[Text]:
 
 
 def _declared_fields(use: Use, call: Call) -> list[Text]:
-    """A model picks its own fields out: `Config(**os.environ)`."""
+    """A model picks its fields out, and a function its parameters: `Config(**os.environ)`."""
     is_validated = call.spelling.endswith((".model_validate", ".parse_obj"))
     if use.name or not (is_validated or use.position is None):
         return []
     models = (call.owner if is_validated else call.callee).classes()
     fields = (field for model in models for cls in model.lineage() for field in cls.fields())
-    return [Text.of(field.name) for field in fields if field.annotation]
+    named = (name for each in call.callee.definitions() for name in each.parameters)
+    return [*(Text.of(field.name) for field in fields if field.annotation), *map(Text.of, named)]
 
 
 def through_names(uses: Iterable[Use], depth: int = 0) -> Iterator[Use]:

@@ -11,8 +11,12 @@ from .node import ENVIRONMENT
 
 _FOR_A_CHILD = re.compile(r"(?i)(?:\w+_)?(?:env|environ|environment|envs|env_vars)")
 _THE_ENVIRONMENT_ITSELF = re.compile(r"^(?:(?:os\.)?environ|process\.env)\b|patch\.dict$")
-_STARTS_A_CHILD = re.compile(
-    r"(?i)proc|popen|spawn|exec|fork|launch|shell|command|container|(?:\b|_)(?:run|call|sh)\b"
+_STARTS_A_CHILD = re.compile(r"(?i)subprocess|child_process|popen|spawn|exec(?!utor)|\bfork")
+_MAY_START_A_CHILD = re.compile(
+    r"(?i)proc|launch|shell|command|container|(?:\b|_)(?:run|call|sh)\b"
+)
+_ONLY_LOOKS = re.compile(
+    r"len|isinstance|id|type|bool|any|all|set|frozenset|iter|(?:has|get)attr|.*\.join"
 )
 
 
@@ -22,18 +26,27 @@ def escaped_environment(escape: Escape) -> Iterator[Found]:
         yield Found("env", "env.dynamic", "*", at=escape.use.site, is_lost=True)
 
 
+@on_escape("os.getenv", "os.environ.get")
+def stored_reader(escape: Escape) -> Iterator[Found]:
+    """As in a template's globals. A row reports one that is passed to a call."""
+    if escape.use.call is None:
+        yield Found("env", "env.dynamic", "*", at=escape.use.site, is_lost=True)
+
+
 def _is_for_a_child(escape: Escape) -> bool:
     """A copy under a name such as `env` is made for one, whatever starts it."""
     call = escape.use.call
-    if call and _STARTS_A_CHILD.search(f"{call.name} {call.spelling}"):
-        return True
-    return escape.is_copy and bool(_FOR_A_CHILD.fullmatch(escape.use.name))
+    callee = f"{call.name} {call.spelling}" if call else ""
+    is_likely = escape.is_copy or _MAY_START_A_CHILD.search(callee)
+    return bool(
+        _STARTS_A_CHILD.search(callee) or (is_likely and _FOR_A_CHILD.fullmatch(escape.use.name))
+    )
 
 
 def _is_understood(use: Use) -> bool:
     """It is put back, written out, or read by names that are in sight."""
     holder = use.call.spelling if use.call else f"{use.holder}.{use.name}"
-    if _THE_ENVIRONMENT_ITSELF.search(holder):
+    if _THE_ENVIRONMENT_ITSELF.search(holder) or _ONLY_LOOKS.fullmatch(holder):
         return True
     if use.call and use.name == "environ" and use.call.name.startswith("starlette."):
         return True

@@ -22,6 +22,11 @@ calls = behaves_like(
     "lazy_object_proxy.Proxy",
     "werkzeug.local.LocalProxy",
 )
+loaders = behaves_like(
+    "pkgutil.resolve_name",
+    "django.utils.module_loading.import_string",
+    "werkzeug.utils.import_string",
+)
 bridges = behaves_like(
     "functools.partial", "asgiref.sync.sync_to_async", "asgiref.sync.async_to_sync"
 )

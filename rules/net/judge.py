@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from portlint.api import Change, Contract, Finding, Problem, comment_for, rule, undeclared
+from portlint.api import Change, Contract, Finding, Problem, Survey, comment_for, rule, undeclared
 
 
 @rule("net.literal", severity="error")
@@ -42,18 +42,40 @@ def _as_link(host: str) -> str:
     return f'{{"value": "{host}", "link": true}}'
 
 
-@rule("net.dynamic", severity="note")
-def unknown_destination(finding: Finding, contract: Contract) -> Iterator[Problem]:
+def _stray_hosts(survey: Survey) -> dict[str, Finding]:
+    """For each file, a bare host name that is declared nowhere and was followed to no call."""
+    found = {each.value for each in survey.findings if each.rule == "net.literal"}
+    return {
+        each.site.file: each
+        for each in survey.findings
+        if (each.rule, each.contact) == ("net.mention", "unknown")
+        if each.value not in found and not survey.contract.hosts.covers(each.value)
+    }
+
+
+@rule("net.dynamic", severity="note", context=_stray_hosts)
+def unknown_destination(
+    finding: Finding, contract: Contract, strays: dict[str, Finding]
+) -> Iterator[Problem]:
     """A connection is made to a destination that is not known.
 
     The contract's list of hosts may then be incomplete. A destination that comes from a declared
     variable is fine. If you know the hosts, list them in a `portlint: assume hosts` comment.
 
-    It is a warning by default where the destination was known, and portlint lost track of it.
+    It is a warning by default where the destination was known, and portlint lost track of it,
+    or where the same file holds a host's name that could be followed to no call.
     """
     if finding.contact == "link":
         return
-    if not (finding.value.startswith("${") and finding.value.endswith("}")):
+    places = (each.site.file for each in (finding, finding.cause) if each)
+    stray = next(filter(None, map(strays.get, places)), None)
+    if stray and finding.value == "*":
+        yield Problem(
+            f"connects to a destination that cannot be worked out, and may be `{stray.value}`",
+            f"if so, say so with {comment_for(finding, f'assume hosts {stray.value}')}",
+            severity="warning",
+        )
+    elif not (finding.value.startswith("${") and finding.value.endswith("}")):
         yield Problem(
             "connects to a destination that cannot be worked out"
             if finding.contact == "connects"
@@ -83,7 +105,7 @@ def fixed_port(finding: Finding, contract: Contract) -> Iterator[Problem]:
 
 @rule("net.mention", severity="off")
 def mentioned_host(finding: Finding, contract: Contract) -> Iterator[Problem]:
-    """A URL of an undeclared host stands inside prose, such as an error message.
+    """An undeclared host is named in prose, such as an error message, or on its own.
 
     The program is unlikely to connect to it. Turn this on to audit every address in the source.
     """

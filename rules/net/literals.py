@@ -18,6 +18,7 @@ _BUILDERS = (
 )
 
 _PRIVATE = re.compile(r"((?:10\.\d+|172\.(?:1[6-9]|2\d|3[01])|192\.168)\.\d+\.[1-9]\d*)(?::\d+)?")
+_BARE_HOST = re.compile(r"((?:[a-z][a-z0-9-]*\.){2,}(?:com|org|net|io|internal|local))(?::\d+)?")
 _TAKES_AN_ADDRESS = re.compile(r"(?:url|uri|host|endpoint|server)$")
 _FEW = 4
 
@@ -53,6 +54,14 @@ def private_address(literal: Literal) -> Iterator[Found]:
             uses = [each for use in literal.uses() for each in (use, *use.then())]
             if any(use.kind == "argument" and _TAKES_AN_ADDRESS.search(use.name) for use in uses):
                 yield Found("hosts", "net.literal", match[1], contact="unknown")
+
+
+@on_text(".com", ".org", ".net", ".io", ".internal", ".local")
+def bare_host(literal: Literal) -> Iterator[Found]:
+    """With no connection in sight it is only a mention, but an unknown destination may be it."""
+    for text in literal.texts():
+        if (match := _BARE_HOST.fullmatch(text.skeleton)) and evidence.may_be_used(literal):
+            yield Found("hosts", "net.mention", match[1], contact="unknown")
 
 
 def _completed(uses: Iterable[Use], depth: int) -> Iterator[Text]:

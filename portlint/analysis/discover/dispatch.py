@@ -167,8 +167,8 @@ class Dispatch:
                 self._recorder.fire(entry, listeners, self._events.call(call, callee))
                 name = self._evaluator.models.standard(callee.name)
                 is_seen = self._forwarded(entry, name, call, carried)
-                if carried and not (is_seen or self._evaluator.never_calls_back(name, call.frame)):
-                    self.escapes.note(entry)
+                if carried and not is_seen:
+                    self.escapes.note(entry, not self._evaluator.never_calls_back(name, call.frame))
             elif isinstance(callee, Function):
                 self._wrappers.enter(entry, callee, call, bool(carried))
             elif isinstance(callee, Class):

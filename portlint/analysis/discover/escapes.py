@@ -10,7 +10,16 @@ from portlint.analysis.discover.recorder import Recorder
 from portlint.analysis.discover.tracking import Tracking, argument_nodes, contents
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.limits import Limits
-from portlint.analysis.values.atoms import Atom, Class, Function, Instance, Outside, Values
+from portlint.analysis.values.atoms import (
+    Arguments,
+    Atom,
+    Class,
+    Function,
+    Instance,
+    Invocation,
+    Outside,
+    Values,
+)
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 
@@ -32,22 +41,38 @@ class Escapes:
         self._recorder = recorder
         self._tracking = tracking
 
-    def note(self, entry: Entry) -> None:
+    def note(self, entry: Entry, may_call: bool = True) -> None:
         """The node in hand, a call or a store, gives its operands to code that cannot be seen."""
-        node, frame = entry.code.nodes[entry.node], entry.frame_of(entry.node)
+        evaluator, node = self._evaluator, entry.code.nodes[entry.node]
+        frame = entry.frame_of(entry.node)
         given = argument_nodes(node) if type(node) is ir.Call else [getattr(node, "value", 0)]
-        # What comes straight back out, as from a copy, is still in sight.
-        is_call = type(node) is ir.Call and entry.node in entry.tracked
-        returned = [*_within(self._evaluator.evaluate(entry.node, frame))] if is_call else []
-        in_sight = {_identity(atom) for atom in returned}
         for operand in (each for each in given if self._tracking.is_tracked(each, entry)):
-            values = self._evaluator.evaluate(operand, frame)
-            for atom in (each for each in _within(values) if _identity(each) not in in_sight):
-                if type(atom) is not Outside:
+            values = evaluator.evaluate(operand, frame)
+            for atom in _within(values):
+                things = [atom, *self._given_by(atom)] if may_call else [atom]
+                for thing in (each for each in things if type(each) is Outside):
+                    listeners = self._hooks.under("escape", thing.name)
+                    if listeners and not self._comes_back(thing, entry):
+                        event = self._events.escape(operand, frame, entry.node, thing not in values)
+                        self._recorder.fire(entry, listeners, event)
+                if may_call and type(atom) is not Outside and not self._comes_back(atom, entry):
                     self._note_wrappers(atom, entry, given)
-                elif listeners := self._hooks.under("escape", atom.name):
-                    event = self._events.escape(operand, frame, entry.node, atom not in values)
-                    self._recorder.fire(entry, listeners, event)
+
+    def _given_by(self, atom: Atom) -> Iterator[Atom]:
+        """Whoever has a function has what it returns."""
+        if type(atom) is Function and self._facts.carriers[atom.place]:
+            call = Invocation(Arguments(), atom.frame, 0)
+            yield from _within(self._evaluator.calls.apply((atom,), call))
+
+    def _comes_back(self, atom: Atom, entry: Entry) -> bool:
+        """What is in the call's result, as in a copy or a field's default, is still in sight."""
+        evaluator, frame = self._evaluator, entry.frame_of(entry.node)
+        if type(node := entry.code.nodes[entry.node]) is not ir.Call or node.decorating:
+            return False
+        result = evaluator.language(frame).field_default(
+            evaluator, evaluator.evaluate(entry.node, frame)
+        )
+        return _identity(atom) in map(_identity, _within(result))
 
     def _note_wrappers(self, atom: Atom, entry: Entry, given: list[ir.NodeId]) -> None:
         """They may be called from anywhere, perhaps with the texts that went with them."""

@@ -213,8 +213,10 @@ class Examiner:
     def _stored(self, entry: Entry, node: ir.Changed, frame: Frame) -> None:
         evaluator = self._evaluator
         if name := state_assigned(evaluator, frame.code, node):
-            self._relevance.heat_words([words.attribute(name)])
-            return
+            word, program = words.attribute(name), evaluator.program
+            self._relevance.heat_words([word])
+            if any(word in program.code(unit).graph.mentions for unit in program.mentions(word)):
+                return
         is_foreign = any(
             type(a) in (Unknown, Outside) for a in evaluator.evaluate(node.base, frame)
         )

@@ -146,6 +146,7 @@ class Relevance:
                 self._agenda.add(self._mentioning(file, name))
             mentioned_here = True
             self.heat_words(words.member(alias, name) for alias in imports.module_aliases(file))
+            pending += ((package, name) for package in imports.lazy_sources(file, name))
             for importer, index, local in imports.importers(file.path, name):
                 unit = importer.units[index]
                 if unit.only_imports or any(each.local == EVERYTHING for each in unit.imports):

@@ -22,6 +22,7 @@ from portlint.ir.nodes import NodeId
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
+    from portlint.analysis.index.program import File
     from portlint.analysis.values.frames import Frame
 
 
@@ -87,6 +88,10 @@ class Language(Naming):
 
     def implicit_global(self, path: str, name: str) -> Values | None:
         """`__file__` and its like."""
+        return None
+
+    def computed_global(self, evaluator: Evaluator, file: File, name: str) -> Values | None:
+        """What a module's own catch-all gives for a name that it does not have."""
         return None
 
     def exported(self, evaluator: Evaluator, module: Module, name: str | None) -> Values | None:

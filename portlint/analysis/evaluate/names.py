@@ -99,6 +99,9 @@ class Names:
         if not present:
             return None
         held = join([*present, *global_mutations.through_attribute(self._evaluator, name, is_it)])
+        if any(type(atom) is Text for atom in held):
+            tables = global_mutations.through_attribute(self._evaluator, COMPUTED, is_it)
+            held = join([held, containers.computed(join(tables), name)])
         held = global_mutations.with_changes_by_importers(self._evaluator, file, name, held)
         return filled_in_later(held)
 
@@ -205,6 +208,8 @@ class Names:
             return (Module(submodule),)
         if found is None:
             found = language.implicit_global(module.path, name)
+        if found is None and file:
+            found = language.computed_global(self._evaluator, file, name)
         return UNKNOWN if found is None else found
 
 

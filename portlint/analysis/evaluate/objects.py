@@ -263,6 +263,8 @@ class Objects(Hierarchy):
 
 
 def _bound(member: Atom, receiver: Instance | Class) -> Atom:
+    if isinstance(member, Partial):
+        return member._replace(callee=tuple(_bound(each, receiver) for each in member.callee))
     if not isinstance(member, Function) or member.receiver is not None:
         return member
     role = scope_of(member).role

@@ -21,6 +21,8 @@ class Naming(ABC):
 
     initialiser: str
     """The method that a constructor runs."""
+    catch_all = ""
+    """The function by which a module serves the names that it does not have."""
     leads: frozenset[str] = frozenset()
     """Outside names whose results may be anything that a rule watches: dynamic imports."""
 
@@ -138,6 +140,13 @@ class Imports:
 
     def _ways_to(self, file: File) -> set[str]:
         return {*self.aliases(self._name_of(file)), words.attribute(self._name_of(file))}
+
+    def lazy_sources(self, file: File, name: str) -> Iterator[File]:
+        """The packages around a file that are asked for this name, and have only a catch-all."""
+        for source in map(self._program.files.get, filter(None, self._by_target(name))):
+            is_around = source and file.path.startswith(source.path.rpartition("/")[0])
+            if source and is_around and source.language.catch_all in source.binders:
+                yield source
 
     def all_importers(self, file: File, name: str) -> Iterator[tuple[File, str, str]]:
         """Each file that the name reaches, through any others, with its name there and here."""

@@ -169,6 +169,16 @@ class Definition(Event):
     def __hash__(self) -> int:
         return hash(self._function.place)
 
+    @property
+    def parameters(self) -> list[str]:
+        """The names by which it can be given arguments."""
+        nodes = map(
+            self._function.frame.code.nodes.__getitem__, scope_of(self._function).parameters
+        )
+        return [
+            n.name for n in nodes if type(n) is ir.Parameter and n.style in ("either", "keyword")
+        ]
+
     def default_of(self, parameter: str) -> Value | None:
         """The default of the parameter with that name, if it has one."""
         frame = self._function.frame

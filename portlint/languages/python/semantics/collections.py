@@ -176,7 +176,10 @@ FUNCTIONS: dict[str, Callable[[Evaluator, Arguments], Values]] = {
     "itertools.chain.from_iterable": _flattened,
     "itertools.repeat": lambda _, a: _any_number(*a.positional[:1]),
     "asyncio.gather": lambda _, a: (Collection(a.positional, not a.more_positional),),
-    **dict.fromkeys(("dict", "collections.OrderedDict", "types.MappingProxyType"), _dictionary),
+    **dict.fromkeys(
+        ("dict", "collections.OrderedDict", "collections.Counter", "types.MappingProxyType"),
+        _dictionary,
+    ),
     "collections.ChainMap": lambda _, a: (Table(tuple((None, m) for m in a.positional[::-1])),),
     **dict.fromkeys(_SIDE_BY_SIDE, lambda e, a: _zipped(e, *a.positional)),
     "enumerate": lambda e, a: _zipped(e, fixed(*UNKNOWN), *a.positional[:1]),

@@ -40,6 +40,7 @@ from portlint.languages.python.semantics import (
     decorators,
     formatting,
     forwarding,
+    loaders,
     operators,
     parsers,
     pathlib,
@@ -50,10 +51,10 @@ from portlint.languages.python.semantics.modules import Modules
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
+    from portlint.analysis.index.program import File
     from portlint.analysis.values.frames import Frame
 
 _BUILTINS = frozenset(dir(builtins))
-_IMPORTERS = frozenset({"__import__", "importlib.import_module"})
 _NEVER_RETURN = ("sys.exit", "exit", "os._exit", "os.abort")
 _CLEARLY_OF_A_PATH = ("joinpath", "with_name", "with_suffix", "with_stem", "iterdir", "rglob")
 _CLEARLY_OF_A_STRING = ("upper", "lower", "strip", "lstrip", "rstrip", "removeprefix", "encode")
@@ -67,7 +68,8 @@ _TELL_NOTHING = ("typing", "collections", "os.PathLike", "_typeshed", "types.", 
 class Python(Language):
     initialiser = "__init__"
     interface = "Protocol"
-    leads = _IMPORTERS | {"importlib", "builtins", "builtins.open", *records.REMAKERS}
+    catch_all = "__getattr__"
+    leads = loaders.NAMES | {"importlib", "builtins", "builtins.open", *records.REMAKERS}
     operators = MappingProxyType({**HOOK_NAMES, "descriptor": "__get__"})
 
     def __init__(
@@ -107,6 +109,11 @@ class Python(Language):
         if name == "__file__":
             return (paths.in_project(path),)
         return (Text.of(self._modules.dotted_name(path)),) if name == "__name__" else None
+
+    def computed_global(self, evaluator: Evaluator, file: File, name: str) -> Values | None:
+        getter = None if name.startswith("__") else evaluator.names.final(file, self.catch_all)
+        call = Invocation(Arguments((fixed(Text.of(name)),)), evaluator.top_of(file), 0)
+        return evaluator.calls.apply(getter, call) or None if getter else None
 
     def call(self, evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | None:
         name, arguments = callee.name, call.arguments
@@ -149,8 +156,8 @@ class Python(Language):
             )
         if name == "getattr":
             return _looked_up(evaluator, call)
-        if name in _IMPORTERS:
-            return _imported(evaluator, name, call)
+        if name in loaders.NAMES:
+            return loaders.call(evaluator, name, call)
         if name in forwarding.PARTIALS or name == "map":
             forward = forwarding.forwards(evaluator, name, arguments)
             if forward and forward.partial:
@@ -294,11 +301,3 @@ def _any_attribute(evaluator: Evaluator, base: Atom, name: Text, call: Invocatio
         return derived(base) if isinstance(base, Unknown) else derived(base, name)
     known = evaluator.calls.special(base, "missing attribute", call.frame, call.node) or ()
     return tagged(known, still_open(name.via)) or derived(base, name)
-
-
-def _imported(evaluator: Evaluator, function: str, call: Invocation) -> Values:
-    modules = [text.literal for text in evaluator.texts(call.arguments.positional[0]())]
-    if function == "__import__" and not call.arguments.get(3, "fromlist"):
-        modules = [module and module.partition(".")[0] for module in modules]
-    file = call.frame.code.file
-    return join([evaluator.names.imported(file, m, None) if m else (Unknown(),) for m in modules])

@@ -37,7 +37,7 @@ from portlint.languages.python.semantics import decorators
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
-_FIELD_MAKERS = ("field", "Field", "ib", "attrib")
+_FIELD_MAKERS = ("field", "Field", "ib", "attrib", "Factory")
 _NAMESPACES = ("types.SimpleNamespace", "argparse.Namespace")
 _FROM_A_MAPPING = "dataclasses.from_dict"
 """The reverse of `asdict`, which only libraries have."""
@@ -86,8 +86,9 @@ def _default(evaluator: Evaluator, atom: Atom) -> Values:
     call = atom.invocation
     if call is None or atom.name.removesuffix("()").rpartition(".")[2] not in _FIELD_MAKERS:
         return () if atom.name == "Ellipsis" else (atom,)
+    position = 0 if atom.name.endswith("Factory()") else None
     for keyword in ("default_factory", "factory"):
-        if factory := dict(call.arguments.keywords).get(keyword):
+        if factory := call.arguments._replace(more_keywords=None).get(position, keyword):
             return evaluator.calls.apply(factory(), call._replace(arguments=Arguments()))
     default = call.arguments.get(0, "default")
     return field_default(evaluator, default()) if default else ()
