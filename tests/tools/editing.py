@@ -126,18 +126,18 @@ class Editor:
 
 
 def server_lines(package: str, folder: Path, ruff: Command) -> Iterator[str]:
-    """Every other edit adds an undeclared variable, and the next takes it back."""
+    """Every other edit adds an undeclared write, and the next takes it back."""
     measure(Command([*PORTLINT, "init", "--no-cache"], folder))
     functions = random_functions(folder)[: ALL_EDITS // 2]
     editor = Editor(folder, folder.with_name("cache"))
     waits, ruff_runs, first_size = [], [], 0.0
     for number, function in enumerate(functions):
         name, path = f"EDITED_{number}", function.path
-        text = function.with_statement(f"from os import getenv as _get; _get('{name}')")
+        text = function.with_statement(f"open('/{name}', 'w')")
         editor.open(path)
         start = time.perf_counter()
         editor.edit(path, text)
-        editor.wait(f"`{name}`")
+        editor.wait(f"`/{name}`")
         waits.append(time.perf_counter() - start)
         editor.wait()
         first_size = first_size or editor.megabytes()
