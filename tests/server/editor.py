@@ -96,9 +96,9 @@ class Editor:
             for item in items
         )
 
-    async def actions(self, name, word):
+    async def actions(self, name, word, only=None):
         place = self.position(name, word)
-        context = types.CodeActionContext([])
+        context = types.CodeActionContext([], only)
         params = types.CodeActionParams(self._id(name), types.Range(place, place), context)
         return {a.title: a for a in await self.client.text_document_code_action_async(params)}
 

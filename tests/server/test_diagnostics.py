@@ -12,6 +12,16 @@ from server.editor import CONTRACT
 pytestmark = pytest.mark.asyncio
 
 STORE = "def save(path):\n    open(path, 'w')\n"
+GATE = """\
+import os, time
+from portlint.api import project_rule
+
+@project_rule("local.gate", severity="note")
+def gate(survey):
+    "Holds up every check until it is opened."
+    while not os.path.exists(".tools/open"):
+        time.sleep(0.01)
+"""
 COMPOSE = """\
 services:
   web:
@@ -71,13 +81,16 @@ async def test_the_open_file_comes_first_and_unchanged_files_are_not_sent_again(
 async def test_a_burst_of_edits_is_not_answered_one_by_one(scratch, editor):
     scratch.contract()
     scratch.code()
-    await editor.start()
-    await editor.problems()
+    scratch.write("portlint.toml", 'plugins = [".tools/gate.py"]\n')
+    scratch.write(".tools/gate.py", GATE)
+    await editor.start(trusted=True)
     for number in range(100):
         editor.type("app.py", f"import os\nos.environ['NAME_{number}']\n")
+    await editor.actions("app.py", "os", only=["refactor"])  # answered without waiting for a check
+    scratch.write(".tools/open")
     (item,) = (await editor.diagnostics())["app.py"]
     assert "`NAME_99`" in item.message
-    assert len(editor.published) < 50
+    assert len(editor.published) == 1
 
 
 @pytest.mark.parametrize(
