@@ -4,10 +4,10 @@ import re
 from posixpath import basename, join, normpath
 
 from portlint.deployment.platforms.dockerfile import Image
-from portlint.deployment.platforms.workload import Build, Place, Workload
+from portlint.deployment.platforms.workload import Build, Workload
 from portlint.deployment.startup.follow import Follower
 from portlint.deployment.workspace import Workspace
-from portlint.model.deployment import Command, Service
+from portlint.model.deployment import Command, Place, Service
 
 _IGNORES_ENV_FILE = re.compile(r"^(?:\*\*/|/)?(?:\*?\.env\*?|\.\*)\s*$", re.MULTILINE)
 
@@ -34,6 +34,7 @@ def assemble(workspace: Workspace, workload: Workload, build: Build | None) -> S
         sources=() if is_all else tuple(sorted({each.source for each in places})),
         base=image.base,
         unscanned=_unscanned(workspace, places),
+        copies=tuple(each for each in copied if each.target),
     )
     # An entry-point script ends by running its arguments, as `exec "$@"`.
     commands = [*filter(None, [service.command]), *parts[1:]]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from portlint.deployment import references
+from portlint.deployment.build_output import BuildOutput
 from portlint.deployment.images import short_name
 from portlint.deployment.names import kind_of
 from portlint.deployment.ownership import Ownership
@@ -54,6 +55,7 @@ def read_deployment(layout: Layout) -> Deployment:
         interpolated=references.interpolated(workspace, composed),
         passed_on=references.passed_on(workspace) if documented else frozenset(),
         is_quoted=workspace.code.is_quoted,
+        is_built=BuildOutput(workspace, services).holds,
     )
 
 

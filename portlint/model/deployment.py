@@ -32,6 +32,22 @@ class Mount(NamedTuple):
     path: str
     site: Site
     is_writable: bool = True
+    is_lasting: bool = False
+    """A volume, whose files outlive the container."""
+    source: str = ""
+    """The volume or the host's path behind it, as a compose file writes it."""
+
+
+class Place(NamedTuple):
+    """A file or folder of the repository, and where a service has it, if that is known."""
+
+    source: str
+    target: str | None
+
+    @property
+    def is_whole_project(self) -> bool:
+        """`.`, or a folder above it."""
+        return not self.source.strip("./")
 
 
 class Command(NamedTuple):
@@ -75,6 +91,14 @@ class Service(NamedTuple):
     """The outside image that its own descends from."""
     unscanned: str | None = None
     """Code that it is given, and that is not scanned with this project."""
+    image: str = ""
+    """The image that it names."""
+    copies: tuple[Place, ...] = ()
+    """What its image takes from the repository."""
+    commands: tuple[Command, ...] = ()
+    """Everything that its start-up runs."""
+    adjustments: tuple[Finding, ...] = ()
+    """The accounts, owners and modes that its start-up may change. They need no entry."""
 
     @property
     def is_container(self) -> bool:
@@ -127,10 +151,13 @@ class Deployment(NamedTuple):
     """The variables that manifests and charts set, for whichever container."""
     is_quoted: Callable[[str, bool], bool] = lambda name, unscanned: False
     """Whether the scanned code, or also any other, has a name in quotes or after `$`."""
+    is_built: Callable[[Finding], bool] = lambda finding: False
+    """Whether only a build step, which no service's start-up runs, makes this write."""
 
     def added_to(self, inventory: Inventory) -> Inventory:
+        own = (f._replace(dev=True) if self.is_built(f) else f for f in inventory.findings)
         return inventory._replace(
-            findings=inventory.findings + self.findings,
+            findings=(*own, *self.findings),
             comments=inventory.comments + self.comments,
             deployment=self,
         )

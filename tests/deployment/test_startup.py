@@ -23,8 +23,12 @@ def effects_of(scratch, script):
 @pytest.mark.parametrize("row", rows()["program"], ids=lambda row: row["example"])
 def test_a_program_does_what_its_example_says(scratch, row):
     command, _, wanted = row["example"].partition("  # want: ")
+    adjusted = wanted.removeprefix("adjusts ")
     declared = [each for each in wanted.split("; ") if each != "writes <tmp>"]
-    assert effects_of(scratch, command) == sorted(declared)
+    assert effects_of(scratch, command) == (sorted(declared) if adjusted == wanted else [])
+    if adjusted != wanted:
+        scratch.contract()
+        assert f"`{adjusted}`" in scratch.run("export", "compose").out
 
 
 @pytest.mark.parametrize("row", rows()["wrapper"], ids=lambda row: row["example"])

@@ -9,12 +9,12 @@ from portlint.deployment.document import ParseError
 from portlint.deployment.names import is_for_development
 from portlint.deployment.platforms.dockerfile import read_image
 from portlint.deployment.platforms.env_files import env_file
-from portlint.deployment.platforms.workload import Build, Place, Workload
+from portlint.deployment.platforms.workload import Build, Workload
 from portlint.deployment.syntax import yaml
 from portlint.deployment.syntax.words import known, split, substitute
 from portlint.deployment.syntax.yaml import ABSENT, Node
 from portlint.deployment.workspace import Workspace
-from portlint.model.deployment import Command, Folder, Mount, Service, Variable
+from portlint.model.deployment import Command, Folder, Mount, Place, Service, Variable
 
 _BASE = re.compile(r"(?:docker-)?compose\.ya?ml")
 _SERVICES = re.compile(r"^services: *(?:#.*)?$(?s:.*?)^ +(?:image|build):", re.MULTILINE)
@@ -132,6 +132,7 @@ class Compose:
             read_only=read_only.key if self._text(read_only).lower() in ("true", "yes") else None,
             mounts=None if "volumes_from" in node.pairs else tuple(mounts),
             is_dev=is_for_development(path) or is_for_development(name),
+            image=node.get("image").text,
         )
         return Workload(
             service,
@@ -153,13 +154,15 @@ class Compose:
         """The path of the repository that it binds, if any, and the mount."""
         if node.pairs:
             source, target = (self._text(node.get(key)) for key in ("source", "target"))
-            is_writable = not node.get("read_only").is_true
+            is_writable, written = not node.get("read_only").is_true, node.get("source").text
         else:
             parts = re.sub(r"^[A-Za-z]:(?=\\|/[^:]*:/)", "", self._text(node)).split(":")
             source, target, *options = parts if parts[1:] else ["", *parts]
             is_writable = "ro" not in ",".join(options).split(",")
+            written = node.text.partition(f":{target}")[0] if f":{target}" in node.text else ""
+        is_lasting = node.get("type").text != "tmpfs"
         bound = self._workspace.beside(node.site.file, source) if source[:1] == "." else None
-        return bound, Mount(normpath(target), node.site, is_writable)
+        return bound, Mount(normpath(target), node.site, is_writable, is_lasting, written)
 
     def _command(self, node: Node) -> Command | None:
         if node is ABSENT:

@@ -115,7 +115,8 @@ class _Build:
             case "copy" | "add":
                 return image._replace(copies=tuple({*image.copies, *self._copies(node)}))
             case "volume":
-                mounts = (Mount(self._absolute(path), site) for path in self._paths(node))
+                paths = map(self._absolute, self._paths(node))
+                mounts = (Mount(path, site, is_lasting=True) for path in paths)
                 return image._replace(volumes=(*image.volumes, *mounts))
             case "cmd":
                 return image._replace(command=_command(node, site))

@@ -26,6 +26,7 @@ _POD_SPECS = (
 )
 _NAME = re.compile(r"[A-Za-z_][\w.-]*")
 _UPPER_CASE = re.compile(r"[A-Z][A-Z\d_]*")
+_LASTING_VOLUMES = {"persistentVolumeClaim", "hostPath", "nfs"}
 _READ_ONLY_VOLUMES = {"configMap", "secret", "downwardAPI", "projected"}
 
 _Listing = tuple[list[Variable], bool]
@@ -172,14 +173,16 @@ def _mounts(template: Template, spec: Node, container: Node) -> tuple[Mount, ...
     if None in template.gaps(node):
         return None
     volumes = template.filled(spec.get("volumes")).items
-    fixed = {
-        template.written(v.get("name")) for v in volumes if v.pairs.keys() & _READ_ONLY_VOLUMES
-    }
+    fixed, lasting = (
+        {template.written(each.get("name")) for each in volumes if each.pairs.keys() & kinds}
+        for kinds in (_READ_ONLY_VOLUMES, _LASTING_VOLUMES)
+    )
     return tuple(
         Mount(
             normpath(template.text(each.get("mountPath"))),
             each.get("mountPath").site,
             not each.get("readOnly").is_true and template.written(each.get("name")) not in fixed,
+            is_lasting=template.written(each.get("name")) in lasting,
         )
         for each in template.filled(node).items
         if each.get("mountPath").text

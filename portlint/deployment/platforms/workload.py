@@ -3,19 +3,7 @@
 from typing import NamedTuple
 
 from portlint.deployment.platforms.dockerfile import Image
-from portlint.model.deployment import Command, Service
-
-
-class Place(NamedTuple):
-    """A file or folder of the repository, and where a service has it, if that is known."""
-
-    source: str
-    target: str | None
-
-    @property
-    def is_whole_project(self) -> bool:
-        """`.`, or a folder above it."""
-        return not self.source.strip("./")
+from portlint.model.deployment import Command, Place, Service
 
 
 class Build(NamedTuple):

@@ -6,7 +6,6 @@ from posixpath import basename, dirname, join, normpath
 
 from portlint.contract import GRAMMARS
 from portlint.deployment.document import Document
-from portlint.deployment.platforms.workload import Place
 from portlint.deployment.startup import programs
 from portlint.deployment.startup.locate import Locator
 from portlint.deployment.startup.programs import Effect
@@ -15,7 +14,7 @@ from portlint.deployment.startup.shell import Enter, Event, Export, Leave, Read,
 from portlint.deployment.syntax.trees import Tree
 from portlint.deployment.syntax.words import alternatives, known, substitute
 from portlint.deployment.workspace import Workspace
-from portlint.model.deployment import Command, Service, Variable
+from portlint.model.deployment import Command, Place, Service, Variable
 from portlint.model.records import Finding, Site, Step
 
 _RULE = "deploy.undeclared"
@@ -39,6 +38,7 @@ class Follower:
         self._exporters: dict[str, str] = {}
         """The script that set each variable."""
         self._findings: list[Finding] = []
+        self._adjustments: list[Finding] = []
         self._entries: list[str] = []
         self._folders = ["."]
         """What `cd` has made of the working directory, in each shell that is running."""
@@ -61,6 +61,8 @@ class Follower:
             entries=tuple(filter(service.holds, dict.fromkeys(self._entries))),
             startup=tuple(sorted(first.values(), key=lambda each: (each.site, each.value))),
             is_followed=self._is_followed,
+            commands=tuple(sorted(self._seen)),
+            adjustments=tuple(self._adjustments),
         )
 
     def _run(self, command: Command, shell: _Shell) -> None:
@@ -203,4 +205,5 @@ class Follower:
                 value = grammar.clean(alternatives(self._placed(written))[0])
                 is_named = not _DEVICE.match(value)
             if is_named and not grammar.is_vague(value):
-                self._findings.append(found._replace(value=value))
+                kept = self._adjustments if effect.is_adjustment else self._findings
+                kept.append(found._replace(value=value))

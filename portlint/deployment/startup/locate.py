@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from posixpath import basename, join, normpath
 
 from portlint.deployment.entries import closest
-from portlint.deployment.platforms.workload import Place
 from portlint.deployment.workspace import Workspace
-from portlint.model.deployment import is_within
+from portlint.model.deployment import Place, is_within
 
 
 class Locator:

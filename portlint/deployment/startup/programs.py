@@ -14,6 +14,7 @@ from portlint.model.records import Site
 
 Row = Mapping[str, Any]
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_OPERANDS = {"all": slice(None), "first": slice(1), "rest": slice(1, None), "last": slice(-1, None)}
 _URL = re.compile(r"[a-z][\w+]*://")
 
 
@@ -24,6 +25,7 @@ class Effect(NamedTuple):
     shape: Literal["file", "folder", "database"] = "file"
     note: str = ""
     """Why it happens, where the line does not show that."""
+    is_adjustment: bool = False
 
 
 class Wrapped(NamedTuple):
@@ -80,6 +82,9 @@ def effects(
                 yield from _effects("writes", row, spec, command, settings)
             for spec in _listed(row.get("connects", [])):
                 yield from _effects("hosts", row, spec, command, settings)
+            for spec in _listed(row.get("adjusts", [])):
+                for each in _effects("writes", row, spec, command, settings):
+                    yield each._replace(is_adjustment=True)
 
 
 def _effects(
@@ -91,9 +96,9 @@ def _effects(
 ) -> Iterator[Effect]:
     name, *arguments = command.words
     given = option(arguments, *spec.get("option", ()))
+    given += _listed(spec.get("value", []))
     if "operands" in spec:
-        part = {"all": slice(None), "first": slice(1), "last": slice(-1, None)}[spec["operands"]]
-        given += _operands(arguments, row.get("valued", ()))[part]
+        given += _operands(arguments, row.get("valued", ()))[_OPERANDS[spec["operands"]]]
     if "urls" in spec:
         given += filter(_URL.match, arguments)
     found = [(value, command.site) for value in given]
