@@ -13,9 +13,9 @@ from portlint.cli.output import deliver
 from portlint.commands.check.reports import exit_status
 from portlint.commands.export import TARGETS, render
 from portlint.commands.export.checked import checked_needs
-from portlint.commands.export.needs import Deployment, Needs
+from portlint.commands.export.target import Target, require_known, service_for
 from portlint.model.errors import PortlintError
-from portlint.model.spelling import counted, did_you_mean
+from portlint.model.spelling import counted
 
 _MOST_PROBLEMS = 5
 _DNS_LABEL = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")
@@ -38,8 +38,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("target", choices=TARGETS, metavar="TARGET", help="what to write: see below")
     add("path", nargs="?", type=Path, metavar="PATH", help="the project (default: the one here)")
     options.add_contract_argument(parser)
-    add("--name", type=_name, help="the service's name (default: the project folder's)")
-    add("--image", help="the container image (default: the name)")
+    add("--name", type=_name, help="the service's name (default: yours, or the project folder's)")
+    add("--image", help="the container image (default: yours, or the name)")
     add("--workdir", type=_workdir, metavar="FOLDER", help="where the project is at run time")
     add(
         "--set",
@@ -52,35 +52,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--allow-unknown",
         action="store_true",
-        help="write an egress policy even though it may block a destination that is not known",
+        help="write an allow-list even though a destination or a variable's name is not known",
     )
+    add("--dev", action="store_true", help="keep the entries that are marked `dev`")
     add("-o", "--output", metavar="FILE", help="write here, not to stdout")
     options.add_analysis_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     with options.request_from(args) as request:
-        needs, failures = checked_needs(request._replace(paths=(args.path,) if args.path else ()))
+        paths = (args.path,) if args.path else ()
+        needs, failures = checked_needs(request._replace(paths=paths), dev=args.dev)
     if failures:
         problems = [f"{f.site.file}:{f.site.line}: {f.why}" for f in failures[:_MOST_PROBLEMS]]
         headline = f"nothing exported: `portlint check` finds {counted(len(failures), 'problem')}"
         log("\n".join([headline, *problems]))
         return exit_status(failures, needs.project.settings.fail_on)
-    name = args.name or _name_from(needs.project.folder)
-    values = _known(dict(args.set), needs)
-    deployment = Deployment(name, args.image or name, args.workdir, values, args.allow_unknown)
+    require_known(values := dict(args.set), needs)
+    service = service_for(args.target, needs, args.name)
+    own = service if service and service.platform == "compose" else None
+    name = args.name or (own.name if own else _name_from(needs.project.folder))
+    # As an override, the export leaves the service's own image alone.
+    image = args.image or (own.image if own and own.name == name else name)
+    target = Target(name, image, args.workdir, values, args.allow_unknown, service)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # as with -o
-    deliver(render(args.target, needs, deployment), args.output)
+    deliver(render(args.target, needs, target), args.output)
     return 0
-
-
-def _known(values: dict[str, str], needs: Needs) -> dict[str, str]:
-    for name in values:
-        if not (needs.contract.allows_variable(name) or ("env", name) in needs.additions):
-            advice = did_you_mean(name, (each.name for each in needs.variables))
-            raise PortlintError(f"--set: the program does not read `{name}`{advice}")
-    return values
 
 
 def _name_from(folder: Path) -> str:

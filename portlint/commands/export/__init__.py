@@ -2,7 +2,8 @@
 
 from importlib import import_module
 
-from portlint.commands.export.needs import Deployment, Needs
+from portlint.commands.confine.needs import Needs
+from portlint.commands.export.target import Target
 
 TARGETS = {
     "dotenv": "an .env.example",
@@ -16,6 +17,6 @@ TARGETS = {
 }
 
 
-def render(target: str, needs: Needs, deployment: Deployment) -> str:
+def render(platform: str, needs: Needs, target: Target) -> str:
     """Raises `PortlintError` where the result would cut the program off from what it needs."""
-    return str(import_module(f"{__name__}.{target}").render(needs, deployment))
+    return str(import_module(f"{__name__}.{platform}").render(needs, target))

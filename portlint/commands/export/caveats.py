@@ -3,12 +3,16 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from portlint.commands.export.needs import Needs, Unknown
+from portlint.commands.confine.needs import Needs, Unknown
 from portlint.commands.export.unanalysed import scripts_and_configs
 from portlint.model.spelling import first_few
 from portlint.report.safe import printable
 
 _WIDTH = 98
+_MOST_DANGEROUS_FIRST = (
+    *("NOT ", "BLOCKED", "May fail", "Data", "Unknown", "Prepare", "Widened", "Narrowed", "Added"),
+    *("Assumed", "Left out", ""),
+)
 _UNKNOWN = {
     "env": "variables are read whose names are not known",
     "hosts": "a destination is not known",
@@ -31,14 +35,17 @@ def blind_spots(needs: Needs, *kinds: str) -> Iterator[str]:
     for kind in kinds:
         if added := [value for each, value in needs.additions if each == kind]:
             yield f"Added: {some(added, 10)}, which the code uses though the contract has no entry."
+        if marked := [value for each, value in needs.for_development if each == kind]:
+            yield f"Left out: {some(marked)}, marked `dev`."
     if needs.unread:
-        yield f"Not analysed, being unreadable: {some(needs.unread, 10)}."
-    if files := scripts_and_configs(needs.project):
-        yield f"Not analysed: shell scripts and server configuration ({some(files, 10)})."
+        yield f"Unknown: the needs of {some(needs.unread, 10)}, which could not be read."
+    unseen = ["dependencies, whose needs `portlint update --from` learns"]
+    if files := sorted({*scripts_and_configs(needs.project)} - {*needs.deployment.files}):
+        unseen.append(f"scripts that no start command leads to ({some(files)})")
     if excludes := needs.project.settings.excludes.lines:
-        yield f"Not analysed: what the settings exclude ({some(excludes, 10)})."
-    yield from (f"Not analysed: {remark}." for remark in needs.project.files.remarks)
-    yield "Not analysed: dependencies and child processes. Declare their needs as `external`."
+        unseen.append(f"what the settings exclude ({some(excludes, 10)})")
+    unseen += (remark.partition(";")[0] for remark in needs.project.files.remarks)
+    yield f"Not analysed: {'; '.join(unseen)}."
 
 
 def comment(text: str, indent: str = "") -> str:
@@ -54,7 +61,13 @@ def comment(text: str, indent: str = "") -> str:
     return "".join(f"# {line}{'.' if line.endswith(chr(92)) else ''}\n" for line in lines)
 
 
+def _rank(caveat: str) -> tuple[bool, int]:
+    starts = list(map(caveat.startswith, _MOST_DANGEROUS_FIRST))
+    return caveat.startswith("Not analysed"), starts.index(True)
+
+
 def header(target: str, purpose: str, caveats: Iterable[str]) -> str:
     """The comment that opens an export."""
-    bullets = "".join(comment(f"- {caveat}", "  ") for caveat in dict.fromkeys(caveats))
+    ordered = sorted(dict.fromkeys(caveats), key=_rank)
+    bullets = "".join(comment(f"- {caveat}", "  ") for caveat in ordered)
     return comment(f"Written by `portlint export {target}`. {purpose}") + "#\n" + bullets

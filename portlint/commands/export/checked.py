@@ -9,14 +9,14 @@ from portlint.commands.check.checker import (
 from portlint.commands.check.reports import exit_status
 from portlint.commands.check.request import Request
 from portlint.commands.check.targets import find_project
-from portlint.commands.export.gather import gather
-from portlint.commands.export.needs import Needs
+from portlint.commands.confine.gather import gather
+from portlint.commands.confine.needs import Needs
 from portlint.judge import require_known
 from portlint.model.errors import PortlintError
 from portlint.model.results import Diagnostic
 
 
-def checked_needs(request: Request) -> tuple[Needs, list[Diagnostic]]:
+def checked_needs(request: Request, *, dev: bool) -> tuple[Needs, list[Diagnostic]]:
     """What the project needs, and the problems that fail its check."""
     project = find_project(request)
     if project.contract is None and project.files.nested:
@@ -30,4 +30,4 @@ def checked_needs(request: Request) -> tuple[Needs, list[Diagnostic]]:
     verdict = checker.judge(inventory, contract)
     fail_on = project.settings.fail_on
     failures = [each for each in verdict.diagnostics if exit_status([each], fail_on)]
-    return gather(project, contract, inventory, verdict.findings), failures
+    return gather(project, contract, inventory, verdict.findings, dev=dev), failures

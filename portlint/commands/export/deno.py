@@ -6,21 +6,22 @@ import shlex
 from portlint.commands.export.caveats import blind_spots, describe
 from portlint.commands.export.destinations import destinations, is_loopback
 from portlint.commands.export.launcher import script, writable_paths
-from portlint.commands.export.needs import Deployment, Needs
+from portlint.commands.confine.needs import Needs
+from portlint.commands.export.target import Target
 
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 _EVERY_INTERFACE = ("0.0.0.0", "[::]")
 _NAME_OR_PREFIX = re.compile(r"[\w.-]+\*?", re.ASCII)
 
 
-def render(needs: Needs, deployment: Deployment) -> str:
+def render(needs: Needs, target: Target) -> str:
     notes: list[str] = []
-    paths = writable_paths(needs, deployment, notes)
+    paths = writable_paths(needs, target, notes)
     command = [
         "deno run --no-prompt --allow-read --allow-sys",
         *_flag("--allow-env", _variables(needs, notes)),
-        *_flag("--allow-net", _hosts(needs, deployment, notes)),
-        *(["--allow-write"] if paths is None else (each.flag("--allow-write") for each in paths)),
+        *_flag("--allow-net", _hosts(needs, target, notes)),
+        *(["--allow-write"] if paths is None else (p.argument("--allow-write=") for p in paths)),
     ]
     notes.append(
         "The contract does not cover reads, child processes or native code. Reads are allowed; "
@@ -41,13 +42,13 @@ def _variables(needs: Needs, notes: list[str]) -> list[str] | None:
     names = [*(each.name for each in needs.variables), *needs.families]
     gaps = [describe(each) for each in needs.unknown("env")]
     gaps += [f"Deno cannot match `{name}`" for name in names if not _NAME_OR_PREFIX.fullmatch(name)]
-    notes += [f"Widened: every variable is readable, as {gap}." for gap in gaps]
+    notes += [f"NOT LIMITED: every variable is readable, as {gap}." for gap in gaps]
     ambient = [e.value for e in needs.contract.ambient_env if _NAME_OR_PREFIX.fullmatch(e.value)]
     return None if gaps else [*names, *ambient]
 
 
-def _hosts(needs: Needs, deployment: Deployment, notes: list[str]) -> list[str] | None:
-    hosts, gaps = destinations(needs, deployment)
+def _hosts(needs: Needs, target: Target, notes: list[str]) -> list[str] | None:
+    hosts, gaps = destinations(needs, target)
     allowed: list[str] = []
     widenings = []
     for host in hosts:
@@ -65,7 +66,7 @@ def _hosts(needs: Needs, deployment: Deployment, notes: list[str]) -> list[str] 
         widenings.append("Added: this machine's own addresses, since the program seems to listen.")
     else:
         widenings.append("If the program listens, add its address to --allow-net.")
-    notes += [f"Widened: every host is reachable, as {gap}." for gap in gaps] or widenings
+    notes += [f"NOT LIMITED: every host is reachable, as {gap}." for gap in gaps] or widenings
     return None if gaps else allowed
 
 

@@ -3,7 +3,8 @@
 import re
 
 from portlint.commands.export.caveats import blind_spots, comment, describe, header, some
-from portlint.commands.export.needs import Deployment, Needs, Variable
+from portlint.commands.confine.needs import Needs, Variable
+from portlint.commands.export.target import Target
 
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 _BARE_VALUE = re.compile(r"[\w./:@,+=%-]*", re.ASCII)
@@ -11,7 +12,7 @@ _BARE_VALUE = re.compile(r"[\w./:@,+=%-]*", re.ASCII)
 _UNQUOTABLE = re.compile(r"['\\$*]")
 
 
-def render(needs: Needs, deployment: Deployment) -> str:
+def render(needs: Needs, target: Target) -> str:
     notes = [f"Unknown: {describe(each)}." for each in needs.unknown("env")]
     purpose = (
         "Copy it to .env and fill it in. Optional variables are commented out, since an empty "

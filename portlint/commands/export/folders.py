@@ -1,105 +1,74 @@
-"""Plans a read-only file system: the folders that stay writable, and whether they are enough."""
+"""A read-only file system for a container or a unit, and what must be said about it."""
 
-import posixpath
 import re
-from contextlib import suppress
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
+from portlint.commands.confine.needs import Needs, Write
+from portlint.commands.confine.paths import grant_for
+from portlint.commands.confine.plan import Opening, Plan
+from portlint.commands.confine.shipped import shipped_files
 from portlint.commands.export.caveats import blind_spots, describe, some
-from portlint.commands.export.needs import Deployment, Needs
-from portlint.commands.export.paths import Grant, absolute, grants, is_within
-
-DEFAULT_WORKDIR = "/app"
-TEMPORARY = "/tmp"
-
-_KERNEL_FOLDERS = ("/dev", "/proc", "/sys")
-_IMAGE_FOLDER = re.compile(r"/(?:bin|etc|home|lib|lib64|opt|sbin|var|var/lib|usr(?:/.*)?)?")
+from portlint.commands.export.target import Target, known_workdir, layout_of
+from portlint.contract import Entries
+from portlint.model.deployment import is_within
+from portlint.model.spelling import first_few
 
 
-class Plan(NamedTuple):
-    folders: tuple[str, ...]
-    """Absolute, and none inside another."""
-    read_only: bool
-    """False if a read-only root would break a write that the contract allows."""
-    notes: tuple[str, ...]
+def plan_folders(needs: Needs, target: Target, *, mounts: bool) -> tuple[Plan, list[str]]:
+    """Without `mounts` nothing is hidden, and only the code must stay read-only."""
+    writes = needs.contract.writes
+    output = Entries(writes.grammar, (each for each in writes if each.external or each.persistent))
+    shipped = shipped_files(needs.project, output) if mounts else needs.project.files.paths
+    plan = Plan(needs, layout_of(needs, target), shipped, mounts=mounts)
+    notes = [*_failures(plan, needs, target), *_choices(plan, needs, target)]
+    return plan, [*notes, *(_losses(plan) if mounts else ()), *blind_spots(needs, "writes")]
 
 
-def plan_folders(needs: Needs, deployment: Deployment, *, mounts: bool) -> Plan:
-    """With `mounts`, each folder is replaced by an empty one, which hides what was there."""
-    workdir = deployment.workdir or DEFAULT_WORKDIR
-    notes: list[str] = []
-    obstacles: list[str] = []
-    folders = {TEMPORARY}  # libraries use it unasked
-    for grant in grants(needs, deployment, notes, folders=True):
-        folder = absolute(grant, workdir)
-        if grant.root.startswith(".") and deployment.workdir is None:
-            notes.append(f"Assumed: the project is at `{workdir}`. Change that with --workdir.")
-        if folder is None:
-            _unplaced(grant, needs, notes, obstacles)
-        elif any(is_within(folder, each) for each in _KERNEL_FOLDERS):
-            notes.append(f"Left out: `{grant.write.path}`, which is not on the root file system.")
-        elif obstacle := _obstacle(folder, workdir, needs, mounts):
-            obstacles.append(f"`{grant.write.path}` needs `{folder}`, and {obstacle}")
-        else:
-            folders.add(folder)
-            if mounts:
-                notes += _losses(grant, folder, workdir, needs)
-    outermost = [f for f in folders if not any(is_within(f, other) for other in folders - {f})]
-    verdicts = [f"NOT READ-ONLY: {obstacle}." for obstacle in obstacles]
-    for unknown in needs.unknown("writes"):
-        verdicts.append(f"Unknown: {describe(unknown)}. It fails outside the writable folders.")
-    notes = [*verdicts, *notes, *blind_spots(needs, "writes")]
-    return Plan(tuple(sorted(outermost)), not obstacles, tuple(notes))
+def labels(openings: Sequence[Opening], prefix: str) -> dict[Opening, str]:
+    """A DNS label for each, from its path, so that a volume keeps its name as the list changes."""
+    found: dict[Opening, str] = {}
+    for each in openings:
+        words = "-".join(re.findall(r"[a-z0-9]+", each.path.lower()))
+        label = f"{prefix[:20].rstrip('-')}-{words[-38:].lstrip('-') or 'data'}"
+        found[each] = f"{label}-{len(found)}" if label in found.values() else label
+    return found
 
 
-def _unplaced(grant: Grant, needs: Needs, notes: list[str], obstacles: list[str]) -> None:
-    path, name = grant.write.path, grant.variable
-    if grant.root.endswith(":"):
-        notes.append(f"Left out: `{path}`, a Windows path.")
-    elif name is None:
-        obstacles.append(f"the place of `{path}` is not known")
-    elif any(v.name == name and v.defaults and "*" not in v.defaults for v in needs.variables):
-        notes.append(
-            f"Unknown: `{path}` is writable only while `{name}` keeps its default. "
-            f"If you set it, pass --set {name}=PATH."
+def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
+    yield from (f"NOT READ-ONLY: {obstacle}." for obstacle in plan.obstacles)
+    if plan.sealed:
+        paths = (f"`{path}` (`{file}`)" for path, file in plan.sealed.items())
+        yield (
+            f"NOT WRITABLE: {first_few(paths, 10)}, to keep the files that the repository ships. "
+            "If the service writes there, move that to a folder of its own; if not, mark it `dev`."
         )
-    else:
-        obstacles.append(f"the place of `{path}` is not known. Pass --set {name}=PATH")
+    layout = layout_of(needs, target)
+    refused = {}
+    for each in target.service.adjustments if target.service else ():
+        grant = grant_for(Write(each.value, True, False, is_from_workdir=True), layout.values)
+        if not all(map(plan.allows, layout.locate(grant, needs.project))):
+            refused[each.value] = f"`{each.value}` ({each.site.file}:{each.site.line})"
+    if refused and not plan.obstacles:
+        yield f"May fail: start-up can change {first_few(refused.values(), 5)}, which is read-only."
+    for unknown in needs.unknown("writes"):
+        yield f"Unknown: {describe(unknown)}. It fails outside the writable folders."
+    for path, name in plan.unset.items():
+        yield f"Unknown: `{path}` is writable only at its default. To move it: --set {name}=PATH."
 
 
-def _obstacle(folder: str, workdir: str, needs: Needs, mounts: bool) -> str | None:
-    advice = "Write to a folder of its own"
-    if not folder.isprintable() or ":" in folder:
-        return "that name cannot be given to a mount"
-    if folder == "/":
-        return f"that is everything. {advice}"
-    if not mounts:
-        return None
-    code = (posixpath.normpath(f"{workdir}/{path}") for path in needs.project.files.paths)
-    if any(is_within(path, folder) for path in code):
-        return f"a mount there would hide the code. {advice}"
-    if _IMAGE_FOLDER.fullmatch(folder):
-        return f"a mount there would hide the image's own files. {advice}"
-    return None
+def _choices(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
+    if plan.widened:
+        pairs = (f"`{path}` to `{folder}`" for path, folder in plan.widened.items())
+        yield f"Widened: {first_few(pairs, 5)}."
+    if plan.foreign:
+        yield f"Left out: {some(plan.foreign)}, not on a Linux root file system."
+    is_relative = any(each.path.startswith(".") for each in needs.writes)
+    if is_relative and not (target.workdir or known_workdir(target.service)):
+        workdir = layout_of(needs, target).workdir
+        yield f"Assumed: the project is at `{workdir}`. Change that with --workdir."
 
 
-def _losses(grant: Grant, folder: str, workdir: str, needs: Needs) -> list[str]:
-    """What an empty, short-lived folder costs."""
-    if is_within(folder, TEMPORARY) and not grant.write.has_database:
-        return []
-    what = "holds a database, but starts" if grant.write.has_database else "starts"
-    notes = [
-        f"Data: `{folder}` {what} empty each time. Give it a lasting volume to keep its files."
-    ]
-    if is_within(folder, workdir):
-        here = needs.project.folder / posixpath.relpath(folder, workdir)
-        with suppress(OSError, UnicodeEncodeError):
-            ignored = needs.project.tree.ignored(needs.project.folder.as_posix()) or frozenset()
-            shipped = sorted(
-                name
-                for name in needs.project.tree.entries(here.as_posix())
-                if not name.startswith(".") and ignored.isdisjoint(map(str, (here, here / name)))
-            )
-            if shipped:
-                notes.append(f"Data: the mount at `{folder}` hides {some(shipped)}.")
-    return notes
+def _losses(plan: Plan) -> Iterator[str]:
+    empty = (each.path for each in plan.openings if each.is_folder and not each.is_lasting)
+    if lost := [*plan.fleeting, *(path for path in empty if not is_within(path, "/tmp"))]:
+        yield f"Data: lost at each start, unless its entry is marked `persistent`: {some(lost, 10)}."

@@ -1,13 +1,16 @@
 """What the start scripts for Deno and Node share. The shell fills in variables as it runs."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from portlint.commands.export.caveats import describe, header
-from portlint.commands.export.needs import Deployment, Needs
-from portlint.commands.export.paths import Grant, absolute, grants
+from portlint.commands.confine.needs import Needs
+from portlint.commands.export.target import Target
+from portlint.model.spelling import first_few
+from portlint.commands.confine.paths import Grant, grant_for, writes_with
 
 _SHELL_ROOTS = {"~": '"$HOME"', "<tmp>": '"${TMPDIR:-${TMP:-${TEMP:-/tmp}}}"'}
 _SHELL_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}", re.ASCII)
@@ -20,27 +23,32 @@ class Writable(NamedTuple):
     variable: str | None
     """The path exists only when this is set."""
 
-    def flag(self, name: str, suffix: str = "") -> str:
+    def argument(self, prefix: str = "", suffix: str = "") -> str:
         # Unset, the variable would leave an empty path, or one that starts at `/`.
-        flag = f"{name}={self.word}{suffix}"
-        return f"${{{self.variable}:+{flag}}}" if self.variable else flag
+        word = f"{prefix}{self.word}{suffix}"
+        return f"${{{self.variable}:+{word}}}" if self.variable else word
 
 
-def writable_paths(needs: Needs, deployment: Deployment, notes: list[str]) -> list[Writable] | None:
+def writable_paths(needs: Needs, target: Target, notes: list[str]) -> list[Writable] | None:
     """None if writes cannot be limited without breaking the program."""
-    widenings: list[str] = []
+    widened = []
     gaps = [describe(each) for each in needs.unknown("writes")]
     paths = []
-    for grant in grants(needs, deployment, widenings, folders=False):
-        if path := _writable(grant, deployment):
+    for write in writes_with(needs, target.values):
+        grant = grant_for(write, target.values)
+        if grant.is_folder and (not write.is_folder or "*" in write.path):
+            widened.append(f"`{write.path}` to `{grant.path.rstrip('/')}/`")
+        if path := _writable(grant, target):
             paths.append(path)
         elif not grant.root.endswith(":"):  # a Windows drive
             gaps.append(f"no flag can name `{grant.write.path}`")
-    notes += [f"Widened: every path is writable, as {gap}." for gap in gaps] or widenings
+    notes += [f"NOT LIMITED: every path is writable, as {gap}." for gap in gaps]
+    if widened and not gaps:
+        notes.append(f"Widened: {first_few(widened, 5)}.")
     return None if gaps else list(dict.fromkeys(paths))
 
 
-def _writable(grant: Grant, deployment: Deployment) -> Writable | None:
+def _writable(grant: Grant, target: Target) -> Writable | None:
     below = "".join(f"/{name}" for name in grant.names)
     if "," in below or not below.isprintable():
         return None
@@ -53,13 +61,13 @@ def _writable(grant: Grant, deployment: Deployment) -> Writable | None:
             word = f'"$(dirname -- {word})"'
             return Writable(word, True, variable[1])
         return Writable(word, grant.is_folder, variable[1])
-    if grant.root.startswith(".") and deployment.workdir is None:
-        return Writable(shlex.quote(grant.path), grant.is_folder, None)
-    path = absolute(grant, deployment.workdir or "/")
-    return Writable(shlex.quote(path), grant.is_folder, None) if path else None
+    if grant.root and not grant.root.startswith("."):
+        return None
+    path = posixpath.normpath(posixpath.join(target.workdir, grant.path)) if target.workdir else ""
+    return Writable(shlex.quote(path or grant.path), grant.is_folder, None)
 
 
-def script(target: str, notes: Iterable[str], command: Iterable[str], preamble: str = "") -> str:
+def script(runtime: str, notes: Iterable[str], command: Iterable[str], preamble: str = "") -> str:
     purpose = "In the project's folder, run: sh THIS_FILE main.js"
     words = " \\\n  ".join([*command, '"$@"'])
-    return f"#!/bin/sh\n{header(target, purpose, notes)}{preamble}exec {words}\n"
+    return f"#!/bin/sh\n{header(runtime, purpose, notes)}{preamble}exec {words}\n"

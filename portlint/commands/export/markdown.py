@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from portlint.commands.export.caveats import blind_spots, describe, some
-from portlint.commands.export.needs import Deployment, Host, Needs, Variable, Write
+from portlint.commands.confine.needs import Host, Needs, Variable, Write
+from portlint.commands.export.target import Target
 from portlint.contract import POLICY_KINDS, Policy
 from portlint.report.markdown import code, prose
 from portlint.report.safe import without_ci_commands
@@ -11,11 +12,11 @@ from portlint.report.safe import without_ci_commands
 _MODES = {"none": "not used", "injected": "injected", "system": "taken from the system"}
 
 
-def render(needs: Needs, deployment: Deployment) -> str:
+def render(needs: Needs, target: Target) -> str:
     caveats = [f"Unknown: {describe(each)}." for each in needs.unknowns]
     caveats += blind_spots(needs, "env", "hosts", "writes")
     lines = [
-        f"# Configuration of {prose(deployment.name)}",
+        f"# Configuration of {prose(target.name)}",
         "",
         "Written by `portlint export markdown`.",
         *_table(
@@ -47,6 +48,7 @@ def _write(each: Write) -> Sequence[str]:
     kind = "folder" if each.is_folder else "file"
     if each.has_database:
         kind = "folder with a database" if each.is_folder else "database, which needs its folder"
+    kind += ", persistent" * bool(each.persistent)
     return code(each.path), kind, *_why_and_where(each)
 
 

@@ -5,22 +5,44 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from portlint.commands.export.needs import Host, Needs, Unknown, Variable, Write
+from portlint.commands.confine.fallbacks import Fallbacks
+from portlint.commands.confine.needs import Host, Needs, Unknown, Variable, Write
 from portlint.contract import DYNAMIC, GRAMMARS, Contract, Entries, Entry, entry_for, families, uses
+from portlint.model.deployment import Deployment
 from portlint.model.records import Finding, Inventory
 from portlint.model.secrecy import looks_secret, may_hold_login, redact_default
 from portlint.project import ProjectFolder
 
+_DATABASE = re.compile(r"\.(?:db|sqlite3?)$")
 _PORT_NAME = re.compile(r"(?:^|_)(?:PORT|LISTEN|BIND)(?:$|_)", re.IGNORECASE)
 
 
+def deployed(contract: Contract, *, dev: bool) -> Contract:
+    """The contract without its links, and without its `dev` entries unless those are wanted."""
+    kept = {
+        kind: Entries(grammar, (e for e in contract.entries(kind) if not e.link and dev >= e.dev))
+        for kind, grammar in GRAMMARS.items()
+    }
+    return contract._replace(env=kept["env"], hosts=kept["hosts"], writes=kept["writes"])
+
+
 def gather(
-    project: ProjectFolder, contract: Contract, inventory: Inventory, findings: Sequence[Finding]
+    project: ProjectFolder,
+    whole: Contract,
+    inventory: Inventory,
+    findings: Sequence[Finding],
+    *,
+    dev: bool,
 ) -> Needs:
+    contract = deployed(whole, dev=dev)
     known: dict[str, list[Finding]] = {kind: [] for kind in GRAMMARS}
     unknown: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
     for kind in GRAMMARS:
         for each in uses(findings, kind):
+            is_aside = each.contact == "link" or (each.dev and not dev)
+            is_aside |= whole.entries(kind).covers(each.value)
+            if is_aside and not contract.entries(kind).covers(each.value):
+                continue
             if kind == "hosts" and each.value.startswith("${"):
                 unknown[kind, each.value[2:-1]].append(each)
             elif contract.entries(kind).is_vague(each.value):
@@ -33,22 +55,26 @@ def gather(
         kind: _by_entry(kind, [*contract.entries(kind), *extra[kind]], known[kind])
         for kind in GRAMMARS
     }
-    variables = tuple(_variables(contract, used["env"], known["env"]))
+    variables, fallbacks = tuple(_variables(contract, used["env"], known["env"])), Fallbacks(findings)
     return Needs(
         project,
         contract,
+        inventory.deployment or Deployment(),
         variables,
-        hosts=tuple(Host(e.value, e.reason, _places(found)) for e, found in used["hosts"].items()),
-        writes=tuple(_write(entry, found) for entry, found in used["writes"].items()),
+        hosts=tuple(_host(entry, found, fallbacks) for entry, found in used["hosts"].items()),
+        writes=tuple(_write(entry, found, fallbacks) for entry, found in used["writes"].items()),
         unknowns=tuple(
             Unknown(kind, name or None, _places(unknown[kind, name]))
             for kind, name in sorted(unknown)
         ),
         additions=tuple((kind, entry.label) for kind in GRAMMARS for entry in extra[kind]),
+        for_development=tuple(
+            (kind, e.label) for kind in GRAMMARS for e in whole.entries(kind) if e.dev and not dev
+        ),
         unread=tuple(dict.fromkeys(each.site.file for each in inventory.unreadable)),
         listens=any(each.rule == "net.port" for each in findings)
         or any(_PORT_NAME.search(each.name) for each in variables),
-        families=tuple(families(findings)),
+        families=tuple(families(each for each in findings if dev or not each.dev)),
     )
 
 
@@ -106,7 +132,12 @@ def _variables(
         )
 
 
-def _write(entry: Entry, found: Sequence[Finding]) -> Write:
+def _host(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks) -> Host:
+    replacers = () if entry.external else tuple(map(fallbacks.of, found))
+    return Host(entry.value, entry.reason, _places(found), replacers)
+
+
+def _write(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks) -> Write:
     depth = entry.value.count("/")
     if entry.is_folder or not found:
         is_folder = entry.is_folder or not posixpath.splitext(entry.value)[1]
@@ -115,7 +146,24 @@ def _write(entry: Entry, found: Sequence[Finding]) -> Write:
     # A slash typed after a database's name does not make a folder of it.
     databases = [each for each in found if each.shape == "database"]
     is_folder &= not any(each.value == entry.value for each in databases)
-    return Write(entry.value, is_folder, bool(databases), entry.reason, _places(found))
+    below: defaultdict[str, list[Finding]] = defaultdict(list)
+    for each in found:
+        below[GRAMMARS["writes"].clean(each.value)].append(each)
+    parts = (
+        _write(entry._replace(value=path, is_folder=False), below[path], fallbacks)
+        for path in ([] if entry.value in below or entry.external else sorted(below))
+    )
+    return Write(
+        entry.value,
+        is_folder,
+        has_database=bool(databases if found else _DATABASE.search(entry.value)),
+        reason=entry.reason,
+        places=_places(found),
+        fallbacks=() if entry.external else tuple(map(fallbacks.of, found)),
+        persistent=entry.persistent,
+        is_from_workdir={each.rule for each in found} == {"deploy.undeclared"},
+        parts=tuple(parts),
+    )
 
 
 def _places(findings: Iterable[Finding]) -> tuple[str, ...]:

@@ -1,10 +1,14 @@
-"""What a program needs from its machine, and what the operator says about that machine."""
+"""What a program needs from its machine."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from portlint.contract import Contract
+from portlint.model.deployment import Deployment
 from portlint.project import ProjectFolder
+
+Fallbacks = tuple[frozenset[str], ...]
+"""For each use of an entry, the variables that take its place when they are set."""
 
 
 class Variable(NamedTuple):
@@ -22,6 +26,7 @@ class Host(NamedTuple):
     name: str
     reason: str | None
     places: tuple[str, ...]
+    fallbacks: Fallbacks = ()
 
 
 class Write(NamedTuple):
@@ -29,8 +34,18 @@ class Write(NamedTuple):
     """As a contract spells it, with no trailing slash."""
     is_folder: bool
     has_database: bool
-    reason: str | None
-    places: tuple[str, ...]
+    reason: str | None = None
+    places: tuple[str, ...] = ()
+    fallbacks: Fallbacks = ()
+    persistent: bool | None = None
+    is_from_workdir: bool = False
+    """`./` is surely the working directory. In code it may also be the project's folder."""
+    parts: tuple["Write", ...] = ()
+    """What the code is known to write below it."""
+
+    @property
+    def must_last(self) -> bool:
+        return self.has_database if self.persistent is None else self.persistent
 
 
 class Unknown(NamedTuple):
@@ -43,16 +58,19 @@ class Unknown(NamedTuple):
 
 
 class Needs(NamedTuple):
-    """The contract's entries, and whatever the code uses without one."""
+    """The deployed service's entries, and whatever its code uses without one."""
 
     project: ProjectFolder
     contract: Contract
+    deployment: Deployment
     variables: tuple[Variable, ...]
     hosts: tuple[Host, ...]
     writes: tuple[Write, ...]
     unknowns: tuple[Unknown, ...]
     additions: tuple[tuple[str, str], ...]
     """The kind and value of each use that passes the check with no entry."""
+    for_development: tuple[tuple[str, str], ...]
+    """The kind and value of each entry that was left out for its `dev` mark."""
     unread: tuple[str, ...]
     """Source that could not be analysed."""
     listens: bool
@@ -63,12 +81,10 @@ class Needs(NamedTuple):
     def unknown(self, kind: str) -> list[Unknown]:
         return [each for each in self.unknowns if each.kind == kind]
 
+    def reads(self, name: str) -> bool:
+        return self.contract.allows_variable(name) or ("env", name) in self.additions
 
-class Deployment(NamedTuple):
-    name: str
-    image: str
-    workdir: str | None
-    """Where the project's folder is at run time."""
-    values: Mapping[str, str]
-    """What variables will hold, for the paths and hosts that come from them."""
-    allow_unknown: bool
+
+def is_replaced(need: Host | Write, values: Mapping[str, str]) -> bool:
+    """Whether it is only ever the fallback of a variable that has a value."""
+    return bool(need.fallbacks) and all(any(map(values.get, names)) for names in need.fallbacks)

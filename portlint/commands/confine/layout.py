@@ -1,0 +1,44 @@
+"""Where the project lies on the machine that runs it."""
+
+from collections.abc import Iterator, Mapping
+from posixpath import join, normpath, relpath
+from typing import NamedTuple
+
+from portlint.commands.confine.paths import Grant
+from portlint.model.deployment import Mount, Place, is_within
+from portlint.project import ProjectFolder
+
+
+class Layout(NamedTuple):
+    workdir: str
+    copies: tuple[Place, ...]
+    values: Mapping[str, str]
+    """What variables hold, for the paths that come from them."""
+    volumes: tuple[Mount, ...] = ()
+    """Those that the service has already."""
+
+    def copies_of(self, path: str) -> Iterator[str]:
+        """Where a file of the project lies."""
+        for copy in self.copies:
+            yield from _through(copy, path)
+
+    def locate(self, grant: Grant, project: ProjectFolder) -> list[str]:
+        """Where a grant is: nowhere if that is not known, and twice if `./` can mean two places."""
+        if not grant.root.startswith("."):
+            start = {"": "/", "<tmp>": "/tmp"}.get(grant.root)
+            return [join(start, *grant.names)] if start else []
+        path = normpath(grant.path)
+        from_workdir = normpath(join(self.workdir, path))
+        if grant.write.is_from_workdir:
+            return [from_workdir]
+        # A path that leads into a folder of code was built from `__file__`.
+        top = path.partition("/")[0]
+        is_among_code = any(file.startswith(f"{top}/") for file in project.files.paths)
+        copies = [each for each in self.copies if is_among_code or each.is_whole_project]
+        found = [place for copy in copies for place in _through(copy, path)]
+        return sorted({*found} if found and is_among_code else {*found, from_workdir})
+
+
+def _through(copy: Place, path: str) -> Iterator[str]:
+    if copy.target and "*" not in copy.target and is_within(path, copy.source):
+        yield normpath(join(copy.target, relpath(path, copy.source)))

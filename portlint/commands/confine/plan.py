@@ -1,0 +1,144 @@
+"""Plans a read-only file system: what stays writable, and which declared writes cannot."""
+
+import re
+from collections.abc import Iterable
+from posixpath import basename, dirname
+from typing import NamedTuple
+
+from portlint.commands.confine.layout import Layout
+from portlint.commands.confine.needs import Needs, Write, is_replaced
+from portlint.commands.confine.paths import Grant, grant_for, variable_of, writes_with
+from portlint.model.deployment import Mount, is_within
+
+_TEMPORARY = Write("<tmp>", is_folder=True, has_database=False)
+_KERNEL_FOLDERS = ("/dev", "/proc", "/sys")
+_IMAGE_FOLDER = re.compile(
+    r"/(?:etc|home|opt|var|var/lib)|/(?:bin|lib|lib64|sbin|usr(?:/(?!src/.|local/var/.).*)?)"
+    r"|/etc/(?:[^/]+\.d|alternatives|apache2|apt|ca-certificates|cron\.\w+|default|fonts|nginx|pki"
+    r"|security|ssh|ssl|supervisor|systemd)(?:/.*)?"
+)
+_WINDOWS_ROOT = re.compile(r"[A-Z]:|\$\{(?:(?:LOCAL)?APPDATA|PROGRAMDATA|USERPROFILE)\}", re.I)
+
+
+class Opening(NamedTuple):
+    """An absolute path that stays writable."""
+
+    path: str
+    is_folder: bool = True
+    is_lasting: bool = False
+    source: str = ""
+    """The volume that the service already has there."""
+
+
+class Plan:
+    """With `mounts`, each opening is replaced by an empty one, which hides what was there."""
+
+    def __init__(
+        self, needs: Needs, layout: Layout, shipped: Iterable[str], *, mounts: bool
+    ) -> None:
+        self.obstacles: list[str] = []
+        """Why the root cannot be read-only."""
+        self.sealed: dict[str, str] = {}
+        """The declared paths that stay read-only, each with a shipped file that is in the way."""
+        self.widened: dict[str, str] = {}
+        self.unset: dict[str, str] = {}
+        """The paths that are writable only while a variable keeps its default."""
+        self.foreign: list[str] = []
+        """The paths that are on no Linux root."""
+        self.fleeting: list[str] = []
+        """The databases that are lost with the temporary folder."""
+        self._needs, self._layout, self._mounts = needs, layout, mounts
+        self._shipped = {at: file for file in shipped for at in layout.copies_of(file)}
+        self._openings: set[Opening] = set()
+        # Libraries use the temporary folder unasked.
+        for write in (_TEMPORARY, *writes_with(needs, layout.values)):
+            self._add(write)
+
+    @property
+    def openings(self) -> list[Opening]:
+        """One lies inside another only if it must outlast that."""
+        found: list[Opening] = []
+        for each in sorted(self._openings, key=lambda o: (o.path, not o.source, not o.is_lasting)):
+            above = (other for other in found if is_within(each.path, other.path))
+            if not any(other.is_lasting >= each.is_lasting for other in above):
+                found.append(each)
+        return found
+
+    def allows(self, path: str) -> bool:
+        return any(is_within(path, each.path) for each in self._openings)
+
+    def _add(self, write: Write) -> None:
+        grant = grant_for(write, self._layout.values)
+        places = self._layout.locate(grant, self._needs.project)
+        if _WINDOWS_ROOT.fullmatch(grant.root):
+            self.foreign.append(write.path)
+        elif not places:
+            self._unplaced(grant)
+        in_the_way = [self._open(grant, path) for path in places]
+        if not (places and all(in_the_way)):
+            return
+        if write.parts:  # `init` folds files that lie beside the code into `./`
+            for part in write.parts:
+                if not is_replaced(part, self._layout.values):
+                    self._add(part)
+        else:
+            self.sealed[write.path] = in_the_way[0]
+
+    def _open(self, grant: Grant, path: str) -> str:
+        """Gives the shipped file that prevents it, if one does."""
+        write, folder = grant.write, path if grant.is_folder else dirname(path)
+        if any(is_within(folder, each) for each in _KERNEL_FOLDERS):
+            self.foreign.append(write.path)
+        elif not path.isprintable() or ":" in path:
+            self.obstacles.append(f"`{write.path}` has a name that no mount can be given")
+        elif volume := self._volume_over(folder, write):
+            self._openings.add(Opening(volume.path, True, True, volume.source))
+        elif file := self._shipped_under(folder):
+            if grant.is_folder or path in self._shipped:
+                return self._shipped.get(path, file)
+            self._openings.add(Opening(path, False, write.must_last))
+        elif folder == "/" or (self._mounts and _IMAGE_FOLDER.fullmatch(folder)):
+            self.obstacles.append(
+                f"a mount for `{write.path}` would hide the image's own files in `{folder}`. "
+                "Write to a folder of its own"
+            )
+        else:
+            self._openings.add(Opening(folder, True, self._must_last(write, folder)))
+            if not write.is_folder or "*" in write.path:
+                self.widened[write.path] = folder
+        return ""
+
+    def _must_last(self, write: Write, folder: str) -> bool:
+        if write.persistent is not None:
+            return write.persistent
+        if is_within(folder, "/tmp"):
+            self.fleeting += [write.path] * write.has_database
+            return False
+        return write.must_last or any(is_within(v.path, folder) for v in self._layout.volumes)
+
+    def _volume_over(self, folder: str, write: Write) -> Mount | None:
+        """A new volume inside the service's own would hide the data that is there."""
+        above = (each for each in self._layout.volumes if is_within(folder, each.path))
+        volume = max(above, key=lambda each: len(each.path), default=None)
+        if volume is None or write.persistent is False:
+            return None
+        hidden = {file for at, file in self._shipped.items() if is_within(at, volume.path)}
+        if volume.source:  # the service has it as it is
+            hidden &= {*self._needs.project.files.paths}
+        return None if hidden else volume
+
+    def _shipped_under(self, folder: str) -> str | None:
+        files = (file for at, file in self._shipped.items() if is_within(at, folder))
+        return min(files, key=lambda file: basename(file).startswith("."), default=None)
+
+    def _unplaced(self, grant: Grant) -> None:
+        path, name, needs = grant.write.path, variable_of(grant.path), self._needs
+        has_default = any(name in names for w in needs.writes for names in w.fallbacks) or any(
+            each.name == name and each.defaults and "*" not in each.defaults
+            for each in needs.variables
+        )
+        if name and has_default:
+            self.unset[path] = name
+        else:
+            advice = f". Pass --set {name}=PATH" if name else ""
+            self.obstacles.append(f"the place of `{path}` is not known{advice}")

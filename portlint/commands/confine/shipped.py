@@ -1,0 +1,41 @@
+"""Finds the files that the repository ships, which a mount must not hide."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from portlint.contract import Entries
+from portlint.project import ProjectFolder, names, relative
+from portlint.project.git import GitError, list_files
+from portlint.project.patterns import Patterns, read_gitignore
+
+_PLACEHOLDER = re.compile(r"(?i)\.(?:\w*keep|gitignore|empty|placeholder)|readme(?:\.\w+)?")
+_LEFT_BY_A_RUN = re.compile(r"\.(?:db|sqlite3?|log|pid|pyc)(?:-\w+)?$")
+
+
+def shipped_files(project: ProjectFolder, output: Entries) -> list[str]:
+    """What git tracks. Without git, what lies there, less `output` and the like."""
+    files = _tracked(project) or [
+        path
+        for path in _on_disk(project)
+        if not (_LEFT_BY_A_RUN.search(path) or output.covers(f"./{path}"))
+    ]
+    real = (path for path in files if not _PLACEHOLDER.fullmatch(path.rpartition("/")[2]))
+    return sorted({*real, *project.files.paths})
+
+
+def _tracked(project: ProjectFolder) -> list[str]:
+    with suppress(GitError):
+        return list_files(project.folder, "--cached") if project.tree.repository else []
+    return []
+
+
+def _on_disk(project: ProjectFolder) -> Iterator[str]:
+    ignored = Patterns()
+    with suppress(OSError):
+        ignored = read_gitignore(project.read(".gitignore"))
+    for folder, below, files in os.walk(project.folder):
+        below[:] = [name for name in below if not names.is_foreign_folder(name)]
+        paths = (relative(os.path.join(folder, name), project.folder) for name in files)
+        yield from (path for path in paths if not ignored.verdict(path))
