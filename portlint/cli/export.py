@@ -14,7 +14,6 @@ from portlint.commands.check.reports import exit_status
 from portlint.commands.export import TARGETS, render
 from portlint.commands.export.checked import checked_needs
 from portlint.commands.export.target import Target, require_known, service_for
-from portlint.model.errors import PortlintError
 from portlint.model.spelling import counted
 
 _MOST_PROBLEMS = 5

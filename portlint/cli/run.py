@@ -8,6 +8,7 @@ from pathlib import Path
 from portlint.cli import options
 from portlint.cli.messages import log
 from portlint.cli.output import add_output_arguments, emit, is_text_on_stdout
+from portlint.commands.run.enforcement import enforcing
 from portlint.commands.run.environment import choose_variables, read_env_file
 from portlint.commands.run.process import Job
 from portlint.commands.run.summary import listing
@@ -20,6 +21,7 @@ _EXAMPLES = """\
 examples:
   portlint run -- python -m pytest                 the tests, with only the declared variables
   portlint run --no-network -- npm test            any command, with only loopback
+  portlint run --enforce -- ./entrypoint.sh        writable only where an export would be
   portlint run --env-file ci.env -- python -m app  take values from a file, then from the shell
 
 exit status: 1 an undeclared effect or a timeout, 2 the command could not be started as asked,
@@ -38,6 +40,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="FILE",
         help="take values from this file; repeatable, and the last wins",
+    )
+    parser.add_argument(
+        "--enforce", action="store_true", help="have the kernel refuse undeclared writes (Linux)"
+    )
+    parser.add_argument(
+        "--dev", action="store_true", help="with --enforce, keep the entries that are marked `dev`"
     )
     add_job_arguments(parser, timeout=None)
     add_output_arguments(parser, CHECK_FORMATS)
@@ -72,13 +80,20 @@ def run(args: argparse.Namespace) -> int:
     job = job_from(args)
     given = {name: value for file in args.env_file for name, value in read_env_file(file).items()}
     with options.request_from(args) as request:
-        subject = Subject(request._replace(fail_on=args.fail_on))
+        subject = Subject(request._replace(fail_on=args.fail_on), dev=args.dev or not args.enforce)
         variables = choose_variables(subject.contract, given, "an --env-file", subject.families)
     # Without PYTHONPATH the command may fail in a way that points nowhere near the cause.
     expected = given.keys() | ({"PYTHONPATH"} if "PYTHONPATH" in os.environ else set())
     if withheld := sorted(expected - variables.keys()):
         log(f"withheld, since the contract does not declare them: {listing(withheld)}")
-    trial = subject.run(job, variables, Path.cwd())
+    if args.enforce:
+        with enforcing(subject.needs(), variables, Path.cwd()) as enforcement:
+            for note in enforcement.notes:
+                log(note)
+            job = job._replace(writable=enforcement.writable)
+            trial = subject.run(job, enforcement.variables, Path.cwd(), offered=given)
+    else:
+        trial = subject.run(job, variables, Path.cwd(), offered=given)
     emit(trial.report, args, "check")
     if not is_text_on_stdout(args):  # text has them in its summary
         for remark in trial.report.projects[0].remarks:

@@ -3,11 +3,13 @@
 import argparse
 from collections.abc import Iterator
 from difflib import unified_diff
+from pathlib import Path
 
 from portlint.cli import options
 from portlint.cli.drafts import kept_lines, unread, what_is_left
 from portlint.cli.messages import log, say
 from portlint.cli.output import write_stdout
+from portlint.commands.update.learning import read_observed
 from portlint.commands.update.upkeep import Draft, draft_updates, save_update
 from portlint.project import relative
 from portlint.report.safe import printable
@@ -16,6 +18,7 @@ _EXAMPLES = """\
 examples:
   portlint update                     declare what the code has come to need
   portlint update --tracked           leave out files that git does not know, as the hook does
+  portlint update --from run.json     also declare what only a run could show
   portlint update --prune             also drop what it no longer needs
   portlint update --prune --dry-run   show the changes, and exit 1 if there are any
 
@@ -29,13 +32,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_paths_argument(parser, "the projects to update (default: those here)")
     parser.add_argument("--prune", action="store_true", help="also drop entries that nothing uses")
     parser.add_argument("--dry-run", action="store_true", help="print a diff and change nothing")
+    parser.add_argument(
+        "--from",
+        dest="runs",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="RUN.json",
+        help="also declare what this report of `portlint run` saw; repeatable",
+    )
     options.add_contract_argument(parser)
     options.add_analysis_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    observed = [each for path in args.runs for each in read_observed(path)]
     with options.request_from(args) as request:
-        drafts = draft_updates(request, prune=args.prune)
+        drafts = draft_updates(request, prune=args.prune, observed=observed)
     for draft in drafts:
         if args.dry_run:
             write_stdout(_diff(draft))

@@ -64,6 +64,7 @@ def quote(value: str) -> str:
 def _entry(change: Change) -> str:
     """The short form, unless it has marks."""
     marks = "".join(f', "{mark}": true' for mark in change.marks)
+    marks += f', "reason": {quote(change.reason)}' if change.reason else ""
     return f'{{"value": {quote(change.value)}{marks}}}' if marks else quote(change.value)
 
 

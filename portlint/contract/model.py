@@ -187,4 +187,5 @@ class Change(NamedTuple):
     site: Site | None = None
     """For `remove`, the entry's site, since its value may be repeated."""
     marks: tuple[str, ...] = ()
-    """For `add`, the keys that the new entry has as `true`: `dev`, `link` or `persistent`."""
+    """For `add`, the keys that the new entry has as `true`, such as `dev`."""
+    reason: str = ""

@@ -67,7 +67,11 @@ def _shared_marks(parts: list[set[str]]) -> set[str]:
     return set.intersection(*parts) | (set.union(*parts) & {"persistent"})
 
 
+def is_shared_folder(path: str) -> bool:
+    return _SHARED_FOLDER.fullmatch(path) is not None
+
+
 def _own_folder(path: str) -> str | None:
     root, names = split(path)
     folder = unsplit(root, names[:-1])
-    return None if not names or _SHARED_FOLDER.fullmatch(folder) else f"{folder}/"
+    return None if not names or is_shared_folder(folder) else f"{folder}/"

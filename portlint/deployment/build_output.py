@@ -22,7 +22,9 @@ class BuildOutput:
         if finding.kind != "writes" or finding.shape != "folder" or not self._settings:
             return False
         lines = re.split(rb"\r\n?|\n", self._workspace.layout.read(finding.site.file))
-        return any(each in line for line in lines[finding.site.line - 1 :][:1] for each in self._settings)
+        return any(
+            each in line for line in lines[finding.site.line - 1 :][:1] for each in self._settings
+        )
 
     @cached_property
     def _settings(self) -> list[bytes]:

@@ -59,6 +59,16 @@ class Size(NamedTuple):
     suppressions: int
 
 
+class Observed(NamedTuple):
+    """An entry that a run needed, and that the contract lacks."""
+
+    kind: str
+    value: str
+    by: tuple[str, ...]
+    """The dependencies, or else the project's files, that needed it."""
+    persistent: bool
+
+
 class ProjectReport(NamedTuple):
     """One project's results. Every `Site.file` in it is relative to `folder`."""
 
@@ -79,6 +89,8 @@ class ProjectReport(NamedTuple):
     """
     fail_on: Severity = "error"
     """The lowest severity that fails its check."""
+    observed: tuple[Observed, ...] | None = None
+    """Under `portlint run`, what `update --from` would add."""
 
 
 class Report(NamedTuple):

@@ -69,10 +69,13 @@ def _common_keys(project: ProjectReport, item: Finding | Diagnostic) -> _Object:
 
 
 def _project(project: ProjectReport) -> _Object:
-    return {
+    summary: _Object = {
         "folder": from_cwd(project),
         "contract": project.contract and from_cwd(project, project.contract),
         "scanned": len(project.files),
         "sizes": {kind: size._asdict() for kind, size in project.sizes.items()},
         "remarks": [redact_urls(remark) for remark in project.remarks],
     }
+    if project.observed is not None:
+        summary["observed"] = [each._asdict() for each in project.observed]
+    return summary

@@ -17,12 +17,12 @@ OPTIONS = {
     "check": f"{ANALYSIS} contract fail-on since format output sarif all quiet",
     "scan": f"{ANALYSIS} contract files format output",
     "init": ANALYSIS,
-    "update": f"{ANALYSIS} contract prune dry-run",
+    "update": f"{ANALYSIS} contract prune dry-run from",
     "why": f"{ANALYSIS} contract format output",
     "rules": "isolated",
     "diff": f"{ANALYSIS} fail-on format output",
-    "export": f"{ANALYSIS} contract name image workdir set allow-unknown output",
-    "run": f"{JOB} env-file format output sarif all quiet",
+    "export": f"{ANALYSIS} contract name image workdir set allow-unknown output dev",
+    "run": f"{JOB} env-file enforce dev format output sarif all quiet",
     "swap": f"{JOB} result may-differ",
     "triage": "audit record replay dry-run require-exit model timeout retries isolated envelope "
     "min-minutes max-minutes",
@@ -52,7 +52,7 @@ PARAMETERS = {
     portlint.scan: "paths tracked isolated cache",
     portlint.Report: "projects rules status repository since command_status tracked",
     portlint.ProjectReport: "folder contract files findings diagnostics sizes remarks source "
-    "fail_on",
+    "fail_on observed",
     portlint.Finding: "site kind rule value trace required default injected shape "
     "cause contact dev",
     portlint.Diagnostic: "site rule severity kind value why help trace fix cause",

@@ -55,14 +55,17 @@ def gather(
         kind: _by_entry(kind, [*contract.entries(kind), *extra[kind]], known[kind])
         for kind in GRAMMARS
     }
-    variables, fallbacks = tuple(_variables(contract, used["env"], known["env"])), Fallbacks(findings)
+    variables, fallbacks = (
+        tuple(_variables(contract, used["env"], known["env"])),
+        Fallbacks(findings),
+    )
     return Needs(
         project,
         contract,
         inventory.deployment or Deployment(),
         variables,
         hosts=tuple(_host(entry, found, fallbacks) for entry, found in used["hosts"].items()),
-        writes=tuple(_write(entry, found, fallbacks) for entry, found in used["writes"].items()),
+        writes=tuple(_with_parts(e, found, fallbacks, dev) for e, found in used["writes"].items()),
         unknowns=tuple(
             Unknown(kind, name or None, _places(unknown[kind, name]))
             for kind, name in sorted(unknown)
@@ -137,6 +140,19 @@ def _host(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks) -> Host:
     return Host(entry.value, entry.reason, _places(found), replacers)
 
 
+def _with_parts(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks, dev: bool) -> Write:
+    below: defaultdict[str, list[Finding]] = defaultdict(list)
+    for each in found:
+        if dev or not each.dev:
+            below[GRAMMARS["writes"].clean(each.value)].append(each)
+    parts = [
+        _write(entry._replace(value=path, is_folder=False, external=False), below[path], fallbacks)
+        for path in sorted(below)
+    ]
+    whole = _write(entry, found, fallbacks)
+    return whole._replace(parts=(*parts, *[whole] * entry.external))
+
+
 def _write(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks) -> Write:
     depth = entry.value.count("/")
     if entry.is_folder or not found:
@@ -146,13 +162,6 @@ def _write(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks) -> Writ
     # A slash typed after a database's name does not make a folder of it.
     databases = [each for each in found if each.shape == "database"]
     is_folder &= not any(each.value == entry.value for each in databases)
-    below: defaultdict[str, list[Finding]] = defaultdict(list)
-    for each in found:
-        below[GRAMMARS["writes"].clean(each.value)].append(each)
-    parts = (
-        _write(entry._replace(value=path, is_folder=False), below[path], fallbacks)
-        for path in ([] if entry.value in below or entry.external else sorted(below))
-    )
     return Write(
         entry.value,
         is_folder,
@@ -162,7 +171,6 @@ def _write(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks) -> Writ
         fallbacks=() if entry.external else tuple(map(fallbacks.of, found)),
         persistent=entry.persistent,
         is_from_workdir={each.rule for each in found} == {"deploy.undeclared"},
-        parts=tuple(parts),
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from posixpath import basename, dirname
+from posixpath import dirname
 from typing import NamedTuple
 
 from portlint.commands.confine.layout import Layout
@@ -10,7 +10,6 @@ from portlint.commands.confine.needs import Needs, Write, is_replaced
 from portlint.commands.confine.paths import Grant, grant_for, variable_of, writes_with
 from portlint.model.deployment import Mount, is_within
 
-_TEMPORARY = Write("<tmp>", is_folder=True, has_database=False)
 _KERNEL_FOLDERS = ("/dev", "/proc", "/sys")
 _IMAGE_FOLDER = re.compile(
     r"/(?:etc|home|opt|var|var/lib)|/(?:bin|lib|lib64|sbin|usr(?:/(?!src/.|local/var/.).*)?)"
@@ -51,7 +50,10 @@ class Plan:
         self._shipped = {at: file for file in shipped for at in layout.copies_of(file)}
         self._openings: set[Opening] = set()
         # Libraries use the temporary folder unasked.
-        for write in (_TEMPORARY, *writes_with(needs, layout.values)):
+        for path in ("/tmp", "<tmp>"):
+            self._add(Write(path, is_folder=True, has_database=False))
+        self.sealed.clear()  # a project may lie there, and it is no declared write
+        for write in writes_with(needs, layout.values):
             self._add(write)
 
     @property
@@ -119,7 +121,7 @@ class Plan:
     def _volume_over(self, folder: str, write: Write) -> Mount | None:
         """A new volume inside the service's own would hide the data that is there."""
         above = (each for each in self._layout.volumes if is_within(folder, each.path))
-        volume = max(above, key=lambda each: len(each.path), default=None)
+        volume = max(above, key=lambda each: (len(each.path), each.source), default=None)
         if volume is None or write.persistent is False:
             return None
         hidden = {file for at, file in self._shipped.items() if is_within(at, volume.path)}
@@ -129,7 +131,7 @@ class Plan:
 
     def _shipped_under(self, folder: str) -> str | None:
         files = (file for at, file in self._shipped.items() if is_within(at, folder))
-        return min(files, key=lambda file: basename(file).startswith("."), default=None)
+        return min(files, key=lambda file: (file.count("/"), file.startswith(".")), default=None)
 
     def _unplaced(self, grant: Grant) -> None:
         path, name, needs = grant.write.path, variable_of(grant.path), self._needs

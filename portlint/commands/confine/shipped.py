@@ -16,7 +16,7 @@ _LEFT_BY_A_RUN = re.compile(r"\.(?:db|sqlite3?|log|pid|pyc)(?:-\w+)?$")
 
 def shipped_files(project: ProjectFolder, output: Entries) -> list[str]:
     """What git tracks. Without git, what lies there, less `output` and the like."""
-    files = _tracked(project) or [
+    files = tracked_files(project) or [
         path
         for path in _on_disk(project)
         if not (_LEFT_BY_A_RUN.search(path) or output.covers(f"./{path}"))
@@ -25,7 +25,7 @@ def shipped_files(project: ProjectFolder, output: Entries) -> list[str]:
     return sorted({*real, *project.files.paths})
 
 
-def _tracked(project: ProjectFolder) -> list[str]:
+def tracked_files(project: ProjectFolder) -> list[str]:
     with suppress(GitError):
         return list_files(project.folder, "--cached") if project.tree.repository else []
     return []

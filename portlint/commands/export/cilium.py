@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import yaml
 
+from portlint.commands.confine.needs import Needs
 from portlint.commands.export.caveats import blind_spots, header, some
 from portlint.commands.export.destinations import destinations, is_loopback
-from portlint.commands.confine.needs import Needs
 from portlint.commands.export.target import Target
 from portlint.model.errors import PortlintError
 

@@ -47,7 +47,9 @@ def render(needs: Needs, target: Target) -> str:
     if bound:
         commands = (f"install -Dm666 /dev/null {shlex.quote(path)}" for path in bound.values())
         notes.append(f"Prepare: the files that lie beside the code, with `{'; '.join(commands)}`.")
-    use = "Pass it as a second -f, after your own file." if is_override else "Values come from .env."
+    use = (
+        "Pass it as a second -f, after your own file." if is_override else "Values come from .env."
+    )
     purpose = f"{use} `x-variables` lists the variables that the service may need."
     opening = header("compose", purpose, [*notes, *about_variables])
     return opening + yaml.safe_dump(document, sort_keys=False)

@@ -3,10 +3,10 @@
 import re
 import shlex
 
+from portlint.commands.confine.needs import Needs
 from portlint.commands.export.caveats import blind_spots, describe
 from portlint.commands.export.destinations import destinations, is_loopback
 from portlint.commands.export.launcher import script, writable_paths
-from portlint.commands.confine.needs import Needs
 from portlint.commands.export.target import Target
 
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")

@@ -2,9 +2,9 @@
 
 import re
 
-from portlint.commands.export.caveats import describe
 from portlint.commands.confine.needs import Needs, is_replaced
 from portlint.commands.confine.paths import sqlite_path
+from portlint.commands.export.caveats import describe
 from portlint.commands.export.target import Target
 from portlint.contract import GRAMMARS
 from portlint.model.errors import PortlintError
@@ -14,7 +14,7 @@ _HOST = re.compile(r"[a-z0-9_*-]+(?:\.[a-z0-9_*-]+)*|[0-9a-f.]*:[0-9a-f:.]+")
 
 def destinations(needs: Needs, target: Target) -> tuple[list[str], list[str]]:
     """The hosts, and a phrase for each reason to think that there are more."""
-    hosts, gaps = set(), []
+    hosts, gaps = set[str](), []
     for host in needs.hosts:
         if is_replaced(host, target.values):
             replacers = {name for names in host.fallbacks for name in names} & target.values.keys()

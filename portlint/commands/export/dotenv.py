@@ -2,8 +2,8 @@
 
 import re
 
-from portlint.commands.export.caveats import blind_spots, comment, describe, header, some
 from portlint.commands.confine.needs import Needs, Variable
+from portlint.commands.export.caveats import blind_spots, comment, describe, header, some
 from portlint.commands.export.target import Target
 
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)

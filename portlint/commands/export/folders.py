@@ -28,7 +28,7 @@ def labels(openings: Sequence[Opening], prefix: str) -> dict[Opening, str]:
     """A DNS label for each, from its path, so that a volume keeps its name as the list changes."""
     found: dict[Opening, str] = {}
     for each in openings:
-        words = "-".join(re.findall(r"[a-z0-9]+", each.path.lower()))
+        words = "-".join(re.findall(r"[a-z0-9]+", each.path.lower())).removeprefix(f"{prefix}-")
         label = f"{prefix[:20].rstrip('-')}-{words[-38:].lstrip('-') or 'data'}"
         found[each] = f"{label}-{len(found)}" if label in found.values() else label
     return found
@@ -71,4 +71,4 @@ def _choices(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
 def _losses(plan: Plan) -> Iterator[str]:
     empty = (each.path for each in plan.openings if each.is_folder and not each.is_lasting)
     if lost := [*plan.fleeting, *(path for path in empty if not is_within(path, "/tmp"))]:
-        yield f"Data: lost at each start, unless its entry is marked `persistent`: {some(lost, 10)}."
+        yield f"Data: lost at each start, unless marked `persistent`: {some(lost, 10)}."

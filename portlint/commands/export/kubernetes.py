@@ -39,7 +39,12 @@ def render(needs: Needs, target: Target) -> str:
         mounts = [{"name": name, "mountPath": f"/mnt/{name}"} for name in files]
         command = ["touch", *(f"/mnt/{name}/{_FILE}" for name in files)]
         pod["initContainers"] = [
-            {"name": "make-files", "image": target.image, "command": command, "volumeMounts": mounts}
+            {
+                "name": "make-files",
+                "image": target.image,
+                "command": command,
+                "volumeMounts": mounts,
+            }
         ]
     spec: _Object = {
         "selector": {"matchLabels": {"app": target.name}},
@@ -63,7 +68,11 @@ def _reference(variable: Variable, target: Target) -> _Object:
     """An optional key that is missing leaves the image's own value in place."""
     given = target.service.variables if target.service else ()
     has_value = any(each.name == variable.name and each.origin == "image" for each in given)
-    key = {"name": target.name, "key": variable.name, "optional": has_value or not variable.required}
+    key = {
+        "name": target.name,
+        "key": variable.name,
+        "optional": has_value or not variable.required,
+    }
     source = "secretKeyRef" if variable.secret else "configMapKeyRef"
     return {"name": variable.name, "valueFrom": {source: key}}
 

@@ -6,11 +6,11 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from portlint.commands.export.caveats import describe, header
 from portlint.commands.confine.needs import Needs
+from portlint.commands.confine.paths import Grant, grant_for, writes_with
+from portlint.commands.export.caveats import describe, header
 from portlint.commands.export.target import Target
 from portlint.model.spelling import first_few
-from portlint.commands.confine.paths import Grant, grant_for, writes_with
 
 _SHELL_ROOTS = {"~": '"$HOME"', "<tmp>": '"${TMPDIR:-${TMP:-${TEMP:-/tmp}}}"'}
 _SHELL_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}", re.ASCII)

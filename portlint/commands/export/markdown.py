@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from portlint.commands.export.caveats import blind_spots, describe, some
 from portlint.commands.confine.needs import Host, Needs, Variable, Write
+from portlint.commands.export.caveats import blind_spots, describe, some
 from portlint.commands.export.target import Target
 from portlint.contract import POLICY_KINDS, Policy
 from portlint.report.markdown import code, prose

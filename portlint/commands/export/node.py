@@ -1,8 +1,8 @@
 """A script that starts Node with the contract's permissions."""
 
+from portlint.commands.confine.needs import Needs
 from portlint.commands.export.caveats import blind_spots
 from portlint.commands.export.launcher import script, writable_paths
-from portlint.commands.confine.needs import Needs
 from portlint.commands.export.target import Target
 
 # The switch was renamed in 22.13, and from 25 it also closes the network.

@@ -2,10 +2,10 @@
 
 import re
 
+from portlint.commands.confine.needs import Needs
 from portlint.commands.export.caveats import header, some
 from portlint.commands.export.environment import pinned, plain_variables
 from portlint.commands.export.folders import plan_folders
-from portlint.commands.confine.needs import Needs
 from portlint.commands.export.target import Target
 from portlint.model.deployment import is_within
 

@@ -30,7 +30,12 @@ def service_for(platform: str, needs: Needs, name: str | None) -> Service | None
     services = (s for s in needs.deployment.services if s.name == name or not s.is_dev)
     service = min(
         (each for each in services if each.platform == platform or each.copies or each.workdir),
-        key=lambda s: (s.platform != platform, s.name != name, not s.is_container),
+        key=lambda s: (
+            s.platform != platform,
+            s.name != name,
+            not s.is_container,
+            len(s.site.file),
+        ),
         default=None,
     )
     if service is None or service.platform == platform:
@@ -81,5 +86,5 @@ def require_known(values: Mapping[str, str], needs: Needs) -> None:
         if value and name not in known and not is_path(name, value, needs):
             raise PortlintError(
                 f"--set: no known host or path comes from `{name}`, so it would change nothing\n"
-                f"If one does, declare the host, or the path `${{{name}}}/`, as an `external` entry."
+                f"If one does, declare the host, or the path `${{{name}}}/`, as `external`."
             )

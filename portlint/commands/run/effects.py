@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from portlint.commands.confine.paths import sqlite_path
 from portlint.commands.run.masking import Secrets
 from portlint.commands.run.observation import Observation, Origin
 from portlint.commands.run.probe.stack import RUNNER, within
@@ -16,6 +17,7 @@ from portlint.project import ProjectFolder, relative
 from portlint.project.names import is_test
 
 _AMBIENT_RULES = {"clock": "clock.now", "random": "random.call"}
+_SHAPES: dict[str, Any] = {"existing": "folder", "attributes": "file"}
 _SPELLED_OTHERWISE = {"HOME": "~", "PWD": ".", "TMPDIR": "<tmp>", "TEMP": "<tmp>", "TMP": "<tmp>"}
 
 
@@ -24,6 +26,22 @@ class Effect(NamedTuple):
     spellings: tuple[str, ...]
     """Every way that an entry or a static finding could name the value."""
     dependency: str
+    is_withheld: bool = False
+    """A variable that was set, and that the command was not given."""
+    is_refused: bool = False
+    """A write that `--enforce` stops, as a read-only root would."""
+    is_configured: bool = False
+    """A database that a declared variable's URL names."""
+
+
+class Conditions(NamedTuple):
+    """What a command was run with."""
+
+    variables: Mapping[str, str]
+    withheld: Collection[str] = ()
+    writable: tuple[str, ...] | None = None
+    result_file: Path | None = None
+    """The command was asked for it, so writing it needs no entry."""
 
 
 class Effects:
@@ -35,12 +53,14 @@ class Effects:
         project: ProjectFolder,
         scanned: Collection[str],
         contract: Contract,
-        variables: Mapping[str, str],
-        result_file: Path | None,
+        conditions: Conditions,
     ) -> None:
+        variables = conditions.variables
         self.borrowed: set[str] = set()
         """The tests' own paths and servers that the program used. Iterating fills it."""
-        self._result_file = result_file
+        self._conditions = conditions
+        named = (sqlite_path(value) for value in variables.values())
+        self._databases = {os.path.abspath(path) for path in named if path}
         self._observation = observation
         self._project = project
         self._scanned = frozenset(scanned)
@@ -55,7 +75,8 @@ class Effects:
     def __iter__(self) -> Iterator[Effect]:
         for origin, (name,) in self._of_program("env"):
             if name != "*":
-                yield self._effect(origin, "env", "env.static", name)
+                effect = self._effect(origin, "env", "env.static", name)
+                yield effect._replace(is_withheld=name in self._conditions.withheld)
             elif origin.file and not origin.dependency:
                 yield self._effect(origin, "env", "env.whole", name)
         yield from self._connections()
@@ -68,6 +89,16 @@ class Effects:
     def files_run(self) -> list[str]:
         paths = self._observation.values("ran")
         return sorted(self._relative(path) for path in paths if not self._is_test(path))
+
+    def is_from_tests(self, value: str) -> bool:
+        """Whether a host, or a path's first name, is spelled only in the tests that ran."""
+        word = re.escape(value.removeprefix("./").partition("/")[0] or os.path.dirname(value))
+        spelled = re.compile(rf"[\"'/@]{word}[\"'/:]")
+        ran = self._observation.values("ran")
+        if not any(map(self._is_test, ran)):
+            return False
+        files = (p for p in ran if any(map(spelled.search, self._lines(self._relative(p)))))
+        return set(map(self._is_test, files)) == {True}
 
     def _connections(self) -> Iterator[Effect]:
         listeners = self._observation.effects("bound")
@@ -86,9 +117,11 @@ class Effects:
     def _writes(self) -> Iterator[Effect]:
         lent, random_names = self._lent_by_tests(), dict(self._observation.records("temporary"))
         for origin, (path, shape, here, below) in self._of_program("writes"):
-            if (self._result_file or self._project.folder).is_relative_to(path):
+            if (self._conditions.result_file or self._project.folder).is_relative_to(path):
                 continue  # `makedirs` of a folder that must exist, or the result that was asked for
             spellings = self._spellings(path, here, dict(below))
+            if shape == "existing" and self._is_always_there(path, spellings):
+                continue
             value = next(filter(self._contract.writes.covers, spellings), None)
             if value is None and not lent.isdisjoint(map(str, (path, *Path(path).parents))):
                 self.borrowed.add(path)
@@ -98,7 +131,28 @@ class Effects:
             if self._contract.writes.covers(steady) or not self._contract.writes.covers(value):
                 value = steady
             effect = self._effect(origin, "writes", "fs.write", value, *spellings)
-            yield effect._replace(finding=effect.finding._replace(shape=shape))
+            if shape == "attributes" and os.path.isdir(path):
+                shape = "folder"
+            yield effect._replace(
+                finding=effect.finding._replace(shape=_SHAPES.get(shape, shape)),
+                is_refused=shape != "existing" and self._is_refused(path),
+                is_configured=path in self._databases,
+            )
+
+    def _is_always_there(self, folder: str, spellings: Collection[str]) -> bool:
+        """It is the machine's own, or holds the project's code or a declared path."""
+        if folder in (self._home, self._tmp, "/tmp"):
+            return True
+        below = (
+            *(f"./{file}" for file in self._scanned),
+            *(e.value for e in self._contract.writes),
+        )
+        starts = tuple(f"{each}/" for each in spellings)
+        return any(each.startswith(starts) for each in below)
+
+    def _is_refused(self, path: str) -> bool:
+        writable, real = self._conditions.writable, os.path.realpath(path)
+        return writable is not None and not any(within(real, each) for each in writable)
 
     def _spellings(self, path: str, here: str, below: dict[str, str]) -> list[str]:
         """The most telling comes first: a declared variable, or else the nearest root."""
@@ -117,7 +171,11 @@ class Effects:
         for name, rest in sorted(below.items(), key=lambda pair: len(pair[1])):
             spelling = f"${{{name}}}{rest}"
             if name not in _SPELLED_OTHERWISE:
-                (declared if self._contract.env.covers(name) else others).append(spelling)
+                # `PYTHONPATH` may name the project's folder, and is not why a file lies there.
+                is_root = not within(folder, path[: len(path) - len(rest)])
+                (declared if is_root and self._contract.env.covers(name) else others).append(
+                    spelling
+                )
             elif len(path) - len(rest) >= len(nearest):  # the tests may have moved it
                 others += [spelling, _SPELLED_OTHERWISE[name] + rest]
         climbing = os.path.relpath(path, here or folder)

@@ -15,6 +15,7 @@ from portlint.model.decoding import decode_text
 from portlint.model.errors import PortlintError
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+_SHELLS_OWN = ("_", "SHLVL", "OLDPWD", "COLUMNS", "LINES")
 _CURLY_QUOTES = ("\u2018", "\u2019", "\u201c", "\u201d", "\u201e")
 
 
@@ -62,6 +63,12 @@ def choose_variables(
             f"Give a value in the shell or in {source}."
         )
     return chosen
+
+
+def withheld(given: Iterable[str], chosen: Iterable[str]) -> frozenset[str]:
+    """The variables that are set, in an env file or the shell, and that the command lacks."""
+    # portlint: allow env.whole -- only the names are used
+    return frozenset({*os.environ, *given} - {*chosen, *_SHELLS_OWN})
 
 
 def _fault(binding: Binding) -> str | None:

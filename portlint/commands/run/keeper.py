@@ -1,4 +1,4 @@
-"""The parent of a watched command: it cuts the network off, and outlives every descendant.
+"""The parent of a watched command: it confines it, and outlives every descendant.
 
 It runs as a script, since only a process of its own can enter a namespace or clean up after a
 portlint that was killed. Its argument is a socket: the job comes in, a refusal goes out, and when
@@ -26,7 +26,8 @@ FORWARDED = (
 
 _CLONE_NEWUSER, _CLONE_NEWNET = 0x10000000, 0x40000000
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
-_PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 36, 38
+_LANDLOCK_RESTRICT_SELF = 446
 
 
 def main() -> int:
@@ -42,6 +43,13 @@ def main() -> int:
             "The command was not run. Allow unprivileged user namespaces, "
             "or use a container with `--network none`.",
         )
+    for ruleset in job["rulesets"]:
+        libc = ctypes.CDLL(None, use_errno=True)
+        if libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) or libc.syscall(
+            _LANDLOCK_RESTRICT_SELF, ruleset, 0
+        ):
+            cause = os.strerror(ctypes.get_errno())
+            return _refuse(line, f"--enforce was refused: {cause}\nThe command was not run.")
     if sys.platform == "linux":  # orphans, daemons included, become children of this process
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, FORWARDED)

@@ -3,6 +3,7 @@
 import ast
 import os
 import shutil
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,8 +17,8 @@ from portlint.model.errors import PortlintError
 _SITECUSTOMIZE = """\
 import sys
 if sys.version_info >= (3, 9):
-    import _portlint_probe
-    _portlint_probe.start(*{arguments!a})
+    from _portlint_probe.start import start
+    start(*{arguments!a})
 """
 
 
@@ -62,12 +63,14 @@ def observe(
 ) -> tuple[Ending, Observation]:
     """Run in `folder`. Code under `roots` is the project's; `moved` maps originals to copies."""
     with temporary_folder() as name:
-        home = Path(name).resolve()
-        arguments = str(home), list(map(str, roots)), {str(a): str(b) for a, b in moved.items()}
         try:
-            _install_probe(home, arguments)
+            home = Path(tempfile.mkdtemp(dir=name)).resolve()
+            copies = {str(a): str(b) for a, b in moved.items()}
+            _install_probe(home, (str(home), list(map(str, roots)), copies))
         except OSError as error:
-            raise PortlintError(f"cannot write to {home}: {error.strerror}") from None
+            raise PortlintError(f"cannot write to {name}: {error.strerror}") from None
+        if job.writable is not None:
+            job = job._replace(writable=(*job.writable, str(home)))
         search = os.pathsep.join(filter(None, [str(home), variables.get("PYTHONPATH")]))
         ending = execute(job, {**variables, "PYTHONPATH": search}, folder)
         try:
@@ -75,7 +78,7 @@ def observe(
                 return ending, Observation(journal)
         except OSError as error:
             is_gone = isinstance(error, FileNotFoundError)
-            cause = f"{home.parent} filled up, or was emptied" if is_gone else error.strerror
+            cause = f"{home.parents[1]} filled up, or was emptied" if is_gone else error.strerror
             raise PortlintError(f"the record of the run is lost: {cause}") from None
 
 
@@ -92,3 +95,8 @@ def _install_probe(home: Path, arguments: tuple[object, ...]) -> None:
         shutil.copyfile(module, home / "_portlint_probe" / module.name)
     (home / "sitecustomize.py").write_text(_SITECUSTOMIZE.format(arguments=arguments))
     (home / "journal").touch()
+    if sys.platform != "win32" and os.geteuid() == 0:
+        # A server that root starts may change its user. Only the command knows the folder's name.
+        for path in (home, *home.rglob("*")):
+            path.chmod(0o755 if path.is_dir() else 0o666 if path.name == "journal" else 0o644)
+        home.parent.chmod(0o711)

@@ -29,6 +29,8 @@ class Job(NamedTuple):
     timeout: float | None = None
     no_network: bool = False
     streams: Literal["shared", "stderr", "silent"] = "shared"
+    writable: tuple[str, ...] | None = None
+    """If there are any, the kernel refuses a write outside these paths."""
 
 
 class Ending(NamedTuple):
@@ -43,12 +45,13 @@ def execute(job: Job, variables: Mapping[str, str], folder: Path) -> Ending:
     """Signals are passed on. When this returns, nothing that the command started is left."""
     if sys.platform == "win32":
         raise PortlintError("running a command needs Linux or macOS; on Windows, use WSL")
-    from portlint.commands.run import keeper
+    from portlint.commands.run import keeper, landlock
 
     received: set[int] = set()
     stdin, stdout, stderr = _STREAMS[job.streams]
     line, far_end = socket.socketpair()
     with line, far_end, ExitStack() as restore:
+        rules = [restore.enter_context(landlock.ruleset(job.writable))] if job.writable else []
         # Signals wait until there is a command to take them.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, keeper.FORWARDED)
         restore.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
@@ -58,13 +61,13 @@ def execute(job: Job, variables: Mapping[str, str], folder: Path) -> Ending:
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,
-            pass_fds=[far_end.fileno()],
+            pass_fds=[far_end.fileno(), *rules],
             start_new_session=True,  # so that Ctrl-C arrives once, through portlint
         )
         restore.callback(process.wait)
         restore.callback(line.close)
         far_end.close()
-        _hand_over(line, job, variables)
+        _hand_over(line, job, variables, rules)
 
         def forward(number: int, frame: object) -> None:
             received.add(number)
@@ -83,11 +86,14 @@ def execute(job: Job, variables: Mapping[str, str], folder: Path) -> Ending:
     return Ending(status, timed_out, interrupted=bool(received & stops))
 
 
-def _hand_over(line: socket.socket, job: Job, variables: Mapping[str, str]) -> None:
+def _hand_over(
+    line: socket.socket, job: Job, variables: Mapping[str, str], rules: list[int]
+) -> None:
     order = {
         "command": [os.fsencode(word) for word in job.command],
         "variables": {os.fsencode(name): os.fsencode(value) for name, value in variables.items()},
         "no_network": job.no_network,
+        "rulesets": rules,
     }
     answer = ""
     with suppress(OSError), line.makefile() as answers:

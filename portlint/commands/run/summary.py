@@ -23,10 +23,11 @@ def failure(job: Job, ending: Ending) -> str | None:
     return f"the command exited with status {ending.status}" if ending.status else None
 
 
-def extent(observation: Observation) -> str:
+def extent(observation: Observation, job: Job) -> str:
     processes = counted(len(observation.values("started")), "Python process", "Python processes")
     ambient = "" if observation.records("ambient") else "; clock and random calls need Python 3.12"
-    return f"observed {processes}{ambient}; this is evidence, not a sandbox"
+    force = "writes were enforced in all" if job.writable else "this is evidence, not a sandbox"
+    return f"observed {processes}{ambient}; {force}"
 
 
 def caveats(observation: Observation, files_run: Sequence[str]) -> Iterator[str]:
@@ -43,10 +44,11 @@ def caveats(observation: Observation, files_run: Sequence[str]) -> Iterator[str]
         yield f"started, but not observed: {listing(f'`{name}`' for name in sorted(others))}"
 
 
-def missed(unforeseen: Sequence[Effect]) -> Iterator[str]:
+def missed(effects: Iterable[Effect]) -> Iterator[str]:
+    unforeseen = list(effects)
     for kind in KINDS:
         places: dict[str, str] = {}
-        for finding, _, dependency in unforeseen:
+        for finding, _, dependency, *_ in unforeseen:
             if finding.kind == kind:
                 place = f"{finding.site.file}:{finding.site.line}"
                 places.setdefault(finding.value, f"in {dependency}" if dependency else place)
@@ -62,6 +64,12 @@ def unexercised(contract: Contract, effects: Sequence[Effect]) -> Iterator[str]:
         used = {entry.value for value in values for entry in entries.covering(value)}
         if idle := [f"`{entry.label}`" for entry in entries if entry.value not in used]:
             yield f"{kind} never exercised: {listing(idle)}"
+
+
+def withheld_from_libraries(effects: Sequence[Effect]) -> Iterator[str]:
+    family = (each for each in effects if each.finding.rule == "env.library")
+    if names := sorted({f"`{each.finding.value}`" for each in family if each.is_withheld}):
+        yield f"a library looked for what only the shell sets, and was denied it: {listing(names)}"
 
 
 def listing(items: Iterable[str]) -> str:

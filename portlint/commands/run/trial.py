@@ -1,25 +1,28 @@
 """Holds one run of a command against the contract."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from portlint.api.rules import FindingRule
 from portlint.commands.check.checker import checker_for, read_contract, require_contract
 from portlint.commands.check.reports import exit_status
 from portlint.commands.check.request import Request
 from portlint.commands.check.secrets import Marks
 from portlint.commands.check.targets import find_project
+from portlint.commands.confine.gather import deployed, gather
+from portlint.commands.confine.needs import Needs
 from portlint.commands.run import summary
-from portlint.commands.run.effects import Effect, Effects
+from portlint.commands.run.effects import Conditions, Effect, Effects
+from portlint.commands.run.environment import withheld
 from portlint.commands.run.foresight import Foresight
+from portlint.commands.run.judgement import Judgement
 from portlint.commands.run.observation import observe
 from portlint.commands.run.process import Ending, Job
-from portlint.contract import entry_for, families
-from portlint.contract.edit import quote
+from portlint.contract import families
+from portlint.judge import Verdict
 from portlint.model.records import Inventory
-from portlint.model.results import Diagnostic, ProjectReport, Report
+from portlint.model.results import ProjectReport, Report
 from portlint.model.spelling import counted
 
 
@@ -34,13 +37,15 @@ class Trial(NamedTuple):
 class Subject:
     """A project, analysed once, whose commands can then be run and judged."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, *, dev: bool = True) -> None:
+        """Without `dev`, it is the deployed service, which lacks the entries so marked."""
         self.project = find_project(request)
         require_contract(self.project)
-        self.contract = read_contract(self.project)
+        self._whole, self._dev = read_contract(self.project), dev
+        self.contract = self._whole if dev else deployed(self._whole, dev=False)
         self._request = request
         self._examiner = checker_for(self.project, request.severity)
-        self._static: tuple[Inventory, Foresight] | None = None
+        self._static: tuple[Inventory, Verdict] | None = None
 
     @property
     def roots(self) -> list[Path]:
@@ -53,10 +58,14 @@ class Subject:
     def families(self) -> list[str]:
         return families(self.analyse()[0].findings)
 
-    def analyse(self) -> tuple[Inventory, Foresight]:
+    def needs(self) -> Needs:
+        inventory, verdict = self.analyse()
+        return gather(self.project, self._whole, inventory, verdict.findings, dev=self._dev)
+
+    def analyse(self) -> tuple[Inventory, Verdict]:
         if self._static is None:
             inventory = self._examiner.inventory(self._request.options)
-            self._static = inventory, Foresight(self._examiner.judge(inventory, self.contract))
+            self._static = inventory, self._examiner.judge(inventory, self._whole)
         return self._static
 
     def run(
@@ -66,30 +75,39 @@ class Subject:
         folder: Path,
         moved: Mapping[Path, Path] | None = None,
         result_file: Path | None = None,
+        offered: Iterable[str] = (),
     ) -> Trial:
         """Run in `folder`. If the roots were copied, `moved` says where to.
 
-        The command was asked for `result_file`, so writing it needs no entry.
+        The command was asked for `result_file`, so writing it needs no entry. `offered` are
+        the variables of the env files.
         """
-        inventory, foresight = self.analyse()
-        moved = moved or {}
+        inventory, verdict = self.analyse()
+        foresight, moved = Foresight(verdict), moved or {}
         roots = [moved.get(root, root) for root in self.roots]
         ending, observation = observe(job, variables, folder, roots, moved)
         project = self.project._replace(folder=roots[0])
-        seen = Effects(observation, project, inventory.files, self.contract, variables, result_file)
+        conditions = Conditions(variables, withheld(offered, variables), job.writable, result_file)
+        seen = Effects(observation, project, inventory.files, self.contract, conditions)
         effects = sorted({foresight.settle(each) for each in seen}, key=lambda each: each.finding)
-        unforeseen = [each for each in effects if self._is_news(each, foresight)]
-        judged = [each for each in effects if not foresight.is_allowed(each)]
-        diagnostics = self._judge(judged, unforeseen, inventory)
+        judgement = Judgement(effects, self._examiner, self.contract, foresight)
+        diagnostics = judgement.diagnostics(inventory)
+        observed = judgement.observed(seen.is_from_tests)
 
         files = tuple(seen.files_run())
         caveats = tuple(summary.caveats(observation, files))
         notes = [*filter(None, [summary.failure(job, ending)]), *caveats]
         if observation.values("started"):
-            notes.append(summary.extent(observation))
-            notes += [*summary.missed(unforeseen), *summary.unexercised(self.contract, effects)]
-        if allowed := len({each.finding for each in effects} - {each.finding for each in judged}):
-            notes.append(f"{counted(allowed, 'effect')} explained by `allow` comments")
+            notes.append(summary.extent(observation, job))
+            notes += summary.withheld_from_libraries(effects)
+            unforeseen = [each for each in effects if self._is_news(each, foresight)]
+            notes += summary.missed(judgement.folded(unforeseen))
+            notes += summary.unexercised(self.contract, effects)
+        if observed:
+            entries = counted(len(observed), "entry", "entries")
+            notes.append(f"`portlint update --from` can add {entries}, given this report as JSON")
+        if judgement.allowed:
+            notes.append(f"{counted(judgement.allowed, 'effect')} explained by `allow` comments")
         if seen.borrowed:
             places = counted(
                 len(seen.borrowed), "temporary path or port", "temporary paths or ports"
@@ -108,7 +126,7 @@ class Subject:
         source = Marks(self.contract).source(own, inventory.findings)
         result = ProjectReport(
             own.folder, own.contract, files, findings, diagnostics, {}, tuple(notes), source
-        )._replace(fail_on=fail_on)
+        )._replace(fail_on=fail_on, observed=observed)
         rules, repository = self._examiner.rulebook.infos, own.tree.repository
         report = Report((result,), rules, status, repository, command_status=ending.status)
         return Trial(report, ending, files, caveats)
@@ -119,29 +137,3 @@ class Subject:
         return not (
             is_basic or finding.rule in ("env.whole", "env.library") or foresight.foresaw(effect)
         )
-
-    def _judge(
-        self, effects: Sequence[Effect], unforeseen: Sequence[Effect], static: Inventory
-    ) -> tuple[Diagnostic, ...]:
-        """One run proves no entry or comment unused, so only the rules about findings apply."""
-        allows = tuple(each for each in static.comments if each.text.lstrip().startswith("allow"))
-        seen = Inventory(static.files, tuple(each.finding for each in effects), allows, ())
-        rules = self._examiner.rulebook.rules
-        unseen_entries = {
-            (finding.rule, finding.value): entry_for(finding)
-            for finding, *_ in unforeseen
-            if finding.rule in ("env.static", "net.literal", "fs.write")
-        }
-        return tuple(
-            _advise_external(each, unseen_entries.get((each.rule, each.value)))
-            for each in self._examiner.judge(seen, self.contract).diagnostics
-            if isinstance(rules[each.rule], FindingRule)
-        )
-
-
-def _advise_external(diagnostic: Diagnostic, entry: str | None) -> Diagnostic:
-    """`check` would call a plain entry unused, and `update --prune` would drop it."""
-    if entry is None:
-        return diagnostic
-    spelled = f'{{"value": {quote(entry)}, "external": true, "reason": "..."}}'
-    return diagnostic._replace(help=f'if this is intended, add {spelled} to "{diagnostic.kind}"')

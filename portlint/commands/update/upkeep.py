@@ -3,7 +3,7 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -22,14 +22,16 @@ from portlint.commands.check.targets import Failure, find_targets
 from portlint.commands.update.atomic import write_atomically
 from portlint.commands.update.conflict import read_settled
 from portlint.commands.update.history import History
+from portlint.commands.update.learning import additions
 from portlint.commands.update.pruning import plan_pruning
-from portlint.contract import GRAMMARS, Change, Contract, uses
+from portlint.contract import GRAMMARS, Change, Contract, Entries, Entry, uses
 from portlint.contract.edit import apply_changes
 from portlint.contract.propose import fewest_additions
 from portlint.judge import Verdict, changes_for
 from portlint.model.decoding import decode_text
 from portlint.model.errors import PortlintError
-from portlint.model.results import Diagnostic
+from portlint.model.records import Finding, Site
+from portlint.model.results import Diagnostic, Observed
 from portlint.model.spelling import first_few
 from portlint.project import (
     CONTRACT_NAME,
@@ -86,10 +88,19 @@ def draft_new(folder: Path, request: Request) -> Draft:
     return _draft(checker, _BLANK, empty_contract(project, _BLANK), request, prune=False)
 
 
-def draft_updates(request: Request, *, prune: bool) -> list[Draft]:
+def draft_updates(
+    request: Request, *, prune: bool, observed: Sequence[Observed] = ()
+) -> list[Draft]:
     """One draft for each contract that the request's paths reach."""
     drafts = []
     targets = find_targets(request)
+    if observed and len(targets) > 1:
+        own = [t for t in targets if not isinstance(t, Failure) and t.project.folder == Path.cwd()]
+        if request.paths or not own:
+            raise PortlintError(
+                "--from needs one project: run it in the folder of the run's contract"
+            )
+        targets = [*own]
     for target in targets:
         if isinstance(target, Failure):
             raise target.error
@@ -101,7 +112,7 @@ def draft_updates(request: Request, *, prune: bool) -> list[Draft]:
         if project.contract and (reached or target.only is None):
             text, contract = read_settled(project, project.contract)
             checker = checker_for(project, request.severity)
-            drafts.append(_draft(checker, text, contract, request, prune))
+            drafts.append(_draft(checker, text, contract, request, prune, observed))
     return drafts
 
 
@@ -144,14 +155,23 @@ def _refuse_existing(path: Path) -> None:
 
 
 def _draft(
-    checker: Checker, original: str, before: Contract, request: Request, prune: bool
+    checker: Checker,
+    original: str,
+    before: Contract,
+    request: Request,
+    prune: bool,
+    observed: Sequence[Observed] = (),
 ) -> Draft:
     project, inventory = checker.project, checker.inventory(request.options)
 
     def amend(draft: Draft, chosen: Mapping[Diagnostic, Change]) -> Draft:
-        verdict, document = draft.verdict._replace(changes=chosen), draft.after.document
-        if not (changes := _folded(changes_for(chosen, verdict, draft.after))):
+        changes = _folded(changes_for(chosen, draft.verdict._replace(changes=chosen), draft.after))
+        return apply(draft, list(_with_dev_marks(changes, draft.verdict.findings)))
+
+    def apply(draft: Draft, changes: Sequence[Change]) -> Draft:
+        if not changes:
             return draft
+        document = draft.after.document
         after = parse_own_contract(project, document.file, apply_changes(document, changes))
         made = (*draft.changes, *changes)
         return draft._replace(after=after, changes=made, verdict=checker.judge(inventory, after))
@@ -161,6 +181,7 @@ def _draft(
     draft = Draft(project.folder, path, original, before, before, (), verdict, remarks)
     wanted = {k: v for k, v in verdict.changes.items() if not k.rule.startswith("contract.")}
     draft = amend(draft, wanted)
+    draft = apply(draft, list(additions(observed, draft.after)))
     draft = draft._replace(remarks=(*remarks, *_untracked(project, wanted)))
     # Pruning comes second, and so sees the entries that were just added.
     if prune and any(each.rule == "contract.unused" for each in draft.verdict.diagnostics):
@@ -169,6 +190,16 @@ def _draft(
         )
         draft = amend(draft, plan.changes)._replace(kept=tuple(plan.kept))
     return draft
+
+
+def _with_dev_marks(changes: Iterable[Change], findings: Sequence[Finding]) -> Iterator[Change]:
+    """A new entry is `dev` if nothing else needs it."""
+    for each in changes:
+        if each.action == "add" and (grammar := GRAMMARS.get(each.kind)):
+            alone = Entries(grammar, [Entry(grammar.clean(each.value), Site("", 1, 1, 1, 1))])
+            if {f.dev for f in uses(findings, each.kind) if alone.covers(f.value)} == {True}:
+                each = each._replace(marks=tuple(sorted({*each.marks, "dev"})))
+        yield each
 
 
 def _untracked(project: ProjectFolder, added: Iterable[Diagnostic]) -> Iterator[str]:

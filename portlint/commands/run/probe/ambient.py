@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _APIS = {
-    ("clock", "time"): "time time_ns localtime gmtime ctime asctime strftime",
+    ("clock", "time"): "time time_ns localtime gmtime ctime asctime strftime"
+    " clock_gettime clock_gettime_ns",
     ("clock", "datetime"): "datetime.now datetime.utcnow datetime.today date.today",
     ("random", "random"): (
         "random randint randrange choice choices sample shuffle uniform getrandbits randbytes "
@@ -54,7 +55,7 @@ def watch() -> bool:
 
     def calling(code: CodeType, offset: int, callee: object, first: object) -> object:
         if type(callee) in _PLAIN_CALLABLES:  # hashing anything else could run the program's code
-            note_call(code, offset, callee)
+            note_call(code, offset, callee, first)
         return monitoring.DISABLE
 
     monitoring.use_tool_id(tool, "portlint")
@@ -64,12 +65,14 @@ def watch() -> bool:
     return True
 
 
-def _called(code: CodeType, offset: int, callee: object) -> None:
+def _called(code: CodeType, offset: int, callee: object, first: object) -> None:
     _learn_loaded_modules()
     if type(callee) is MethodType and type(callee.__func__) is not FunctionType:
         return
     if callee in _known:
         kind, api = _known[callee]
+        if "clock_gettime" in api and first != sys.modules["time"].CLOCK_REALTIME:
+            return
         origin, (arguments, handed_in) = stack.origin(stack.caller()), _call_site(code, offset)
         if arguments <= _MOST_ARGUMENTS.get(api, arguments) and not origin[2]:
             journal.write(kind, origin, api, handed_in)

@@ -18,7 +18,7 @@ _ENVIRONMENT = 5
 
 
 def watch(folder: str) -> None:
-    fork_exec, posix_spawn = _posixsubprocess.fork_exec, os.posix_spawn
+    fork_exec, execve = _posixsubprocess.fork_exec, os.execve
     note = journal.guarded(_started)
 
     def fork_exec_watched(*given: Any) -> int:
@@ -32,15 +32,25 @@ def watch(folder: str) -> None:
         note(program, pid)
         return pid
 
-    def posix_spawn_watched(program: Any, argv: Any, variables: Any, /, **options: Any) -> int:
-        if _is_python(program):
-            variables = _with_probe(folder, None if variables is os.environ else variables)
-        pid = posix_spawn(program, argv, variables, **options)
-        note(program, pid)
-        return pid
+    def watched(spawn: Any) -> Any:
+        def spawn_watched(program: Any, argv: Any, variables: Any, /, **options: Any) -> Any:
+            pid = spawn(program, argv, handed_to(program, variables), **options)
+            note(program, pid)
+            return pid
+
+        return in_place_of(spawn, spawn_watched)
+
+    def execve_watched(path: Any, argv: Any, env: Any) -> Any:  # `os.spawnve` ends here too
+        return execve(path, argv, handed_to(path, env))
+
+    def handed_to(program: Any, variables: Any) -> Any:
+        if isinstance(program, int) or not _is_python(program):
+            return variables
+        return _with_probe(folder, None if variables is os.environ else variables)
 
     _posixsubprocess.fork_exec = in_place_of(fork_exec, fork_exec_watched)
-    os.posix_spawn = in_place_of(posix_spawn, posix_spawn_watched)
+    os.posix_spawn, os.posix_spawnp = watched(os.posix_spawn), watched(os.posix_spawnp)
+    os.execve = in_place_of(execve, execve_watched)
 
 
 def _is_python(program: Any) -> bool:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 _SEPARATORS = str.maketrans(dict.fromkeys("/@,;=?#\"'", " "))
 _THIS_MACHINE = ("", "0.0.0.0", "::", "::1", "127.0.0.1", "localhost", os.uname().nodename.lower())
 
+_DNS = 53
+
 _names: dict[str, str] = {}
 """The name that each address was resolved from."""
 
@@ -76,6 +78,8 @@ def _connected(socket: object, address: Any) -> None:
 
 
 def _record(host: str, port: int) -> None:
+    if port == _DNS:
+        return  # a resolver written in Python, asking this machine's name server
     variables = journal.environment().items()
     sources = tuple(name for name, value in variables if _points_to(value, host, port))
     journal.write("hosts", stack.origin(stack.caller()), host, port, sources)

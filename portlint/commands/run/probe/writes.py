@@ -17,6 +17,7 @@ _STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/pts/", "/dev/fd/", "/proc
 
 
 def _changed(target: Any, folder_descriptor: int | None = None, shape: str = "file") -> None:
+    """`shape` is a finding's, or `existing` for a folder that is made again, or `attributes`."""
     if not isinstance(target, (str, bytes, os.PathLike)):
         return  # a descriptor was recorded when it was opened
     name, frame = str.__str__(os.fsdecode(target)), stack.caller()
@@ -26,6 +27,8 @@ def _changed(target: Any, folder_descriptor: int | None = None, shape: str = "fi
         stack.classify(frame.f_code.co_filename)[0] == stack.STANDARD
     ):
         return  # tempfile's trial of a folder, and bytecode under PYTHONPYCACHEPREFIX
+    if "/pymp-" in name or name.startswith("/dev/shm/pym"):
+        return  # multiprocessing's own sockets and shared memory
     try:
         here = os.getcwd()
     except OSError:
@@ -64,7 +67,8 @@ def _made_folder(target: Any, mode: int, folder_descriptor: int) -> None:
     recursing = frame and frame.f_back and frame.f_code is frame.f_back.f_code
     # The parents that `makedirs` adds are implied by the folder that was asked for.
     if not (frame and recursing and frame.f_code.co_name in ("makedirs", "mkdir")):
-        _changed(target, folder_descriptor, "folder")
+        is_there = folder_descriptor < 0 and os.path.isdir(target)
+        _changed(target, folder_descriptor, "existing" if is_there else "folder")
 
 
 def _renamed(source: Any, target: Any, source_folder: int, target_folder: int) -> None:
@@ -78,9 +82,16 @@ def _opened_database(database: Any) -> None:
         name, _, options = name[len("file:") :].partition("?")
         if {"mode=ro", "mode=memory", "immutable=1"} & set(options.split("&")):
             return
-        name = name[2:] if name.startswith("///") else name
+        from urllib.parse import unquote
+
+        name = unquote("/" + name[2:].partition("/")[2] if name.startswith("//") else name)
     if name != ":memory:":
         _changed(name, shape="database")
+
+
+def _bound(socket: Any, address: Any) -> None:
+    if isinstance(address, (str, bytes, os.PathLike)):  # a Unix socket
+        _changed(address)
 
 
 def _named_at_random(path: Any) -> None:
@@ -95,13 +106,14 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "os.rename": _renamed,
     "os.remove": _changed,
     "os.rmdir": lambda path, folder: _changed(path, folder, "folder"),
-    "os.chmod": lambda path, mode, folder: _changed(path, folder),
-    "os.chown": lambda path, user, group, folder: _changed(path, folder),
-    "os.utime": lambda path, times, nanoseconds, folder: _changed(path, folder),
+    "os.chmod": lambda path, mode, folder: _changed(path, folder, "attributes"),
+    "os.chown": lambda path, user, group, folder: _changed(path, folder, "attributes"),
+    "os.utime": lambda path, times, nanoseconds, folder: _changed(path, folder, "attributes"),
     "os.truncate": lambda path, length: _changed(path),
     "os.symlink": lambda source, path, folder: _changed(path, folder),
     "os.link": lambda source, path, source_folder, folder: _changed(path, folder),
     "shutil.rmtree": lambda path, folder=None: _changed(path, folder, "folder"),
+    "socket.bind": _bound,
     "sqlite3.connect": _opened_database,
     "tempfile.mkstemp": _named_at_random,
     "tempfile.mkdtemp": _named_at_random,

@@ -1,0 +1,56 @@
+"""Reads what a run saw, from its JSON report, as entries for the contract."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from portlint.contract import GRAMMARS, Change, Contract, Entries
+from portlint.model.decoding import decode_text
+from portlint.model.errors import PortlintError
+from portlint.model.results import Observed
+from portlint.model.spelling import first_few
+
+
+def read_observed(path: Path) -> list[Observed]:
+    try:
+        report = json.loads(decode_text(path.read_bytes(), str(path)))
+        (project,) = report["projects"]
+        return [_observed(**each) for each in project["observed"]]
+    except OSError as error:
+        raise PortlintError(f"cannot read {path}: {error.strerror}") from None
+    except json.JSONDecodeError as error:
+        cause = f"it is not JSON: {error.msg} at line {error.lineno}"
+    except (KeyError, TypeError, ValueError, RecursionError):
+        cause = "it does not say what was observed"
+    raise PortlintError(
+        f"{path} is not the report of a run: {cause}\n"
+        "Make one with `portlint run --format json -o run.json -- COMMAND`."
+    )
+
+
+def _observed(kind: str, value: str, by: list[str], persistent: bool, **_: object) -> Observed:
+    is_text = isinstance(by, list) and all(isinstance(each, str) for each in (value, *by))
+    if not is_text or GRAMMARS[kind].is_vague(GRAMMARS[kind].clean(value)):
+        raise ValueError(value)
+    return Observed(kind, value, tuple(by), persistent is True)
+
+
+def additions(observed: Iterable[Observed], contract: Contract) -> Iterator[Change]:
+    """What the deployed service's entries lack. Of two runs' entries, the wider is kept."""
+    wanted = {(each.kind, each.value): each for each in observed}.values()
+    for each in wanted:
+        grammar = GRAMMARS[each.kind]
+        value = grammar.clean(each.value)
+        others = {grammar.clean(other.value) for other in wanted if other.kind == each.kind}
+        if not _is_declared(value, contract.entries(each.kind)) and not any(
+            grammar.covers(other, value) for other in others - {value}
+        ):
+            names = (name for name in each.by if name != contract.document.file)
+            reason = f"seen in a run of {first_few(names) or 'the service'}"
+            marks = ("external", *["persistent"] * (each.persistent and each.kind == "writes"))
+            yield Change("add", each.kind, each.value, marks=marks, reason=reason)
+
+
+def _is_declared(value: str, entries: Entries) -> bool:
+    covering = entries.covering(value)
+    return any(not (each.dev or each.value in (".", "./*")) for each in covering)
