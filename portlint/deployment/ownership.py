@@ -61,7 +61,9 @@ class Ownership:
             return False
         if service.platform in ("procfile", "script") and is_own_file:
             return workspace.holds_source(dirname(service.site.file) or ".")
-        if not self._builds.names.isdisjoint(map(short_name, images or [service.name])):
+        # The image `shop.io` is the package `shopio`.
+        own = {name.replace("-", "") for name in self._builds.names}
+        if any(short_name(each).replace("-", "") in own for each in images or [service.name]):
             return True
         is_mounted = any(workspace.holds_source(each.source) for each in workload.bound)
         if any(map(is_public, images)) and not is_mounted:

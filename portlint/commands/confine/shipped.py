@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import filterfalse
 
 from portlint.contract import Entries
 from portlint.project import ProjectFolder, names, relative
 from portlint.project.git import GitError, list_files
 from portlint.project.patterns import Patterns, read_gitignore
 
-_PLACEHOLDER = re.compile(r"(?i)\.(?:\w*keep|gitignore|empty|placeholder)|readme(?:\.\w+)?")
+_PLACEHOLDER = re.compile(r"(?i)(?:^|/)(?:\.(?:\w*keep|gitignore|empty|placeholder)|readme(?:\.\w+)?)$")
 _LEFT_BY_A_RUN = re.compile(r"\.(?:db|sqlite3?|log|pid|pyc)(?:-\w+)?$")
 
 
@@ -21,13 +22,14 @@ def shipped_files(project: ProjectFolder, output: Entries) -> list[str]:
         for path in _on_disk(project)
         if not (_LEFT_BY_A_RUN.search(path) or output.covers(f"./{path}"))
     ]
-    real = (path for path in files if not _PLACEHOLDER.fullmatch(path.rpartition("/")[2]))
-    return sorted({*real, *project.files.paths})
+    return sorted({*filterfalse(_PLACEHOLDER.search, files), *project.files.paths})
 
 
 def tracked_files(project: ProjectFolder) -> list[str]:
+    """Less those that only keep a folder in git."""
     with suppress(GitError):
-        return list_files(project.folder, "--cached") if project.tree.repository else []
+        files = list_files(project.folder, "--cached") if project.tree.repository else []
+        return list(filterfalse(_PLACEHOLDER.search, files))
     return []
 
 

@@ -59,6 +59,7 @@ class Effects:
         self.borrowed: set[str] = set()
         """The tests' own paths and servers that the program used. Iterating fills it."""
         self._conditions = conditions
+        self._writable = [os.path.realpath(path) for path in conditions.writable or ()]
         named = (sqlite_path(value) for value in variables.values())
         self._databases = {os.path.abspath(path) for path in named if path}
         self._observation = observation
@@ -102,9 +103,12 @@ class Effects:
 
     def _connections(self) -> Iterator[Effect]:
         listeners = self._observation.effects("bound")
+        bound = {port for _, (port,) in listeners}
         lent = {port for origin, (port,) in listeners if self._is_test(origin.file)}
-        for origin, (name, port, sources) in self._of_program("hosts"):
+        for origin, (name, port, sources, is_look_up) in self._of_program("hosts"):
             host = GRAMMARS["hosts"].clean(name)
+            if is_look_up and port in bound and _is_local(host):
+                continue  # a server looks up the address that it is about to bind
             declared = [f"${{{each}}}" for each in sources if self._contract.env.covers(each)]
             if declared:
                 yield self._effect(origin, "hosts", "net.dynamic", declared[0], *declared, host)
@@ -151,8 +155,8 @@ class Effects:
         return any(each.startswith(starts) for each in below)
 
     def _is_refused(self, path: str) -> bool:
-        writable, real = self._conditions.writable, os.path.realpath(path)
-        return writable is not None and not any(within(real, each) for each in writable)
+        real = os.path.realpath(path)
+        return bool(self._writable) and not any(within(real, each) for each in self._writable)
 
     def _spellings(self, path: str, here: str, below: dict[str, str]) -> list[str]:
         """The most telling comes first: a declared variable, or else the nearest root."""

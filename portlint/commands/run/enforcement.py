@@ -23,7 +23,6 @@ _DEVICES = ("null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "
 
 class Enforcement(NamedTuple):
     writable: tuple[str, ...]
-    """Real paths, which exist."""
     variables: Mapping[str, str]
     notes: tuple[str, ...]
 
@@ -55,8 +54,7 @@ def enforcing(needs: Needs, variables: Mapping[str, str], folder: Path) -> Itera
                 writable.append(opening.path)
             except OSError as error:
                 notes.append(f"`{opening.path}` could not be made: {error.strerror}")
-        real = (os.path.realpath(path) for path in writable if os.path.exists(path))
-        yield Enforcement(tuple(real), variables, tuple(notes))
+        yield Enforcement(tuple(filter(os.path.exists, writable)), variables, tuple(notes))
 
 
 def _make(opening: Opening, cleanup: ExitStack) -> None:

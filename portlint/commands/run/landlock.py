@@ -1,6 +1,7 @@
 """Has the Linux kernel refuse writes outside some paths, with no privilege. See landlock(7)."""
 
 import ctypes
+import errno
 import os
 import struct
 import sys
@@ -55,7 +56,8 @@ def _allow(descriptor: int, path: str, rights: int) -> None:
         finally:
             os.close(handle)
     except OSError as error:
-        raise PortlintError(f"--enforce cannot leave {path} writable: {error.strerror}") from None
+        if errno.errorcode.get(error.errno or 0) != "EBADFD":  # a file in memory is never refused
+            raise PortlintError(f"--enforce cannot open {path}: {error.strerror}") from None
 
 
 def _call(*arguments: int | bytes | None) -> int:

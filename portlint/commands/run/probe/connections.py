@@ -16,6 +16,7 @@ _SEPARATORS = str.maketrans(dict.fromkeys("/@,;=?#\"'", " "))
 _THIS_MACHINE = ("", "0.0.0.0", "::", "::1", "127.0.0.1", "localhost", os.uname().nodename.lower())
 
 _DNS = 53
+_DATAGRAMS = 2
 
 _names: dict[str, str] = {}
 """The name that each address was resolved from."""
@@ -67,22 +68,25 @@ def _looked_up(host: object, port: Any = None, *_: object) -> None:
     number = int(port) if isinstance(port, (int, str)) and f"{port:}".isdecimal() else 0
     # Servers look up the address that they are about to bind.
     if _text(host) and (number or _text(host) not in _THIS_MACHINE):
-        _record(_text(host), number)
+        _record(_text(host), number, is_look_up=True)
 
 
-def _connected(socket: object, address: Any) -> None:
+def _connected(socket: Any, address: Any) -> None:
+    frame = stack.caller()
+    if socket.type == _DATAGRAMS and frame and "getsockname" in frame.f_code.co_names:
+        return  # the usual way to learn this machine's address, which sends nothing
     if isinstance(address, tuple) and len(address) > 1 and isinstance(address[1], int):
         host = _text(address[0])
         if isinstance(address[0], (str, bytes)):
             _record(_names.get(host) or host or "localhost", int(address[1]))
 
 
-def _record(host: str, port: int) -> None:
+def _record(host: str, port: int, is_look_up: bool = False) -> None:
     if port == _DNS:
         return  # a resolver written in Python, asking this machine's name server
     variables = journal.environment().items()
     sources = tuple(name for name, value in variables if _points_to(value, host, port))
-    journal.write("hosts", stack.origin(stack.caller()), host, port, sources)
+    journal.write("hosts", stack.origin(stack.caller()), host, port, sources, is_look_up)
 
 
 def _points_to(value: str, host: str, port: int) -> bool:
