@@ -10,7 +10,9 @@ from typing import NamedTuple
 import pytest
 from commands.triage.server import KEY, Server
 
+from portlint import PortlintError
 from portlint.cli import main
+from portlint.commands.run import landlock
 
 IMPORTS = "import os, sys, time, urllib.request\n"
 
@@ -82,6 +84,14 @@ def scratch(tmp_path, monkeypatch, capsys):
 def namespaces():
     if not which("unshare") or subprocess.run(["unshare", "-rn", "true"]).returncode:
         pytest.skip("no user namespaces")
+
+
+@pytest.fixture(scope="session")
+def enforceable():
+    try:
+        landlock.version()
+    except PortlintError:
+        pytest.skip("no Landlock")
 
 
 @pytest.fixture

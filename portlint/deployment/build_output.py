@@ -21,20 +21,19 @@ class BuildOutput:
     def holds(self, finding: Finding) -> bool:
         if finding.kind != "writes" or finding.shape != "folder" or not self._settings:
             return False
-        lines = re.split(rb"\r\n?|\n", self._workspace.layout.read(finding.site.file))
-        return any(
-            each in line for line in lines[finding.site.line - 1 :][:1] for each in self._settings
-        )
+        lines = self._workspace.peek(finding.site.file).split("\n")
+        line = "".join(lines[finding.site.line - 1 : finding.site.line])
+        return any(re.match(rf"\W*{setting}\b", line) for setting in self._settings)
 
     @cached_property
-    def _settings(self) -> list[bytes]:
+    def _settings(self) -> list[str]:
         """Those whose command neither a service's start-up nor the code runs."""
         services, code = self._services, self._workspace.code
         if not any(each.command for each in services) or not all(s.is_followed for s in services):
             return []
         run = {word for each in services for command in each.commands for word in command.words}
         return [
-            row["setting"].encode()
+            row["setting"]
             for row in rows()["step"]
             if row["command"] not in run
             and not any(map(code.is_quoted, (row["command"], *row["unless-in-code"])))

@@ -11,7 +11,9 @@ from portlint.project import ProjectFolder, names, relative
 from portlint.project.git import GitError, list_files
 from portlint.project.patterns import Patterns, read_gitignore
 
-_PLACEHOLDER = re.compile(r"(?i)(?:^|/)(?:\.(?:\w*keep|gitignore|empty|placeholder)|readme(?:\.\w+)?)$")
+_PLACEHOLDER = re.compile(
+    r"(?i)(?:^|/)(?:\.(?:\w*keep|gitignore|empty|placeholder)|readme(?:\.\w+)?)$"
+)
 _LEFT_BY_A_RUN = re.compile(r"\.(?:db|sqlite3?|log|pid|pyc)(?:-\w+)?$")
 
 

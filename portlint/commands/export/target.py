@@ -27,17 +27,14 @@ class Target(NamedTuple):
 
 def service_for(platform: str, needs: Needs, name: str | None) -> Service | None:
     """The project's service on this platform. Of another platform's, only what carries over."""
-    services = (s for s in needs.deployment.services if s.name == name or not s.is_dev)
-    service = min(
-        (each for each in services if each.platform == platform or each.copies or each.workdir),
-        key=lambda s: (
-            s.platform != platform,
-            s.name != name,
-            not s.is_container,
-            len(s.site.file),
-        ),
-        default=None,
-    )
+
+    def distance(each: Service) -> tuple[int, ...]:
+        is_placed = each.is_container, bool(each.copies or each.workdir)
+        nearness = each.platform == platform, each.name == name, all(is_placed), any(is_placed)
+        return *(not near for near in nearness), len(each.site.file)  # the plainest file
+
+    services = (each for each in needs.deployment.services if each.name == name or not each.is_dev)
+    service = min(services, key=distance, default=None)
     if service is None or service.platform == platform:
         return service
     has_image = platform in ("compose", "kubernetes")

@@ -47,6 +47,8 @@ def enforcing(needs: Needs, variables: Mapping[str, str], folder: Path) -> Itera
         notes += (f"read-only, though an export would not be: {each}" for each in plan.obstacles)
         if sealed := [f"`{path}` (`{file}`)" for path, file in plan.sealed.items()]:
             notes.append(f"read-only, for the files that the repository ships: {first_few(sealed)}")
+        if marked := [f"`{label}`" for _, label in needs.for_development]:
+            notes.append(f"left out unless --dev is given: {first_few(marked)}")
         writable = [*(f"/dev/{name}" for name in _DEVICES), *_redirected_streams()]
         for opening in plan.openings:
             try:

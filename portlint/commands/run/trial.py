@@ -1,6 +1,7 @@
 """Holds one run of a command against the contract."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,9 @@ from portlint.judge import Verdict
 from portlint.model.records import Inventory
 from portlint.model.results import ProjectReport, Report
 from portlint.model.spelling import counted
+
+# No run could show that these are needed, and no export takes them from the image.
+_READ_NATIVELY = re.compile(r"(?:PYTHON|NODE_|UWSGI_|LD_|MALLOC_)\w+|TZ")
 
 
 class Trial(NamedTuple):
@@ -56,7 +60,11 @@ class Subject:
 
     @property
     def families(self) -> list[str]:
-        return families(self.analyse()[0].findings)
+        """The variables that pass from an env file with no entry."""
+        inventory = self.analyse()[0]
+        services = inventory.deployment.services if inventory.deployment else ()
+        in_image = {v.name for each in services for v in each.variables if v.origin == "image"}
+        return [*families(inventory.findings), *filter(_READ_NATIVELY.fullmatch, in_image)]
 
     def needs(self) -> Needs:
         inventory, verdict = self.analyse()
@@ -106,6 +114,8 @@ class Subject:
         if observed:
             entries = counted(len(observed), "entry", "entries")
             notes.append(f"`portlint update --from` can add {entries}, given this report as JSON")
+        if any(each.is_withheld and each.finding.rule == "env.static" for each in effects):
+            notes.append("without what was withheld, the program may have taken another path")
         if judgement.allowed:
             notes.append(f"{counted(judgement.allowed, 'effect')} explained by `allow` comments")
         if seen.borrowed:

@@ -70,25 +70,17 @@ def test_markdown_keeps_a_reason_in_its_cell(service, export):
 def test_a_database_gets_its_folder(service, export):
     text = export("kubernetes", "--workdir", "/srv")
     assert container(text) == (True, ["/srv/data", "/srv/my logs", "/srv/out", "/tmp"])
-    assert "Widened: `./data/app.db` to `./data/`" in comments(text)
-    assert "`/srv/data` holds a database" in comments(text)
+    assert "Widened: `./data/app.db` to `/srv/data`" in comments(text)
+    assert "PersistentVolumeClaim for `project-srv-data`" in comments(text)
 
 
-@pytest.mark.parametrize(
-    ("path", "cause"),
-    [("app.log", "hide the code"), ("/etc/a.conf", "hide the image"), ("/a.log", "everything")],
-)
-def test_a_mount_never_hides_what_the_program_needs(scratch, export, path, cause):
+@pytest.mark.parametrize("path", ["/etc/a.conf", "/etc/ssl/a.pem", "/usr/share/a/b"])
+def test_a_mount_never_hides_the_image(scratch, export, path):
     scratch.code(f'open("{path}", "w")')
     scratch.contract(writes=[path])
     text = export("kubernetes")
     assert container(text) == (False, ["/tmp"])
-    assert cause in comments(text)
-
-
-def test_a_mount_over_shipped_data_is_named(service, export):
-    service.write("data/seed.csv")
-    assert "hides `seed.csv`" in comments(export("compose"))
+    assert "hide the image" in comments(text)
 
 
 def test_a_path_from_a_variable_needs_its_value(scratch, export):
@@ -110,13 +102,16 @@ def test_writes_that_pass_without_an_entry_are_not_forgotten(scratch, export):
 
 def test_compose(service, export):
     text = export("compose", "--name", "shop")
-    assert yaml.safe_load(text)["services"]["shop"] == {
+    document = yaml.safe_load(text)
+    variables = document["services"]["shop"].pop("x-variables")
+    assert variables[:4] == ["API_TOKEN", "APP_MODE", "GREETING", "PORT"]
+    assert document["volumes"] == {"shop-app-data": {}}
+    assert document["services"]["shop"] == {
         "image": "shop",
         "read_only": True,
-        "tmpfs": [
-            f"{path}:mode=1777" for path in ("/app/data", "/app/my logs", "/app/out", "/tmp")
-        ],
-        "environment": ["API_TOKEN", "APP_MODE", "GREETING", "PORT"],
+        "tmpfs": [f"{path}:mode=1777" for path in ("/app/my logs", "/app/out", "/tmp")],
+        "volumes": ["shop-app-data:/app/data"],
+        "env_file": [{"path": ".env", "required": False}],
     }
     assert "Left out: `APP_*`" in comments(text)
 
@@ -135,6 +130,15 @@ def test_cilium_keeps_each_sort_of_destination_apart(service, export):
         {"toCIDR": ["10.1.2.3/32"]},
         {"toEntities": ["cluster"]},
     ]
+
+
+def test_cilium_reaches_a_service_in_another_namespace(scratch, export):
+    scratch.code()
+    scratch.contract(hosts=["api.shop", "example.org", "10.1.2.3"])
+    text = export("cilium")
+    namespace = {"matchLabels": {"k8s:io.kubernetes.pod.namespace": "shop"}}
+    assert {"toEndpoints": [namespace]} in egress(text)
+    assert "toCIDR selects no pod" in comments(text)
 
 
 @pytest.mark.parametrize("line", [FROM_VARIABLE, "urllib.request.urlopen(sys.argv[1])"])
@@ -159,6 +163,7 @@ def test_a_variable_s_value_gives_only_its_hosts(scratch, export):
     ("args", "cause"),
     [
         (["--set", "PROT=1"], "does not read `PROT`; did you mean `PORT`?"),
+        (["--set", "GREETING=a.invalid"], "no known host or path comes from `GREETING`"),
         (["--set", "PORT"], "expected NAME=VALUE"),
         (["--workdir", "app"], "expected an absolute path"),
         (["--name", "My App"], "lower-case letters"),

@@ -14,7 +14,7 @@ import process from "node:process";
 const written = process.argv.slice(2).filter((path) => {
   try {
     const folder = path.slice(0, path.lastIndexOf("/"));
-    if (!fs.existsSync(folder)) fs.mkdirSync(folder);
+    if (folder !== ".") fs.mkdirSync(folder, { recursive: true });
     fs.writeFileSync(path, "");
     return true;
   } catch (error) {
@@ -55,18 +55,41 @@ def launch(scratch, export):
     return launch
 
 
+@pytest.fixture
+def with_a_file(service):
+    """The service, with a log beside its code too."""
+    service.code('open("app.log", "a")', name="log.py")
+    service.run("update")
+    return service
+
+
 @needs("kubernetes-validate")
-def test_kubernetes(service, export):
+def test_kubernetes(with_a_file, export):
     export("kubernetes", "-o", "app.yaml")
     assert "passed" in run("kubernetes-validate", "--strict", "app.yaml").stdout
 
 
 @needs("docker-compose")
-def test_compose(service, export):
+def test_compose(with_a_file, export):
     export("compose", "-o", "compose.yaml", "--workdir", "/srv/$app")
-    done = run("docker-compose", "config", "--format", "json", PORT="80")
+    with_a_file.write(".env", "PORT=80\n")
+    done = run("docker-compose", "config", "--format", "json")
     parsed = json.loads(done.stdout)["services"]["project"]
-    assert (parsed["read_only"], parsed["environment"]["PORT"], done.stderr) == (True, "80", "")
+    assert (parsed["read_only"], parsed["environment"], done.stderr) == (True, {"PORT": "80"}, "")
+
+
+@needs("docker-compose")
+def test_compose_as_an_override_unsets_nothing(service, export):
+    service.write("Dockerfile", 'FROM python\nWORKDIR /srv\nCOPY . .\nCMD ["python", "app.py"]\n')
+    service.write("prod.env", "PORT=80\n")
+    own = "{build: ., env_file: prod.env, volumes: ['kept:/srv/data']}"
+    service.write("compose.yaml", f"services:\n  web: {own}\nvolumes:\n  kept:\n")
+    export("compose", "-o", "../locked.yaml")
+    files = "-f", "compose.yaml", "-f", "../locked.yaml"
+    done = run("docker-compose", *files, "config", "--format", "json")
+    web = json.loads(done.stdout)["services"]["web"]
+    assert (web["read_only"], web["environment"]) == (True, {"PORT": "80"})
+    assert [each["source"] for each in web["volumes"]] == ["kept"]
 
 
 @needs("systemd-analyze")
@@ -97,6 +120,16 @@ def test_a_path_from_a_variable_is_filled_in_at_the_start(scratch, launch, runti
     folder = os.path.dirname(inside)
     assert launch(runtime, WRITER, inside, odd, "./b", DATA=folder) == [inside, odd]
     assert launch(runtime, WRITER, inside, odd, DATA="") == [odd]
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES)
+def test_paths_may_be_the_same_or_begin_alike(scratch, launch, runtime):
+    scratch.code()
+    writes = ["${DATA}/", "./data/", "./data/in/", "./log/", "./logs/", "./a.txt", "./a.txt.1"]
+    scratch.contract(env=["DATA"], writes=writes)
+    paths = ["./data/a", "./data/in/a", "./log/a", "./logs/a", "./a.txt", "./a.txt.1"]
+    for _ in ("before the folders exist", "and after"):
+        assert launch(runtime, WRITER, *paths, "./b", DATA="data") == paths
 
 
 @pytest.mark.parametrize("runtime", RUNTIMES)

@@ -1,8 +1,12 @@
 """What `run` sees, whose it is, and where it is reported."""
 
 import ast
+import os
+import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 import portlint.commands.run.probe
 
@@ -18,7 +22,8 @@ def test_a_write_behind_eval_is_caught(scratch, watch, any_python):
     assert '"external": true' in run.items[0]["help"]
 
 
-def test_a_dependency_is_named_at_the_line_that_called_it(scratch, watch, any_python):
+def test_a_dependency_is_named_at_the_line_that_called_it(scratch, watch, any_python, monkeypatch):
+    monkeypatch.setenv("KEEPER_KEY", "set")
     scratch.contract()
     scratch.write(
         ".venv/lib/site-packages/keeper.py",
@@ -183,3 +188,63 @@ def test_watched_functions_can_still_be_sent_to_a_process_pool(scratch, watch, a
     scratch.contract()
     scratch.code("import pickle, socket", "pickle.dumps([socket.gethostbyname, os.posix_spawn])")
     assert watch(any_python, "app.py").status == 0
+
+
+def test_python_is_followed_however_it_is_started(scratch, watch, any_python):
+    scratch.contract()
+    scratch.code("os.getenv(sys.argv[1])", name="child.py")
+    scratch.code(
+        "os.waitpid(os.posix_spawnp(sys.executable, [sys.executable, 'child.py', 'A'], {}), 0)",
+        "os.spawnve(os.P_WAIT, sys.executable, [sys.executable, 'child.py', 'B'], {})",
+        "os.waitpid(os.posix_spawnp('true', ['true'], {}), 0)",
+    )
+    run = watch(any_python, "app.py")
+    assert run.problems == ["child.py:2 env.static A", "child.py:2 env.static B"]
+    assert "started, but not observed: `true`" in run.remarks
+
+
+def test_a_socket_and_a_database_uri_are_files(scratch, watch, any_python):
+    scratch.contract()
+    scratch.code(
+        "import socket, sqlite3",
+        "socket.socket(socket.AF_UNIX).bind('a.sock')",
+        "sqlite3.connect('file:w%20uri.db', uri=True)",
+    )
+    problems = ["app.py:3 fs.write ./a.sock", "app.py:4 fs.write ./w uri.db"]
+    assert watch(any_python, "app.py").problems == problems
+
+
+def test_only_the_wall_clock_counts(scratch, watch, monitoring_python):
+    scratch.contract()
+    scratch.code(*(f"time.clock_gettime(time.CLOCK_{name})" for name in ("MONOTONIC", "REALTIME")))
+    assert watch(monitoring_python, "app.py").problems == ["app.py:3 clock.now time.clock_gettime"]
+
+
+def test_housekeeping_is_no_effect(scratch, watch, any_python):
+    scratch.contract()
+    scratch.code(
+        "import multiprocessing, socket",
+        "def address(s): s.connect(('127.0.0.9', 9)); return s.getsockname()",
+        "if __name__ == '__main__':",
+        "    multiprocessing.get_context('forkserver').Pool(1).map(abs, [1])",
+        "    address(socket.socket(type=socket.SOCK_DGRAM))",
+        "    port = (server := socket.create_server(('127.0.0.1', 0))).getsockname()[1]",
+        "    socket.getaddrinfo('127.0.0.1', port); os.makedirs('/tmp', exist_ok=True)",
+    )
+    run = watch(any_python, "app.py")
+    assert (run.status, run.problems) == (0, [])
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can change its user")
+def test_a_server_that_changes_its_user_is_still_observed(scratch, watch):
+    scratch.contract()
+    scratch.code("os.setuid(65534); os.getenv('LATE')")
+    assert [item["value"] for item in watch().items] == ["LATE"]
+
+
+def test_the_commands_load_where_the_probe_cannot():
+    script = (
+        "import os, subprocess, sys; del os.uname; sys.modules['_posixsubprocess'] = None\n"
+        "import portlint.cli.run, portlint.cli.swap"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

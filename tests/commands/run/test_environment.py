@@ -67,3 +67,13 @@ def test_values_arrive_as_utf_8_in_an_ascii_locale(scratch):
     command = [sys.executable, "-m", "portlint", "run", "--env-file", "a.env", "printenv", "NAME"]
     done = subprocess.run(command, env=os.environ | ascii_only, capture_output=True)
     assert done.stdout.startswith("Zoë\n".encode()), done.stderr
+
+
+def test_what_the_image_sets_for_the_interpreter_passes_from_an_env_file(scratch, watch):
+    scratch.contract()
+    scratch.write("Dockerfile", "FROM python\nCOPY . .\nENV PYTHONOPTIMIZE=1 OTHER=1\n")
+    scratch.write("a.env", "PYTHONOPTIMIZE=1\nOTHER=1\n")
+    scratch.code("assert False")
+    run = watch(options=["--env-file", "a.env"])
+    assert run.status == 0
+    assert "does not declare them: OTHER\n" in run.text

@@ -1,0 +1,142 @@
+"""What a read-only export mounts, given the contract, the repository and its deployment files."""
+
+import pytest
+import yaml
+
+DOCKERFILE = 'FROM python\nWORKDIR /srv\nCOPY src .\nCMD ["python", "app.py"]\n'
+
+
+@pytest.fixture
+def locked(scratch, export):
+    """The exported service after `init`, with its comments under `notes`."""
+
+    def run(*args):
+        if not (scratch.folder / "runtime.contract.json").exists():
+            assert scratch.run("init").status == 0
+        text = export("compose", *args)
+        (service,) = yaml.safe_load(text)["services"].values()
+        service["tmpfs"] = [each.removesuffix(":mode=1777") for each in service["tmpfs"]]
+        notes = " ".join(line.lstrip("# ") for line in text.splitlines() if line.startswith("#"))
+        return {"volumes": [], "notes": notes, **service}
+
+    return run
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+@pytest.mark.parametrize("line", ["open('pages/help.html', 'w')", "os.mkdir('pages')"])
+def test_no_mount_hides_a_shipped_file(scratch, locked, line, in_git):
+    scratch.code(line, "open('out/a', 'w')")
+    scratch.write("pages/help.html")
+    scratch.write("out/.gitkeep")
+    if in_git:
+        scratch.commit()
+        scratch.write("out/a")
+    service = locked()
+    assert (service["read_only"], service["tmpfs"]) == (True, ["/app/out", "/tmp"])
+    assert service["notes"].split(" - ")[1].startswith("NOT WRITABLE: `./pages")
+
+
+def test_a_file_beside_the_code_is_mounted_alone(scratch, locked, export):
+    scratch.code("open('a.log', 'w')", "import sqlite3; sqlite3.connect('words.db')")
+    scratch.contract(writes=["./"])
+    service = locked()
+    assert [each["target"] for each in service["volumes"]] == ["/app/a.log"]
+    assert service["read_only"]
+    assert "NOT WRITABLE: `./words.db`" in service["notes"]
+    paths = [line for line in export("systemd").splitlines() if line.startswith("ReadWrite")]
+    assert paths == ["ReadWritePaths=-/app/a.log"]
+
+
+def test_set_replaces_a_fallback(scratch, locked):
+    scratch.code(
+        "import sqlite3, sqlalchemy",
+        "sqlite3.connect(os.getenv('STORE', 'dev/a.db'))",
+        "sqlalchemy.create_engine(os.getenv('URL') or 'sqlite:///local/b.db')",
+        "open(os.getenv('LOG', 'logs/a') if sys.argv else 'other/a', 'w')",
+    )
+    assert locked()["volumes"] == ["project-app-dev:/app/dev", "project-app-local:/app/local"]
+    values = {"LOG": "/log/a", "STORE": "/data/a.db", "URL": "sqlite:////more/b.db"}
+    service = locked(*(f"--set={name}={value}" for name, value in values.items()))
+    assert service["volumes"] == ["project-data:/data", "project-more:/more"]
+    assert (service["tmpfs"], service["environment"]) == (["/app/other", "/log", "/tmp"], values)
+    service = locked("--set", "URL=postgresql://ana:hunter2@db/shop")
+    assert service["volumes"] == ["project-app-dev:/app/dev"]
+    assert "hunter2" not in str(service)
+
+
+def test_set_replaces_a_fallback_host(scratch, export):
+    scratch.code("urllib.request.urlopen(os.getenv('API', 'https://dev.example.org'))")
+    scratch.run("init")
+    policy = yaml.safe_load(export("cilium", "--set", "API=https://live.example.org"))
+    assert policy["spec"]["egress"][1:] == [{"toFQDNs": [{"matchName": "live.example.org"}]}]
+
+
+def test_the_contract_says_what_lasts(scratch, locked):
+    scratch.code("import sqlite3; sqlite3.connect('cache/a.db'); open('media/a', 'w')")
+    marks = {"./cache/a.db": False, "./media/": True}
+    scratch.contract(writes=[{"value": path, "persistent": mark} for path, mark in marks.items()])
+    service = locked()
+    assert service["tmpfs"] == ["/app/cache", "/tmp"]
+    assert service["volumes"] == ["project-app-media:/app/media"]
+
+
+def test_dev_entries_and_links_are_left_out(scratch, locked, export):
+    scratch.code("URL = 'https://docs.example.org'", name="main.py")
+    scratch.code("open('seeds/a', 'w'); os.getenv('SEED')", name="scripts/seed.py")
+    scratch.contract(hosts=[{"value": "docs.example.org", "link": True}])
+    scratch.run("update")
+    assert (locked()["tmpfs"], "x-variables" in locked()) == (["/tmp"], False)
+    assert "docs.example.org" not in export("cilium")
+    service = locked("--dev")
+    assert (service["tmpfs"], service["x-variables"]) == (["/app/seeds", "/tmp"], ["SEED"])
+
+
+def test_the_dockerfile_places_the_paths(scratch, locked):
+    scratch.write("Dockerfile", DOCKERFILE + "ENV DATA=/data\n")
+    scratch.code(
+        "open(os.path.dirname(__file__) + '/beside/a', 'w'); open('here/a', 'w')",
+        "open(os.environ['DATA'] + '/a', 'w'); open(os.environ['APPDATA'] + '/a', 'w')",
+        name="src/app.py",
+    )
+    service = locked()
+    assert service["read_only"]
+    assert service["tmpfs"] == ["/data", "/srv/beside", "/srv/here", "/tmp"]
+
+
+def test_the_service_keeps_its_name_its_image_and_its_volume(scratch, locked, export):
+    scratch.write("Dockerfile", DOCKERFILE)
+    scratch.code("open('/data/a/b', 'w')", name="src/app.py")
+    scratch.write("src/shopio/__init__.py")
+    own = {"image": "acme/shop.io", "volumes": ["${DATA:-./data}:/data"]}
+    scratch.write("compose.yaml", yaml.safe_dump({"services": {"web": own}}))
+    assert own.items() <= locked().items()
+    assert yaml.safe_load(export("compose"))["services"].keys() == {"web"}
+    assert "claimName: project-data" in export("kubernetes")
+
+
+@pytest.mark.parametrize(
+    ("start", "tmpfs"),
+    [("gunicorn app", ["/tmp"]), ("./manage.py collectstatic; gunicorn app", ["/static", "/tmp"])],
+)
+def test_static_files_that_the_build_collects_stay_in_view(scratch, locked, start, tmpfs):
+    scratch.write("Dockerfile", f"FROM python\nCOPY . /app\nCMD {start}\n")
+    scratch.code('INSTALLED_APPS = ["django.contrib.staticfiles"]', 'STATIC_ROOT = "/static"')
+    assert locked()["tmpfs"] == tmpfs
+
+
+@pytest.mark.parametrize("target", ["compose", "kubernetes"])
+def test_unknown_names_make_no_allow_list(scratch, export, target):
+    scratch.code("os.getenv(sys.argv[1])")
+    scratch.contract()
+    status, out, err = scratch.run("export", target)
+    assert (status, out) == (2, "")
+    assert "`app.py:2`" in err
+    assert "whose names are not known" in export(target, "--allow-unknown")
+
+
+def test_kubernetes_gets_its_variables(service, export):
+    pod = yaml.safe_load(export("kubernetes"))["spec"]["template"]["spec"]
+    given = {each["name"]: each["valueFrom"] for each in pod["containers"][0]["env"]}
+    key = {"name": "project", "key": "PORT", "optional": False}
+    assert given["PORT"] == {"configMapKeyRef": key}
+    assert given["API_TOKEN"] == {"secretKeyRef": key | {"key": "API_TOKEN", "optional": True}}

@@ -1,0 +1,102 @@
+"""What the kernel refuses under `run --enforce`, and how that is reported."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from portlint.commands.run import landlock
+
+pytestmark = pytest.mark.usefixtures("enforceable")
+ATTEMPTS = 'for each; do sh -c "$each" 2>/dev/null && echo "$each"; done; true'
+
+
+@pytest.fixture
+def succeeding(scratch):
+    """Those of the shell commands that work, each in a grandchild that is not Python."""
+
+    def attempt(*commands, options=()):
+        run = [sys.executable, "-m", "portlint", "run", "--enforce", "-o", os.devnull, *options]
+        words = [*run, "--", "sh", "-c", ATTEMPTS, "sh", *commands]
+        done = subprocess.run(words, capture_output=True, text=True)
+        assert done.returncode != 2, done.stderr
+        return done.stdout.splitlines()
+
+    scratch.code()
+    return attempt
+
+
+def test_only_the_declared_paths_can_be_changed(scratch, succeeding):
+    scratch.contract(writes=["./out/deep/", "./logs/app.log"])
+    allowed = [
+        "mkdir out/deep/a",
+        "echo > logs/other.log",  # as under a mount
+        "ln logs/other.log out/deep/a/b",
+        "mktemp",
+        "echo > /dev/null",
+    ]
+    refused = ["echo > new", "echo >> app.py", "rm app.py", "mkdir out/b", "echo > ../beside"]
+    assert [each for each in succeeding(*allowed, *refused) if each[0] != "/"] == allowed
+
+
+def test_a_file_beside_the_code_is_not_widened(scratch, succeeding):
+    scratch.contract(writes=["./boot.log", "./idle.log", "./app.db"])
+    attempts = "echo up > boot.log", "echo > other.log", "echo > app.db", "rm app.py"
+    assert succeeding(*attempts) == ["echo up > boot.log"]
+    assert not Path("idle.log").exists()
+
+
+def test_what_the_repository_ships_stays_read_only(scratch, watch):
+    scratch.write("pages/help.html", "help")
+    scratch.code("open('pages/help.html', 'w')")
+    scratch.contract(writes=["./pages/"])
+    scratch.commit()
+    run = watch(options=["--enforce"])
+    assert (run.status, run.problems) == (1, ["app.py:2 fs.write ./pages/help.html"])
+    assert Path("pages/help.html").read_text() == "help"
+
+
+def test_what_an_earlier_run_left_is_not_shipped(scratch, succeeding):
+    scratch.contract(writes=["./out/"])
+    assert succeeding("echo > out/a") == succeeding("echo > out/a") == ["echo > out/a"]
+
+
+def test_a_variable_replaces_its_fallback(scratch, succeeding, monkeypatch):
+    scratch.code("open(os.getenv('DATA', 'data') + '/a', 'w')")
+    scratch.contract(env=["DATA"], writes=["${DATA}/", "./data/"])
+    attempts = "echo > data/a", "echo > ../moved/a"
+    assert succeeding(*attempts) == ["echo > data/a"]
+    monkeypatch.setenv("DATA", "../moved")
+    assert succeeding(*attempts) == ["echo > ../moved/a"]
+
+
+def test_dev_entries_are_left_out_unless_asked_for(scratch, succeeding, monkeypatch):
+    monkeypatch.setenv("SEED", "1")
+    scratch.contract(env=[{"value": "SEED", "dev": True}], writes=[{"value": "a/", "dev": True}])
+    attempts = ['test "$SEED"', "mkdir -p a/b"]
+    assert succeeding(*attempts) == []
+    assert succeeding(*attempts, options=["--dev"]) == attempts
+
+
+def test_a_refusal_is_reported_though_the_program_swallows_it(scratch, watch):
+    scratch.contract()
+    scratch.code('try: eval(\'open("hidden", "w")\')', "except OSError: pass")
+    run = watch(options=["--enforce"])
+    assert (run.status, run.problems) == (1, ["app.py:2 fs.write ./hidden"])
+    assert "refused" in run.items[0]["why"]
+    assert not Path("hidden").exists()
+
+
+def test_it_goes_with_no_network(scratch, succeeding, namespaces):
+    scratch.contract(writes=["./out/"])
+    assert succeeding("touch out/a", "touch b", options=["--no-network"]) == ["touch out/a"]
+
+
+def test_nothing_starts_on_a_kernel_without_landlock(scratch, monkeypatch):
+    monkeypatch.setattr(landlock, "_CREATE_RULESET", 9999)  # as unknown as it is to an old kernel
+    scratch.contract(writes=["./out/"])
+    outcome = scratch.run("run", "--enforce", "--", "touch", "ran")
+    assert (outcome.status, Path("ran").exists(), Path("out").exists()) == (2, False, False)
+    assert "needs Landlock" in outcome.err
