@@ -25,7 +25,7 @@ COMMAND_BLOCKS = {
     "docs/gates.md": 2,
     "docs/output.md": 1,
     "docs/reviewing.md": 6,
-    "docs/runtime.md": 2,
+    "docs/runtime.md": 3,
     "docs/triage.md": 3,
 }
 MEASUREMENTS = {"docs/accuracy.md", "docs/performance.md"}
@@ -215,9 +215,15 @@ def test_reviewing_a_stranger_s_repository(example, namespaces):
     assert "\n1 removed.\n" in shell(deleted)
 
 
+def test_locking_down(example, enforceable):
+    example.write("prod.env", "PORT=none\n")  # so that it stops by itself
+    assert "Nothing to change" in shell(snippets("docs/runtime.md", "sh")[0])
+    assert "read_only: true" in Path("compose.locked.yaml").read_text()
+
+
 def test_run(example, namespaces):
     example.write("ci.env", "PORT=8000\n")
-    assert "Passed" in shell(snippets("docs/runtime.md", "sh")[0])
+    assert "Passed" in shell(snippets("docs/runtime.md", "sh")[1])
     assert json.loads(Path("run.json").read_text())["status"] == 0
 
 
@@ -232,7 +238,7 @@ def test_swap(scratch):
         'os.makedirs("out", exist_ok=True); json.dump(result, open("out/result.json", "w"))',
         name="harness.py",
     )
-    printed = shell(snippets("docs/runtime.md", "sh")[1], status=1)
+    printed = shell(snippets("docs/runtime.md", "sh")[2], status=1)
     assert [printed] == snippets("docs/runtime.md", "text")
 
 
