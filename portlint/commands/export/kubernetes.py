@@ -53,6 +53,10 @@ def render(needs: Needs, target: Target) -> str:
     if claims := [name for each, name in volumes.items() if each.is_lasting]:
         spec["strategy"] = {"type": "Recreate"}  # two pods must not share a database's file
         notes.append(f"Prepare: a PersistentVolumeClaim for {some(claims, 10)}.")
+    if needs.families:
+        notes.append(
+            f"Left out: what libraries may look at ({some(needs.families)}). Add as needed."
+        )
     manifest = {
         "apiVersion": "apps/v1",
         "kind": "Deployment",

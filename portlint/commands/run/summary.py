@@ -26,7 +26,7 @@ def failure(job: Job, ending: Ending) -> str | None:
 def extent(observation: Observation, job: Job) -> str:
     processes = counted(len(observation.values("started")), "Python process", "Python processes")
     ambient = "" if observation.records("ambient") else "; clock and random calls need Python 3.12"
-    force = "writes were enforced in all" if job.writable else "this is evidence, not a sandbox"
+    force = "the kernel limited writes" if job.writable else "this is evidence, not a sandbox"
     return f"observed {processes}{ambient}; {force}"
 
 
