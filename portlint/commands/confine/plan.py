@@ -35,13 +35,13 @@ class Plan:
     def __init__(
         self, needs: Needs, layout: Layout, shipped: Iterable[str], *, mounts: bool
     ) -> None:
-        self.obstacles: list[str] = []
-        """Why the root cannot be read-only."""
+        self.obstacles: dict[str, str] = {}
+        """Why the root cannot be read-only, by the folder or variable that is the cause."""
         self.sealed: dict[str, str] = {}
         """The declared paths that stay read-only, each with a shipped file that is in the way."""
         self.widened: dict[str, str] = {}
-        self.unset: dict[str, str] = {}
-        """The paths that are writable only while a variable keeps its default."""
+        self.unset: set[str] = set()
+        """The variables whose paths are writable only while they keep their defaults."""
         self.foreign: list[str] = []
         """The paths that are on no Linux root."""
         self.fleeting: list[str] = []
@@ -92,7 +92,7 @@ class Plan:
         if any(is_within(folder, each) for each in _KERNEL_FOLDERS):
             self.foreign.append(write.path)
         elif not path.isprintable() or ":" in path:
-            self.obstacles.append(f"`{write.path}` has a name that no mount can be given")
+            self.obstacles[folder] = f"`{write.path}` has a name that no mount can be given"
         elif volume := self._volume_over(folder, write):
             self._openings.add(Opening(volume.path, True, True, volume.source))
         elif file := self._shipped_under(folder):
@@ -100,7 +100,7 @@ class Plan:
                 return self._shipped.get(path, file)
             self._openings.add(Opening(path, False, write.must_last))
         elif folder == "/" or (self._mounts and _IMAGE_FOLDER.fullmatch(folder)):
-            self.obstacles.append(
+            self.obstacles[folder] = (
                 f"a mount for `{write.path}` would hide the image's own files in `{folder}`. "
                 "Write to a folder of its own"
             )
@@ -140,7 +140,7 @@ class Plan:
             for each in needs.variables
         )
         if name and has_default:
-            self.unset[path] = name
+            self.unset.add(name)
         else:
             advice = f". Pass --set {name}=PATH" if name else ""
-            self.obstacles.append(f"the place of `{path}` is not known{advice}")
+            self.obstacles.setdefault(name or path, f"the place of `{path}` is not known{advice}")

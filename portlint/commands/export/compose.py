@@ -2,6 +2,9 @@
 
 import re
 import shlex
+from collections import Counter
+from collections.abc import Sequence
+from portlint.commands.confine.plan import Opening
 from posixpath import basename
 
 import yaml
@@ -22,8 +25,7 @@ def render(needs: Needs, target: Target) -> str:
     folders = [each for each in plan.openings if each.is_folder]
     lasting = labels([each for each in folders if each.is_lasting], target.name)
     volumes = {each.path: each.source or label for each, label in lasting.items()}
-    files = labels([each for each in plan.openings if not each.is_folder], target.name)
-    bound = {each.path: f"./{label}/{basename(each.path)}" for each, label in files.items()}
+    store, files = f"{target.name}-files", _file_names(plan.openings)
     is_override = target.service is not None and target.service.platform == "compose"
     service = {
         "image": target.image,
@@ -31,7 +33,7 @@ def render(needs: Needs, target: Target) -> str:
         "tmpfs": [f"{_literal(each.path)}:mode=1777" for each in folders if not each.is_lasting],
         "volumes": [
             *(f"{source}:{_literal(path)}" for path, source in volumes.items()),
-            *(_bind(source, path) for path, source in bound.items()),
+            *(_bind(f"./{store}/{name}", path) for path, name in files.items()),
         ],
         "env_file": [] if is_override else [{"path": ".env", "required": False}],
         # A bare name here would unset what an env file or the image supplies.
@@ -44,15 +46,22 @@ def render(needs: Needs, target: Target) -> str:
         document["volumes"] = {name: {} for name in named}
     if any(not each.source for each in lasting):
         notes.append("Prepare: a new volume is root's, unless the image has its folder.")
-    if bound:
-        commands = (f"install -Dm666 /dev/null {shlex.quote(path)}" for path in bound.values())
-        notes.append(f"Prepare: the files that lie beside the code, with `{'; '.join(commands)}`.")
+    if files:
+        command = f"mkdir -p {store} && (cd {store} && touch -- {shlex.join(files.values())}"
+        notes.append(f"Prepare: the files that lie beside the code: `{command} && chmod 666 ./*)`.")
     use = (
         "Pass it as a second -f, after your own file." if is_override else "Values come from .env."
     )
     purpose = f"{use} `x-variables` lists the variables that the service may need."
     opening = header("compose", purpose, [*notes, *about_variables])
     return opening + yaml.safe_dump(document, sort_keys=False)
+
+
+def _file_names(openings: Sequence[Opening]) -> dict[str, str]:
+    """For each single file, its name on the host."""
+    paths = [each.path for each in openings if not each.is_folder]
+    counts = Counter(map(basename, paths))
+    return {p: basename(p) if counts[basename(p)] == 1 else p[1:].replace("/", "-") for p in paths}
 
 
 def _bind(source: str, path: str) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from posixpath import dirname
 
 from portlint.commands.confine.needs import Needs, Write
 from portlint.commands.confine.paths import grant_for
@@ -35,12 +36,13 @@ def labels(openings: Sequence[Opening], prefix: str) -> dict[Opening, str]:
 
 
 def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
-    yield from (f"NOT READ-ONLY: {obstacle}." for obstacle in plan.obstacles)
+    if plan.obstacles:
+        yield f"NOT READ-ONLY: {'. Also, '.join(plan.obstacles.values())}."
     if plan.sealed:
-        paths = (f"`{path}` (`{file}`)" for path, file in plan.sealed.items())
+        outermost = [p for p in plan.sealed if not any(is_within(dirname(p), o) for o in plan.sealed if o != ".")]
         yield (
-            f"NOT WRITABLE: {first_few(paths, 10)}, to keep the files that the repository ships. "
-            "If the service writes there, move that to a folder of its own; if not, mark it `dev`."
+            f"NOT WRITABLE: {some(outermost, 6)}, to keep files that the repository ships, such as "
+            f"`{plan.sealed[outermost[0]]}`. Give what the service writes there a folder of its own."
         )
     layout = layout_of(needs, target)
     refused = {}
@@ -52,8 +54,9 @@ def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
         yield f"May fail: start-up can change {first_few(refused.values(), 5)}, which is read-only."
     for unknown in needs.unknown("writes"):
         yield f"Unknown: {describe(unknown)}. It fails outside the writable folders."
-    for path, name in plan.unset.items():
-        yield f"Unknown: `{path}` is writable only at its default. To move it: --set {name}=PATH."
+    if plan.unset:
+        names = some(sorted(plan.unset), 6)
+        yield f"Unknown: {names}, planned for at the default. If you set one, pass it to --set."
 
 
 def _choices(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
