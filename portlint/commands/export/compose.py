@@ -4,12 +4,12 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from portlint.commands.confine.plan import Opening
 from posixpath import basename
 
 import yaml
 
 from portlint.commands.confine.needs import Needs
+from portlint.commands.confine.plan import Opening
 from portlint.commands.export.caveats import header
 from portlint.commands.export.environment import pinned, plain_variables, require_all_names
 from portlint.commands.export.folders import labels, plan_folders

@@ -39,10 +39,14 @@ def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
     if plan.obstacles:
         yield f"NOT READ-ONLY: {'. Also, '.join(plan.obstacles.values())}."
     if plan.sealed:
-        outermost = [p for p in plan.sealed if not any(is_within(dirname(p), o) for o in plan.sealed if o != ".")]
+        outermost = [
+            p
+            for p in plan.sealed
+            if not any(is_within(dirname(p), o) for o in plan.sealed if o != ".")
+        ]
         yield (
             f"NOT WRITABLE: {some(outermost, 6)}, to keep files that the repository ships, such as "
-            f"`{plan.sealed[outermost[0]]}`. Give what the service writes there a folder of its own."
+            f"`{plan.sealed[outermost[0]]}`. Move what the service writes to its own folder."
         )
     layout = layout_of(needs, target)
     refused = {}

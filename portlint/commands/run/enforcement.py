@@ -44,7 +44,9 @@ def enforcing(needs: Needs, variables: Mapping[str, str], folder: Path) -> Itera
         plan = Plan(
             needs, layout, shipped_files(needs.project, needs.contract.writes), mounts=False
         )
-        notes += (f"read-only, though an export would not be: {each}" for each in plan.obstacles.values())
+        notes += (
+            f"read-only, though an export would not be: {each}" for each in plan.obstacles.values()
+        )
         if sealed := [f"`{path}` (`{file}`)" for path, file in plan.sealed.items()]:
             notes.append(f"read-only, for the files that the repository ships: {first_few(sealed)}")
         if marked := [f"`{label}`" for _, label in needs.for_development]:
