@@ -36,5 +36,6 @@ class BuildOutput:
             row["setting"]
             for row in rows()["step"]
             if row["command"] not in run
+            and code.has_word(row["setting"])
             and not any(map(code.is_quoted, (row["command"], *row["unless-in-code"])))
         ]

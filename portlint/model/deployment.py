@@ -153,6 +153,8 @@ class Deployment(NamedTuple):
     """Whether the scanned code, or also any other, has a name in quotes or after `$`."""
     is_built: Callable[[Finding], bool] = lambda finding: False
     """Whether only a build step, which no service's start-up runs, makes this write."""
+    survives: Callable[[str, bytes, bytes], bool] = lambda path, before, after: True
+    """Tells it of an edit to a file of code, and says whether it still holds."""
 
     def added_to(self, inventory: Inventory) -> Inventory:
         own = (f._replace(dev=True) if self.is_built(f) else f for f in inventory.findings)

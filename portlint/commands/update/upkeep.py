@@ -74,8 +74,17 @@ class Draft(NamedTuple):
     def is_news(self) -> bool:
         return self.original != self.after.document.text
 
+    @property
+    def unread(self) -> list[str]:
+        """A line for each file whose needs it may lack."""
+        return [
+            f"{relative(self.folder / item.site.file, '.')}:{item.site.line}: {item.why}"
+            for item in self.verdict.diagnostics
+            if (item.rule, item.severity) == ("source.unreadable", "error")
+        ]
 
-def draft_new(folder: Path, request: Request) -> Draft:
+
+def draft_new(folder: Path, request: Request, *, plugins: bool = True) -> Draft:
     """A first contract for the code in exactly this folder."""
     if not folder.is_dir():
         raise PortlintError(f"{folder} is not a folder")
@@ -84,7 +93,7 @@ def draft_new(folder: Path, request: Request) -> Draft:
     _refuse_existing(folder / CONTRACT_NAME)
     project = open_project(tree, folder, isolated=request.isolated)
     require_source(project)
-    checker = checker_for(project, request.severity)
+    checker = checker_for(project, request.severity, plugins=plugins)
     return _draft(checker, _BLANK, empty_contract(project, _BLANK), request, prune=False)
 
 
@@ -117,6 +126,9 @@ def draft_updates(
 
 
 def save_new(draft: Draft) -> None:
+    if draft.unread:
+        advice = "Repair these files, or list them under `extend-exclude` in the settings."
+        raise PortlintError("\n".join(["no contract was written", *draft.unread, advice]))
     _refuse_existing(draft.path)  # again: the analysis took a while
     write_atomically(draft.path, draft.after.document.text.encode())
 
@@ -165,8 +177,7 @@ def _draft(
     project, inventory = checker.project, checker.inventory(request.options)
 
     def amend(draft: Draft, chosen: Mapping[Diagnostic, Change]) -> Draft:
-        changes = _folded(changes_for(chosen, draft.verdict._replace(changes=chosen), draft.after))
-        return apply(draft, list(_with_dev_marks(changes, draft.verdict.findings)))
+        return apply(draft, fewest_changes(chosen, draft.verdict, draft.after))
 
     def apply(draft: Draft, changes: Sequence[Change]) -> Draft:
         if not changes:
@@ -179,7 +190,7 @@ def _draft(
     path = Path(os.path.normpath(project.folder / before.document.file))
     verdict, remarks = checker.judge(inventory, before), tuple(left_out(project, inventory))
     draft = Draft(project.folder, path, original, before, before, (), verdict, remarks)
-    wanted = {k: v for k, v in verdict.changes.items() if not k.rule.startswith("contract.")}
+    wanted = undeclared(verdict)
     draft = amend(draft, wanted)
     draft = apply(draft, list(additions(observed, draft.after)))
     draft = draft._replace(remarks=(*remarks, *_untracked(project, wanted)))
@@ -195,10 +206,10 @@ def _draft(
 def _with_dev_marks(changes: Iterable[Change], findings: Sequence[Finding]) -> Iterator[Change]:
     """A new entry is `dev` if nothing else needs it."""
     for each in changes:
-        if each.action == "add" and (grammar := GRAMMARS.get(each.kind)):
-            alone = Entries(grammar, [Entry(grammar.clean(each.value), Site("", 1, 1, 1, 1))])
-            if {f.dev for f in uses(findings, each.kind) if alone.covers(f.value)} == {True}:
-                each = each._replace(marks=tuple(sorted({*each.marks, "dev"})))
+        grammar = GRAMMARS[each.kind]
+        alone = Entries(grammar, [Entry(grammar.clean(each.value), Site("", 1, 1, 1, 1))])
+        if {f.dev for f in uses(findings, each.kind) if alone.covers(f.value)} == {True}:
+            each = each._replace(marks=tuple(sorted({*each.marks, "dev"})))
         yield each
 
 
@@ -214,13 +225,21 @@ def _untracked(project: ProjectFolder, added: Iterable[Diagnostic]) -> Iterator[
                 )
 
 
-def _folded(changes: Iterable[Change]) -> list[Change]:
+def undeclared(verdict: Verdict) -> dict[Diagnostic, Change]:
+    """The problems that a wider contract settles, each with its change."""
+    return {k: v for k, v in verdict.changes.items() if not k.rule.startswith("contract.")}
+
+
+def fewest_changes(
+    chosen: Mapping[Diagnostic, Change], verdict: Verdict, contract: Contract
+) -> list[Change]:
     """The same permissions in the fewest changes."""
-    ordered = sorted(changes)
+    ordered = sorted(changes_for(chosen, verdict._replace(changes=chosen), contract))
     modes = {each.kind: each for each in ordered if each.action == "set"}  # "system" sorts last
-    additions = [
+    added = [
         change
         for kind in GRAMMARS
         for change in fewest_additions(kind, [c for c in ordered if c[:2] == ("add", kind)])
     ]
-    return [*additions, *modes.values(), *(each for each in ordered if each.action == "remove")]
+    marked = _with_dev_marks(added, verdict.findings)
+    return [*marked, *modes.values(), *(each for each in ordered if each.action == "remove")]
