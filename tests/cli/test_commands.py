@@ -10,6 +10,7 @@ import portlint
 def test_init_writes_a_contract_that_check_passes(scratch):
     scratch.code('open("out/a", "w")', 'open("out/b", "w")', 'open("c", "w")', "time.time()")
     scratch.code('os.environ["B"]', 'os.environ["A"]', name="scripts/seed.py")
+    scratch.code("import scripts.seed", name="jobs.py")  # or its entries would be marked `dev`
     assert "portlint init" in scratch.run("check").err
     assert 'extend-exclude = ["/scripts/"]' in scratch.run("init").out
     expected = {"env": ["A", "B"], "hosts": [], "writes": ["./c", "./out/"], "clock": "system"}
