@@ -117,7 +117,7 @@ def whole_read(use: Use) -> Iterator[Found]:
 
 def _rebuilt(use: Use, depth: int) -> Iterator[Use]:
     """The uses of a mapping that is made from a walk over the environment, key by key."""
-    if use.kind == "key" or (use.call and use.call.spelling == "Object.fromEntries"):
+    if use.kind == "key" or (use.call and use.call.spelling in ("Object.fromEntries", "Map")):
         for later in use.then():
             yield from later.then() if later.kind == "bound" else [later]
     elif depth < _DEEPEST and (_leads_to_a_key(use) or use.kind == "member"):

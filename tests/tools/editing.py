@@ -133,7 +133,7 @@ def server_lines(package: str, folder: Path, ruff: Command) -> Iterator[str]:
     waits, ruff_runs, first_size = [], [], 0.0
     for number, function in enumerate(functions):
         name, path = f"EDITED_{number}", function.path
-        text = function.with_statement(f"open('/{name}', 'w')")
+        text = function.with_statement(f"from os import getenv as _get; _get('{name}')")
         editor.open(path)
         start = time.perf_counter()
         editor.edit(path, text)

@@ -189,7 +189,7 @@ class Dispatch:
                     entry, self._evaluator.calls.special_methods(callee, "call"), call, carried
                 )
             elif isinstance(callee, Unknown) and carried and not self._fills_a_container(call):
-                self.escapes.note(entry)
+                self.escapes.note(entry, may_call=not _makes_its_own_class(call))
 
     def _fills_a_container(self, call: Invocation) -> bool:
         """What is appended to a list stays in view; `_stored` sees to the other cases."""
@@ -225,6 +225,17 @@ class Dispatch:
         listeners = [hook for name in ancestors for hook in self._hooks.under("class", name)]
         if listeners:
             self._recorder.fire(entry, listeners, self._events.of_class(cls, arguments), via)
+
+
+def _makes_its_own_class(call: Invocation) -> bool:
+    """`super().__new__(cls)`"""
+    nodes = call.frame.code.nodes
+    method, given = (
+        nodes[getattr(nodes[call.node], "callee", 0)],
+        getattr(nodes[call.node], "arguments", ()),
+    )
+    is_inherited = type(method) is ir.Attribute and type(nodes[method.base]) is ir.Super
+    return is_inherited and [getattr(nodes[each], "name", "") for each in given[:1]] == ["cls"]
 
 
 def _fits(hook: Hook, arguments: Arguments) -> bool:

@@ -91,7 +91,7 @@ class Escapes:
         cls = atom if isinstance(atom, Class) else atom.cls
         if isinstance(atom, Class):
             members.append(self._evaluator.language(cls.frame).initialiser)
-        for ancestor in objects.first_party(cls) if isinstance(atom, Instance) else ():
+        for ancestor in objects.first_party(cls):
             members += self._facts.carriers[ancestor.place]
         for name in members:
             yield from (m for m in objects.class_member(cls, name) or () if type(m) is Function)

@@ -194,10 +194,8 @@ class Relevance:
             if isinstance(node, ir.Import) and self._is_hot(file, node):
                 yield node_id
         for scope in graph.scopes if "cls" in in_class else ():
-            if scope.role == "classmethod":
-                yield from (
-                    p for p in scope.parameters[:1] if getattr(code.nodes[p], "name", "") == "cls"
-                )
+            first = scope.parameters[:1] if scope.role != "function" else ()
+            yield from (p for p in first if getattr(code.nodes[p], "name", "") in in_class)
 
     def _is_hot(self, file: File, node: ir.Import) -> bool:
         if file.outline.eager:  # Its imports are evaluated, and what they give is then watched.

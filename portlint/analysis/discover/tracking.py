@@ -205,7 +205,12 @@ class Tracking:
                     inherited |= self._hooks.children(ancestor.name + "()")
                 else:
                     inherited.update(self._facts.carriers[ancestor.place])
-            self._relevance.heat_in_class(code, {"cls", *map(words.own_attribute, inherited)})
+            # `self[key]` spells no method.
+            is_operand = not inherited.isdisjoint(
+                self._evaluator.language(cls.frame).operators.values()
+            )
+            receivers = ("cls", "self") if is_operand else ("cls",)
+            self._relevance.heat_in_class(code, {*receivers, *map(words.own_attribute, inherited)})
 
     def _has_tracked_default(self, member: NodeId, cls: Class, entry: Entry) -> bool:
         """`env: dict = field(default_factory=os.environ.copy)`"""

@@ -73,6 +73,7 @@ class Evaluator:
         self.calls = Calls(self)
         self.models = models(self)
         self.memo = Memo()
+        self._evaluate = self.evaluate  # Bound once, for the very many lazy values.
         self.answers: dict[object, object] = {}
         """What rules have asked to be remembered."""
 
@@ -119,7 +120,7 @@ class Evaluator:
         """Always the same object for one node in one frame, so that it can be recognised."""
         lazy = frame.lazies.get(node_id)
         if lazy is None:
-            lazy = frame.lazies[node_id] = partial(self.evaluate, node_id, frame)
+            lazy = frame.lazies[node_id] = partial(self._evaluate, node_id, frame)
         return lazy
 
     def each(self, node_ids: Iterable[NodeId], frame: Frame) -> Values:

@@ -66,7 +66,8 @@ def fingerprint(lines: list[str], extent: Extent) -> bytes:
     digest = blake2b(bytes([extent.is_method, extent.is_indented]), digest_size=16)
     start = extent.first_line
     for first, last in [*extent.gaps, (extent.last_line + 1, 0)]:
-        if any(own := lines[start - 1 : first - 1]):
+        own = lines[start - 1 : first - 1]
+        if any(line.lstrip()[:1] not in ("", "#") for line in own):
             text = "\n".join([f"\0{start - extent.first_line}", *own])
             digest.update(text.encode(errors="surrogatepass"))
         start = last + 1

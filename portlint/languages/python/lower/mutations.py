@@ -32,6 +32,9 @@ class Mutations(Definitions):
         graph, callee = self.graph, self.graph.nodes[call.callee]
         if last_name(node.func) in SETTERS:
             self._set_by_name(node, call)
+        elif getattr(node.func, "value", "") == "exec" and len(call.arguments) == 1:
+            if graph.body.kind == "top":  # The code may assign any of the module's names.
+                self._set_computed(node, None, ("extend", None, self.add(ir.Opaque(call.span))))
         elif isinstance(node.func, cst.Name) and node.func.value not in _BUILTINS:
             graph.body.last_function_call = len(graph.nodes)
             self._lend(call, self._is_own_display)

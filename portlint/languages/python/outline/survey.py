@@ -114,6 +114,8 @@ class Survey:
                 self._mutation(callee.value)
             if callee.attr in self._methods:
                 self.words.update(words.call(callee.attr, shape) for shape in _shapes(node))
+        if getattr(callee, "id", "") == "exec" and len(node.args) == 1:
+            self.mutated.add(COMPUTED)
         if last_name(callee) in SETTERS and len(node.args) > 1:
             stack.append(_set_attribute(node))
         self._chain(callee, self.makers, stack)
