@@ -49,7 +49,10 @@ class EnvFiles:
 
     def early_reads(self, entries: Iterable[str]) -> list[EarlyRead]:
         found: dict[Site, EarlyRead] = {}
-        for entry in sorted({*entries, *self._unimported_loaders}) if self._loaders else ():
+        loading = {path for path, _ in self._loaders}
+        for entry in sorted({*entries, *self._unimported_loaders}) if loading else ():
+            if loading.isdisjoint(self._modules.closure([entry])):
+                continue
             self._seen, self._met = set(), []
             try:
                 self._run_file(entry, ())
@@ -68,7 +71,8 @@ class EnvFiles:
         for path, file in self._modules.files.items():
             for index, unit in enumerate(file.units):
                 for each in unit.imports:
-                    if each.module in _LOADER_PACKAGES:
+                    is_loader = each.member in (None, "default", "config", *_LOADER_WORDS)
+                    if each.module in _LOADER_PACKAGES and is_loader:
                         users = file.mentioning(each.local) or [index]
                         found.update((path, user) for user in users)
         return found

@@ -1,7 +1,7 @@
 """The project's files as a graph of imports."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from posixpath import dirname, join
 
 from portlint.analysis.index.program import Code, Program, UnitId
@@ -17,6 +17,7 @@ class Modules:
         self.files = program.files
         self.read = read
         self._imports: dict[str, set[str]] = {}
+        self.with_packages = cache(self._with_packages)
         self._lines: dict[str, list[bytes]] = {}
 
     def content(self, path: str) -> bytes:
@@ -47,7 +48,7 @@ class Modules:
         for path in self.files[importer].language.loaded_files(importer, imported):
             yield from self.with_packages(path)
 
-    def with_packages(self, path: str) -> list[str]:
+    def _with_packages(self, path: str) -> list[str]:
         paths, folder = [path], path
         while path.endswith(".py") and (folder := dirname(folder)).strip("./"):
             paths.insert(0, join(folder, "__init__.py"))

@@ -200,4 +200,4 @@ def expanded_variables(call: Call) -> Iterator[Found]:
             # What a variable's own value may name is up to whoever sets that variable.
             holes = [piece for piece in text.pieces if piece.kind == "unknown"]
             unknown = read([Text.unknown(text.via)] if holes else [])
-            yield from (found._replace(reach=2) for found in unknown)
+            yield from (found._replace(reach=2, is_lost=True) for found in unknown)

@@ -10,8 +10,12 @@ from .environment import MAPPINGS, asked_for, is_output, is_repackaged
 from .node import ENVIRONMENT
 
 _FOR_A_CHILD = re.compile(r"(?i)(?:\w+_)?(?:env|environ|environment|envs|env_vars)")
-_THE_ENVIRONMENT_ITSELF = re.compile(r"^(?:(?:os\.)?environ|process\.env)\b|patch\.dict$")
-_STARTS_A_CHILD = re.compile(r"(?i)subprocess|child_process|popen|spawn|exec(?!utor)|\bfork")
+_THE_ENVIRONMENT_ITSELF = re.compile(
+    r"^(?:(?:os\.)?environ|process\.env)\b|^env\.update$|patch\.dict$"
+)
+_STARTS_A_CHILD = re.compile(
+    r"(?i)(?:sub|child_|open_|run_)process|popen|spawn|exec(?!utor)|\bfork"
+)
 _MAY_START_A_CHILD = re.compile(
     r"(?i)proc|launch|shell|command|container|(?:\b|_)(?:run|call|sh)\b"
 )

@@ -1,6 +1,7 @@
 """Notes where a tracked value goes out of sight: into a library, or into an unknown object."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 
 from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.events import Events
@@ -9,6 +10,7 @@ from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.discover.recorder import Recorder
 from portlint.analysis.discover.tracking import Tracking, argument_nodes, contents
 from portlint.analysis.evaluate.evaluator import Evaluator
+from portlint.analysis.index.program import Place
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     Arguments,
@@ -22,6 +24,8 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
+
+_CALLABLE = (Function, Class, Instance)
 
 
 class Escapes:
@@ -46,17 +50,23 @@ class Escapes:
         evaluator, node = self._evaluator, entry.code.nodes[entry.node]
         frame = entry.frame_of(entry.node)
         given = argument_nodes(node) if type(node) is ir.Call else [getattr(node, "value", 0)]
+        returned, wrappers = cache(partial(self._returned, entry)), set[Place]()
         for operand in (each for each in given if self._tracking.is_tracked(each, entry)):
             values = evaluator.evaluate(operand, frame)
             for atom in _within(values):
                 things = [atom, *self._given_by(atom)] if may_call else [atom]
                 for thing in (each for each in things if type(each) is Outside):
                     listeners = self._hooks.under("escape", thing.name)
-                    if listeners and not self._comes_back(thing, entry):
+                    if listeners and thing.name not in returned():
                         event = self._events.escape(operand, frame, entry.node, thing not in values)
                         self._recorder.fire(entry, listeners, event)
-                if may_call and type(atom) is not Outside and not self._comes_back(atom, entry):
-                    self._note_wrappers(atom, entry, given)
+                if may_call and type(atom) in _CALLABLE and atom[:2] not in returned():
+                    wrappers.update(each.place for each in self._wrappers_in(atom))
+        # They may be called from anywhere, perhaps with the texts that went with them.
+        beside = _within(evaluator.each(given, frame)) if wrappers else ()
+        texts = {each.pattern for each in beside if type(each) is Text}
+        for wrapper in wrappers:
+            self._facts.effects.escape(wrapper, entry.stop, texts)
 
     def _given_by(self, atom: Atom) -> Iterator[Atom]:
         """Whoever has a function has what it returns."""
@@ -64,22 +74,14 @@ class Escapes:
             call = Invocation(Arguments(), atom.frame, 0)
             yield from _within(self._evaluator.calls.apply((atom,), call))
 
-    def _comes_back(self, atom: Atom, entry: Entry) -> bool:
+    def _returned(self, entry: Entry) -> set[object]:
         """What is in the call's result, as in a copy or a field's default, is still in sight."""
         evaluator, frame = self._evaluator, entry.frame_of(entry.node)
         if type(node := entry.code.nodes[entry.node]) is not ir.Call or node.decorating:
-            return False
-        result = evaluator.language(frame).field_default(
-            evaluator, evaluator.evaluate(entry.node, frame)
-        )
-        return _identity(atom) in map(_identity, _within(result))
-
-    def _note_wrappers(self, atom: Atom, entry: Entry, given: list[ir.NodeId]) -> None:
-        """They may be called from anywhere, perhaps with the texts that went with them."""
-        for wrapper in self._wrappers_in(atom):
-            beside = _within(self._evaluator.each(given, entry.frame_of(entry.node)))
-            texts = (each.pattern for each in beside if type(each) is Text)
-            self._facts.effects.escape(wrapper.place, entry.stop, texts)
+            return set()
+        result = evaluator.evaluate(entry.node, frame)
+        held = _within(evaluator.language(frame).field_default(evaluator, result))
+        return {a.name if type(a) is Outside else a[:2] for a in held if type(a) is not Text}
 
     def _wrappers_in(self, atom: Atom) -> Iterator[Function | Class]:
         """An object's other methods have names by which their calls are found."""
@@ -102,7 +104,3 @@ def _within(values: Values, depth: int = 0) -> Iterator[Atom]:
         yield atom
         for inner in contents(atom) if depth <= Limits.nesting else ():
             yield from _within(inner, depth + 1)
-
-
-def _identity(atom: Atom) -> object:
-    return atom.name if type(atom) is Outside else atom[:2]

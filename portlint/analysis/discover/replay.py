@@ -23,7 +23,7 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.marks import Open, Via, still_open, union
-from portlint.analysis.values.text import Text
+from portlint.analysis.values.text import HOLE, Text
 from portlint.ir import nodes as ir
 
 Passed = tuple[Via | None, Via | None]
@@ -40,7 +40,7 @@ class Replay:
         self, wrapper: Place, entry: Entry, receiver: Atom | None, sites: Iterable[Stop]
     ) -> list[Stop]:
         """Replays the sites about which the call reveals nothing, and returns the others."""
-        passed: dict[Input, Passed | None] = {}
+        known: dict[bool, dict[Input, Passed | None]] = {True: {}, False: {}}
         remaining = []
         for site in sites:
             summaries = self._facts.summaries[wrapper, site]
@@ -50,9 +50,13 @@ class Replay:
             ):
                 continue
             inputs = {d.input for summary in summaries for d in summary.dependences}
+            is_rootless = all(
+                _is_rootless(each, entry.level + n) for each, (n, _) in summaries.items()
+            )
+            passed = known[is_rootless]
             for each in inputs - passed.keys():
                 if isinstance(each, int):
-                    passed[each] = self._argument(each, entry.frame)
+                    passed[each] = self._argument(each, entry.frame, is_rootless)
                 else:
                     passed[each] = self._attribute(receiver, *each)
             guard = getattr(entry.code.nodes[site.node], "guard", None)
@@ -71,8 +75,9 @@ class Replay:
                         self._recorder.replay(entry, effect, route, *ways)
         return remaining
 
-    def _argument(self, parameter: ir.NodeId, frame: Frame) -> Passed | None:
+    def _argument(self, parameter: ir.NodeId, frame: Frame, is_rootless: bool) -> Passed | None:
         values = self._evaluator.evaluate(parameter, frame)
+        values = tuple(map(_beginning, values)) if is_rootless else values
         if not frame.given.get(parameter):
             return None, via_of(values)
         return _split(values) if all(map(is_blank, values)) else None
@@ -93,6 +98,19 @@ class Replay:
         if _shapes(given) not in (set(), defaults):
             return None
         return _split(tuple(atom for atom in values if is_blank(atom) or atom in given))
+
+
+def _is_rootless(summary: Summary, distance: int) -> bool:
+    """Whether it is a far-off path with no known root, to which only a root would add anything."""
+    found = summary.effect.answer
+    return distance > 2 and type(found) is Found and bool(found.reach) and found.value[:1] == "*"
+
+
+def _beginning(atom: Atom) -> Atom:
+    is_below_a_hole = type(atom) is Text and atom.skeleton.startswith(f"{HOLE}/")
+    if type(atom) is Text and is_below_a_hole and atom.filled[0][:2] == ("unknown", ""):
+        return atom.cut(0, 1)
+    return atom
 
 
 def _widened(summaries: Mapping[Summary, Rank]) -> Mapping[Summary, Rank]:

@@ -42,6 +42,7 @@ _CARRY_ANYTHING = (
     ir.Annotation,
 )  # fmt: skip
 _CONTAINERS = {Collection, Table}
+_HOLDERS = {*_CONTAINERS, Partial, Function}
 _RESULT = ""
 """Stands among a function's carried members for what it returns."""
 
@@ -84,7 +85,7 @@ class Tracking:
             return file is not None and file.outline.eager
         if isinstance(atom, (Class, Instance)):
             return self._has_tracked_lineage(atom)
-        if depth >= Limits.nesting:
+        if depth >= Limits.nesting or type(atom) not in _HOLDERS:
             return False
         inner = (self.any_tracked(values, depth + 1) for values in contents(atom))
         if self._tables is None or type(atom) is not Table:

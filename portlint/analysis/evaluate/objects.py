@@ -52,6 +52,7 @@ class Objects(Hierarchy):
         super().__init__(evaluator)
         self.fields = Fields(evaluator, self)
         self.changed_members: dict[object, Values] = {}
+        self._computing: dict[tuple[Class | Outside, ...], bool] = {}
         self._any_constructions: dict[tuple[Frame, NodeId], Construction] = {}
 
     def attribute(self, base: Atom, name: str, frame: Frame) -> Values:
@@ -92,6 +93,8 @@ class Objects(Hierarchy):
         if name == _AS_TEXT:
             language = self._evaluator.language(instance.cls.frame)
             return tuple(language.instance_text(self._evaluator, instance) or ())
+        if name == COMPUTED:
+            return self.fields.read(instance, name) or ()
         if name.endswith(CALLED):
             call = Invocation(Arguments(), instance.construction.frame, 0)
             return self._evaluator.calls.looked_up_and_called(instance, name[: -len(CALLED)], call)
@@ -139,11 +142,19 @@ class Objects(Hierarchy):
         else:
             stored = None if self._is_property(base.cls, name) else self.fields.read(base, name)
             values = self._inherited(base, name, frame) if stored is None else stored
-        if name == COMPUTED or Function in map(type, values):
+        if Function in map(type, values):
             return values
         tables = [value() for field, value in base.fields if field == COMPUTED]
-        tables.append(self.fields.read(base, COMPUTED) or ())
+        if self._sets_computed(base.cls):
+            tables.append(self._of_instance(Instance(base.cls, base.construction), COMPUTED))
         return join([values, containers.computed(join(tables), name)]) if any(tables) else values
+
+    def _sets_computed(self, cls: Class) -> bool:
+        line = tuple(self.lineage(cls))
+        if line not in self._computing:
+            storers = (self.methods(each, storing=COMPUTED) for each in self.first_party(cls))
+            self._computing[line] = any(map(any, storers))
+        return self._computing[line]
 
     def _is_property(self, cls: Class, name: str) -> bool:
         for ancestor in self.first_party(cls):
