@@ -9,6 +9,8 @@ command_line = inputs(
     "argparse.ArgumentParser().parse_args",
     "argparse.ArgumentParser().parse_known_args",
     "argparse.Namespace",
+    "parameter:args",
+    "parameter:**options",  # of a Django command
     "click.prompt",
     "typer.prompt",
     "node:process.argv",
@@ -33,6 +35,7 @@ stores = inputs(
     "open",
     "sqlite3.connect",
     "django.db.models",
+    "django.core.files.storage",
     "django.forms",
     "peewee",
     "sqlalchemy.Column",

@@ -63,3 +63,8 @@ def saved(call: Call) -> Iterator[Found]:
     name = call.argument(0, "name")
     if name and not any(_setting(call.project, each) for each in _STORAGE_SETTINGS):
         yield from write(Text.join([Text.root("."), "/", path]) for path in paths_in(name))
+
+
+@attribute_of("django.utils.autoreload.DJANGO_AUTORELOAD_ENV")
+def reloader_variable(attribute: Attribute) -> list[Text]:
+    return [Text.of("RUN_MAIN")]

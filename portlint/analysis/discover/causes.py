@@ -51,7 +51,10 @@ class Causes:
         frame, node_id = gap.frame, gap.node
         node = frame.code.nodes[node_id]
         if type(node) is ir.Parameter and gap.thing is None:
-            is_input = self._hooks.covers("input", f"parameter:{node.name}")
+            stars = {"rest": "*", "keywords": "**"}.get(node.style, "")
+            owner = self._evaluator.objects.owner(frame) if stars else None
+            is_input = self._hooks.covers("input", f"parameter:{stars}{node.name}")
+            is_input = is_input or (owner is not None and self._is_stored(owner))
             return Reason(
                 Why.INPUT if is_input else Why.PARAMETER, stop_at(frame.code, node_id)
             ), ()

@@ -62,6 +62,10 @@ class Recorder:
     def _record(self, entry: Entry, inner: Effect, rest: Route, via: Via, anchor: Via) -> None:
         """`inner` is the effect as the entry's own node has it, at the end of the route `rest`."""
         route, reach = entry.route + rest, inner.answer.reach
+        if reach and reach > Limits.reach_of_a_part and Construction in map(type, entry.marks):
+            # A method that may never be called is not worth every caller of its constructor's.
+            reach = Limits.reach_of_a_part
+            inner = inner._replace(answer=inner.answer._replace(reach=reach))
         slacks = {
             mark: slack
             for mark in via

@@ -23,11 +23,11 @@ from portlint.ir.nodes import NodeId
 from portlint.ir.outline import EVERYTHING, Imported
 
 _COMMON_NAMES = frozenset(
-    """add append apply build call clear close connect copy create data decode delete dump encode
-    execute exists extend filter find format get handle index init insert items join keys list
-    load log move name open parse path pop post process push put read remove rename render replace
-    request reset run save send set setdefault setup split start stop update url validate value
-    values write""".split()  # noqa: SIM905
+    """add append apply build call clear close connect connection copy create data decode delete
+    dump encode execute exists extend filter find format get handle index init insert items join
+    keys list load log move name open parse path pop post process push put read remove rename
+    render replace request reset run save send set setdefault setup split start stop update url
+    validate value values write""".split()  # noqa: SIM905
 )
 _COMMON_WORDS = frozenset(map(words.attribute, _COMMON_NAMES))
 _METHODS = None

@@ -32,7 +32,7 @@ from portlint.analysis.values.atoms import (
     via_of,
 )
 from portlint.analysis.values.frames import Frame
-from portlint.analysis.values.marks import Via
+from portlint.analysis.values.marks import Open, Via
 from portlint.analysis.values.text import NAME, Text
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
@@ -251,6 +251,7 @@ def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, 
     values = tagged(join(reversed(found)), mapping.via)
     # A key can choose among known values, but no caller's key makes an unknown one known.
     chosen_by = () if all(type(atom) is Unknown for atom in values) else via_of(keys)
+    chosen_by = tuple(mark.rest or mark if type(mark) is Open else mark for mark in chosen_by)
     return tagged(values, chosen_by), tagged(join(opaque), mapping.via), sure
 
 
