@@ -44,12 +44,11 @@ def _as_link(host: str) -> str:
 
 def _stray_hosts(survey: Survey) -> dict[str, Finding]:
     """For each file, a bare host name that is declared nowhere and was followed to no call."""
-    found = {each.value for each in survey.findings if each.rule == "net.literal"}
     return {
         each.site.file: each
         for each in survey.findings
         if (each.rule, each.contact) == ("net.mention", "unknown")
-        if each.value not in found and not survey.contract.hosts.covers(each.value)
+        if not survey.contract.hosts.covers(each.value)
     }
 
 

@@ -108,7 +108,7 @@ def test_a_run_trims_a_cache_that_is_over_its_bound(scratch, cache):
     with old.open("wb") as file:
         file.truncate(2**30)
     os.utime(old, (0, 0))
-    scratch.code('os.getenv("PORT")', "pass")
+    scratch.code('os.getenv("PORT")', "more = 1")
     assert scratch.check("--cache-dir", str(cache)) == FAILS
     assert not old.exists()
 

@@ -208,14 +208,15 @@ class Dispatch:
             return False
         inner = call._replace(arguments=forward.arguments)
         for callee in forward.callee:
+            others = tuple(each for each in carried if each not in forward.callee)
             if forward.partial and isinstance(callee, Function):
-                self._wrappers.enter_partly(entry, callee, inner)
+                self._wrappers.enter_partly(entry, callee, inner, bool(others))
+            elif isinstance(callee, (Function, Class)) and not forward.partial:
+                self.dispatch(entry, (callee,), inner, others)
             elif not forward.partial or (
                 isinstance(callee, Outside) and forward.arguments.positional
             ):
-                is_own = isinstance(callee, (Function, Class))
-                others = tuple(each for each in carried if is_own and each not in forward.callee)
-                self.dispatch(entry, (callee,), inner, others)
+                self.dispatch(entry, (callee,), inner)
         return True
 
     def class_hooks(

@@ -8,10 +8,9 @@ from portlint.analysis.discover.events import Events
 from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.discover.recorder import Recorder
-from portlint.analysis.discover.tracking import Tracking, argument_nodes, contents
+from portlint.analysis.discover.tracking import Tracking, argument_nodes, within
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.index.program import Place
-from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     Arguments,
     Atom,
@@ -20,7 +19,6 @@ from portlint.analysis.values.atoms import (
     Instance,
     Invocation,
     Outside,
-    Values,
 )
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
@@ -53,7 +51,7 @@ class Escapes:
         returned, wrappers = cache(partial(self._returned, entry)), set[Place]()
         for operand in (each for each in given if self._tracking.is_tracked(each, entry)):
             values = evaluator.evaluate(operand, frame)
-            for atom in _within(values):
+            for atom in within(values):
                 things = [atom, *self._given_by(atom)] if may_call else [atom]
                 for thing in (each for each in things if type(each) is Outside):
                     listeners = self._hooks.under("escape", thing.name)
@@ -63,7 +61,7 @@ class Escapes:
                 if may_call and type(atom) in _CALLABLE and atom[:2] not in returned():
                     wrappers.update(each.place for each in self._wrappers_in(atom))
         # They may be called from anywhere, perhaps with the texts that went with them.
-        beside = _within(evaluator.each(given, frame)) if wrappers else ()
+        beside = within(evaluator.each(given, frame)) if wrappers else ()
         texts = {each.pattern for each in beside if type(each) is Text}
         for wrapper in wrappers:
             self._facts.effects.escape(wrapper, entry.stop, texts)
@@ -72,7 +70,7 @@ class Escapes:
         """Whoever has a function has what it returns."""
         if type(atom) is Function and self._facts.carriers[atom.place]:
             call = Invocation(Arguments(), atom.frame, 0)
-            yield from _within(self._evaluator.calls.apply((atom,), call))
+            yield from within(self._evaluator.calls.apply((atom,), call))
 
     def _returned(self, entry: Entry) -> set[object]:
         """What is in the call's result, as in a copy or a field's default, is still in sight."""
@@ -80,7 +78,7 @@ class Escapes:
         if type(node := entry.code.nodes[entry.node]) is not ir.Call or node.decorating:
             return set()
         result = evaluator.evaluate(entry.node, frame)
-        held = _within(evaluator.language(frame).field_default(evaluator, result))
+        held = within(evaluator.language(frame).field_default(evaluator, result))
         return {a.name if type(a) is Outside else a[:2] for a in held if type(a) is not Text}
 
     def _wrappers_in(self, atom: Atom) -> Iterator[Function | Class]:
@@ -97,10 +95,3 @@ class Escapes:
             members += self._facts.carriers[ancestor.place]
         for name in members:
             yield from (m for m in objects.class_member(cls, name) or () if type(m) is Function)
-
-
-def _within(values: Values, depth: int = 0) -> Iterator[Atom]:
-    for atom in values:
-        yield atom
-        for inner in contents(atom) if depth <= Limits.nesting else ():
-            yield from _within(inner, depth + 1)

@@ -220,10 +220,11 @@ class Examiner:
         is_foreign = any(
             type(a) in (Unknown, Outside) for a in evaluator.evaluate(node.base, frame)
         )
-        # What one call puts in a module's or an object's container is not seen by its readers.
+        # What one call puts in a container from elsewhere is not seen by that one's readers.
         origins = alternatives(frame.code.nodes, node.base, to_origin=True)
         is_shared = any(
-            type(frame.code.nodes[each]) in (ir.Global, ir.Attribute) for each in origins
+            type(frame.code.nodes[each]) in (ir.Global, ir.Attribute, ir.Parameter)
+            for each in origins
         )
         is_registered = is_shared and node.value not in self._facts.tracked_nodes[frame.code.id]
         if node.change != "within" and (is_foreign or (entry.level and is_registered)):

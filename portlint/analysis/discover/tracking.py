@@ -36,13 +36,14 @@ from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import Graph
 from portlint.ir.nodes import NodeId
+from portlint.ir.outline import COMPUTED
 
 _CARRY_ANYTHING = (
     ir.Local, ir.Either, ir.Guarded, ir.Fallback, ir.Loop, ir.Spread, ir.Sequence, ir.Mapping,
     ir.Annotation,
 )  # fmt: skip
 _CONTAINERS = {Collection, Table}
-_HOLDERS = {*_CONTAINERS, Partial, Function}
+_HOLDERS = {*_CONTAINERS, Partial, Function, Instance, Outside}
 _RESULT = ""
 """Stands among a function's carried members for what it returns."""
 
@@ -74,8 +75,10 @@ class Tracking:
         return any(self._is_tracked(atom, depth) for atom in values)
 
     def _is_tracked(self, atom: Atom, depth: int) -> bool:
-        if isinstance(atom, Outside):
-            return self._hooks.leads_to(atom.name) or atom.name in self._relevance.leads
+        if isinstance(atom, Outside) and (
+            self._hooks.leads_to(atom.name) or atom.name in self._relevance.leads
+        ):
+            return True
         if isinstance(atom, Function) and (
             self._facts.open_sites[atom.place] or self._facts.carriers[atom.place]
         ):
@@ -83,8 +86,10 @@ class Tracking:
         if isinstance(atom, Module):  # No word leads to the names of one that was lowered whole.
             file = self._evaluator.program.files.get(atom.path)
             return file is not None and file.outline.eager
-        if isinstance(atom, (Class, Instance)):
-            return self._has_tracked_lineage(atom)
+        if isinstance(atom, (Class, Instance)) and (
+            self._has_tracked_lineage(atom) or self._was_given_one(atom)
+        ):
+            return True
         if depth >= Limits.nesting or type(atom) not in _HOLDERS:
             return False
         inner = (self.any_tracked(values, depth + 1) for values in contents(atom))
@@ -94,6 +99,17 @@ class Tracking:
         if key not in self._tables:
             self._tables[key] = (any(inner), atom)
         return self._tables[key][0]
+
+    def _was_given_one(self, atom: Class | Instance) -> bool:
+        made = atom.construction if isinstance(atom, Instance) else None
+        return bool(
+            made and made.node and made.node in self._facts.tracked_nodes[made.frame.code.id]
+        )
+
+    def _is_watched_everywhere(self, values: Values) -> bool:
+        """As the environment is: a rule must hear of it, whichever object comes to hold it."""
+        things = (atom for atom in within(values) if type(atom) is Outside)
+        return any(self._hooks.under("escape", thing.name) for thing in things)
 
     def _has_tracked_lineage(self, atom: Class | Instance) -> bool:
         is_class = isinstance(atom, Class)
@@ -158,7 +174,12 @@ class Tracking:
             callees = evaluate(node.callee, frame)
             if all(isinstance(c, Function) and not self._facts.carriers[c.place] for c in callees):
                 return False
-        return self.any_tracked(evaluate(node_id, frame))
+        values = evaluate(node_id, frame)
+        if isinstance(node, ir.Call) and Instance in map(type, values):
+            given = self._evaluator.each(sorted(tracked.intersection(argument_nodes(node))), frame)
+            if self._is_watched_everywhere(given):
+                return True
+        return self.any_tracked(values)
 
     def sources_in(self, code: Code) -> set[NodeId]:
         """Where tracked values may begin in a unit."""
@@ -181,7 +202,10 @@ class Tracking:
         if code.unit.owner is None:
             rebound = ((name, n) for name, nodes in code.graph.rebinds.items() for n in nodes)
             for name, value in (*code.graph.exports.items(), *rebound):
-                if value in tracked:
+                if value in tracked and name == COMPUTED:
+                    for each in code.file.binders:
+                        self._relevance.heat_name(code.file, each)
+                elif value in tracked:
                     self._relevance.heat_name(code.file, name)
                     # A module's member may be read through any variable that holds the module.
                     if not self._heat_anywhere(name, code.file):
@@ -279,15 +303,22 @@ def _is_discarded(graph: Graph, node: NodeId) -> bool:
 
 
 def contents(atom: Atom) -> Iterator[Values]:
-    """What a container or a partial application holds."""
+    """What a container or a partial application holds, or has been set on an object."""
     if isinstance(atom, Partial):
         yield atom.callee
-    elif isinstance(atom, Function):
+    elif isinstance(atom, (Function, Instance, Outside)):
         yield from (value() for _, value in atom.fields)
     elif isinstance(atom, Collection):
         yield from (item() for item in atom.items)
     elif isinstance(atom, Table):
         yield from (value() for _, value in atom.entries)
+
+
+def within(values: Values, depth: int = 0) -> Iterator[Atom]:
+    for atom in values:
+        yield atom
+        for inner in contents(atom) if depth <= Limits.nesting else ():
+            yield from within(inner, depth + 1)
 
 
 def argument_nodes(call: ir.Call) -> list[NodeId]:

@@ -88,9 +88,11 @@ class Wrappers:
         sources = [node for node in parameters if frame.given.get(node) not in (None, *call.cold)]
         self._open(function.place, function, frame, caller, sites, sources)
 
-    def enter_partly(self, caller: Entry, function: Function, call: Invocation) -> None:
+    def enter_partly(
+        self, caller: Entry, function: Function, call: Invocation, carries: bool
+    ) -> None:
         """What the arguments so far settle is reported here; the rest waits for a call."""
-        if not self._facts.open_sites[function.place]:
+        if not (carries or self._facts.open_sites[function.place]):
             return
         held = construction_by(call)
         assert held.arguments is not None
@@ -99,7 +101,8 @@ class Wrappers:
         if frame.given.keys() >= set(scope_of(function).parameters):
             self._note_call(caller, function.place)
         frame.mark = held
-        self._open(function.place, function, frame, caller, self._sites(caller, function.place))
+        sites, sources = self._sites(caller, function.place), [*frame.given] if carries else []
+        self._open(function.place, function, frame, caller, sites, sources)
 
     def construct(self, caller: Entry, instance: Instance, call: Invocation, carries: bool) -> None:
         """What a constructor stores and a method later uses is reported at the constructor."""

@@ -309,6 +309,7 @@ def construction_by(call: Invocation) -> Construction:
         return lambda: tagged(value(), (construction,))
 
     construction, arguments = Construction(call.frame, call.origin), call.arguments
+    construction.node = call.node
     construction.arguments = Arguments(
         tuple(map(tag, arguments.positional)),
         tuple((name, tag(value)) for name, value in arguments.keywords),

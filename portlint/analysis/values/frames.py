@@ -79,6 +79,7 @@ class Construction(Context, Mark):
         """Where the call is made."""
         self.depth = frame.depth
         self.site = site
+        self.node: NodeId | None = None
         self.arguments: Arguments | None = None
         self.rest = self if is_any else None
         self.is_constant = site is None and not is_any
