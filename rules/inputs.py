@@ -2,6 +2,11 @@
 
 from portlint.api import inputs
 
+_CLIENTS = (
+    *("requests", "requests.Session()", "aiohttp.ClientSession()"),
+    *("httpx", "httpx.Client()", "httpx.AsyncClient()"),
+)
+
 command_line = inputs(
     "sys.argv",
     "sys.stdin",
@@ -45,10 +50,6 @@ stores = inputs(
     "node:fs.readFileSync",
 )
 responses = inputs(
-    *(
-        f"{client}.{method}"
-        for client in ("requests", "requests.Session()", "httpx", "httpx.Client()")
-        for method in ("get", "post", "request")
-    ),
+    *(f"{client}.{method}" for client in _CLIENTS for method in ("get", "post", "request")),
     "urllib.request.urlopen",
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.facts import Facts
@@ -314,11 +314,14 @@ def contents(atom: Atom) -> Iterator[Values]:
         yield from (value() for _, value in atom.entries)
 
 
-def within(values: Values, depth: int = 0) -> Iterator[Atom]:
-    for atom in values:
-        yield atom
-        for inner in contents(atom) if depth <= Limits.nesting else ():
-            yield from within(inner, depth + 1)
+def within(values: Values) -> Iterator[Atom]:
+    """These and what they hold, each once: an object's members often hold it in turn."""
+    seen: dict[int, Atom] = {}
+    level: Iterable[Atom] = values
+    for _ in range(Limits.nesting + 2):
+        fresh = [seen.setdefault(id(atom), atom) for atom in level if id(atom) not in seen]
+        yield from fresh
+        level = (each for atom in fresh for held in contents(atom) for each in held)
 
 
 def argument_nodes(call: ir.Call) -> list[NodeId]:
