@@ -73,6 +73,7 @@ def _examine(name: str, args: argparse.Namespace) -> list[str]:
         recorded = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
         changes = _changes(recorded, lines)
         if args.accept:
+            RECORDS.mkdir(exist_ok=True)
             record.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
         elif changes:
             faults.append("\n    ".join(["the findings changed; if rightly, --accept", *changes]))

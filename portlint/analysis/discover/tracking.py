@@ -56,8 +56,8 @@ class Tracking:
         self._hooks = hooks
         self._facts = facts
         self._relevance = relevance
-        self._tables: dict[tuple[int, int], tuple[bool, Table]] | None = None
-        """Verdicts on tables, kept for one `spread`."""
+        self._verdicts: dict[tuple[int, int], tuple[bool, Atom]] | None = None
+        """On what containers and objects hold, kept for one `spread`."""
 
     def is_tracked(self, node: NodeId, entry: Entry) -> bool:
         if node in entry.tracked:
@@ -93,12 +93,12 @@ class Tracking:
         if depth >= Limits.nesting or type(atom) not in _HOLDERS:
             return False
         inner = (self.any_tracked(values, depth + 1) for values in contents(atom))
-        if self._tables is None or type(atom) is not Table:
+        if self._verdicts is None:
             return any(inner)
-        key = (id(atom.entries), depth)
-        if key not in self._tables:
-            self._tables[key] = (any(inner), atom)
-        return self._tables[key][0]
+        key = (id(atom.entries if type(atom) is Table else getattr(atom, "fields", atom)), depth)
+        if key not in self._verdicts:
+            self._verdicts[key] = (any(inner), atom)
+        return self._verdicts[key][0]
 
     def _was_given_one(self, atom: Class | Instance) -> bool:
         made = atom.construction if isinstance(atom, Instance) else None
@@ -132,7 +132,7 @@ class Tracking:
         """Finds the nodes that hold tracked values, and makes a site of each that they touch."""
         code, tracked, touched = entry.code, entry.tracked, entry.touched
         pending = sorted(touched.union(entry.sources) - tracked, reverse=True)
-        self._tables = {}
+        self._verdicts = {}
         while pending:
             node_id = pending.pop()
             if node_id in tracked:
@@ -147,7 +147,7 @@ class Tracking:
             if self._holds_tracked(node, node_id, entry):
                 tracked.add(node_id)
                 pending += code.graph.users[node_id]
-        self._tables = None
+        self._verdicts = None
         entry.sites |= touched
 
     def _holds_tracked(self, node: ir.Node, node_id: NodeId, entry: Entry) -> bool:
