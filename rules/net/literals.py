@@ -49,19 +49,17 @@ def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
 @on_text("10.", "172.", "192.168.")
 def private_address(literal: Literal) -> Iterator[Found]:
     """Of a library that has no row, a keyword still says that it takes an address."""
-    for text in literal.texts():
-        if match := _PRIVATE.fullmatch(text.skeleton):
-            uses = [each for use in literal.uses() for each in (use, *use.then())]
-            if any(use.kind == "argument" and _TAKES_AN_ADDRESS.search(use.name) for use in uses):
-                yield Found("hosts", "net.literal", match[1], contact="unknown")
+    if match := _PRIVATE.fullmatch(literal.written):
+        uses = [each for use in literal.uses() for each in (use, *use.then())]
+        if any(use.kind == "argument" and _TAKES_AN_ADDRESS.search(use.name) for use in uses):
+            yield Found("hosts", "net.literal", match[1], contact="unknown")
 
 
 @on_text(".com", ".org", ".net", ".io", ".internal", ".local")
 def bare_host(literal: Literal) -> Iterator[Found]:
     """With no connection in sight it is only a mention, but an unknown destination may be it."""
-    for text in literal.texts():
-        if (match := _BARE_HOST.fullmatch(text.skeleton)) and evidence.may_be_used(literal):
-            yield Found("hosts", "net.mention", match[1], contact="unknown")
+    if (match := _BARE_HOST.fullmatch(literal.written)) and evidence.may_be_used(literal):
+        yield Found("hosts", "net.mention", match[1], contact="unknown")
 
 
 def _completed(uses: Iterable[Use], depth: int) -> Iterator[Text]:

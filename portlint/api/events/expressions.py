@@ -66,6 +66,11 @@ class Literal(Expression):
         super().__init__(evaluator, node, frame)
         self._whole = whole
 
+    @property
+    def written(self) -> str:
+        """Its own characters. Unlike `texts`, it costs nothing."""
+        return str(getattr(self._frame.code.nodes[self._node], "value", ""))
+
     def texts(self) -> list[Text]:
         """The whole text, in each form that still holds the literal."""
         evaluate, origin = self._evaluator.evaluate, self._frame.code.origin(self._node)
