@@ -8,7 +8,7 @@ is widened to an unknown or a wrapper reports its own line: nothing is dropped.
 class Limits:
     call_depth = 8
     """Calls inside calls, for one value."""
-    steps = 128
+    steps = 48
     """Nodes evaluated inside those calls. A wide value counts for more."""
     stack = 900
     """Questions that wait on each other, which the interpreter's own stack must hold."""

@@ -49,19 +49,27 @@ class EnvFiles:
 
     def early_reads(self, entries: Iterable[str]) -> list[EarlyRead]:
         found: dict[Site, EarlyRead] = {}
-        loading = {path for path, _ in self._loaders}
+        loading, never_load = {path for path, _ in self._loaders}, set[object]()
         for entry in sorted({*entries, *self._unimported_loaders}) if loading else ():
             if loading.isdisjoint(self._modules.closure([entry])):
                 continue
-            self._seen, self._met = set(), []
-            try:
-                self._run_file(entry, ())
-            except _Loaded as load:
+            # Entry points share most of their imports, and most never come to a load.
+            if not self._first_load(entry, set(never_load)):
+                never_load = self._seen
+            elif load := self._first_load(entry, set()):
                 last = Step(load.site, "the env file is loaded here")
                 for site, route in self._met:
                     if load.is_plain or site.file != load.site.file:
                         found.setdefault(site, EarlyRead(site, (*route, last)))
         return sorted(found.values())
+
+    def _first_load(self, entry: str, passed_over: set[object]) -> _Loaded | None:
+        self._seen, self._met = passed_over, []
+        try:
+            self._run_file(entry, ())
+        except _Loaded as load:
+            return load
+        return None
 
     @cached_property
     def _loaders(self) -> set[UnitId]:
