@@ -71,7 +71,7 @@ _NAMES = {
         r"(?:.*_)?(?:terms_of_service|external_docs|documentation|description|epilog|usage)",
         r"(?:.*_)?(?:help|help_text|placeholder|examples?|metavar|href)",
         r"(?:.*_)?(?:docs?|documentation|help|issues?|bugs?|support|terms)_(?:url|link|uri)s?",
-        r"(?:.*_)?link_url",
+        r"(?:.*_)?(?:link_url|footer|footer_links|navbar|nav_links|social_links)",
         # where a browser may come from, load from, or is sent
         r"(?:csp|cors)(?:_.*)?|content_security_policy|(?:.*_)?(?:referr?er|user_agent)",
         r"(?:.*_)?(?:origins|origin_(?:whitelist|regex(?:es)?)|(?:cors|allow|allowed)_origin)",

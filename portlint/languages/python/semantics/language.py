@@ -136,7 +136,9 @@ class Python(Language):
         if name in (*forwarding.CALL_AT_ONCE, *records.REMAKERS):
             forward = forwarding.forwards(evaluator, name, arguments)
             callees = forward.callee if forward else ()
-            if forward and any(type(each) in (Function, Class, Partial) for each in callees):
+            if forward and any(
+                type(each) in (Function, Class, Partial, Outside) for each in callees
+            ):
                 return evaluator.calls.apply(callees, call._replace(arguments=forward.arguments))
         if name == "re.compile().sub" and callee.base:
             pattern = Arguments((fixed(callee.base),))
