@@ -1,6 +1,7 @@
 """The cache's outlines and graphs. An edited file keeps those of the units that did not change."""
 
 import marshal
+from functools import cached_property
 
 from portlint.driver.store import Store, key_of
 from portlint.ir import codec
@@ -22,6 +23,11 @@ class ParsedFile:
         """Each with the line at which its unit began when it was lowered."""
         self.outline, self.graphs = marshal.loads(data) if data else (None, {})
         self.is_saved = True
+
+    @cached_property
+    def decoded(self) -> Outline:
+        assert self.outline is not None
+        return codec.decode_outline(self.outline)
 
 
 class ParsedFiles:
@@ -50,7 +56,7 @@ class ParsedFiles:
         earlier = self._earlier.get(path) or ParsedFile(key, self._store.get(key) if key else None)
         if earlier.outline is None:
             return
-        units = codec.decode_outline(earlier.outline).units
+        units = earlier.decoded.units
         known = {units[index].fingerprint: graph for index, graph in earlier.graphs.items()}
         for index, unit in enumerate(outline.units):
             if unit.fingerprint and unit.fingerprint in known:

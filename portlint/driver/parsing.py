@@ -50,7 +50,7 @@ class Parsing:
             if entry.outline is None:
                 tasks.append(Task(path, data, self._sought))
             else:
-                self.outlines[path] = codec.decode_outline(entry.outline)
+                self.outlines[path] = entry.decoded
         tasks.sort(key=lambda task: -task.weight)
         self._workers.submit(tasks)
         for done, task in enumerate(tasks, 1):
@@ -94,7 +94,7 @@ class Parsing:
             return
         if result.outline is not None:
             entry.outline = result.outline
-            self.outlines[task.path] = codec.decode_outline(result.outline)
+            self.outlines[task.path] = entry.decoded
             self._files.inherit(task.path, self.outlines[task.path])
         units = self.outlines[task.path].units
         entry.graphs.update((i, (units[i].first_line, data)) for i, data in result.graphs.items())

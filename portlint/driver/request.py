@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from portlint.model.deployment import Starts
+from portlint.model.records import Inventory
 
 
 class Sources(NamedTuple):
@@ -34,6 +35,13 @@ class Knowledge(NamedTuple):
     """Changes whenever a plug-in's code does."""
 
 
+class Preview(NamedTuple):
+    """Asks for what one file is soon seen to do, ahead of a long analysis."""
+
+    path: str
+    show: Callable[[Inventory], None]
+
+
 class Options(NamedTuple):
     """How to analyse. Only `files_only` changes the result."""
 
@@ -45,3 +53,4 @@ class Options(NamedTuple):
     """Called with a stage's name, the work done and the work known so far."""
     files_only: bool = False
     """Only tell which files would be analysed: there are no findings."""
+    preview: Preview | None = None

@@ -19,11 +19,14 @@ from portlint.driver.edits import Edit, comments_in, edit_between, matches
 from portlint.driver.interpreter import tuned_interpreter, with_room_to_recurse
 from portlint.driver.parsed_files import ParsedFiles
 from portlint.driver.parsing import Parsing
-from portlint.driver.request import Knowledge, Options
+from portlint.driver.request import Knowledge, Options, Preview
 from portlint.driver.store import Store
 from portlint.driver.tasks import language_of
 from portlint.model.records import Finding, Inventory
 from portlint.reach import Reaching
+
+WORTH_A_PREVIEW = 50
+"""Files. A smaller project is soon analysed whole."""
 
 
 class Analysis:
@@ -53,8 +56,6 @@ class Analysis:
             outlines = sorted(parsing.outlines.items())
             self.program = Program([File(p, o, languages[p]) for p, o in outlines], parsing)
             self.program.reads.patterns.update(loading.patterns(contents.sources.reserve))
-            self._unwatched = tuple(sorted(set(_unwatched(self.program, self.hooks))))
-            self._search = Search(self.program, self.hooks, self._evaluator)
             self._reaching = Reaching(self.program, contents.sources.starts, contents.read)
             inventory = with_room_to_recurse(self._run)
             self.files.save()
@@ -71,10 +72,29 @@ class Analysis:
 
     def _run(self) -> Inventory:
         options, progress = self._options, partial(self._progress, "Analysing")
+        files, preview = self.program.files, options.preview
+        if preview and preview.path in files and len(files) >= WORTH_A_PREVIEW:
+            self._preview(preview, progress)
+        self._unwatched = tuple(sorted(set(_unwatched(self.program, self.hooks))))
+        self._search = Search(self.program, self.hooks, self._evaluator, files)
         effects = {} if options.files_only else self._search.run(options.exhaustive, progress)
         self._attribution = Attribution(self.program, effects)
         effects.clear()
         return self._inventory()
+
+    def _preview(self, preview: Preview, progress: Callable[[int, int], None]) -> None:
+        """From the file and those that it imports: the findings that no caller can take back."""
+        path, files = preview.path, self.program.files
+        near = {each: files[each] for each in (path, *_imported(files[path])) if each in files}
+        effects = Search(self.program, self.hooks, self._evaluator, near).run(False, progress)
+        for each in effects.values():
+            each.found.difference_update([e for e in each.found if e.waits_for or e.reason])
+        findings = Attribution(self.program, effects).findings()
+        findings = _as_served(findings, list(files.values()), self._contents)
+        own = self._reaching.marked(each for each in findings if each.site.file == path)
+        preview.show(
+            Inventory((path,), tuple(own), tuple(comments_in(path, files[path].outline)), ())
+        )
 
     def _revise(self, before: Mapping[str, bytes]) -> Inventory | None:
         edits = [self._edit(path, data) for path, data in before.items()]
@@ -177,17 +197,14 @@ def _outline(
     while fresh:
         outline(fresh)
         paths += fresh
-        loaded = {*_imported(fresh, parsing, languages)} if reserve else set()
+        files = (File(p, parsing.outlines[p], languages[p]) for p in fresh if p in parsing.outlines)
+        loaded = {path for file in files for path in _imported(file)} if reserve else set()
         fresh = sorted(loaded & reserve | loading.loaded_by_name(fresh, reserve, contents.read))
         reserve.difference_update(fresh)
     return paths
 
 
-def _imported(
-    paths: Sequence[str], parsing: Parsing, languages: dict[str, Language]
-) -> Iterator[str]:
-    for path in filter(parsing.outlines.__contains__, paths):
-        language = languages[path]
-        for unit in parsing.outlines[path].units:
-            for imported in unit.imports:
-                yield from language.loaded_files(path, imported)
+def _imported(file: File) -> Iterator[str]:
+    for unit in file.units:
+        for imported in unit.imports:
+            yield from file.language.loaded_files(file.path, imported)

@@ -22,11 +22,11 @@ class Session:
 
     def analyse(self, sources: Sources, knowledge: Knowledge, options: Options) -> Inventory:
         """The result is always that of a fresh analysis."""
-        request = (sources._replace(read=str.encode), knowledge, options._replace(progress=None))
+        manner = options._replace(progress=None, preview=None)
+        request = (sources._replace(read=str.encode), knowledge, manner)
         if (inventory := self._revised(request, sources)) is not None:
             return inventory
         gc.unfreeze()
-        gc.collect()
         contents = Contents(sources)
         analysis = Analysis(contents, knowledge, options, Store.open(options), self._files)
         self._files = analysis.files

@@ -3,7 +3,7 @@
 It reads outlines and graphs, and evaluates nothing. Where reach is in doubt, it is the service's.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from portlint.analysis.index.program import Program
 from portlint.model.deployment import Reach, Starts
@@ -22,15 +22,17 @@ class Reaching:
         self._modules = Modules(program, read)
         self._development = Development(self._modules, starts)
 
+    def marked(self, findings: Iterable[Finding]) -> list[Finding]:
+        holds = self._development.holds
+        return [each._replace(dev=True) if holds(each.site) else each for each in findings]
+
     def of(self, findings: Sequence[Finding]) -> tuple[list[Finding], Reach]:
         """The findings with their `dev` marks, and what else the rules ask about them."""
         if not findings:
             return [], Reach()
         modules, development, starts = self._modules, self._development, self._starts
         modules.forget_lines()
-        marked = [
-            each._replace(dev=True) if development.holds(each.site) else each for each in findings
-        ]
+        marked = self.marked(findings)
         files = {each.site.file for each in findings}
         reads = [each for each in marked if each.rule == "env.static" and not each.dev]
         required = {each.site for each in reads if each.required and starts.is_deployed}

@@ -54,7 +54,7 @@ class Publisher:
             old, items, buffer = self._shown.get(path), problems.get(path), buffers.get(path)
             if old and (old.buffer is buffer and old.items == items):
                 continue
-            if any(project.is_stale for project, _ in items or ()):
+            if any(each.is_stale and each.previewed != path for each, _ in items or ()):
                 continue  # its sites are in an earlier text
             uri = workspace.uri_of(path)
             if old and (not items or old.uri != uri):

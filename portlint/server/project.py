@@ -5,6 +5,7 @@ change on disk or to the settings starts at the first, and a keystroke in code a
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from posixpath import basename
 
@@ -18,7 +19,7 @@ from portlint.commands.check.checker import (
 )
 from portlint.commands.check.reports import refusal_of
 from portlint.contract import Contract
-from portlint.driver.request import Options
+from portlint.driver.request import Options, Preview
 from portlint.driver.session import Session
 from portlint.judge import Verdict
 from portlint.model.deployment import Deployment
@@ -45,6 +46,10 @@ class Project:
         self.is_trusted = is_trusted
         self.result = Result()
         self.is_stale = True
+        self.previewed = ""
+        """The file for which `result` is in the text that is shown, even while it is stale."""
+        self._texts: dict[str, Buffer] = {}
+        """The open files, as `result` has them."""
         self._tree = EditorTree(folder)
         self._overlay = Overlay(self._tree)
         self._rules = Rules(self._tree, is_trusted)
@@ -88,7 +93,7 @@ class Project:
 
     def follow_buffers(self, buffers: Mapping[str, Buffer]) -> None:
         for edit in self._overlay.follow(buffers):
-            self.is_stale = True
+            self.is_stale, self.previewed = True, ""
             if edit.before != edit.after:
                 self._forget_what_rests_on(edit)
 
@@ -105,19 +110,29 @@ class Project:
                 self._bad_settings = str(error)
         return self._listing
 
-    def check(self, checkpoint: Callable[[], None]) -> None:
-        """Brings `result` up to date, unless `checkpoint` raises an exception."""
+    def check(
+        self, checkpoint: Callable[[], None], active: str, publish: Callable[[], None]
+    ) -> None:
+        """Brings `result` up to date, unless `checkpoint` raises an exception.
+
+        If that is a long job, what is new in the `active` file is published first.
+        """
         self.listing()
+        options = Options(progress=lambda *_: checkpoint())
+        if active in self._texts and active not in self._overlay.held:
+            show = partial(self._preview, active, publish)
+            options = options._replace(preview=Preview(self.file(active), show))
         faults = [self._failure(self._bad_settings)] if self._bad_settings else []
         result = Result()
         if not self._tree.exists((self.folder / CONTRACT_NAME).as_posix()):
             self._contract = None
         elif self._checker:
             try:
-                result = self._result(self._checker, checkpoint)
+                result = self._result(self._checker, options)
             except PortlintError as error:
                 faults.append(self._failure(str(error)))
         self.result, self.is_stale = result._replace(faults=[*faults, *result.faults]), False
+        self._texts = dict(self._overlay.buffers)
 
     def fail(self, message: str) -> None:
         """After an internal error, the next change starts afresh."""
@@ -137,7 +152,7 @@ class Project:
             if not (language_of(path, after) and survives(self.file(path), before, after)):
                 self._job = None
 
-    def _result(self, checker: Checker, checkpoint: Callable[[], None]) -> Result:
+    def _result(self, checker: Checker, options: Options) -> Result:
         project, earlier = checker.project, {}
         left_out = list(self._rules.left_out(project))
         faults = [*refusal_of(checker), *left_out]
@@ -151,7 +166,7 @@ class Project:
         if not project.files.has_projects:
             require_source(project)
         job = self._job = self._job or self._new_job(checker)
-        inventory = job.run(self._session.analyse, Options(progress=lambda *_: checkpoint()))
+        inventory = job.run(self._session.analyse, options)
         verdict = self._verdict(checker, inventory, contract)
         if left_out:
             sure = (each for each in verdict.diagnostics if each.rule not in _NEED_EVERY_RULE)
@@ -161,6 +176,21 @@ class Project:
         faults += _half_typed(checker, inventory, held) if held else ()
         drift = Drift({file: (text, self.text(file)) for file, text in earlier.items()})
         return Result(faults, drift.verdict(verdict), contract, drift)
+
+    def _preview(self, path: str, publish: Callable[[], None], inventory: Inventory) -> None:
+        """Adds errors to those that are shown. Only the whole analysis takes any away."""
+        file, buffer = self.file(path), self._overlay.buffers.get(path)
+        if not (buffer and self._checker and self._contract):
+            return
+        kept = Drift({file: (self._texts[path].text, buffer.text)}).verdict(self.result.verdict)
+        shown = {(each.site, each.rule) for each in kept.diagnostics}
+        sites = {each.site for each in inventory.findings}
+        judged = self._checker.judge(inventory, self._contract).diagnostics
+        if new := [d for d in judged if d.site in sites and (d.site, d.rule) not in shown]:
+            verdict = kept._replace(diagnostics=(*kept.diagnostics, *new))
+            self.result, self._texts[path] = self.result._replace(verdict=verdict), buffer
+            self.previewed = path
+            publish()
 
     def _read_contract(self, checker: Checker) -> Contract:
         """The same object while it is unchanged, for it remembers what its entries cover."""

@@ -91,7 +91,7 @@ class Worker:
             # Typing must not keep the first analysis, which every later one builds on, from ending.
             is_first = project is stale[0] and project.result.contract is None
             with workspace.guarding(project):
-                project.check(partial(self._checkpoint, is_first))
+                project.check(partial(self._checkpoint, is_first), workspace.active, self._publish)
             if project is not stale[-1]:
                 self._checkpoint()
                 self._publish()

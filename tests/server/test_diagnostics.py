@@ -9,6 +9,8 @@ import pytest
 from lsprotocol import types
 from server.editor import CONTRACT
 
+from portlint.driver.run import WORTH_A_PREVIEW
+
 pytestmark = pytest.mark.asyncio
 
 STORE = "def save(path):\n    open(path, 'w')\n"
@@ -299,3 +301,27 @@ async def test_a_folder_opened_through_a_link_keeps_its_name(scratch, editor):
     await editor.start()
     editor.type("a b%.py", "import os\nos.environ['A']\n")
     assert await editor.problems() == ["a%20b%25.py:2 env.static", f"{CONTRACT}:3 contract.unused"]
+
+
+async def test_in_a_large_project_the_open_files_new_errors_come_first(scratch, editor):
+    for number in range(WORTH_A_PREVIEW):
+        scratch.write(f"idle{number}.py", "")
+    scratch.contract(writes=["./out/"])
+    scratch.write("store.py", f"{STORE}save('out/a')\n")
+    scratch.write("names.py", "def read():\n    pass\n")
+    scratch.write("far.py", "from names import read\nread('FAR')\n")
+    await editor.start()
+    editor.type("names.py", "import os\nos.getenv('OLD')\n")
+    assert await editor.problems() == ["names.py:2 env.static"]
+
+    editor.published.clear()
+    new = "from store import save\nsave('new.txt')\ndef read(name='NEVER'):\n    os.getenv(name)\n"
+    editor.replace("names.py", "import os\n", f"import os\n{new}")
+    assert await editor.problems() == [
+        "far.py:2 env.static",
+        "names.py:3 fs.write",
+        "names.py:6 env.static",
+    ]
+    first = editor.published[0]
+    assert sorted(each.range.start.line + 1 for each in first.diagnostics) == [3, 6]
+    assert len(editor.published) == 3

@@ -1,21 +1,23 @@
 """The units that wait to be examined in the next round."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from portlint.analysis.index.program import Program, UnitId
 
 
 class Agenda:
-    def __init__(self, program: Program, is_closed: bool = False) -> None:
-        self._is_closed = is_closed
+    def __init__(self, program: Program, within: Container[str]) -> None:
+        """It takes only the units of the files `within`."""
+        self._within = within
         self._program = program
         self._waiting: dict[UnitId, None] = {}
         self.seen: set[UnitId] = set()
 
     def add(self, units: Iterable[UnitId]) -> None:
-        if self._is_closed:
-            return
-        wanted = [unit for unit in units if not self._program.unit(unit).only_imports]
+        program, within = self._program, self._within
+        wanted = [
+            unit for unit in units if unit[0] in within and not program.unit(unit).only_imports
+        ]
         self._waiting.update(dict.fromkeys(wanted))
         if fresh := [unit for unit in wanted if unit not in self.seen]:
             self.seen.update(fresh)

@@ -8,7 +8,7 @@ tracked value, and then every unit that mentions it is examined.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from functools import partial
 
@@ -77,19 +77,21 @@ class Relevance:
         other._hot, other._agenda = facts.words, facts.agenda
         return other
 
-    def start(self) -> None:
+    def start(self, files: Collection[File]) -> None:
         hooks = self._hooks
         self._schedule(word for _, leading in self._methods for word in leading)
         self._schedule([*self._key_words, *map(words.text, hooks.needles)])
         self.heat_words(map(words.attribute, self._leading_methods()))
         verdicts: dict[str, bool] = {}
-        for language in {file.language for file in self._program.files.values()}:
+        for language in {file.language for file in files}:
             self.heat_words(filter(language.is_ambient, {*hooks.children(""), *language.leads}))
-        for file in self._program.files.values():
+        for file in files:
             everything = file.outline.eager or hooks.watches_every_call
             for index, unit in enumerate(file.units):
                 if everything or any(map(hooks.bindings.fullmatch, (*unit.binds, *unit.fields))):
                     self._agenda.add([(file.path, index)])
+                for imported in unit.imports:
+                    self._start_from(imported, file, index)
             for dotted, indexes in file.outline.imported_names.items():
                 if dotted not in verdicts:
                     is_lead = dotted.removesuffix("()") in self.leads
@@ -97,8 +99,6 @@ class Relevance:
                 if verdicts[dotted]:
                     self._agenda.add((file.path, index) for index in indexes)
         self._program.reads.idle.update(name for name in verdicts if not verdicts[name])
-        for file, index, imported in self._program.imports:
-            self._start_from(imported, file, index)
 
     def _leading_methods(self) -> set[str]:
         """Of inherited ones, only those whose names tell: `model_copy`."""

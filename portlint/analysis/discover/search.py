@@ -1,6 +1,6 @@
 """Examines units, round after round, until nothing new is learnt."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from portlint.analysis.discover.agenda import Agenda
 from portlint.analysis.discover.effects import Effects
@@ -10,25 +10,30 @@ from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.discover.relevance import Relevance
 from portlint.analysis.evaluate.evaluator import Evaluator
-from portlint.analysis.index.program import Program, UnitId
+from portlint.analysis.index.program import File, Program, UnitId
 
 
 class Search:
     def __init__(
-        self, program: Program, hooks: HookTable, begin: Callable[[], tuple[Evaluator, Events]]
+        self,
+        program: Program,
+        hooks: HookTable,
+        begin: Callable[[], tuple[Evaluator, Events]],
+        files: Mapping[str, File],
     ) -> None:
-        """`begin` gives an evaluator that has worked nothing out."""
+        """Of these files' units. `begin` gives an evaluator that has worked nothing out."""
+        self._files = files
         self._program = program
         self._hooks = hooks
         self._begin = begin
-        self._facts = Facts(Agenda(program))
+        self._facts = Facts(Agenda(program, files))
         self._relevance = Relevance(program, hooks, self._facts)
 
     def run(self, exhaustive: bool, progress: Callable[[int, int], None]) -> dict[UnitId, Effects]:
         """`exhaustive` examines every unit in every round: it trusts no outline or agenda."""
         facts, agenda = self._facts, self._facts.agenda
         examiner = self._examiner(facts, self._relevance)
-        self._relevance.start()
+        self._relevance.start(self._files.values())
         facts.end_round()
         done, is_learning = set(), True
         while is_learning:
@@ -48,7 +53,7 @@ class Search:
 
     def again(self, unit: UnitId) -> Effects | None:
         """The effects of such a unit after an edit, or None if it now matters to others."""
-        facts = Facts(Agenda(self._program, is_closed=True), self._facts)
+        facts = Facts(Agenda(self._program, within=()), self._facts)
         examiner = self._examiner(facts, self._relevance.following(facts))
         facts.end_round()
         is_learning = True
