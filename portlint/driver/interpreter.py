@@ -10,26 +10,22 @@ T = TypeVar("T")
 
 RECURSION_LIMIT = 30_000
 """Enough for the deepest code that a front end accepts, and for the evaluator's own bound."""
-_YOUNG_OBJECTS = 1_500_000
-_NEVER = 1 << 30
 
 
 @contextmanager
 def tuned_interpreter() -> Iterator[None]:
-    """The analysis builds many small objects, and most stay alive: each is looked at only once."""
-    limit, thresholds, was_collecting = sys.getrecursionlimit(), gc.get_threshold(), gc.isenabled()
+    """The analysis builds many small objects, and a collection would free few of them."""
+    limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, RECURSION_LIMIT))
     if not was_collecting:
-        gc.collect(1)  # what an earlier project's analysis left
-    gc.set_threshold(_YOUNG_OBJECTS, _NEVER, _NEVER)
-    gc.enable()
+        gc.collect(0)  # what an earlier project's analysis left
+    gc.disable()
     try:
         yield
     finally:
         sys.setrecursionlimit(limit)
-        gc.set_threshold(*thresholds)
-        if not was_collecting:
-            gc.disable()
+        if was_collecting:
+            gc.enable()
 
 
 def with_room_to_recurse(work: Callable[[], T]) -> T:

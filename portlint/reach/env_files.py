@@ -14,7 +14,7 @@ from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
-from portlint.ir.outline import Imported
+from portlint.ir.outline import Imported, Unit
 from portlint.model.deployment import EarlyRead
 from portlint.model.records import Site, Step
 from portlint.reach.callees import definitions, dotted_name
@@ -127,7 +127,7 @@ class EnvFiles:
             site = Site(path, unit.first_line, 1, unit.first_line, len(line) + 1)
             for imported in () if b"TYPE_CHECKING" in line else unit.imports:
                 self._import(imported, site, route)
-        elif unit.owner is None and (unit_id in self._relevant or unit.imports):
+        elif unit.owner is None and (unit_id in self._relevant or _may_import(unit, line)):
             self._run_scope(self._modules.program.lowered(unit_id), TOP, route)
 
     def _import(self, imported: Imported, site: Site, route: _Route) -> None:
@@ -174,3 +174,9 @@ class EnvFiles:
                 for number, scope in enumerate(callee.graph.scopes):
                     if number != TOP and scope.parent == TOP and scope.name == name:
                         self._run_scope(callee, number, (*route, step))
+
+
+def _may_import(unit: Unit, first_line: bytes) -> bool:
+    """A function's own imports wait for a call."""
+    is_function = first_line.startswith((b"def ", b"async def ", b"@")) and not unit.is_class
+    return bool(unit.imports) and not (is_function and unit.fingerprint)
