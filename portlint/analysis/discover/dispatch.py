@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from portlint.analysis.discover import decorators
 from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.escapes import Escapes
 from portlint.analysis.discover.events import Events
@@ -15,9 +16,8 @@ from portlint.analysis.discover.relevance import method_key
 from portlint.analysis.discover.tracking import Tracking, argument_nodes
 from portlint.analysis.discover.wrappers import Wrappers
 from portlint.analysis.evaluate import containers
-from portlint.analysis.evaluate.calls import FIRST_PARTY, foreign, scope_of
+from portlint.analysis.evaluate.calls import FIRST_PARTY, foreign
 from portlint.analysis.evaluate.evaluator import Evaluator
-from portlint.analysis.evaluate.mutations import holders_of
 from portlint.analysis.index.program import Place
 from portlint.analysis.values.atoms import (
     UNKNOWN,
@@ -91,25 +91,12 @@ class Dispatch:
             callees = evaluator.evaluate(node.callee, frame)
         if node.decorating:
             # A first-party decorator nearly always passes calls on, and those are followed.
-            if carried and any(map(self._registers, callees)):
+            own = [each for each in callees if carried and type(each) is Function]
+            if any(map(decorators.registers, own)):
                 self.escapes.note(entry)
-            carried = carried if any(isinstance(each, Outside) for each in callees) else ()
+            if Outside not in map(type, callees) and not any(map(decorators.adds_arguments, own)):
+                carried = ()
         self.dispatch(entry, callees, call, carried)
-
-    def _registers(self, decorator: Atom) -> bool:
-        """Whether it puts what it decorates in a container, from which anything may call it."""
-        if not isinstance(decorator, Function):
-            return False
-        frame = self._evaluator.calls.blank_frame(decorator, None)
-        decorated = [node for node in scope_of(decorator).parameters if node not in frame.given][:1]
-        graph = frame.code.graph
-        holders = (holder for node in decorated for holder in holders_of(graph, node))
-        return any(
-            type(node := graph.nodes[user]) in (ir.Sequence, ir.Mapping)
-            or (type(node) is ir.Changed and node.value == holder != node.base)
-            for holder in holders
-            for user in graph.users[holder]
-        )
 
     def _method_hooks(self, entry: Entry, name: str, call: Invocation) -> None:
         """Most calls are ruled out by their shape, so the receiver is resolved only after."""

@@ -33,15 +33,18 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.marks import Open, Via
+from portlint.analysis.values.pooling import perhaps, pooled
 from portlint.analysis.values.text import NAME, Text
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import operands
+from portlint.ir.operands import alternatives, operands
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
-_SPELL_A_KEY = (ir.Local, ir.Binding, ir.Item, ir.Call, ir.Attribute, ir.Template, ir.Operation)
+_SPELL_A_KEY = (
+    ir.Local, ir.Binding, ir.Item, ir.Call, ir.Attribute, ir.Template, ir.Operation, ir.Sequence,
+)  # fmt: skip
 
 
 def collection(evaluator: Evaluator, node: ir.Sequence, frame: Frame) -> Collection:
@@ -59,8 +62,9 @@ def collection(evaluator: Evaluator, node: ir.Sequence, frame: Frame) -> Collect
 def extended(evaluator: Evaluator, base: Collection, more: Values) -> Collection:
     if len(more) == 1 and isinstance(added := more[0], Collection):
         if min(len(base.items), len(added.items)) > Limits.options // 4:  # It may be doubling.
-            pooled = fixed(*elements(evaluator, more))
-            return base._replace(items=(*base.items, pooled), exact=False)
+            return base._replace(
+                items=(*base.items, fixed(*elements(evaluator, more))), exact=False
+            )
         items = tuple(tagged_lazily(item, added.via) for item in added.items)
         return base._replace(items=base.items + items, exact=base.exact and added.exact)
     return base._replace(items=(*base.items, any_element(evaluator, fixed(*more))), exact=False)
@@ -113,6 +117,8 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
             return tuple(narrowed) or (base,)
         if node.change == "disturb":
             return (_disturbed(base, key),)
+        if type(base) is Unknown and node.change in ("item", "default") and _is_keywords(frame, node.base):
+            base = Table(((None, fixed(base)),))
         if isinstance(base, Table) and node.change == "default":
             return (base._replace(entries=(*added, *base.entries)),)
         if isinstance(base, Table) and node.change != "append":
@@ -130,7 +136,14 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
             return evaluator.language(frame).assigned(evaluator, base, name, value) or (base,)
         return (base,)
 
-    return _few(join(map(change, evaluator.evaluate(node.base, frame))))
+    variants = join(map(change, evaluator.evaluate(node.base, frame)))
+    return pooled(variants) if len(variants) > Limits.variants else variants
+
+
+def _is_keywords(frame: Frame, variable: NodeId) -> bool:
+    """`**kwargs` is a mapping, whoever calls."""
+    origins = map(frame.code.nodes.__getitem__, alternatives(frame.code.nodes, variable))
+    return all(getattr(each, "style", "") == "keywords" for each in origins)
 
 
 def _disturbed(base: Atom, removed: Lazy | None) -> Atom:
@@ -141,7 +154,7 @@ def _disturbed(base: Atom, removed: Lazy | None) -> Atom:
         return base
     gone = {constant_of(atom) for atom in removed()} if removed else {None}
     kept = (
-        (_perhaps(key) if key and (None in gone or gone & set(map(constant_of, key()))) else key, v)
+        (perhaps(key) if key and (None in gone or gone & set(map(constant_of, key()))) else key, v)
         for key, v in base.entries
     )
     return base._replace(entries=tuple(kept))
@@ -177,38 +190,6 @@ def _passes(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
     return frames
 
 
-def _few(variants: Values) -> Values:
-    """Each conditional mutation doubles a container's variants, so pool them before long."""
-    if len(variants) <= Limits.variants:
-        return variants
-    lists = [atom for atom in variants if isinstance(atom, Collection)]
-    items = tuple(dict.fromkeys(item for each in lists for item in each.items))
-    tables = tuple(atom for atom in variants if isinstance(atom, Table))
-    pooled: list[Atom] = [Collection(items, False, via=via_of(lists))] if lists else []
-    if tables:
-        uncertain = tuple({(_perhaps(k), v): None for each in tables for k, v in each.entries})
-        if len(uncertain) > Limits.options // 4:
-            uncertain = (*uncertain[: Limits.options // 4], (None, fixed(*UNKNOWN)))
-        pooled.append(Table(uncertain, via=via_of(tables)))
-    others = [atom for atom in variants if not isinstance(atom, (Collection, Table))]
-    if all(isinstance(atom, (Instance, Outside, Function)) for atom in others):
-        others = others[:1] + others[1:][-Limits.variants :]
-    return (*pooled, *others)
-
-
-class _Perhaps(NamedTuple):
-    """A key with a second option does not hide earlier entries. Equal ones can be pooled."""
-
-    key: Lazy
-
-    def __call__(self) -> Values:
-        return self.key() + NONE
-
-
-def _perhaps(key: Lazy | None) -> Lazy | None:
-    return cast(Lazy | None, key if key is None or type(key) is _Perhaps else _Perhaps(key))
-
-
 def entries(
     mapping: Table, budget: Iterator[int] | None = None
 ) -> Iterator[tuple[Lazy | None, Lazy]]:
@@ -221,7 +202,7 @@ def entries(
         for source in (sources := value()):
             if isinstance(source, Table) and next(budget, 0):
                 for inner_key, inner in entries(source, budget):
-                    inner_key = _perhaps(inner_key) if len(sources) > 1 else inner_key
+                    inner_key = perhaps(inner_key) if len(sources) > 1 else inner_key
                     yield inner_key, tagged_lazily(inner, source.via)
             elif not is_none(source):
                 yield None, fixed(Unknown(source.via) if isinstance(source, Table) else source)

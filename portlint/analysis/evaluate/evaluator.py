@@ -43,6 +43,7 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.frames import LIMIT, Frame, Gap
 from portlint.analysis.values.marks import Open, was_passed
+from portlint.analysis.values.pooling import pooled
 from portlint.analysis.values.text import NAME, Text
 from portlint.ir import nodes as ir
 from portlint.ir.graph import TOP
@@ -293,6 +294,8 @@ class Evaluator:
 def _computed(evaluator: Evaluator, node: ir.Node, node_id: NodeId, frame: Frame) -> Values:
     """The node's values, in which whatever has just become unknown is marked with its gap."""
     values = _RULES[type(node)](evaluator, node, node_id, frame)
+    if len(values) > Limits.combinations:
+        values = evaluator.narrowed(pooled(values))
     if type(node) in _PASS_VALUES_ON:
         return values
     for atom in values:

@@ -5,6 +5,7 @@ from tree_sitter import Node
 from portlint.ir import nodes as ir
 from portlint.ir.builder import Body
 from portlint.ir.nodes import Change, NodeId
+from portlint.ir.operands import alternatives
 from portlint.ir.spans import Span
 from portlint.languages.javascript.conventions import GLOBAL_SCHEME, export_variable
 from portlint.languages.javascript.lower.expressions import Expressions
@@ -174,6 +175,15 @@ class Assignments(Expressions):
                     continue
             break
         return result
+
+    def called_for_effect(self, value: NodeId) -> None:
+        """With its result unused, a call may well be there to change what it is given."""
+        nodes = self.graph.nodes
+        for argument in call.arguments if type(call := nodes[value]) is ir.Call else ():
+            if argument in self.reads and self.reads[argument].body is self.graph.body:
+                origins = alternatives(nodes, argument, to_origin=True)
+                if any(type(nodes[each]) in (ir.Mapping, ir.Sequence) for each in origins):
+                    self.change(argument, "lend", None, self.constant(None), nodes[argument].span)
 
     def _mutate(self, variable: Variable, changed: NodeId) -> None:
         is_shared = variable in self.export_aliases

@@ -44,7 +44,7 @@ class Statements(Declarations):
     def on_expression_statement(self, node: Node) -> None:
         for part in parts(node):
             if part.type != "string":
-                self.lower(part)
+                self.called_for_effect(self.lower(part))
 
     def on_labeled_statement(self, node: Node) -> None:
         self.lower(field(node, "body"))

@@ -33,6 +33,7 @@ class Definitions(Expressions):
         kind = self.graph.body.kind
         role: Role = "function"
         if kind == "class" or (kind == "top" and self._is_method):
+            marks += ["classmethod"] * (node.name.value == "__init_subclass__")
             role = next((ROLES[mark] for mark in marks if mark in ROLES), "method")
         decorators = self._decorators(node.decorators)
         parameters = self._parameters(node.params, has_receiver=role != "function")

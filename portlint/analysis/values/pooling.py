@@ -1,0 +1,75 @@
+"""Each conditional change doubles the versions of a container or an object, so many are pooled."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple, cast
+
+from portlint.analysis.limits import Limits
+from portlint.analysis.values.atoms import (
+    CUT_SHORT,
+    NONE,
+    Atom,
+    Collection,
+    Lazy,
+    Table,
+    Values,
+    fixed,
+    join,
+    via_of,
+)
+
+
+def pooled(versions: Values) -> Values:
+    """One list and one mapping with what any of them holds, and two versions of each object."""
+    kept: list[Atom] = []
+    groups: dict[object, list[Any]] = defaultdict(list)
+    for atom in versions:
+        if type(atom) in (Collection, Table):
+            groups[type(atom)].append(atom)
+        elif hasattr(atom, "fields"):
+            groups[cast(Any, atom)._replace(fields=(), via=())].append(atom)
+        else:
+            kept.append(atom)
+    if lists := groups.pop(Collection, None):
+        items = dict.fromkeys(item for each in lists for item in each.items)
+        kept.append(Collection(tuple(items), False, via=via_of(lists)))
+    if tables := groups.pop(Table, None):
+        entries = tuple({(perhaps(k), v): None for each in tables for k, v in each.entries})
+        if len(entries) > Limits.options // 4:
+            entries = (*entries[: Limits.options // 4], (None, fixed(*CUT_SHORT)))
+        kept.append(Table(entries, via=via_of(tables)))
+    return (*kept, *(atom for group in groups.values() for atom in _least_and_most(group)))
+
+
+def _least_and_most(versions: list[Any]) -> list[Any]:
+    """The object with the attributes that every version has set, and with all that any has."""
+    if len(versions) <= 2:
+        return versions
+    options: dict[str, dict[Lazy, None]] = defaultdict(dict)
+    settings = [dict(each.fields) for each in versions]
+    for name, value in (field for each in settings for field in each.items()):
+        options[name].update(dict.fromkeys(value.options if type(value) is _AnyOf else [value]))
+    most = tuple((name, _AnyOf(tuple(values))) for name, values in options.items())
+    least = tuple(field for field in most if all(field[0] in each for each in settings))
+    return [
+        versions[0]._replace(fields=f, via=via_of(versions)) for f in dict.fromkeys((least, most))
+    ]
+
+
+class _AnyOf(NamedTuple):
+    options: tuple[Lazy, ...]
+
+    def __call__(self) -> Values:
+        return join([option() for option in self.options])
+
+
+class _Perhaps(NamedTuple):
+    """A key with a second option does not hide earlier entries. Equal ones can be pooled."""
+
+    key: Lazy
+
+    def __call__(self) -> Values:
+        return self.key() + NONE
+
+
+def perhaps(key: Lazy | None) -> Lazy | None:
+    return cast(Lazy | None, key if key is None or type(key) is _Perhaps else _Perhaps(key))
