@@ -94,11 +94,16 @@ class Use:
 
     @property
     def other(self) -> Value | None:
-        """A `defaulted` one's fallback; an `entry`'s mapping; the whole `text`; another operand."""
+        """A `defaulted` one's fallback; an `entry`'s mapping; the whole `text`; another operand.
+
+        For a `key` that is looked up, it is what it is looked up in.
+        """
         node = self._node
         other = node.second if isinstance(node, ir.Fallback) else self._user
         if self.kind == "operand" and isinstance(node, ir.Operation):
             other = next((each for each in node.operands if each != self._read), self._read)
+        elif self.kind == "key" and isinstance(node, ir.Item):
+            other = node.base
         elif self.kind not in ("defaulted", "entry", "text"):
             return None
         return Value(self._evaluator, self._frame, self._evaluator.evaluate(other, self._frame))

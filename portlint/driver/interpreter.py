@@ -10,22 +10,26 @@ T = TypeVar("T")
 
 RECURSION_LIMIT = 30_000
 """Enough for the deepest code that a front end accepts, and for the evaluator's own bound."""
+_YOUNG_OBJECTS = 5_000_000
+_NEVER = 1 << 30
 
 
 @contextmanager
 def tuned_interpreter() -> Iterator[None]:
-    """The analysis builds many small objects, and a collection would free few of them."""
-    limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
+    """Most of the analysis's objects stay alive: each is looked at once, in a huge project only."""
+    limit, thresholds, was_collecting = sys.getrecursionlimit(), gc.get_threshold(), gc.isenabled()
     sys.setrecursionlimit(max(limit, RECURSION_LIMIT))
     if not was_collecting:
-        gc.collect(0)  # what an earlier project's analysis left
-    gc.disable()
+        gc.collect(1)  # what an earlier project's analysis left
+    gc.set_threshold(_YOUNG_OBJECTS, _NEVER, _NEVER)
+    gc.enable()
     try:
         yield
     finally:
         sys.setrecursionlimit(limit)
-        if was_collecting:
-            gc.enable()
+        gc.set_threshold(*thresholds)
+        if not was_collecting:
+            gc.disable()
 
 
 def with_room_to_recurse(work: Callable[[], T]) -> T:

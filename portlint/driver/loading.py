@@ -13,9 +13,9 @@ _LOADING = rf"""(?:{_LOADERS})(?:[^\n]|\n +["'f])*"""
 
 def patterns(reserve: Collection[str]) -> list[str]:
     """What may name one of these files: a loader, or anywhere the module's dotted name."""
-    modules = [path for path in reserve if path.endswith(".py") and not _is_a_test(path)]
+    modules = [path for path in reserve if path.endswith(".py") and not _is_among_tests(path)]
     stems = sorted({path.removesuffix(".py").rpartition("/")[2] for path in modules})
-    tested = [stem for stem in stems if stem.isascii() and "_test" in stem]
+    tested = [stem for stem in stems if stem.isascii() and "test" in stem]
     dotted = [rf"""["'][\w.]+\.(?:{"|".join(map(re.escape, tested))})\b"""] if tested else []
     return [_LOADING, *dotted] if modules else []
 
@@ -29,15 +29,17 @@ def loaded_by_name(
         with suppress(OSError):
             for statement in matches(sought, read(path)):
                 names.update(re.findall(r"""["'](\w[\w.]*)""", statement.decode("latin-1")))
-    return {path for path in reserve if names and not _is_a_test(path) and _is_named(path, names)}
+    return {p for p in reserve if names and not _is_among_tests(p) and _is_named(p, names)}
 
 
-def _is_a_test(path: str) -> bool:
-    return any(part.startswith(("test", "conftest")) for part in path.split("/"))
+def _is_among_tests(path: str) -> bool:
+    *folders, name = path.split("/")
+    return name in ("conftest.py", "tests.py") or any(each.startswith("test") for each in folders)
 
 
 def _is_named(path: str, names: set[str]) -> bool:
-    """A package's name stands for its modules."""
+    """A package's name stands for its modules, apart from its `test_…` ones."""
     *folders, module = path.removesuffix(".py").split("/")
     packages = (".".join(folders[start:]) for start in range(len(folders)))
-    return any(names & {each, f"{each}.", f"{each}.{module}"} for each in packages)
+    endings = (f".{module}",) if module.startswith("test") else (f".{module}", ".", "")
+    return any(package + ending in names for package in packages for ending in endings)

@@ -1,5 +1,6 @@
 """Turns catalogue rows, the project's own included, into hooks."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, partial
@@ -26,6 +27,7 @@ from .arguments import applies
 from .rows import Row, Spec, builtin_rows, builtin_settings, listed, read_rows, refuse_duplicates
 
 _MOST_POSITIONAL = 16
+_FILE_FUNCTION = re.compile(r"(?:os|shutil)\.\w+")
 
 
 class _Names:
@@ -79,6 +81,8 @@ def _hooks(rows: Iterable[Row], named: _Names) -> Iterator[Hook]:
                 yield on_call(*_watched(names))(lambda call: ())
             if effect in ("clock", "random", "env") and "when" not in spec and "value" not in spec:
                 yield on_reference(*names)(partial(_handed_over, effect, spec))
+            if effect == "writes" and "position" in spec and not spec.keys() & {"when", "mode"}:
+                yield from map(_handed_writer, filter(_FILE_FUNCTION.fullmatch, names))
 
 
 def _watched(names: Iterable[str]) -> list[str]:
@@ -154,6 +158,16 @@ def _handed_over(effect: str, spec: Spec, reference: Reference) -> Iterator[Foun
             yield effects.ambient(effect, spec, reference.name, injected=True)
     elif "default" not in spec and reference.escapes:
         yield Found("env", "env.dynamic", "*")
+
+
+def _handed_writer(name: str) -> Hook:
+    @on_reference(name)
+    def handed_writer(reference: Reference) -> Iterator[Found]:
+        """A library that is given `shutil.copyfile` calls it, with what it was given beside it."""
+        if reference.escapes:
+            yield Found("writes", "fs.dynamic", "*", is_lost=True)
+
+    return handed_writer
 
 
 def _is_a_default(reference: Reference) -> bool:

@@ -31,6 +31,7 @@ _REPACKAGES = {
     *("Object.entries", "Object.keys", "Object.values", "inspect", "util.inspect"),
 }
 _READS_NOTHING = {"isinstance", "len", "id", "type", "hasattr", "getattr", "cast"}
+STARTS_A_CHILD = re.compile(r"(?i)(?:sub|child_|open_|run_)process|popen|spawn|exec(?!utor)|\bfork")
 _DEEPEST = 12
 
 
@@ -113,16 +114,28 @@ def whole_read(use: Use) -> Iterator[Found]:
         yield Found("env", "env.dump" if is_output(use) else "env.whole", "*", at=use.site)
         for later in _rebuilt(use, 0):
             yield from read(_looked_up(later), at=later.site)
+            if _hands_on(later):
+                yield Found("env", "env.dynamic", "*", at=later.site, is_lost=True)
 
 
 def _rebuilt(use: Use, depth: int) -> Iterator[Use]:
     """The uses of a mapping that is made from a walk over the environment, key by key."""
-    if use.kind == "key" or (use.call and use.call.spelling in ("Object.fromEntries", "Map")):
+    is_stored = use.kind == "key" and use.other is None
+    if is_stored or (use.call and use.call.spelling in ("Object.fromEntries", "Map")):
         for later in use.then():
             yield from later.then() if later.kind == "bound" else [later]
     elif depth < _DEEPEST and (_leads_to_a_key(use) or use.kind == "member"):
         for later in use.then(here=True):
             yield from _rebuilt(later, depth + 1)
+
+
+def _hands_on(use: Use) -> bool:
+    """Whether a rebuilt mapping goes where it may be read by any name, rather than to a child."""
+    if use.kind == "spread":
+        return any(map(_hands_on, use.then(here=True)))
+    callee = use.call.spelling if use.call else ""
+    is_a_childs = "env" in use.name.lower() or STARTS_A_CHILD.search(callee)
+    return use.kind in ("argument", "returned") and not (is_a_childs or is_output(use))
 
 
 def _looked_up(use: Use) -> list[Text]:
@@ -149,7 +162,7 @@ def _leads_to_a_key(use: Use) -> bool:
     if use.kind == "argument":
         return is_repackaged(use)
     if use.kind == "receiver":
-        return use.name in ("items", "keys", "copy", "upper")
+        return use.name in ("items", "keys", "copy", "upper", "lower", "toLowerCase")
     return use.kind in ("called", "iterated", "bound") or (use.kind, use.name) == ("indexed", "0")
 
 

@@ -6,15 +6,13 @@ from collections.abc import Iterator
 from portlint.api import Escape, Found, Use, on_escape
 
 from . import node_schemas
-from .environment import MAPPINGS, asked_for, is_output, is_repackaged
+from .environment import MAPPINGS, STARTS_A_CHILD, asked_for, is_output, is_repackaged
 from .node import ENVIRONMENT
+from .reads import read
 
 _FOR_A_CHILD = re.compile(r"(?i)(?:\w+_)?(?:env|environ|environment|envs|env_vars)")
 _THE_ENVIRONMENT_ITSELF = re.compile(
     r"^(?:(?:os\.)?environ|process\.env)\b|^env\.update$|patch\.dict$"
-)
-_STARTS_A_CHILD = re.compile(
-    r"(?i)(?:sub|child_|open_|run_)process|popen|spawn|exec(?!utor)|\bfork"
 )
 _MAY_START_A_CHILD = re.compile(
     r"(?i)proc|launch|shell|command|container|(?:\b|_)(?:run|call|sh)\b"
@@ -26,7 +24,9 @@ _ONLY_LOOKS = re.compile(
 
 @on_escape(*MAPPINGS, ENVIRONMENT)
 def escaped_environment(escape: Escape) -> Iterator[Found]:
-    if not (_is_for_a_child(escape) or _is_understood(escape.use)):
+    if keys := asked_for(escape.use):
+        yield from read(keys, at=escape.use.site)
+    elif not (_is_for_a_child(escape) or _is_understood(escape.use)):
         yield Found("env", "env.dynamic", "*", at=escape.use.site, is_lost=True)
 
 
@@ -43,7 +43,7 @@ def _is_for_a_child(escape: Escape) -> bool:
     callee = f"{call.name} {call.spelling}" if call else ""
     is_likely = escape.is_copy or _MAY_START_A_CHILD.search(callee)
     return bool(
-        _STARTS_A_CHILD.search(callee) or (is_likely and _FOR_A_CHILD.fullmatch(escape.use.name))
+        STARTS_A_CHILD.search(callee) or (is_likely and _FOR_A_CHILD.fullmatch(escape.use.name))
     )
 
 
@@ -54,5 +54,4 @@ def _is_understood(use: Use) -> bool:
         return True
     if use.call and use.name == "environ" and use.call.name.startswith("starlette."):
         return True
-    is_read = asked_for(use) or any(node_schemas.variables_checked_by(use))
-    return bool(is_read) or is_output(use) or is_repackaged(use)
+    return any(node_schemas.variables_checked_by(use)) or is_output(use) or is_repackaged(use)

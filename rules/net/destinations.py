@@ -7,7 +7,8 @@ from portlint.api import ENDLESS, HOLE, Call, Found, Text, Value
 from .addresses import hosts_in, name_of, named_host, urls_in
 
 _A_HOST = (
-    r"^(?:[\w-]+\.)+(?:com|org|net|io|dev|ai|cloud|local|internal|svc|lan|de|uk|fr|eu)(?::\d+)?$"
+    r"(?:^|[,;=|\t])(?:[\w-]+\.)+(?:com|org|net|io|dev|ai|cloud|local|internal|svc|lan|de|uk|fr|eu)"
+    r"(?::\d+)?(?:$|[,;|\t\n])"
     r"|^\d+(?:\.\d+){3}\b|(?:^|\")[\w+]+://\w"
 )
 _IN_PROCESS = ("ASGITransport()", "WSGITransport()", "MockTransport()")

@@ -130,19 +130,30 @@ class Dispatch:
     ) -> Values:
         """By value, else by declared type, else by name."""
         evaluator = self._evaluator
-        if isinstance(receiver, Instance) and not receiver.cls.exact:
-            by_name = self._facts.wrapping_methods[receiver.cls.place, name]
-        elif not isinstance(receiver, Unknown):
-            by_name = ()
-        if by_name:
-            return self._wrappers.bound_to(receiver, by_name)
+        cls = receiver.cls if isinstance(receiver, Instance) else None
+        if cls and not cls.exact and (own := self._facts.wrapping_methods[cls.place, name]):
+            return self._wrappers.bound_to(receiver, own)
         methods = evaluator.objects.attribute(receiver, name, call.frame)
+        is_hidden = isinstance(receiver, Instance) and {*map(type, methods)} == {Unknown}
+        if by_name and (
+            isinstance(receiver, Unknown) or (is_hidden and self._is_a_proxy(receiver))
+        ):
+            return self._wrappers.bound_to(receiver, by_name)
         if isinstance(receiver, Table) and name == "get" and (key := call.arguments.get(0)):
             copied = containers.outside_parts(receiver, key())
             return join(
                 [methods, *(evaluator.objects.attribute(c, name, call.frame) for c in copied)]
             )
         return methods
+
+    def _is_a_proxy(self, receiver: Atom) -> bool:
+        """Whether its attributes may be another object's."""
+        if not isinstance(receiver, Instance):
+            return False
+        ancestors = self._evaluator.objects.outside_ancestors(receiver.cls)
+        return any("Lazy" in name or "Proxy" in name for name in ancestors) or bool(
+            self._evaluator.calls.special_methods(receiver, "missing attribute")
+        )
 
     def dispatch(
         self, entry: Entry, callees: Values, call: Invocation, carried: Values = ()

@@ -177,7 +177,10 @@ class Tracking:
         values = evaluate(node_id, frame)
         if isinstance(node, ir.Call) and Instance in map(type, values):
             given = self._evaluator.each(sorted(tracked.intersection(argument_nodes(node))), frame)
-            if self._is_watched_everywhere(given):
+            passes_on = (
+                self._evaluator.calls.special_methods(v, "missing attribute") for v in values
+            )
+            if self._is_watched_everywhere(given) or (given and any(passes_on)):
                 return True
         return self.any_tracked(values)
 

@@ -32,7 +32,6 @@ from portlint.analysis.values.atoms import (
     fixed,
     is_none,
     join,
-    tagged,
 )
 from portlint.analysis.values.frames import Construction, Frame
 from portlint.analysis.values.marks import still_open
@@ -304,11 +303,8 @@ def _pool(values: list[Lazy | None]) -> Lazy:
 
 def construction_by(call: Invocation) -> Construction:
     """Holds a call's arguments, for code that will use them later."""
-
-    def tag(value: Lazy) -> Lazy:
-        return lambda: tagged(value(), (construction,))
-
     construction, arguments = Construction(call.frame, call.origin), call.arguments
+    tag = partial(containers.tagged_lazily, via=(construction,))
     construction.node = call.node
     construction.arguments = Arguments(
         tuple(map(tag, arguments.positional)),

@@ -117,7 +117,11 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
             return tuple(narrowed) or (base,)
         if node.change == "disturb":
             return (_disturbed(base, key),)
-        if type(base) is Unknown and node.change in ("item", "default") and _is_keywords(frame, node.base):
+        if (
+            type(base) is Unknown
+            and node.change in ("item", "default")
+            and _is_keywords(frame, node.base)
+        ):
             base = Table(((None, fixed(base)),))
         if isinstance(base, Table) and node.change == "default":
             return (base._replace(entries=(*added, *base.entries)),)

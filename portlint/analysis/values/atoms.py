@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from itertools import chain
+from types import MethodType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from portlint.analysis.limits import Limits
@@ -194,7 +195,7 @@ EMPTY_TUPLE = Collection((), sealed=True)
 
 
 def fixed(*atoms: Atom) -> Lazy:
-    return lambda: atoms
+    return MethodType(tuple, atoms)  # A third of the size of a closure, and there are millions.
 
 
 def join(groups: Iterable[Values]) -> Values:
