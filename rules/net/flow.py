@@ -31,7 +31,7 @@ _PASSES_IT_ON = ("member", "iterated", "spread", "default", "called", "supplied"
 _TESTS = ("not", "typeof")
 _LOOKUPS = ("get", "pop", "setdefault")
 _MUTATORS = ("append", "add", "insert", "extend", "update", "push", "sort")
-_TESTING_METHODS = re.compile(r"starts[wW]ith|ends[wW]ith|includes|keys|length|i?like|in_")
+_TESTING_METHODS = re.compile(r"starts[wW]ith|ends[wW]ith|includes|has|keys|length|i?like|in_")
 _COPYING_METHODS = re.compile(
     r"format|join|[lr]?strip|trim|lower|replace|remove(?:pre|suf)fix|encode|decode|toString"
     r"|split|geturl|normalize|copy|model_dump|_asdict"

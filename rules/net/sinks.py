@@ -37,7 +37,7 @@ _CALLS = {
         r".*\.(?:starts[wW]ith|ends[wW]ith|removeprefix|removesuffix|[lr]?strip|r?split)",
         r".*\.(?:r?partition|indexOf|includes|mount)|(?:xml|lxml)\..*\.find\w*",
         r"(?:re|regex|fnmatch)\.\w+|RegExp|len|isinstance|functools\.wraps",
-        r"(?:.*\.)?(?:register_namespace|QName|Namespace)",
+        r"(?:.*\.)?(?:register_namespace|QName|Namespace|uuid[35])",
         r"django\.db\.models\.Q|.*\.(?:filter_by|objects\.(?:filter|exclude))",
     ),
     Fate.LINK: _any_of(
@@ -91,7 +91,7 @@ _SEARCHES = (".replace", ".index", ".count", ".find", ".rfind", ".findall")
 _HTTP_CLIENT = re.compile(r"(?:requests|httpx|aiohttp)\..*")
 _PAYLOADS = ("json", "data", "params")
 _GIVES_IT_BACK = _any_of(
-    r"str|String|dict|list|tuple|set|frozenset|sorted|reversed|enumerate|zip|typing\.cast",
+    r"str|String|dict|list|tuple|set|Set|frozenset|sorted|reversed|enumerate|zip|typing\.cast",
     r"copy\.(?:deep)?copy|json\.dumps|JSON\.stringify|dataclasses\.asdict|Object\.freeze",
     r"urllib\.parse\.(?:urljoin|urlencode|quote|quote_plus)|html\.escape|encodeURI(?:Component)?",
     r"(?:.*\.)?(?:urlparse|urlsplit|URL|furl|parse_url|uri_reference|(?:Any)?(?:Http|Any)Url)",

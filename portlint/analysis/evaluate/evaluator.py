@@ -251,7 +251,14 @@ class Evaluator:
         return containers.elements(self, self.evaluate(node.iterable, frame))
 
     def _entered(self, node: ir.Entered, node_id: NodeId, frame: Frame) -> Values:
-        return self.entered(self.evaluate(node.manager, frame), node_id, frame)
+        managers, call = self.evaluate(node.manager, frame), frame.code.nodes[node.manager]
+        if (
+            type(call) is ir.Call
+            and {*map(type, managers)} == {Collection}
+            and not any(type(callee) is Function for callee in self.evaluate(call.callee, frame))
+        ):
+            return managers  # A library's listing, such as a folder's, is no generator.
+        return self.entered(managers, node_id, frame)
 
     def entered(self, managers: Values, node_id: NodeId, frame: Frame) -> Values:
         def enter(manager: Atom) -> Values:

@@ -18,7 +18,7 @@ from portlint.analysis.values.atoms import (
     constant_of,
     join,
 )
-from portlint.analysis.values.text import Text
+from portlint.analysis.values.text import NAME, Text
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
@@ -102,3 +102,15 @@ def _filled(
             parts.append(field(match))
         done = match.end()
     return evaluator.concatenate([*parts, (template.cut(done),)])
+
+
+def dated(evaluator: Evaluator, layouts: Values) -> Values:
+    """What `strftime` makes of these: each field is a name, and the rest stays."""
+    results = []
+    for layout in evaluator.texts(layouts):
+        parts, done = [], 0
+        for field in re.finditer(r"%[-_#]?[A-Za-z]", layout.skeleton):
+            parts += [layout.cut(done, field.start()), Text.unknown(note=NAME)]
+            done = field.end()
+        results.append(Text.join([*parts, layout.cut(done)]))
+    return tuple(results)

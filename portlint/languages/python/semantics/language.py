@@ -19,6 +19,7 @@ from portlint.analysis.values.atoms import (
     Function,
     Instance,
     Invocation,
+    Lazy,
     Outside,
     Partial,
     Scalar,
@@ -140,6 +141,8 @@ class Python(Language):
                 type(each) in (Function, Class, Partial, Outside) for each in callees
             ):
                 return evaluator.calls.apply(callees, call._replace(arguments=forward.arguments))
+        if name.endswith(".strftime"):
+            return formatting.dated(evaluator, arguments.positional[0]())
         if name == "re.compile().sub" and callee.base:
             pattern = Arguments((fixed(callee.base),))
             return strings.substituted(evaluator, pattern.followed_by(arguments))
@@ -180,6 +183,8 @@ class Python(Language):
             return collections.call_method(evaluator, receiver, name, call)
         if name in ("enter_context", "enter_async_context") and (manager := call.arguments.get(0)):
             return evaluator.entered(manager(), call.node, call.frame)
+        if name == "strftime" and (layout := call.arguments.get(0)):
+            return formatting.dated(evaluator, layout())
         if name == "get" and isinstance(receiver, Unknown):
             return collections.unseen_entry(evaluator, receiver, call)
         if isinstance(receiver, Text):
@@ -213,6 +218,9 @@ class Python(Language):
             table = records.field_table(evaluator, base, name)
             return None if table is None else (table,)
         return None
+
+    def item(self, evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame) -> Values | None:
+        return records.by_position(evaluator, base, key) if isinstance(base, Instance) else None
 
     def operate(self, evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
         return operators.operate(evaluator, operator, operands)

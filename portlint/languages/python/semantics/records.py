@@ -118,6 +118,15 @@ def call(evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | No
     return found
 
 
+def by_position(evaluator: Evaluator, record: Instance, key: Lazy) -> Values | None:
+    objects = evaluator.objects
+    if "typing.NamedTuple" not in objects.outside_ancestors(record.cls):
+        return None
+    read = partial(objects.attribute, record, frame=record.cls.frame)
+    members = tuple(partial(read, name) for name in objects.fields.record_fields(record.cls))
+    return containers.item(evaluator, Collection(members), key, record.cls.frame, record.cls.node)
+
+
 def as_table(evaluator: Evaluator, record: Atom) -> Table | None:
     if not isinstance(record, Instance):
         return None
