@@ -53,3 +53,12 @@ responses = inputs(
     *(f"{client}.{method}" for client in _CLIENTS for method in ("get", "post", "request")),
     "urllib.request.urlopen",
 )
+
+# A function that one of these decorates is called with what a user or a client gave.
+_METHODS = ("route", "api_route", "get", "post", "put", "patch", "delete")
+_ROUTERS = ("flask.Flask", "flask.Blueprint", "fastapi.FastAPI", "fastapi.APIRouter")
+handlers = inputs(
+    "typer.Typer().command",
+    *(f"{cli}.{mark}" for cli in ("click", "rich_click") for mark in ("argument", "option")),
+    *(f"{router}().{method}" for router in _ROUTERS for method in _METHODS),
+)

@@ -14,8 +14,8 @@ from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.discover.tracking import contents
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.limits import Limits
-from portlint.analysis.values.atoms import Atom, Class, Instance, Outside, Unknown, Values
-from portlint.analysis.values.frames import LIMIT, Gap
+from portlint.analysis.values.atoms import Atom, Class, Instance, Outside, Super, Unknown, Values
+from portlint.analysis.values.frames import LIMIT, Frame, Gap
 from portlint.analysis.values.marks import Open, Via, union
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
@@ -33,8 +33,9 @@ class Causes:
 
     def explain(self, via: Via, resembles: str, used_at: Stop, depth: int = 0) -> _Explained:
         """The gravest reason among the gaps. A lost text matches the pattern `resembles`."""
-        gaps = islice((mark for mark in via if type(mark) is Gap), Limits.variants >> depth)
-        found = [self._once(gap, resembles, used_at, depth) for gap in gaps]
+        gaps = [mark for mark in via if type(mark) is Gap]
+        gaps = [gap for gap in gaps if gap.frame.code.nodes[gap.node].span] or gaps
+        found = [self._once(g, resembles, used_at, depth) for g in gaps[: Limits.variants >> depth]]
         found = found or [(Reason(Why.UNKNOWN, used_at), ())]
         reason, asked = min(each[0] for each in found), tuple(m for _, v in found for m in v)
         return (reason._replace(kind=Why.LOST) if LIMIT in via else reason), asked
@@ -54,7 +55,7 @@ class Causes:
             stars = {"rest": "*", "keywords": "**"}.get(node.style, "")
             owner = self._evaluator.objects.owner(frame) if stars else None
             is_input = self._hooks.covers("input", f"parameter:{stars}{node.name}")
-            is_input = is_input or (owner is not None and self._is_stored(owner))
+            is_input |= self._is_handler(frame) or (owner is not None and self._is_stored(owner))
             return Reason(
                 Why.INPUT if is_input else Why.PARAMETER, stop_at(frame.code, node_id)
             ), ()
@@ -66,6 +67,7 @@ class Causes:
         for atom in islice(self._went_in(gap), Limits.combinations):
             if type(atom) is Text and _is_like(atom, resembles):
                 return Reason(Why.LOST, here), ()
+            atom = atom.receiver if type(atom) is Super else atom
             if isinstance(atom, (Class, Instance)) and self._is_stored(atom):
                 return Reason(Why.INPUT, here), ()
             if type(atom) is Outside and (
@@ -82,6 +84,15 @@ class Causes:
     def _is_input(self, thing: Outside) -> bool:
         return self._hooks.covers("input", thing.name)
 
+    def _is_handler(self, frame: Frame) -> bool:
+        """Whether a decorator makes the function a command or a view."""
+        graph, top = frame.code.graph, self._evaluator.top(frame.code)
+        users = map(graph.nodes.__getitem__, graph.users[graph.scopes[frame.scope].definition or 0])
+        marks = [user.callee for user in users if type(user) is ir.Call and user.decorating]
+        return any(
+            type(a) is Outside and self._is_input(a) for a in self._evaluator.each(marks, top)
+        )
+
     def _is_stored(self, model: Class | Instance) -> bool:
         """Whether it stands for a row of a database."""
         cls = model if isinstance(model, Class) else model.cls
@@ -94,6 +105,11 @@ class Causes:
             node = frame.code.nodes[gap.node]
             callee = frame.code.nodes[node.callee] if type(node) is ir.Call else node
             nodes = {*operands(node), *operands(callee)}
+            if type(node) is ir.Item or getattr(callee, "name", "") == "get":
+                # A key does not come out again.
+                nodes -= (
+                    {node.key} if type(node) is ir.Item else set(getattr(node, "arguments", ())[:1])
+                )
             for each in sorted(nodes):
                 yield from self._flattened(evaluator.evaluate(each, frame))
         while thing:

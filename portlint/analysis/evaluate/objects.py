@@ -139,13 +139,15 @@ class Objects(Hierarchy):
             return self._inherited(base, name, frame)
         if assigned := dict(base.fields).get(name):
             values = assigned()
+        elif self._is_property(base.cls, name):
+            return self._inherited(base, name, frame)
         else:
-            stored = None if self._is_property(base.cls, name) else self.fields.read(base, name)
+            stored = self.fields.read(base, name)
             values = self._inherited(base, name, frame) if stored is None else stored
         if Function in map(type, values):
             return values
         tables = [value() for field, value in base.fields if field == COMPUTED]
-        if self._sets_computed(base.cls):
+        if COMPUTED not in base.storing and self._sets_computed(base.cls):
             tables.append(self._of_instance(Instance(base.cls, base.construction), COMPUTED))
         return join([values, containers.computed(join(tables), name)]) if any(tables) else values
 
