@@ -122,13 +122,21 @@ class EnvFiles:
 
     def _run_unit(self, unit_id: UnitId, route: _Route) -> None:
         path, unit = unit_id[0], self._modules.program.unit(unit_id)
-        line = self._modules.line(path, unit.first_line) if unit.imports else b""
         if unit.only_imports:
+            line = self._modules.line(path, unit.first_line)
             site = Site(path, unit.first_line, 1, unit.first_line, len(line) + 1)
             for imported in () if b"TYPE_CHECKING" in line else unit.imports:
                 self._import(imported, site, route)
-        elif unit.owner is None and (unit_id in self._relevant or _may_import(unit, line)):
+        elif unit.owner is None and self._may_matter(unit_id, unit):
             self._run_scope(self._modules.program.lowered(unit_id), TOP, route)
+
+    def _may_matter(self, unit_id: UnitId, unit: Unit) -> bool:
+        """A definition does little as it is made: its body waits for a call."""
+        if not (unit_id in self._relevant or unit.imports):
+            return False
+        line = self._modules.line(unit_id[0], unit.first_line)
+        is_definition = unit.fingerprint and line.startswith((b"def ", b"async ", b"class ", b"@"))
+        return not is_definition or (unit_id, TOP) in self._places or unit_id in self._loaders
 
     def _import(self, imported: Imported, site: Site, route: _Route) -> None:
         if imported.module in ENV_FILE_MODULES:
@@ -174,9 +182,3 @@ class EnvFiles:
                 for number, scope in enumerate(callee.graph.scopes):
                     if number != TOP and scope.parent == TOP and scope.name == name:
                         self._run_scope(callee, number, (*route, step))
-
-
-def _may_import(unit: Unit, first_line: bytes) -> bool:
-    """A function's own imports wait for a call."""
-    is_function = first_line.startswith((b"def ", b"async def ", b"@")) and not unit.is_class
-    return bool(unit.imports) and not (is_function and unit.fingerprint)

@@ -139,9 +139,10 @@ class Fields:
             return {}
         fields = {}
         for ancestor in reversed(line):
-            for field_id in node_of(ancestor).fields:
-                field = ancestor.frame.code.nodes[field_id]
-                if isinstance(field, ir.Binding) and field.annotation is not None:
+            for field in map(ancestor.frame.code.nodes.__getitem__, node_of(ancestor).fields):
+                if not isinstance(field, ir.Binding) or field.annotation is None:
+                    continue
+                if not is_class_variable(self._evaluator, ancestor, field):
                     fields[field.name] = (ancestor, field)
         return fields
 
@@ -151,8 +152,6 @@ class Fields:
         if name not in fields:
             return None
         holder, field = fields[name]
-        if is_class_variable(evaluator, holder, field):
-            return None
         arguments = construction.arguments
         given = arguments.get(list(fields).index(name), name) if arguments else None
         is_sure = arguments and given not in (
@@ -177,8 +176,9 @@ class Fields:
 
 
 def is_class_variable(evaluator: Evaluator, holder: Class, field: ir.Binding) -> bool:
-    types = () if field.annotation is None else evaluator.evaluate(field.annotation, holder.frame)
-    return evaluator.language(holder.frame).is_class_variable(types)
+    nodes, mark = holder.frame.code.nodes, evaluator.language(holder.frame).class_variable
+    types = getattr(nodes[field.annotation or 0], "types", ())
+    return any(getattr(nodes[each], "name", None) == mark for each in types)
 
 
 def _initialiser_calls(frame: Frame, initialiser: str) -> Iterator[tuple[int, ir.Call]]:

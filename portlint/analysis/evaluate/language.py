@@ -81,6 +81,8 @@ class Language(Naming):
     """The method by which a class gives an operator its meaning."""
     interface = ""
     """The base of a class for which any other with the same methods may stand."""
+    class_variable = ""
+    """The declared type of a field that belongs to the class alone."""
 
     def knows(self, name: str) -> bool:
         """Whether this dotted outside name is one of the built-ins modelled here."""
@@ -140,10 +142,6 @@ class Language(Naming):
     def assigned(self, evaluator: Evaluator, base: Atom, name: str, value: Lazy) -> Values | None:
         """What a built-in value becomes when an attribute of it is set."""
         return None
-
-    def is_class_variable(self, types: Values) -> bool:
-        """Whether a field with these declared types belongs to the class alone."""
-        return False
 
     def declared_default(self, frame: Frame, parameter: str) -> NodeId | None:
         """A default that the function's signature does not show."""

@@ -69,6 +69,7 @@ _TELL_NOTHING = ("typing", "collections", "os.PathLike", "_typeshed", "types.", 
 class Python(Language):
     initialiser = "__init__"
     interface = "Protocol"
+    class_variable = "ClassVar"
     catch_all = "__getattr__"
     leads = loaders.NAMES | {"importlib", "builtins", "builtins.open", *records.REMAKERS}
     operators = MappingProxyType({**HOOK_NAMES, "descriptor": "__get__"})
@@ -98,9 +99,6 @@ class Python(Language):
 
     def is_special(self, member: str) -> bool:
         return member.startswith("__")
-
-    def is_class_variable(self, types: Values) -> bool:
-        return any(isinstance(each, Outside) and each.name.endswith("ClassVar") for each in types)
 
     def knows(self, name: str) -> bool:
         tables = (pathlib.FUNCTIONS, pathlib.CONSTANTS, collections.FUNCTIONS)
