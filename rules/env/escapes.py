@@ -25,7 +25,8 @@ _ONLY_LOOKS = re.compile(
 @on_escape(*MAPPINGS, ENVIRONMENT)
 def escaped_environment(escape: Escape) -> Iterator[Found]:
     if keys := asked_for(escape.use):
-        yield from read(keys, at=escape.use.site)
+        if escape.use.position is not None:  # Keywords may only hold it, under `env`.
+            yield from read(keys, at=escape.use.site)
     elif not (_is_for_a_child(escape) or _is_understood(escape.use)):
         yield Found("env", "env.dynamic", "*", at=escape.use.site, is_lost=True)
 

@@ -7,7 +7,7 @@ from portlint.analysis.evaluate.mutations import holders_of
 from portlint.analysis.values.atoms import Function
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import alternatives
+from portlint.ir.operands import alternatives, operands
 
 
 def registers(decorator: Function) -> bool:
@@ -20,18 +20,21 @@ def registers(decorator: Function) -> bool:
 
 
 def adds_arguments(decorator: Function) -> bool:
-    """Whether it calls what it decorates with anything but its own wrapper's parameters."""
+    """Whether it calls what it decorates with a text, or with what its maker was given."""
     code = decorator.frame.code
     for holder, user in _uses_of_the_decorated(decorator):
-        if type(user) is ir.Call and user.callee == holder:
-            for given in (*user.arguments, *(value for _, value in user.keywords)):
-                node = code.nodes[given]
-                for each in alternatives(
-                    code.nodes, node.value if type(node) is ir.Spread else given
+        is_called = type(user) is ir.Call and user.callee == holder
+        pending = [each for each in operands(user) if each != holder] if is_called else []
+        for given in pending:
+            for origin in alternatives(code.nodes, given):
+                node = code.nodes[origin]
+                if isinstance(node, (ir.Spread, ir.Changed)) and node.value not in pending:
+                    pending.append(node.value)
+                elif type(getattr(node, "value", None)) is str or (
+                    type(node) is ir.Parameter
+                    and code.scope_of[origin] == code.scope_of[decorator.node]
                 ):
-                    is_near = code.scope_of[each] == code.scope_of[holder]
-                    if not (is_near and type(code.nodes[each]) is ir.Parameter):
-                        return True
+                    return True
     return False
 
 
