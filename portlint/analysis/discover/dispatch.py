@@ -134,10 +134,9 @@ class Dispatch:
         if cls and not cls.exact and (own := self._facts.wrapping_methods[cls.place, name]):
             return self._wrappers.bound_to(receiver, own)
         methods = evaluator.objects.attribute(receiver, name, call.frame)
-        is_hidden = isinstance(receiver, Instance) and {*map(type, methods)} == {Unknown}
-        if by_name and (
-            isinstance(receiver, Unknown) or (is_hidden and self._is_a_proxy(receiver))
-        ):
+        # An object that has no such attribute of its own may be a proxy for one that has.
+        is_proxy = cls and {*map(type, methods)} == {Unknown}
+        if by_name and (is_proxy or isinstance(receiver, Unknown)):
             return self._wrappers.bound_to(receiver, by_name)
         if isinstance(receiver, Table) and name == "get" and (key := call.arguments.get(0)):
             copied = containers.outside_parts(receiver, key())
@@ -145,15 +144,6 @@ class Dispatch:
                 [methods, *(evaluator.objects.attribute(c, name, call.frame) for c in copied)]
             )
         return methods
-
-    def _is_a_proxy(self, receiver: Atom) -> bool:
-        """Whether its attributes may be another object's."""
-        if not isinstance(receiver, Instance):
-            return False
-        ancestors = self._evaluator.objects.outside_ancestors(receiver.cls)
-        return any("Lazy" in name or "Proxy" in name for name in ancestors) or bool(
-            self._evaluator.calls.special_methods(receiver, "missing attribute")
-        )
 
     def dispatch(
         self, entry: Entry, callees: Values, call: Invocation, carried: Values = ()

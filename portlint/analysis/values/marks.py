@@ -84,9 +84,8 @@ def union(first: Via, second: Via) -> Via:
         return second
     for mark in second:
         # A few gaps are enough to explain an unknown, and most unknowns are never asked about.
-        if mark not in first and (
-            mark.is_a_callers or len(first) < Limits.variants or type(mark) not in map(type, first)
-        ):
+        is_wanted = mark.is_a_callers or len(first) < Limits.variants
+        if mark not in first and (is_wanted or type(mark) not in map(type, first)):
             first += (mark,)
     return first
 
