@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from portlint.analysis.evaluate.memo import Memo
 from portlint.contract import parse_contract
 from portlint.testing import find
 
@@ -46,3 +47,19 @@ def test_a_package_that_star_imports_its_modules(user):
 
     analysis(1)  # Imports are not to count.
     assert calls(lambda: analysis(200)) < 11 * calls(lambda: analysis(20))
+
+
+def test_a_cycle_is_not_worked_out_again_for_what_it_has_made_itself():
+    memo, store, runs = Memo(), {}, []
+
+    def container():
+        return memo.work_out(store, "container", build, lambda _: ())
+
+    def build():
+        runs.append(None)
+        member = memo.lazily(lambda: tuple(atom for each in container() for atom in each()))
+        member()
+        return (member,)
+
+    container()[0]()
+    assert len(runs) == 1

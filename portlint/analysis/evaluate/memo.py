@@ -6,12 +6,13 @@ makes draw on. So it is never charged for what others share, nor spared by what 
 With `a` needing `b` and `b` needing `a`, asking for `a` works `b` out from a stand-in for `a`. That
 `b` is provisional, and is forgotten when `a` is done. `a` is kept with the members of its cycle,
 and is not used while one of them is being worked out: so asking for `b` gives what it would have
-given first. Cycles are found as in Tarjan's algorithm.
+given first. What the cycle itself has made cannot be asked for first, and is no such member.
+Cycles are found as in Tarjan's algorithm.
 """
 
 from collections.abc import Callable, Hashable
 from operator import length_hint
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import CUT_SHORT, Lazy, Values
@@ -20,6 +21,16 @@ from portlint.analysis.values.frames import Budget, Context
 T = TypeVar("T")
 
 _NO_CYCLE = 1 << 60
+
+
+class _Provisional(NamedTuple):
+    result: Any
+    lowest: int
+    store: object
+    question: Budget | None
+    """The one that it was worked out for."""
+    maker: object
+    """The question that made its frame."""
 
 
 class Memo:
@@ -31,18 +42,19 @@ class Memo:
         self._count = 0
         self._lowest = _NO_CYCLE
         """The earliest of those that the result in hand has met again."""
-        self._provisional: dict[Hashable, tuple[Any, int, object]] = {}
+        self._provisional: dict[Hashable, _Provisional] = {}
         self._heads: dict[Hashable, tuple[Any, dict[Hashable, object]]] = {}
         """Each holds its members' stores, which keeps their ids from being reused."""
 
     def lazily(self, compute: Callable[[], Values]) -> Lazy:
         """For a member of a container, which may hold that container itself."""
-        store: dict[None, Values] = {}
+        store: dict[object, Values] = {}
+        maker = self.budget
 
         def instead(is_cycle: bool) -> Values:
             return () if is_cycle else CUT_SHORT
 
-        return lambda: store[None] if store else self.work_out(store, None, compute, instead)
+        return lambda: store[maker] if store else self.work_out(store, maker, compute, instead)
 
     def work_out(
         self,
@@ -63,7 +75,7 @@ class Memo:
         if task in active:
             result, lowest = instead(True, *arguments), active[task]
         elif task in provisional:
-            result, lowest, _ = provisional[task]
+            result, lowest = provisional[task][:2]
         elif (head := self._heads.get(task)) and active.keys().isdisjoint(head[1].keys()):
             result, lowest = head[0], _NO_CYCLE
         elif len(active) > Limits.stack:
@@ -79,17 +91,22 @@ class Memo:
             number = active[task] = self._count = self._count + 1
             result = compute(*arguments)
             del active[task]
+            question = self.budget
             lowest, self._lowest, self.budget = self._lowest, outer, budget
             if budget and not is_shared:
                 budget.steps -= 1 + length_hint(result) // Limits.variants
             if lowest == _NO_CYCLE:
                 store[key] = result
                 return result
-            provisional[task] = (result, lowest, store)
+            provisional[task] = _Provisional(
+                result, lowest, store, question, owner.budget if owner else key
+            )
             if lowest >= number:
                 cycle = [provisional.popitem() for _ in range(len(provisional) - waiting)]
                 if is_shared:
-                    self._heads[task] = result, {member: held[2] for member, held in cycle}
+                    own = {held.question for _, held in cycle}
+                    members = {m: held.store for m, held in cycle if held.maker not in own}
+                    self._heads[task] = result, members
                 else:
                     store[key] = result
                 return result

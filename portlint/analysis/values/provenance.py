@@ -80,4 +80,10 @@ class _Held(NamedTuple):
 
 
 def _held(instance: Instance, name: str, member: Lazy) -> Lazy:
+    """Only once, since a container may hold a copy of itself."""
+    inner: object = member
+    while type(inner) is _Held:
+        if inner.instance == instance:
+            return member
+        inner = inner.member
     return cast(Lazy, _Held(instance, name, member))
