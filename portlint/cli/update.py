@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
                 log("\n".join(kept_lines(draft)))
         else:
             if draft.is_news:
-                save_update(draft)
+                save_update(draft)  # portlint: allow fs.write -- the contract, here or above
             say([*_changes(draft), *what_is_left(draft)])
     if files := [line for draft in drafts for line in draft.unread]:
         log("\n".join(["error: entries may be missing, and none was pruned there", *files]))

@@ -238,6 +238,9 @@ class Builder:
     def store(self, name: str, value: NodeId) -> None:
         self.mutate(_FIELD + name, value)
 
+    def stored(self, name: str) -> bool:
+        return self._lookup(_FIELD + name, self.body) is not None
+
     def store_later(self, method: Body, name: str, value: NodeId) -> None:
         """A function inside a method sets an attribute of the method's receiver."""
         method.history[_FIELD + name].append(value)

@@ -30,6 +30,9 @@ def mentions_in(nodes: list[Node]) -> dict[str, list[NodeId]]:
             for key in _keys(nodes, node):
                 if isinstance(key, str) and len(key) <= words.LONGEST_KEY:
                     mentions[words.key(key)].append(node_id)
+            if type(node) is ir.Changed:
+                for word, _ in members_changed(nodes, node):
+                    mentions[words.stored(word)].append(node_id)
     return dict(mentions)
 
 
@@ -41,6 +44,22 @@ def landmarks_in(nodes: list[Node]) -> list[NodeId]:
     ]
 
 
+def members_changed(nodes: list[Node], change: ir.Changed) -> Iterator[tuple[str, NodeId]]:
+    """The attribute or key that is assigned, or that is changed in place; and its holder."""
+    keys: list[NodeId | None] = [change.key] if change.change in _MEMBERS else []
+    if change.change == "extend" and type(more := nodes[change.value]) is ir.Mapping:
+        keys = [key for key, _ in more.entries]
+    for name in (getattr(nodes[key], "value", None) for key in keys if key is not None):
+        if type(name) is str:
+            yield _MEMBERS.get(change.change, words.key)(name), change.base
+    if change.change not in ADD_NOTHING:
+        for origin in map(nodes.__getitem__, alternatives(nodes, change.base, to_origin=True)):
+            if type(origin) is ir.Attribute:
+                yield words.attribute(origin.name), origin.base
+
+
+ADD_NOTHING = ("disturb", "lend", "within")
+_MEMBERS = {"attribute": words.attribute, "item": words.key, "default": words.key}
 _KEYED = (ir.Mapping, ir.Call, ir.Changed)
 _LANDMARKS = (ir.Import, ir.Class, ir.Function)
 

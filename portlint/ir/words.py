@@ -30,6 +30,11 @@ def changed(word: str) -> str:
     return "=" + word
 
 
+def stored(word: str) -> str:
+    """An attribute or a key is assigned, or changed in place, on an object from elsewhere."""
+    return ">" + word
+
+
 def key(name: str) -> str:
     """`{"name": …}`, `call(name=…)`, `table["name"] = …`"""
     return "[" + name

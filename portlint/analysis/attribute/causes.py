@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from portlint.analysis.discover.effects import Effect, Effects, Stop, Why
-from portlint.analysis.discover.relevance import is_distinctive
 from portlint.analysis.index.program import Code, Program
 from portlint.ir import nodes as ir
 from portlint.ir.graph import Scope
@@ -49,7 +48,7 @@ class Causes:
         if not (waits_for.isdisjoint(self._called) and waits_for.isdisjoint(self._effects.escaped)):
             return False
         # A method with a common name may have callers that could not be told from others'.
-        is_found = scope.role == "function" or is_distinctive(scope.name, code.file)
+        is_found = scope.role == "function" or code.file.language.is_distinctive(scope.name)
         return scope.name == code.file.language.initialiser or (
             is_found and scope.name[:1].isalpha()
         )

@@ -127,8 +127,8 @@ class Causes:
                 objects = self._evaluator.objects
                 names = objects.fields.record_fields(atom.cls)
                 inner = (objects.attribute(atom, name, atom.cls.frame) for name in names)
-            elif type(atom) is Outside and atom.invocation and not depth:  # `StringIO(text)`
-                inner = (given() for given in atom.invocation.arguments.positional)
+            elif type(atom) is Outside and atom.invocation and not (depth or self._is_input(atom)):
+                inner = (given() for given in atom.invocation.arguments.positional)  # `StringIO(s)`
             for each in islice(inner, Limits.variants):
                 yield from self._flattened(each, depth + 1)
 

@@ -38,6 +38,7 @@ from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.marks import Via
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
+from portlint.ir.operands import alternatives
 
 
 class Dispatch:
@@ -67,6 +68,10 @@ class Dispatch:
         call = entry.calls.get(node_id) or evaluator.calls.invocation(node, node_id, frame)
         if name in self._hooks.methods:
             self._method_hooks(entry, name, call)
+        for origin in alternatives(frame.code.nodes, node.callee) if not name else ():
+            held = frame.code.nodes[origin]  # `save = path.write_text`
+            if type(held) is ir.Attribute and held.name in self._hooks.methods:
+                self._method_hooks(entry, held.name, call._replace(node=origin))
         self._handed_methods(entry, node, name, call)
         tracked = [n for n in argument_nodes(node) if self._tracking.is_tracked(n, entry)]
         by_name = self._facts.wrapping_methods[method_key(frame.code, node.callee)] if name else ()

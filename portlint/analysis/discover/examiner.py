@@ -185,7 +185,7 @@ class Examiner:
         if isinstance(node, ir.Mapping):
             keys, table = (
                 [k for k, _ in node.entries],
-                containers.table(self._evaluator, node, frame),
+                containers.table(self._evaluator, node, node_id, frame),
             )
         else:
             if self._tracking.is_tracked(node.value, entry):

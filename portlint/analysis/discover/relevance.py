@@ -14,6 +14,8 @@ from functools import partial
 
 from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
+from portlint.analysis.evaluate.mutations import holders_of
+from portlint.analysis.index.imports import COMMON_NAMES
 from portlint.analysis.index.program import Code, File, Program, UnitId
 from portlint.analysis.index.reads import ANYWHERE
 from portlint.ir import nodes as ir
@@ -22,30 +24,18 @@ from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
 from portlint.ir.outline import EVERYTHING, Imported
 
-_COMMON_NAMES = frozenset(
-    """add append apply build call clear close connect connection copy create data decode delete
-    dump encode execute exists extend filter find format get handle index init insert items join
-    keys list load log move name open parse path pop post process push put read remove rename
-    render replace request reset run save send set setdefault setup split start stop update url
-    validate value values write""".split()  # noqa: SIM905
-)
-_COMMON_WORDS = frozenset(map(words.attribute, _COMMON_NAMES))
+_COMMON_WORDS = frozenset(map(words.attribute, COMMON_NAMES))
 _METHODS = None
 """Where the words are methods with their receivers' names."""
 _CAPITALISED = re.compile(r"[A-Z][a-z0-9]+|[A-Z0-9]+(?![a-z])")
 _CONFIGURATION = {"cfg", "conf", "config", "configuration", "settings"}
 
 
-def is_distinctive(name: str, file: File) -> bool:
-    """Whether a member's name alone is good evidence of whose member it is."""
-    return name not in _COMMON_NAMES and not file.language.is_special(name)
-
-
 def method_key(code: Code, node: NodeId) -> str:
     """How a call spells its method: one with a common name counts only with its receiver's."""
     method = code.nodes[node]
     assert isinstance(method, ir.Attribute)
-    if method.name not in _COMMON_NAMES:
+    if method.name not in COMMON_NAMES:
         return method.name
     return f"{getattr(code.nodes[method.base], 'name', '').lstrip('_')}.{method.name}"
 
@@ -103,7 +93,7 @@ class Relevance:
     def _leading_methods(self) -> set[str]:
         """Of inherited ones, only those whose names tell: `model_copy`."""
         names = {name.rpartition(".")[2] for name in self.leads if name.count(".") > 1}
-        return {name for name in names - _COMMON_NAMES if "_" in name}
+        return {name for name in names - COMMON_NAMES if "_" in name}
 
     def _start_from(self, imported: Imported, file: File, index: int) -> None:
         unit = file.units[index]
@@ -210,7 +200,9 @@ class Relevance:
         graph, nodes, hooks = code.graph, code.nodes, self._hooks
         for word in graph.mentions.keys() & self._method_words:
             for attribute in graph.mentions[word]:
-                users = graph.users[attribute]
+                users = (
+                    user for each in holders_of(graph, attribute) for user in graph.users[each]
+                )
                 yield from (user for user in users if isinstance(nodes[user], ir.Call))
         for word in graph.mentions.keys() & self._key_words:
             yield from (n for n in graph.mentions[word] if may_be_a_mapping(code, nodes[n]))

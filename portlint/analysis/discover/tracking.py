@@ -10,10 +10,10 @@ from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.discover.relevance import (
     Relevance,
     calls_of,
-    is_distinctive,
     method_key,
     usual_names,
 )
+from portlint.analysis.evaluate import containers
 from portlint.analysis.evaluate.calls import scope_of
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.evaluate.hierarchy import node_of
@@ -25,6 +25,7 @@ from portlint.analysis.values.atoms import (
     Collection,
     Function,
     Instance,
+    Metadata,
     Module,
     Outside,
     Partial,
@@ -43,7 +44,7 @@ _CARRY_ANYTHING = (
     ir.Annotation,
 )  # fmt: skip
 _CONTAINERS = {Collection, Table}
-_HOLDERS = {*_CONTAINERS, Partial, Function, Instance, Outside}
+_HOLDERS = {*_CONTAINERS, Partial, Function, Instance, Outside, Metadata}
 _RESULT = ""
 """Stands among a function's carried members for what it returns."""
 
@@ -276,7 +277,7 @@ class Tracking:
         evaluator, facts, file = self._evaluator, self._facts, cls.frame.code.file
         if file.language.is_special(name):
             return
-        if is_distinctive(name, file):
+        if file.language.is_distinctive(name):
             facts.wrapping_methods.add(name, method)
         else:
             for holder in usual_names(node_of(cls).name):
@@ -284,7 +285,7 @@ class Tracking:
                 self._relevance.heat_method(holder, name)
         for interface in evaluator.objects.interfaces(cls, name):
             facts.wrapping_methods.add((interface.place, name), method)
-            if not is_distinctive(name, file):
+            if not file.language.is_distinctive(name):
                 facts.carriers.add(interface.place, name)
 
     def _publish_member(self, cls: Class, name: str) -> None:
@@ -296,9 +297,9 @@ class Tracking:
                     self._facts.carriers.add(ancestor.place, name)
 
     def _heat_anywhere(self, name: str, file: File) -> bool:
-        if is_distinctive(name, file):
+        if file.language.is_distinctive(name):
             self._relevance.heat_words([words.attribute(name)])
-        return is_distinctive(name, file)
+        return file.language.is_distinctive(name)
 
 
 def _is_discarded(graph: Graph, node: NodeId) -> bool:
@@ -309,12 +310,14 @@ def contents(atom: Atom) -> Iterator[Values]:
     """What a container or a partial application holds, or has been set on an object."""
     if isinstance(atom, Partial):
         yield atom.callee
+    elif isinstance(atom, Metadata):
+        yield atom.result()
     elif isinstance(atom, (Function, Instance, Outside)):
         yield from (value() for _, value in atom.fields)
     elif isinstance(atom, Collection):
         yield from (item() for item in atom.items)
     elif isinstance(atom, Table):
-        yield from (value() for _, value in atom.entries)
+        yield from (value() for _, value in containers.entries(atom))
 
 
 def within(values: Values) -> Iterator[Atom]:

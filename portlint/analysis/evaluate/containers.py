@@ -89,7 +89,7 @@ def tagged_lazily(member: Lazy, via: Via) -> Lazy:
     return cast(Lazy, _Tagged(member, via)) if via else member
 
 
-def table(evaluator: Evaluator, node: ir.Mapping, frame: Frame) -> Table:
+def table(evaluator: Evaluator, node: ir.Mapping, node_id: NodeId, frame: Frame) -> Table:
     lazy = evaluator.lazy
     key, value = node.entries[0] if len(node.entries) == 1 else (None, 0)
     if key is not None and (passes := _passes(evaluator, key, frame)):  # A comprehension.
@@ -97,6 +97,7 @@ def table(evaluator: Evaluator, node: ir.Mapping, frame: Frame) -> Table:
     return Table(
         tuple((None if k is None else lazy(k, frame), lazy(v, frame)) for k, v in node.entries),
         node.sealed,
+        (frame.code, node_id),
     )
 
 
@@ -253,9 +254,10 @@ def computed(tables: Values, name: str, surely: bool = False) -> Values:
 def item(evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame, node: NodeId) -> Values:
     if isinstance(base, Table):
         keys = key()
-        found, opaque, _ = lookup(base, keys)
+        found, opaque, sure = lookup(base, keys)
+        found = evaluator.stores.under_keys(base, keys, found)
         more = [item(evaluator, source, key, frame, node) for source in opaque]
-        return join([found, *more]) or derived(base)
+        return join([found, *more]) or (() if sure else derived(base))
     if isinstance(base, Collection):
         return join([_at(evaluator, base, index) for index in key()])
     if is_none(base):

@@ -16,6 +16,7 @@ from portlint.analysis.evaluate.memo import Memo
 from portlint.analysis.evaluate.mutations import after_lending
 from portlint.analysis.evaluate.names import Names
 from portlint.analysis.evaluate.objects import Objects
+from portlint.analysis.evaluate.stores import Stores
 from portlint.analysis.index.program import Code, File, Program, empty_code
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
@@ -27,6 +28,7 @@ from portlint.analysis.values.atoms import (
     Function,
     Instance,
     Lazy,
+    Metadata,
     Outside,
     Scalar,
     Super,
@@ -65,13 +67,17 @@ _SAME_IN_EVERY_FRAME = {ir.Global, ir.Import}
 
 
 class Evaluator:
-    def __init__(self, program: Program, models: Callable[[Evaluator], Models]) -> None:
+    def __init__(
+        self, program: Program, models: Callable[[Evaluator], Models], *, sees_stores: bool = True
+    ) -> None:
         self.program = program
         self._tops: dict[Code, Frame] = {}
         self.nowhere = self.top_of(File("", Outline((), {}, {}, ()), NoLanguage()))
         self.names = Names(self)
         self.objects = Objects(self)
         self.calls = Calls(self)
+        another = partial(Evaluator, program, models, sees_stores=False)
+        self.stores = Stores(self, another if sees_stores else None)
         self.models = models(self)
         self.memo = Memo()
         self._evaluate = self.evaluate  # Bound once, for the very many lazy values.
@@ -183,6 +189,16 @@ class Evaluator:
         values = UNKNOWN if node.value is None else self.evaluate(node.value, frame)
         return self.objects.declared(values, node.annotation, frame)
 
+    def _annotation(self, node: ir.Annotation, node_id: NodeId, frame: Frame) -> Values:
+        calls = (each for each in node.extras if type(frame.code.nodes[each]) is ir.Call)
+        return (*self.each(node.types, frame), *(Metadata(self.lazy(c, frame)) for c in calls))
+
+    def _supplied(self, node: ir.Parameter, frame: Frame) -> Values:
+        """What a model gives for its metadata. A call that none knows gives only itself."""
+        declared = () if node.annotation is None else self.evaluate(node.annotation, frame)
+        given = join([each.result() for each in declared if type(each) is Metadata])
+        return tuple(a for a in given if not (type(a) is Outside and a.invocation))
+
     def _parameter(self, node: ir.Parameter, node_id: NodeId, frame: Frame) -> Values:
         if node_id in frame.given:
             if source := frame.given[node_id]:
@@ -196,7 +212,9 @@ class Evaluator:
         default = node.default
         if default is None:
             default = self.language(frame).declared_default(frame, node.name)
-        otherwise = () if default is None else self.evaluate(default, frame)
+        otherwise = (
+            self._supplied(node, frame) if default is None else self.evaluate(default, frame)
+        )
         anything, otherwise = (self._arrived(each, node, frame) for each in (UNKNOWN, otherwise))
         if frame.open_in:
             anything = tagged(anything, (Open(frame.open_in, frame.level, node_id),))
@@ -217,12 +235,8 @@ class Evaluator:
 
     def _attribute(self, node: ir.Attribute, node_id: NodeId, frame: Frame) -> Values:
         bases = self.evaluate(node.base, frame)
-        if len(bases) == 1:
-            values = self.objects.attribute(bases[0], node.name, frame)
-        else:
-            values = join(
-                [self.objects.attribute(b, node.name, frame) for b in self.narrowed(bases)]
-            )
+        read, add, name = self.objects.attribute, self.stores.in_attribute, node.name
+        values = join([add(base, name, read(base, name, frame)) for base in self.narrowed(bases)])
         return with_shared_state(self, node, frame.code, bases, values)
 
     def narrowed(self, values: Values) -> Values:
@@ -336,7 +350,15 @@ def _cut_short(
     if not is_cycle:
         return CUT_SHORT
     starts = alternatives(frame.code.nodes, node_id, to_origin=True)
+    if all(_is_changed_item(frame.code, start) for start in starts):
+        return ()  # After `a["b"]["c"] = …`, the item is among its own versions.
     return _after_a_pass(evaluator.each([s for s in starts if s != node_id], frame)) or UNKNOWN
+
+
+def _is_changed_item(code: Code, node: NodeId) -> bool:
+    users = map(code.nodes.__getitem__, code.graph.users[node])
+    is_changed = any(type(user) is ir.Changed and user.base == node for user in users)
+    return is_changed and type(code.nodes[node]) is ir.Item
 
 
 def _gap_of(thing: Outside, nowhere: Frame) -> Gap:
@@ -361,7 +383,7 @@ _RULES: dict[type, Callable[[Evaluator, Any, NodeId, Frame], Values]] = {
     ir.Import: lambda e, node, _, f: e.names.imported(f.code.file, node.module, node.member),
     ir.Global: lambda e, node, _, f: e.names.read(node, f.code),
     ir.Binding: Evaluator._binding,
-    ir.Annotation: lambda e, node, _, f: e.each(node.types, f),
+    ir.Annotation: Evaluator._annotation,
     ir.Parameter: Evaluator._parameter,
     ir.Super: Evaluator._super,
     ir.Attribute: Evaluator._attribute,
@@ -369,7 +391,7 @@ _RULES: dict[type, Callable[[Evaluator, Any, NodeId, Frame], Values]] = {
     ir.Call: lambda e, node, node_id, f: e.calls.result(node, node_id, f),
     ir.Operation: Evaluator._operation,
     ir.Sequence: lambda e, node, _, f: (containers.collection(e, node, f),),
-    ir.Mapping: lambda e, node, _, f: (containers.table(e, node, f),),
+    ir.Mapping: lambda e, node, node_id, f: (containers.table(e, node, node_id, f),),
     ir.Spread: lambda e, node, _, f: e.evaluate(node.value, f),
     ir.Element: Evaluator._element,
     ir.Entered: Evaluator._entered,

@@ -24,13 +24,12 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.ir import nodes as ir
 from portlint.ir import words
+from portlint.ir.indexing import ADD_NOTHING
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import alternatives
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
-
-_ADD_NOTHING = ("disturb", "lend", "within")
 
 
 def through_attribute(
@@ -104,7 +103,7 @@ def with_changes_by_importers(evaluator: Evaluator, file: File, name: str, held:
     for importer, member, local in evaluator.program.imports.all_importers(file, name):
         for index in importer.mentioning(words.changed(local)):
             code = evaluator.program.code((importer.path, index))
-            for node_id, change in _changes(code):
+            for node_id, change in _changes(code, but=("disturb", "within")):
                 reads = map(code.nodes.__getitem__, _origins(code, change.base))
                 if not any(_reads_import(each, member, local) for each in reads):
                     continue
@@ -132,9 +131,9 @@ def _attribute_assigned(code: Code, change: ir.Changed) -> str | None:
     return getattr(code.nodes[change.key or 0], "value", None) if is_assignment else None
 
 
-def _changes(code: Code) -> Iterator[tuple[NodeId, ir.Changed]]:
+def _changes(code: Code, but: tuple[str, ...] = ADD_NOTHING) -> Iterator[tuple[NodeId, ir.Changed]]:
     for node_id, node in enumerate(code.nodes):
-        if type(node) is ir.Changed and node.change not in _ADD_NOTHING:
+        if type(node) is ir.Changed and node.change not in but:
             yield node_id, node
 
 

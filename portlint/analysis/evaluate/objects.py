@@ -17,6 +17,7 @@ from portlint.analysis.values.atoms import (
     Function,
     Instance,
     Invocation,
+    Metadata,
     Module,
     Outside,
     Partial,
@@ -225,7 +226,7 @@ class Objects(Hierarchy):
             return values
         container = getattr(frame.code.nodes[annotation], "container", None)
         declared = self._evaluator.evaluate(annotation if container is None else container, frame)
-        types = [each for each in declared if not is_none(each)]
+        types = [each for each in declared if not is_none(each) and type(each) is not Metadata]
         return join(
             [
                 self._instance_of(kind, atom, frame) if type(atom) is Unknown else (atom,)

@@ -15,6 +15,14 @@ from portlint.ir.outline import EVERYTHING, Imported
 if TYPE_CHECKING:
     from portlint.analysis.index.program import File, Program
 
+COMMON_NAMES = frozenset(
+    """add append apply build call clear close connect connection copy create data decode delete
+    dump encode execute exists extend filter find format get handle index init insert items join
+    keys list load log move name open parse path pop post process push put read remove rename
+    render replace request reset run save send set setdefault setup split start stop update url
+    validate value values write""".split()  # noqa: SIM905
+)
+
 
 class Naming(ABC):
     """How a language names its modules and members. One instance serves one project."""
@@ -37,6 +45,10 @@ class Naming(ABC):
     def is_special(self, member: str) -> bool:
         """Whether the language calls it, so that the source seldom names it."""
         return member == self.initialiser
+
+    def is_distinctive(self, member: str) -> bool:
+        """Whether its name alone is good evidence of whose member it is."""
+        return member not in COMMON_NAMES and not self.is_special(member)
 
     def loaded_files(self, importer: str, imported: Imported) -> Iterator[str]:
         """The first-party files that running an import may load."""

@@ -126,6 +126,15 @@ class Table(NamedTuple):
     entries: tuple[tuple[Lazy | None, Lazy], ...]
     """Later entries win. One with no key is another mapping, copied in."""
     sealed: bool = False
+    written_at: Place | None = None
+    """Its display, which is its identity."""
+    via: Via = ()
+
+
+class Metadata(NamedTuple):
+    """A call that stands beside a declared type, by which a framework may supply the value."""
+
+    result: Lazy
     via: Via = ()
 
 
@@ -142,6 +151,7 @@ Atom = (
     | Super
     | Collection
     | Table
+    | Metadata
 )
 Values = tuple[Atom, ...]
 Lazy = Callable[[], Values]

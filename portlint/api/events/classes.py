@@ -8,6 +8,7 @@ from portlint.analysis.evaluate.hierarchy import node_of
 from portlint.analysis.values.atoms import (
     Arguments,
     Class,
+    Metadata,
 )
 from portlint.analysis.values.frames import Frame
 from portlint.api.events.base import Event
@@ -39,7 +40,9 @@ class Field(Event):
     @property
     def annotation(self) -> Value | None:
         """Its options are the members of the declared union."""
-        return self._read(self._binding.annotation)
+        if (declared := self._read(self._binding.annotation)) is None:
+            return None
+        return self._value(lambda: tuple(a for a in declared.atoms if type(a) is not Metadata))
 
     @property
     def extras(self) -> list[Value]:

@@ -39,7 +39,10 @@ class Assignments(Mutations):
         span = self.at(node.target)
         if operator in ("+", "|") and isinstance(node.target, cst.Name):
             self.change_aliases(node.target, before, ("extend", None, more))
-        if operator == "|" and not isinstance(node.target, cst.Name):
+        is_listed = isinstance(node.value, (cst.List, cst.ListComp, cst.Dict, cst.Set))
+        if (operator == "|" and not isinstance(node.target, cst.Name)) or (
+            operator in ("+", "|") and is_listed and self.is_parameter(before)
+        ):
             value = self.add(ir.Changed(before, "extend", None, more, span))
         else:
             value = self.add(ir.Operation(operator, (before, more), span))

@@ -54,6 +54,9 @@ class Expressions(ABC):
         """Assigns to a target; `bind` receives its plain names."""
 
     @abstractmethod
+    def annotation(self, node: cst.BaseExpression) -> NodeId: ...
+
+    @abstractmethod
     def lambda_(self, node: cst.Lambda) -> NodeId: ...
 
     @abstractmethod
@@ -130,6 +133,8 @@ class Expressions(ABC):
         return self.graph.attribute(base, identifier(node.attr), self.at(node))
 
     def _subscript(self, node: cst.Subscript) -> NodeId:
+        if last_name(node.value) in ("Annotated", "Optional", "Union"):  # An alias of a type.
+            return self.annotation(node)
         base, index = self.expression(node.value), node.slice[0].slice
         if len(node.slice) == 1 and isinstance(index, cst.Slice):
             bounds = (index.lower, index.upper, index.step)

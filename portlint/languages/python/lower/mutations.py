@@ -101,13 +101,12 @@ class Mutations(Definitions):
         for argument in (*call.arguments, *(value for _, value in call.keywords)):
             read = graph.nodes[argument]
             name = type(read) in (ir.Local, ir.Opaque) and graph.name_read_by(argument)
-            if (
-                name
-                and graph.held(name) == getattr(read, "target", None)
-                and may_change(name, argument)
-            ):
+            if not name or not may_change(name, argument):
+                continue
+            is_variable = graph.held(name) == getattr(read, "target", None)
+            if is_variable or (graph.stored(name) and self._is_written_out(argument)):
                 lent = ir.Changed(argument, "lend", None, self.constant(None), read.span)
-                graph.mutate(name, self.add(lent))
+                (graph.mutate if is_variable else graph.store)(name, self.add(lent))
 
     def _is_own_display(self, name: str, read: NodeId) -> bool:
         return self.graph.body.kind == "function" and self._is_written_out(read)
@@ -214,6 +213,9 @@ class Mutations(Definitions):
             held = graph.held(read.name)
             if held is not None and self._is_written_out(held):
                 graph.mutate(read.name, graph.either([held, self._edited(held, edits, span)]))
+
+    def is_parameter(self, value: NodeId) -> bool:
+        return all(type(self.graph.nodes[each]) is ir.Parameter for each in self._origins(value))
 
     def _is_written_out(self, value: NodeId) -> bool:
         origins = map(self.graph.nodes.__getitem__, self._origins(value))

@@ -129,9 +129,13 @@ def _indexed(
                     for target in imported.get(root, ()):
                         imported_names[".".join((target, *chain[1:])) + suffix].append(index)
         for root, attribute in survey.changed_attributes:
+            survey.words.add(words.stored(words.attribute(attribute)))
             if root in module_names or has_star:
                 survey.words.add(words.changed(words.attribute(attribute)))
-        for name in survey.mutated_anywhere:
+        for root, key in survey.changed_keys:
+            if root in module_names or root not in survey.made:
+                survey.words.add(words.stored(words.key(key)))
+        for name in survey.mutated_anywhere | survey.lent | survey.lent_later:
             if name in imported or has_star:
                 survey.words.add(words.changed(name))
         for word in survey.words:

@@ -19,6 +19,7 @@ from portlint.languages.python.conventions import (
 )
 
 _LEAF_FIELDS = {"ctx", "op", "ops", "type_comment", "kind", "conversion", "is_async", "simple"}
+_COPIERS = ("dict", "copy", "deepcopy")
 _child_fields: dict[type, tuple[str, ...]] = {}
 
 
@@ -37,6 +38,10 @@ class Survey:
         self.mutated: set[str] = set()
         self.changed_attributes: set[tuple[str, str]] = set()
         """The name that each chain starts from, and the attribute that is assigned or mutated."""
+        self.changed_keys: set[tuple[str, str]] = set()
+        """The same, for a key that is assigned."""
+        self.made: set[str] = set()
+        """The names that are given a mapping which is plainly new."""
         self.lent: set[str] = set()
         """The names that are given to calls whose results are not used."""
         self.declared_global: set[str] = set()
@@ -112,6 +117,8 @@ class Survey:
             is_filled = callee.attr in FILLERS and len(node.args) == 1
             if callee.attr in MUTATORS or (is_filled and type(callee.value) is ast.Name):
                 self._mutation(callee.value)
+            if callee.attr in ("update", "setdefault"):
+                self.changed_keys.update((_root_name(callee), key) for key in _keys_given(node))
             if callee.attr in self._methods:
                 self.words.update(words.call(callee.attr, shape) for shape in _shapes(node))
         if getattr(callee, "id", "") == "exec" and len(node.args) == 1:
@@ -145,6 +152,8 @@ class Survey:
         if type(node.ctx) is not ast.Load:
             self._mutation(node.value)
             self._key(node.slice)
+            if type(key := getattr(node.slice, "value", None)) is str:
+                self.changed_keys.add((_root_name(node), key))
         stack += (node.value, node.slice)
 
     def _dict(self, node: ast.Dict, stack: list[Any]) -> None:
@@ -152,6 +161,12 @@ class Survey:
             self._key(key)
         stack += node.keys
         stack += node.values
+
+    def _assignment(self, node: ast.Assign, stack: list[Any]) -> None:
+        maker = last_name(node.value.func) if type(node.value) is ast.Call else ""
+        if type(node.value) in (ast.Dict, ast.DictComp) or maker in _COPIERS:
+            self.made.update(each.id for each in node.targets if type(each) is ast.Name)
+        stack += (*node.targets, node.value)
 
     def _augmented(self, node: ast.AugAssign, stack: list[Any]) -> None:
         if type(node.target) is ast.Name:
@@ -227,10 +242,7 @@ class Survey:
         elif type(target) is ast.Attribute and self._is_receiver(target.value):
             self.stores.add(target.attr)
         elif type(target) is ast.Attribute:
-            root = target.value
-            while type(root) is ast.Attribute:
-                root = root.value
-            self.changed_attributes.add((getattr(root, "id", ""), target.attr))
+            self.changed_attributes.add((_root_name(target), target.attr))
         elif type(target) is ast.Subscript:
             self._mutation(target.value)
         elif (
@@ -241,7 +253,9 @@ class Survey:
             self._mutation(getter.value)
 
     def _computed(self, owner: ast.expr) -> None:
-        self._mutation(ast.Attribute(owner, COMPUTED) if self._is_receiver(owner) else owner)
+        self._mutation(ast.Attribute(owner, COMPUTED))
+        if not self._is_receiver(owner):
+            self._mutation(owner)
 
     def _is_receiver(self, node: ast.expr) -> bool:
         if type(node) is ast.Call:
@@ -270,6 +284,18 @@ def last_name(node: ast.expr) -> str:
     return getattr(node, "attr", None) or getattr(node, "id", "")
 
 
+def _keys_given(call: ast.Call) -> list[str]:
+    written = (getattr(first, "keys", [first]) for first in call.args[:1])
+    constants = (getattr(key, "value", None) for keys in written for key in keys)
+    return [key for key in (*constants, *(each.arg for each in call.keywords)) if type(key) is str]
+
+
+def _root_name(node: ast.expr) -> str:
+    while isinstance(node, (ast.Attribute, ast.Subscript)):
+        node = node.value
+    return getattr(node, "id", "")
+
+
 def _shapes(call: ast.Call) -> list[int | str | None]:
     is_counted = ast.Starred not in map(type, call.args)
     return [len(call.args) if is_counted else None, *(each.arg for each in call.keywords)]
@@ -295,6 +321,7 @@ _VISITORS: dict[type, Callable[[Survey, Any, list[Any]], None]] = {
     ast.Expr: Survey._expression_statement,
     ast.Subscript: Survey._subscript,
     ast.Dict: Survey._dict,
+    ast.Assign: Survey._assignment,
     ast.AugAssign: Survey._augmented,
     ast.AnnAssign: Survey._annotated,
     ast.arg: Survey._annotated,

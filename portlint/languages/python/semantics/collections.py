@@ -45,8 +45,13 @@ def call_method(
         return (base,)
     if isinstance(base, Collection):
         return containers.elements(evaluator, (base,)) if name in _TAKE_ONE else None
+    if name == "new_child":
+        return FUNCTIONS["collections.ChainMap"](
+            evaluator, Arguments((*call.arguments.positional, fixed(base)))
+        )
     if name in ("get", "pop", "setdefault") and (key := call.arguments.get(0)):
         found, opaque, sure = containers.lookup(base, key())
+        found = evaluator.stores.under_keys(base, key(), found)
         if sure and not opaque:
             return found
         default = call.arguments.get(1, "default")

@@ -208,6 +208,9 @@ class Python(Language):
             return None if part is None else (part,)
         if name == "__name__" and isinstance(base, Class):
             return (Text.of(node_of(base).name),)
+        if name == "__subclasses__" and isinstance(base, Class):
+            heirs = Collection(tuple(map(fixed, evaluator.objects.subclasses(base))), exact=False)
+            return (Partial((Outside("list"),), Arguments((fixed(heirs),))),)
         if name == "__class__" and isinstance(base, Instance):
             return (base.cls,)
         if name == "__dict__" and (table := records.as_table(evaluator, base)):

@@ -9,6 +9,7 @@ from portlint.analysis.limits import Limits
 from portlint.analysis.values import paths
 from portlint.analysis.values.atoms import (
     Atom,
+    Class,
     Collection,
     Outside,
     Scalar,
@@ -60,6 +61,8 @@ def _binary(evaluator: Evaluator, operator: str, left: Atom, right: Atom) -> Val
         return formatting.percent(evaluator, left, right)
     if operator == "|" and isinstance(left, Outside) and isinstance(right, Outside):
         return (Collection((fixed(left), fixed(right)), exact=False),)  # A set of flags.
+    if operator == "|" and Class in (type(left), type(right)):
+        return left, right
     if is_none(left) or is_none(right):
         return () if operator != "|" else (left, right)
     if (combined := collections.operate(evaluator, operator, left, right)) is not None:

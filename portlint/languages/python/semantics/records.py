@@ -229,13 +229,18 @@ def _described(evaluator: Evaluator, cls: Class, field: ir.Binding) -> Values:
 
 
 def set_name_arguments(instance: Instance) -> Arguments:
-    """What `__set_name__` receives: the name that the instance is bound to as it is made."""
+    """What `__set_name__` receives: the class and the name that the instance is made for."""
     construction = instance.construction
-    nodes, site = construction.frame.code.nodes, construction.site
-    names = tuple(
-        Text.of(node.name)
-        for node in (nodes if site else ())
-        if isinstance(node, ir.Binding) and node.value is not None
-        if construction.frame.code.origin(node.value) == site
+    frame, nodes = construction.frame, construction.frame.code.nodes
+    names: dict[int, Atom] = {
+        node_id: Text.of(node.name)
+        for node_id, node in enumerate(nodes if construction.site else ())
+        if isinstance(node, ir.Binding) and node.value == construction.node
+    }
+    owners = tuple(
+        Class(frame, node_id)
+        for node_id in frame.code.graph.landmarks
+        if isinstance(node := nodes[node_id], ir.Class) and not names.keys().isdisjoint(node.fields)
     )
-    return Arguments((fixed(*UNKNOWN), fixed(*tagged(names or UNKNOWN, (construction,)))))
+    given = (owners or UNKNOWN, tuple(names.values()) or UNKNOWN)
+    return Arguments(tuple(fixed(*tagged(each, (construction,))) for each in given))
