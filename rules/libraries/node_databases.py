@@ -1,9 +1,10 @@
-"""Sequelize, TypeORM, Drizzle and libSQL, where the dialect says if a name is a file or a host."""
+"""Sequelize, TypeORM, Drizzle, libSQL and pg, whose options say together where a database is."""
 
 from collections.abc import Iterator
 
 from portlint.api import Call, Found, Text, Value, on_call
 
+from ..env import reads
 from ..fs.writes import write
 from ..net.destinations import destinations
 
@@ -57,6 +58,18 @@ def sqlite_file(call: Call) -> Iterator[Found]:
 @on_call("npm:@libsql/client.createClient", "npm:drizzle-orm/libsql.drizzle")
 def libsql(call: Call) -> Iterator[Found]:
     yield from (found for url in _address(call, "url") for found in _at_url(url, "file:"))
+
+
+@on_call("npm:pg.Client", "npm:pg.Pool")
+def pg(call: Call) -> Iterator[Found]:
+    """Given no address at all, it goes by libpq's variables."""
+    options = call.argument(0)
+    if options and (not options.is_mapping or _given(options, "connectionString", "host")):
+        return
+    yield from reads.read([Text.of("PGHOST")])
+    yield from _hosts([Text.env("PGHOST", ())])
+    if not (options and options.get("password")):
+        yield from reads.read([Text.of("PGPASSWORD")])
 
 
 def _address(call: Call, *keys: str) -> list[Text]:

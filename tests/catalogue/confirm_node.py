@@ -40,7 +40,7 @@ def claims():
         yield from ((name, values, keys) for name in row.names)
     for module in builtin_modules():
         for hook in (each for each in vars(module).values() if isinstance(each, Hook)):
-            yield from ((name, [], []) for name in hook.names)
+            yield from ((name.removesuffix(".*"), [], []) for name in hook.names)
 
 
 @cache

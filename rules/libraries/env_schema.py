@@ -1,0 +1,46 @@
+"""env-schema and `@fastify/env`: each property of a JSON schema is a variable."""
+
+from collections.abc import Iterator
+
+from portlint.api import Call, Found, Text, Value, on_call, on_method
+
+from ..env import reads
+from ..net.settings import host_setting
+
+_PLUGINS = ("npm:@fastify/env", "npm:fastify-env")
+
+
+@on_call("npm:env-schema", "npm:env-schema.envSchema")
+def checked(call: Call) -> Iterator[Found]:
+    return _variables(call.argument(0))
+
+
+@on_method("register", packages=_PLUGINS, given=(2,))
+def registered(call: Call) -> Iterator[Found]:
+    plugin = call.argument(0)
+    if plugin and any(name.startswith(_PLUGINS) for name in plugin.names()):
+        yield from _variables(call.argument(1))
+
+
+def _variables(options: Value | None) -> Iterator[Found]:
+    switch = options and options.get("env")
+    if switch and switch.is_known and not any(switch.constants()):
+        return
+    schema = options and options.get("schema")
+    properties = schema and schema.get("properties")
+    if not (schema and properties and properties.is_mapping):
+        yield from reads.read([Text.unknown()])
+        return
+    listed = schema.get("required")
+    required = listed.elements().literals() if listed else []
+    for key, rule in properties.entries():
+        default = rule.get("default")
+        for name in key.texts():
+            origin = next((piece.origin for piece in name.pieces if piece.origin), None)
+            yield from reads.read(
+                [name],
+                default=default,
+                required=name.literal in required,
+                at=origin and origin.site,
+            )
+            yield from host_setting(name.pattern, default) if default else ()
