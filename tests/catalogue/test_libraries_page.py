@@ -19,8 +19,11 @@ MODULES = {
     "libraries.django": "Django",
     "libraries.flask": "Flask and Quart",
     "libraries.fastapi": "FastAPI",
+    "libraries.login": "Flask-Dance, and the providers of allauth and social-auth",
+    "libraries.azure": "Azure's connection strings",
     "libraries.numba": "Compiled code's cache",
     "libraries.platformdirs": "Standard folders, as on Linux",
+    "libraries.ai_sdk": "Node: the AI SDK's providers",
     "fs.path_objects": "Writes through path objects",
     "fs.temporary": "Temporary files",
 }
