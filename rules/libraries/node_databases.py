@@ -66,6 +66,8 @@ def pg(call: Call) -> Iterator[Found]:
     options = call.argument(0)
     if options and (not options.is_mapping or _given(options, "connectionString", "host")):
         return
+    if options and any(key.is_unknown for key in options.elements().options()):
+        return  # What is spread into it may hold the address.
     yield from reads.read([Text.of("PGHOST")])
     yield from _hosts([Text.env("PGHOST", ())])
     if not (options and options.get("password")):
