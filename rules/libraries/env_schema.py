@@ -7,7 +7,8 @@ from portlint.api import Call, Found, Text, Value, on_call, on_method
 from ..env import reads
 from ..net.settings import host_setting
 
-_PLUGINS = ("npm:@fastify/env", "npm:fastify-env")
+_PACKAGES = ("@fastify/env", "fastify-env")
+_PLUGINS = tuple(f"npm:{name}" for name in _PACKAGES)
 
 
 @on_call("npm:env-schema", "npm:env-schema.envSchema")
@@ -15,7 +16,7 @@ def checked(call: Call) -> Iterator[Found]:
     return _variables(call.argument(0))
 
 
-@on_method("register", packages=_PLUGINS, given=(2,))
+@on_method("register", packages=_PACKAGES, given=(2,))
 def registered(call: Call) -> Iterator[Found]:
     plugin = call.argument(0)
     if plugin and any(name.startswith(_PLUGINS) for name in plugin.names()):

@@ -218,7 +218,9 @@ def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, 
 
     With `surely`, an entry whose key is unknown does not count.
     """
-    wanted = [constant_of(key) for key in keys]
+    wanted = set(map(constant_of, keys))
+    is_one = len(keys) == 1 and None not in wanted
+    matches = wanted if surely else None if None in wanted else wanted | {None}
     found: list[Values] = []
     opaque: list[Values] = []
     sure, by_tuple = False, Collection in map(type, keys)
@@ -228,11 +230,10 @@ def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, 
             continue
         if by_tuple and all(equal(each, option) is False for each in keys for option in key()):
             continue
-        options = [constant_of(option) for option in key()]
-        unsure = not surely and (None in wanted or None in options)
-        if unsure or any(option in wanted for option in options):
+        options = key()
+        if matches is None or not matches.isdisjoint(map(constant_of, options)):
             found.append(value())
-            if sure := len(options) == 1 and options == wanted and None not in wanted:
+            if sure := is_one and len(options) == 1 and constant_of(options[0]) in wanted:
                 break
     values = tagged(join(reversed(found)), mapping.via)
     # A key can choose among known values, but no caller's key makes an unknown one known.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate.calls import scope_of
@@ -14,6 +15,7 @@ from portlint.analysis.values.atoms import (
     Function,
     Instance,
     Lazy,
+    Outside,
     Values,
     handed_in,
     join,
@@ -33,6 +35,7 @@ class Fields:
     def __init__(self, evaluator: Evaluator, objects: Objects) -> None:
         self._evaluator = evaluator
         self._objects = objects
+        self._record_fields = cache(self._annotated)
 
     def read(self, instance: Instance, name: str) -> Values | None:
         """None if neither a constructor nor a method sets the attribute."""
@@ -132,10 +135,11 @@ class Fields:
 
     def record_fields(self, cls: Class) -> dict[str, tuple[Class, ir.Binding]]:
         """The annotated fields, in order, of a class whose constructor is made from them."""
-        objects = self._objects
-        line = objects.first_party(cls)
-        generated = objects.outside_ancestors(cls) or any(node_of(c).decorated for c in line)
-        if not generated:
+        return self._record_fields(*self._objects.lineage(cls))
+
+    def _annotated(self, *lineage: Class | Outside) -> dict[str, tuple[Class, ir.Binding]]:
+        line = [each for each in lineage if isinstance(each, Class)]
+        if len(line) == len(lineage) and not any(node_of(each).decorated for each in line):
             return {}
         fields = {}
         for ancestor in reversed(line):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from portlint.analysis.index.program import Code, UnitId
@@ -28,6 +29,7 @@ class Hierarchy:
         self._program = evaluator.program
         self._lineages: dict[tuple[Frame, ir.NodeId], list[Class | Outside]] = {}
         self._methods: dict[UnitId, Function | None] = {}
+        self._heirs = cache(self._possible_heirs)
 
     def lineage(self, cls: Class) -> list[Class | Outside]:
         """The class and its ancestors, nearest first."""
@@ -57,18 +59,19 @@ class Hierarchy:
 
     def subclasses(self, cls: Class, defining: str | None = None) -> list[Class]:
         """All descendants; with `defining`, at least those that define or store that name."""
-        units = [
-            unit
-            for unit in self._program.possible_heirs(node_of(cls).name)
-            if defining is None or self._may_define(unit, defining)
-        ]
-        self._program.prefetch(units)
+        units = self._heirs(node_of(cls).name, defining)
         return [
             heir
             for unit in units
             for heir in self.classes_in(self._program.code(unit))
             if any(ancestor.place == cls.place for ancestor in self.first_party(heir)[1:])
         ]
+
+    def _possible_heirs(self, name: str, defining: str | None) -> list[UnitId]:
+        heirs = self._program.possible_heirs(name)
+        units = [unit for unit in heirs if defining is None or self._may_define(unit, defining)]
+        self._program.prefetch(units)
+        return units
 
     def interfaces(self, cls: Class, method: str) -> Iterator[Class]:
         """Those that declare this method, and that the class fits without naming them."""

@@ -19,7 +19,6 @@ from portlint.analysis.values.frames import Frame
 from portlint.ir import nodes as ir
 from portlint.ir.graph import TOP, Graph
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import alternatives
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
@@ -57,16 +56,23 @@ def after_lending(evaluator: Evaluator, argument: NodeId, frame: Frame) -> Value
 
 
 def _changes_to(evaluator: Evaluator, container: Values, callee: Frame) -> Iterator[Values]:
-    nodes = callee.code.nodes
     for parameter, given in callee.given.items():
-        changes = [
-            holder
-            for holder in holders_of(callee.code.graph, parameter)
-            if isinstance(nodes[holder], ir.Changed)
-            and parameter in alternatives(nodes, holder, to_origin=True)
-        ]
+        changes = _changes_of(callee.code.graph, parameter)
         if changes and given and given() == container:
             yield evaluator.each(changes, callee)
+
+
+def _changes_of(graph: Graph, parameter: NodeId) -> list[NodeId]:
+    """Those that are made to it, and not to something that holds it."""
+    reached, seen = [parameter], {parameter}
+    for holder in reached:
+        for user in graph.users[holder]:
+            node = graph.nodes[user]
+            source = getattr(node, "base", getattr(node, "entry", holder))
+            if isinstance(node, _HOLDERS) and source == holder and user not in seen:
+                seen.add(user)
+                reached.append(user)
+    return [each for each in reached if type(graph.nodes[each]) is ir.Changed]
 
 
 def holders_of(graph: Graph, start: NodeId) -> list[NodeId]:

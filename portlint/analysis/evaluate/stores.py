@@ -57,16 +57,17 @@ class Stores:
         self._program = reader.program
         self._callers = begin and cache(lambda: Callers(begin()))
         self._stores = cache(lambda *key: list(self._found(*key)))
+        self._known: dict[Hashable, Values] = {}
 
     def in_attribute(self, holder: Atom, name: str, values: Values) -> Values:
         """Adds to the values that the holder's own code gives it."""
         if not (self._callers and _identity(holder) and _is_certain(values)):
             return values
-        named = self._stored(holder, words.attribute(name))
-        tables = (
-            self._stored(holder, words.attribute(COMPUTED)) if type(holder) is not Table else ()
-        )
-        return join([values, named, containers.computed(tables, name, surely=True)])
+        found = [values, self._stored(holder, words.attribute(name))]
+        if type(holder) is not Table and self._program.mentions(words.key(name)):
+            tables = self._stored(holder, words.attribute(COMPUTED))
+            found.append(containers.computed(tables, name, surely=True))
+        return join(found)
 
     def under_keys(self, holder: Table, keys: Values, values: Values) -> Values:
         key = keys[0].literal if len(keys) == 1 and type(keys[0]) is Text else None
@@ -76,8 +77,11 @@ class Stores:
 
     def _stored(self, holder: Atom, word: str) -> Values:
         is_any = type(holder) is Instance and not holder.construction.site
-        stores = self._stores(word, is_any)
-        return join([each.value() for each in stores if self._may_be(holder, each.holder)])
+        key = (_identity(holder), word)
+        if key not in self._known:
+            stores = (s for s in self._stores(word, is_any) if self._may_be(holder, s.holder))
+            self._known[key] = join(value() for value in dict.fromkeys(s.value for s in stores))
+        return self._known[key]
 
     def _may_be(self, read: Atom, changed: Atom) -> bool:
         if type(read) is not Instance or type(changed) is not Instance:
@@ -127,17 +131,32 @@ def _is_certain(values: Values) -> bool:
     return (
         Unknown not in kinds
         and not kinds.isdisjoint((Text, Collection, Table))
-        and not any(type(atom) is Text and is_blank(atom) for atom in values)
+        and not any(map(_is_open, values))
+    )
+
+
+def _is_open(atom: Atom) -> bool:
+    """An empty container is taken to be filled out of sight."""
+    return (
+        is_blank(atom) if type(atom) is Text else type(atom) in (Collection, Table) and not atom[0]
     )
 
 
 def _is_direct(code: Code, holder: NodeId) -> bool:
     """Whoever has that very object sees a change by its own variable, and in its order."""
-    origins = map(code.nodes.__getitem__, alternatives(code.nodes, holder, to_origin=True))
-    return all(
-        type(each) in (ir.Global, ir.Mapping) or getattr(each, "style", "") == "receiver"
-        for each in origins
-    )
+    nodes, name = code.nodes, getattr(code.nodes[holder], "name", None)
+
+    def is_its_own(origin: NodeId) -> bool:
+        node = nodes[origin]
+        if type(node) is ir.Mapping:
+            return any(
+                getattr(nodes[user], "name", "") == name for user in code.graph.users[origin]
+            )
+        return getattr(node, "style", "") == "receiver" or (
+            type(node) is ir.Global and node.name == name
+        )
+
+    return all(map(is_its_own, alternatives(nodes, holder, to_origin=True)))
 
 
 def _detached(values: Lazy, depth: int = 0) -> Values:

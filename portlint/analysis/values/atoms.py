@@ -325,7 +325,7 @@ def truth(atom: Atom) -> bool | None:
 
 def constant_of(atom: Atom) -> tuple[object] | None:
     """The atom as a Python constant, boxed so that None can be one."""
-    if isinstance(atom, Scalar):
-        return (atom.value,)
-    literal = atom.literal if isinstance(atom, Text) else None
-    return None if literal is None else (literal,)
+    if type(atom) is Text:
+        literal = atom.literal
+        return None if literal is None else (literal,)
+    return (atom.value,) if type(atom) is Scalar else None
