@@ -126,7 +126,7 @@ class Editor:
 
 
 def server_lines(package: str, folder: Path, ruff: Command) -> Iterator[str]:
-    """Every other edit adds an undeclared write, and the next takes it back."""
+    """Every other edit reads an undeclared variable, and the next takes it back."""
     measure(Command([*PORTLINT, "init", "--no-cache"], folder))
     functions = random_functions(folder)[: ALL_EDITS // 2]
     editor = Editor(folder, folder.with_name("cache"))
@@ -137,7 +137,7 @@ def server_lines(package: str, folder: Path, ruff: Command) -> Iterator[str]:
         editor.open(path)
         start = time.perf_counter()
         editor.edit(path, text)
-        editor.wait(f"`/{name}`")
+        editor.wait(f"`{name}`")
         waits.append(time.perf_counter() - start)
         editor.wait()
         first_size = first_size or editor.megabytes()
