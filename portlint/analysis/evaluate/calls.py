@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -33,7 +34,7 @@ from portlint.analysis.values.atoms import (
     is_none,
     join,
 )
-from portlint.analysis.values.frames import Construction, Frame
+from portlint.analysis.values.frames import LEFT_OUT, Construction, Frame
 from portlint.analysis.values.marks import still_open
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
 CALLED = "()"
 """After a method's name: its result for no arguments, which is remembered as an attribute is."""
 FIRST_PARTY = (Instance, Class, Module, Super)
+_LEFT_OUT = fixed(Scalar(None, via=(LEFT_OUT,)))
 
 
 def scope_of(function: Function) -> Scope:
@@ -274,10 +276,12 @@ def _argument_for(
 def spread_keywords(mappings: Values) -> Arguments:
     options: dict[str, list[Lazy | None]] = {}
     opaque: list[Lazy | None] = []
+    sure: Counter[str] = Counter()
     for mapping in mappings:
         if not isinstance(mapping, Table):
             opaque += [] if is_none(mapping) else [fixed(*derived(mapping))]
             continue
+        own = set()
         for key, value in containers.entries(mapping):
             names = key() if key else UNKNOWN
             for name in (atom for atom in names if not is_none(atom)):
@@ -285,12 +289,25 @@ def spread_keywords(mappings: Values) -> Arguments:
                 found = containers.tagged_lazily(value, mapping.via)
                 if literal is None:
                     opaque.append(partial(_something_in, found))
-                elif len(names) == 1 and len(mappings) == 1:
+                    continue
+                if len(names) == 1:
+                    own.add(literal)
+                if len(names) == 1 and len(mappings) == 1:
                     options[literal] = [found]
                 else:
                     options.setdefault(literal, []).append(found)
-    keywords = tuple((name, _pool(values)) for name, values in options.items())
+        sure.update(own)
+    keywords = tuple(
+        (name, _pool(values if sure[name] == len(mappings) else [*values, _LEFT_OUT]))
+        for name, values in options.items()
+    )
     return Arguments((), keywords, None, _pool(opaque) if opaque else None)
+
+
+def or_default(values: Values, default: Lazy) -> Values:
+    """Of an argument that may have been left out."""
+    given = tuple(a for a in values if type(a) is not Scalar or LEFT_OUT not in a.via)
+    return values if len(given) == len(values) else join([given, default()])
 
 
 def _something_in(mapping: Lazy) -> Values:

@@ -9,7 +9,7 @@ from math import prod
 from typing import Any, cast
 
 from portlint.analysis.evaluate import conditions, containers
-from portlint.analysis.evaluate.calls import Calls
+from portlint.analysis.evaluate.calls import Calls, or_default
 from portlint.analysis.evaluate.global_mutations import with_shared_state
 from portlint.analysis.evaluate.language import Language, Models, NoLanguage
 from portlint.analysis.evaluate.memo import Memo
@@ -36,6 +36,7 @@ from portlint.analysis.values.atoms import (
     Values,
     derived,
     distinct,
+    fixed,
     handed_in,
     is_none,
     join,
@@ -203,6 +204,9 @@ class Evaluator:
         if node_id in frame.given:
             if source := frame.given[node_id]:
                 values = source()
+                if Scalar in map(type, values):
+                    own = fixed() if node.default is None else self.lazy(node.default, frame)
+                    values = or_default(values, own)
             else:
                 values = UNKNOWN if node.default is None else self.evaluate(node.default, frame)
             values = self._arrived(values, node, frame)

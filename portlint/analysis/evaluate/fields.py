@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from portlint.analysis.evaluate.calls import scope_of
+from portlint.analysis.evaluate.calls import or_default, scope_of
 from portlint.analysis.evaluate.hierarchy import node_of
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
@@ -17,6 +17,7 @@ from portlint.analysis.values.atoms import (
     Lazy,
     Outside,
     Values,
+    fixed,
     handed_in,
     join,
     tagged,
@@ -158,12 +159,9 @@ class Fields:
         holder, field = fields[name]
         arguments = construction.arguments
         given = arguments.get(list(fields).index(name), name) if arguments else None
-        is_sure = arguments and given not in (
-            None,
-            arguments.more_positional,
-            arguments.more_keywords,
-        )
-        values = given() if given else ()
+        passed = given() if given else ()
+        values = or_default(passed, fixed())
+        is_sure = values is passed and arguments and given not in (None, *arguments[2:])
         modelled = None if is_sure else evaluator.models.field(instance, name)
         if modelled is not None:
             values = modelled

@@ -105,3 +105,7 @@ class Gap(Mark):
 LIMIT = Mark()
 """The gap is there because a limit was reached."""
 LIMIT.rest, LIMIT.is_a_callers = LIMIT, False
+
+LEFT_OUT = Mark()
+"""On a None that stands for a keyword which an unpacked mapping may not hold."""
+LEFT_OUT.is_a_callers = False
