@@ -16,6 +16,7 @@ from portlint.commands.export.checked import checked_needs
 from portlint.commands.export.target import Target, require_known, service_for
 from portlint.model.spelling import counted
 
+_ALARM = re.compile(r"^# - (NOT [A-Z-]+)", re.MULTILINE)
 _MOST_PROBLEMS = 5
 _DNS_LABEL = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")
 _TARGETS = "".join(f"  {target:12}{summary}\n" for target, summary in TARGETS.items())
@@ -76,7 +77,9 @@ def run(args: argparse.Namespace) -> int:
     target = Target(name, image, args.workdir, values, args.allow_unknown, service)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # as with -o
-    deliver(render(args.target, needs, target), args.output)
+    deliver(text := render(args.target, needs, target), args.output)
+    if args.output and (alarms := dict.fromkeys(_ALARM.findall(text))):
+        log(f"warning: {args.output} says {' and '.join(alarms)}: read the notes at its top")
     return 0
 
 

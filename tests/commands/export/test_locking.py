@@ -140,3 +140,12 @@ def test_kubernetes_gets_its_variables(service, export):
     key = {"name": "project", "key": "PORT", "optional": False}
     assert given["PORT"] == {"configMapKeyRef": key}
     assert given["API_TOKEN"] == {"secretKeyRef": key | {"key": "API_TOKEN", "optional": True}}
+
+
+def test_an_export_to_a_file_says_on_stderr_that_it_does_not_lock(scratch):
+    scratch.code("open('out/a', 'w')")
+    scratch.run("init")
+    assert scratch.run("export", "compose", "-o", "../locked.yaml").err == ""
+    scratch.code("open('/etc/app.conf', 'w')")
+    scratch.run("update")
+    assert "says NOT READ-ONLY" in scratch.run("export", "compose", "-o", "../locked.yaml").err
