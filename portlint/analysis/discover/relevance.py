@@ -149,7 +149,9 @@ class Relevance:
             spellings = (holder, f"_{holder}", *map(words.attribute, (holder, f"_{holder}")))
             mentions = partial(self._program.mentions, as_a_lead=True)
             holders = {unit for word in spellings for unit in mentions(word)}
-            self._agenda.add(sorted(holders.intersection(mentions(words.attribute(name)))))
+            files = self._program.files  # One that is lowered whole lists no local variable.
+            callers = mentions(words.attribute(name))
+            self._agenda.add(u for u in callers if u in holders or files[u[0]].outline.eager)
 
     def heat_in_holders(self, module: File, name: str) -> None:
         """An attribute, in the files that name the module."""

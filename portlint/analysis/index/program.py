@@ -167,6 +167,11 @@ class Program:
     def unit(self, unit: UnitId) -> Unit:
         return self.files[unit[0]].units[unit[1]]
 
+    def rank(self, unit: UnitId) -> tuple[object, ...]:
+        """For units that draw on one budget: an order that files' names all but never decide."""
+        own = self.unit(unit)
+        return tuple(own.binds), own.size, unit
+
     def mentions(self, word: str, *, as_a_lead: bool = False) -> list[UnitId]:
         (self.reads.leads if as_a_lead else self.reads.words).add((ANYWHERE, word))
         files = self._files_by_word.get(word, ())
@@ -213,5 +218,5 @@ class Program:
                 for unit in {unit for word in bases for unit in self.mentions(word)} - found:
                     found.add(unit)
                     names += self.unit(unit).binds
-            self._heirs[name] = sorted(found)
+            self._heirs[name] = sorted(found, key=self.rank)
         return self._heirs[name]
