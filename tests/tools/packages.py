@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-PORTLINT = (sys.executable, "-m", "portlint")
+PORTLINT = (sys.executable, "-P", "-m", "portlint")
 PIP = ("-m", "pip", "--quiet", "--disable-pip-version-check")
 
 
