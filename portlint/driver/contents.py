@@ -1,10 +1,17 @@
 """Reads each file once, and remembers which ones the analysis asked for."""
 
+import errno
+import os
 from hashlib import sha256
 
 from portlint.driver.request import Sources
 
 LARGEST_FILE = 20_000_000
+
+_LISTING = "/"
+"""The list of unscanned files is kept as if it were a file, so that a change to it is noticed."""
+_NOT_A_SCRIPT = (None, errno.EFBIG, errno.EINVAL, errno.ENOENT)
+"""A file is too large, is a socket or the like, or is a link to nothing."""
 
 
 class Contents:
@@ -22,6 +29,18 @@ class Contents:
             raise data
         return data
 
+    def unscanned(self) -> dict[str, bytes]:
+        """The files that are not source. Raises OSError if one that could be a script is unread."""
+        paths, texts = list(filter(None, os.fsdecode(self.read(_LISTING)).split("\0"))), {}
+        self.sources.preload(paths)
+        for path in paths:
+            try:
+                texts[path] = self.read(path)
+            except OSError as error:
+                if error.errno not in _NOT_A_SCRIPT:
+                    raise
+        return texts
+
     def refresh(self, sources: Sources) -> dict[str, bytes | OSError]:
         """Reads every file again. Gives what each one that has changed held before."""
         self.sources, before = sources, {}
@@ -36,6 +55,8 @@ class Contents:
         return before
 
     def _loaded(self, path: str) -> bytes | OSError:
+        if path == _LISTING:
+            return os.fsencode("\0".join(self.sources.unscanned()))
         try:
             data = self.sources.read(path)
         except OSError as error:

@@ -40,6 +40,7 @@ class FindingsCache:
 
     def load(self) -> Inventory | None:
         found = self._stored(self._key)
+        self._contents.sources.preload(found[0] if found else ())
         if found and all(self._contents.digest(p) == digest for p, digest in found[0].items()):
             return found[1]
         data = None if self._is_exhaustive else self._store.get(self._project)

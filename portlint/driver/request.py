@@ -1,6 +1,6 @@
 """What the engine is asked to analyse, and how."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -20,6 +20,10 @@ class Sources(NamedTuple):
     folder_name: str
     """The project folder's own name, which is its import name when it is itself a package."""
     starts: Starts = Starts()
+    unscanned: Callable[[], Iterable[str]] = tuple
+    """Lists the other files, of any type, that could tell the service what to run."""
+    preload: Callable[[Iterable[str]], object] = tuple
+    """Announces reads, for a store that is faster in bulk."""
 
 
 class Knowledge(NamedTuple):

@@ -56,7 +56,9 @@ class Analysis:
             outlines = sorted(parsing.outlines.items())
             self.program = Program([File(p, o, languages[p]) for p, o in outlines], parsing)
             self.program.reads.patterns.update(loading.patterns(contents.sources.reserve))
-            self._reaching = Reaching(self.program, contents.sources.starts, contents.read)
+            self._reaching = Reaching(
+                self.program, contents.sources.starts, contents.read, contents.unscanned
+            )
             inventory = with_room_to_recurse(self._run)
             self.files.save()
         return inventory

@@ -23,7 +23,11 @@ class Session:
     def analyse(self, sources: Sources, knowledge: Knowledge, options: Options) -> Inventory:
         """The result is always that of a fresh analysis."""
         manner = options._replace(progress=None, preview=None)
-        request = (sources._replace(read=str.encode), knowledge, manner)
+        request = (
+            sources._replace(read=str.encode, unscanned=tuple, preload=tuple),
+            knowledge,
+            manner,
+        )
         if (inventory := self._revised(request, sources)) is not None:
             return inventory
         gc.unfreeze()

@@ -9,6 +9,7 @@ from portlint.model.deployment import Deployment, Starts
 from portlint.project.project import ProjectFolder
 from portlint.project.settings import Settings
 from portlint.project.tree import join, relative
+from portlint.project.unscanned import unscanned_files
 from portlint.project.walk import Walk
 
 
@@ -49,6 +50,12 @@ def starts_of(project: ProjectFolder, deployment: Deployment) -> Starts:
         service=tuple(path for path, verdict in verdicts.items() if verdict is False),
         is_deployed=bool(services or deployment.samples),
     )
+
+
+def unscanned_of(project: ProjectFolder) -> list[str]:
+    """The files, in its folder and above it, that could tell the service what to run."""
+    skipped = {*project.files.paths, *project.files.nested}
+    return [*unscanned_files(project.tree, project.folder, skipped), *_above(project)]
 
 
 def _above(project: ProjectFolder) -> list[str]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,9 +39,14 @@ class ProjectFolder(NamedTuple):
 
     def sources(self) -> Sources:
         """What the engine needs."""
-        base = self.folder.as_posix()
-        self.tree.preload(join(base, path) for path in self.files.paths)
-        return Sources(self.files.paths, self.files.reserve, self.read, self.folder.name)
+        files = self.files
+        self.preload(files.paths)
+        return Sources(
+            files.paths, files.reserve, self.read, self.folder.name, preload=self.preload
+        )
+
+    def preload(self, paths: Iterable[str]) -> None:
+        self.tree.preload(join(self.folder.as_posix(), path) for path in paths)
 
     def seen_in(self, tree: Tree) -> "ProjectFolder":
         """The same folder under the same settings, as another tree has it."""

@@ -9,7 +9,7 @@ from portlint.analysis.index.program import Program
 from portlint.model.deployment import Reach, Starts
 from portlint.model.records import Finding
 from portlint.reach.conditions import is_sure_to_run
-from portlint.reach.development import Development
+from portlint.reach.development import Development, UnscannedTexts
 from portlint.reach.env_files import EnvFiles
 from portlint.reach.modules import Modules
 
@@ -17,10 +17,16 @@ __all__ = ["Reaching"]
 
 
 class Reaching:
-    def __init__(self, program: Program, starts: Starts, read: Callable[[str], bytes]) -> None:
+    def __init__(
+        self,
+        program: Program,
+        starts: Starts,
+        read: Callable[[str], bytes],
+        unscanned: UnscannedTexts,
+    ) -> None:
         self._starts = starts
         self._modules = Modules(program, read)
-        self._development = Development(self._modules, starts)
+        self._development = Development(self._modules, starts, unscanned)
 
     def marked(self, findings: Iterable[Finding]) -> list[Finding]:
         holds = self._development.holds

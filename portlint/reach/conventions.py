@@ -41,14 +41,15 @@ LOADED_BY_NAME = re.compile(
 """A framework may load these though nothing imports them."""
 
 LOADER = re.compile(
-    rb"import_module|__import__|pkgutil|spec_from_file|runpy|readdir|\bglob(?!al)|\b(?:import|require)\([^'\"]"
+    rb"importlib|import_(?:module|string)|__import__|pkgutil|runpy|autodiscover|\.scan\(|readdir"
+    rb"|listdir|iterdir|\br?glob(?!al)|\b(?:import|require)\((?!\s*['\"][^'\"]*['\"]\s*\))"
 )
+"""Signs that a file imports others by computed names."""
 
-PLATFORM_FILES = (
-    *("app.json", "app.yaml", "crontab", "fly.toml", "heroku.yml", "netlify.toml", "railway.json"),
-    *("railway.toml", "render.yaml", "serverless.yml", "template.yaml", "vercel.json"),
+TOOL_FIELDS = frozenset(
+    {"directories", "eslintConfig", "eslintIgnore", "files", "jest", "lint-staged", "prisma"}
 )
-"""They are not read as deployments, but a file that one names is run by the service."""
+"""The fields of package.json that only development tools read."""
 
 SERVICE_SCRIPT = re.compile(r"(?:pre)?(?:start|serve|dev$)|.*(?:prod|worker|migrat|cron|release)")
 

@@ -1,37 +1,39 @@
-"""Finds the code that the deployed service never runs.
+"""Finds the files that the deployed service never runs.
 
-A name or a package.json script puts a file under suspicion, and with it what it imports. Every
-other file is the service's. So is whatever the service imports, names in a string, or may load by
-convention. What is still under suspicion after that is for development.
+A name or a package.json script makes a file a suspect, and with it what it imports. Every other
+file is the service's. So is whatever the service imports, mentions in a file of any type, or may
+load by convention or by a computed name. Only the suspects that are left are for development.
 """
 
 import re
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from posixpath import basename, dirname, splitext
+from posixpath import dirname
 
-from portlint.analysis.index.program import UnitId
 from portlint.deployment.entries import Entries
 from portlint.deployment.syntax.words import split
-from portlint.ir import words
 from portlint.model.deployment import Starts, is_within
 from portlint.model.records import Site
 from portlint.reach import conventions
+from portlint.reach.mentions import Mentions
 from portlint.reach.modules import Modules
-from portlint.reach.strings import Strings
 
 _RUNS = re.compile(r"\b(?:node|tsx|ts-node|bun|python3?)(?: +-\S+)* +([\w./-]+)")
 
+UnscannedTexts = Callable[[], Mapping[str, bytes]]
+"""Reads the project's other files. It raises OSError if one of them cannot be had."""
+
 
 class Development:
-    def __init__(self, modules: Modules, starts: Starts) -> None:
+    def __init__(self, modules: Modules, starts: Starts, unscanned: UnscannedTexts) -> None:
         self._modules = modules
         self._starts = starts
+        self._unscanned = unscanned
         self._finder = Entries(list(modules.files), modules.read)
 
     def holds(self, site: Site) -> bool:
-        if site.file in self._files:
-            return True
-        return bool(self._functions) and self._modules.unit_at(site) in self._functions
+        # The first test reads no text, and settles nearly every file.
+        return site.file in self._candidates and site.file in self._files
 
     @cached_property
     def _named_entries(self) -> set[str]:
@@ -87,74 +89,52 @@ class Development:
         return None
 
     @cached_property
-    def _files(self) -> set[str]:
-        modules, declared = self._modules, set(self._starts.dev)
-        if not self._suspects or not (self.entries or declared):
+    def _candidates(self) -> set[str]:
+        """The suspects and what they import, less what any other file imports."""
+        modules = self._modules
+        if not self._suspects or not (self.entries or self._starts.dev):
             return set()  # With no sign of a service elsewhere, the scripts may be it.
-        doubted = modules.closure(self._suspects) - self.entries
-        doubted -= {p for p in doubted - self._suspects if conventions.LOADED_BY_NAME.search(p)}
-        service, fresh = set[str](), modules.files.keys() - doubted
-        read = [*conventions.PLATFORM_FILES]
-        while fresh:
-            fresh = modules.closure(fresh) - service
-            service |= fresh
-            doubted -= fresh
-            strings = Strings(
-                {path: modules.content(path) for path in (*read, *fresh)}, modules.seek
-            )
-            names = {name for path in service for name in splitext(path)[0].split("/")}
-            loaded = (p for p in doubted - declared if self._may_load(p, strings, service, names))
-            fresh, read = set(loaded), []
-        return doubted
-
-    def _may_load(self, path: str, strings: Strings, service: set[str], names: set[str]) -> bool:
-        """Whether the service may run a file without importing it. `names` are its own files'."""
-        stem = "/".join(splitext(path)[0].removesuffix("/__init__").split("/")[-2:])
-        spellings = {stem, stem.replace("/", "."), basename(path)} - {"__init__.py"}
-        if any(map(strings.has, spellings)):
-            return True
-        if path not in self._suspects:
-            is_below = any(is_within(path, folder or "/") for folder in strings.loading_folders)
-            return is_below or strings.loads_folder(basename(dirname(path)))
-        folder = self._tooling_folder(path)
-        if folder is None or f"{folder}/__init__.py" in service:
-            return folder is not None
-        return basename(folder) not in names and strings.loads_folder(basename(folder))
+        found = modules.closure(self._suspects) - self.entries
+        found -= {p for p in found - self._suspects if conventions.LOADED_BY_NAME.search(p)}
+        return found - modules.closure(modules.files.keys() - found)
 
     @cached_property
-    def _functions(self) -> set[UnitId]:
-        """The plain functions of the service's files that only development code names."""
-        if not self._files:
-            return set()
-        modules = self._modules
-        service = [file for path, file in modules.files.items() if path not in self._files]
-        imports = ((file, each) for file in service for unit in file.units for each in unit.imports)
-        imported = {each.member for f, each in imports if f.language.resolve(f.path, each.module)}
-        strings = Strings({file.path: modules.content(file.path) for file in service}, modules.seek)
-        users = {
-            (file.path, index): self._users(unit.binds[0]) - {(file.path, index)}
-            for file in service
-            if file.path.endswith(".py") and file.path not in self.entries
-            for index, unit in enumerate(file.units)
-            if len(unit.binds) == 1 and not unit.is_class and unit.binds[0] not in imported
-        }
-        found: set[UnitId] = set()
-        while fresh := {
-            unit
-            for unit in users.keys() - found
-            if users[unit]
-            and all(user in found or user[0] in self._files for user in users[unit])
-            and self._is_only_called(unit, strings)
-        }:
-            found |= fresh
-        return found
+    def _files(self) -> set[str]:
+        modules, mentions = self._modules, Mentions(self._modules.seek)
+        candidates, declared = set(self._candidates), set(self._starts.dev)
+        try:
+            mentions.add(
+                {p: text for p, text in self._unscanned().items() if p not in modules.files}
+            )
+        except OSError:
+            return candidates & declared  # The unread file may name any of the others.
+        modules.seek(conventions.LOADER.pattern)
+        loaders, fresh = set[str](), modules.files.keys() - candidates
+        while fresh:
+            mentions.add({path: modules.content(path) for path in fresh})
+            loaders.update(
+                dirname(p) for p in fresh if conventions.LOADER.search(modules.content(p))
+            )
+            run = (
+                p for p in candidates - declared if self._may_run(p, mentions, loaders, candidates)
+            )
+            fresh = modules.closure(run) & candidates
+            candidates -= fresh
+        return candidates
 
-    def _users(self, name: str) -> set[UnitId]:
-        mentions = self._modules.program.mentions
-        return {*mentions(name), *mentions(words.attribute(name))}
+    def _may_run(self, path: str, mentions: Mentions, loaders: set[str], left: set[str]) -> bool:
+        """Whether the service may run a file without importing it.
 
-    def _is_only_called(self, unit_id: UnitId, strings: Strings) -> bool:
-        """A decorator may register a function, and a string may name it."""
-        unit = self._modules.program.code(unit_id).unit
-        is_plain = self._modules.line(unit_id[0], unit.first_line).startswith((b"def ", b"async "))
-        return is_plain and not strings.has(unit.binds[0])
+        `loaders` are the folders of its files that import by a computed name, and `left` the
+        files that are not yet known to be its own.
+        """
+        if mentions.names_file(path):
+            return True
+        folder = dirname(path)
+        if path not in self._suspects:
+            is_below = any(folder == each or is_within(path, each or "/") for each in loaders)
+            return is_below or mentions.names_folder(folder)
+        if tooling := self._tooling_folder(path):
+            is_imported = f"{tooling}/__init__.py" in self._modules.files.keys() - left
+            return is_imported or any(map(mentions.names_folder, {tooling, folder}))
+        return path.endswith(".py") and mentions.names_folder(folder)

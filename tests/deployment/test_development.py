@@ -58,18 +58,71 @@ def test_files(scratch, files, expected):
     assert dev(scratch, files) == expected
 
 
-def test_a_function_that_only_a_script_calls(scratch):
-    library = """
-import os
-def inner(): return os.getenv("INNER")
-def dump(): return inner(), os.getenv("DUMP")
-def both(): return os.getenv("BOTH")
-@register
-def hooked(): return os.getenv("HOOKED")
-"""
-    files = {"main.py": "import lib\nlib.both()", "lib.py": library}
-    files["scripts/a.py"] = "from lib import both, dump, hooked\nboth(), dump(), hooked()"
-    assert dev(scratch, files) == ["DUMP", "INNER", "scripts/a.py"]
+NODE = {"server.js": "", "scripts/job.js": ""}
+PYTHON = {"main.py": "", "scripts/job.py": ""}
+MENTIONS = {
+    "health check": {"Dockerfile": 'FROM python\nHEALTHCHECK CMD ["python", "scripts/job.py"]'},
+    "systemd": {"web.service": "[Service]\nExecStartPre=/usr/bin/python3 scripts/job.py"},
+    "cron table": {"app.cron": "0 * * * * root python /app/scripts/job.py"},
+    "cron table in a text file": {"deploy/crontab.txt": "@daily cd scripts && python -m job"},
+    "written by the build": {"Dockerfile": "FROM a\nRUN echo '@daily python scripts/job.py' > /c"},
+    "moved by the build": {"Dockerfile": "FROM a\nCOPY scripts/ /etc/periodic/daily/"},
+    "make": {"Makefile": "start:\n\tpython scripts/job.py"},
+    "module": {"Procfile": 'web: python -c "import scripts.job"'},
+    "hidden folder": {".ebextensions/jobs.config": "command: python scripts/job.py"},
+    "another platform": {"infra/ecs.tf": 'command = ["python", "-m", "scripts.job"]'},
+    "UTF-16": {"start.ps1": "python scripts\\job.py".encode("utf-16")},
+    "loop over the folder": {"boot.ksh": "for f in scripts/*.py; do python $f; done"},
+    "computed name": {"boot.ksh": "python -m scripts.$JOB"},
+    "command in a string": {"main.py": 'os.system("cd /app && nice python scripts/job.py --all")'},
+    "joined path": {"main.py": 'run([python, Path("scripts") / f"{name}.py"])'},
+}
+SCRIPTS = {
+    "run by start": {"start": "npm run generate:env", "generate:env": "node scripts/job.js"},
+    "run by a pattern": {"start": "run-s gen:*", "gen:env": "node scripts/job.js"},
+    "run before it": {"start": "yarn build", "build": "tsc", "prebuild": "node scripts/job.js"},
+    "no known purpose": {"nightly": "node scripts/job"},
+}
+
+
+@pytest.mark.parametrize("files", MENTIONS.values(), ids=MENTIONS)
+def test_a_script_that_a_file_of_any_type_names_is_the_services(scratch, files):
+    assert dev(scratch, PYTHON) == ["scripts/job.py"]
+    assert dev(scratch, PYTHON | files) == []
+
+
+@pytest.mark.parametrize("scripts", SCRIPTS.values(), ids=SCRIPTS)
+def test_what_a_package_script_runs_is_the_services_unless_it_only_builds(scratch, scripts):
+    assert dev(scratch, NODE | {"package.json": {"scripts": scripts}}) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"README.md": "python scripts/job.py"},
+        {".github/workflows/ci.yml": "run: python scripts/job.py"},
+        {"tests/test_job.py": "import scripts.job"},
+        {"Dockerfile": "FROM python\nCOPY scripts/ /app/scripts/", ".dockerignore": "scripts/"},
+    ],
+)
+def test_docs_ci_and_tests_may_name_a_script(scratch, files):
+    assert dev(scratch, PYTHON | files) == ["scripts/job.py"]
+
+
+def test_a_module_that_an_option_names_is_the_services(scratch):
+    files = PYTHON | {"scripts/job.py": "import billing", "billing.py": ""}
+    assert dev(scratch, files) == ["billing.py", "scripts/job.py"]
+    worker = {"Procfile": "worker: celery worker --include billing"}
+    assert dev(scratch, files | worker) == ["scripts/job.py"]
+
+
+def test_a_function_of_a_module_that_the_service_loads_is_the_services(scratch):
+    files = {
+        "main.py": "import actions\ngetattr(actions, 'do_' + name)()",
+        "actions.py": "def do_sync(): os.getenv('SYNC')",
+        "scripts/a.py": "import actions\nactions.do_sync()",
+    }
+    assert dev(scratch, files) == ["scripts/a.py"]
 
 
 def test_the_service_may_not_need_a_dev_entry(scratch):

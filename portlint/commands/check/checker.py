@@ -1,6 +1,7 @@
 """Takes one project through analysis and judgement."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from portlint.commands.check.secrets import Marks
@@ -13,7 +14,7 @@ from portlint.model.deployment import Deployment, Starts
 from portlint.model.errors import PortlintError
 from portlint.model.records import Inventory, Unreadable
 from portlint.project import CONTRACT_NAME, Override, ProjectFolder, relative
-from portlint.project.deployment import find_deployment, starts_of
+from portlint.project.deployment import find_deployment, starts_of, unscanned_of
 from portlint.rulebook import Rulebook, load_rulebook
 
 
@@ -56,7 +57,9 @@ class Checker(NamedTuple):
         knowledge = Knowledge(modules, settings.rows, rows_file, fingerprint)
         deployment = find_deployment(project) if project.files.paths else None
         starts = starts_of(project, deployment) if deployment else Starts()
-        sources = project.sources()._replace(starts=starts)
+        sources = project.sources()._replace(
+            starts=starts, unscanned=partial(unscanned_of, project)
+        )
         return Job(sources, knowledge, deployment, project.files.unlistable)
 
     def judge(

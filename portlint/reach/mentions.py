@@ -1,0 +1,94 @@
+"""Searches the text of the service's files, of any type, for the names of other files.
+
+A cron table, a Makefile or a string in code can run a file that nothing imports. No format is
+parsed for this: a mention anywhere counts, since a missed one would take a file from the service.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from posixpath import basename, dirname, splitext
+
+from portlint.reach import conventions
+
+_RUNNER = re.compile(
+    rb"^(?![ \t]*RUN\b)[^\n]*?\b(?:p?npm|yarn|bun|run-[sp]|turbo|nx|lerna|--run)\b"
+    rb"([^\n]*(?:\s+- .*)*)",
+    re.MULTILINE,
+)
+"""A command that runs package.json scripts, and its arguments. A Dockerfile's `RUN` only builds."""
+
+_COPY_IN_PLACE = re.compile(
+    rb"^[ \t]*(?:COPY|ADD)(?: +--\S+)* +(?:\S*/)?([\w.-]+)/? +(?:\S*/)?\1/?[ \t\r]*$", re.MULTILINE
+)
+"""`COPY scripts /app/scripts` ships a folder, and says nothing about running it."""
+
+
+class Mentions:
+    def __init__(self, seek: Callable[[bytes], None]) -> None:
+        """`seek` is told each pattern that is used, so that the cache can repeat the search."""
+        self._seek = seek
+        self._texts: list[bytes] = []
+        self._build_scripts: dict[str, str] = {}
+        """The package.json scripts that no text has been seen to run."""
+
+    def add(self, texts: Mapping[str, bytes]) -> None:
+        """More files that belong to the service."""
+        for path, text in texts.items():
+            text = text.replace(b"\0", b"")  # UTF-16 then reads as ASCII does.
+            if basename(path) == "package.json":
+                text = self._without_build_scripts(text)
+            self._texts.append(_COPY_IN_PLACE.sub(b"", text) if b"FROM " in text else text)
+        while run := set(self._scripts_run()):
+            self._texts += (self._build_scripts.pop(name).encode(errors="replace") for name in run)
+
+    def _without_build_scripts(self, manifest: bytes) -> bytes:
+        try:
+            fields = dict(json.loads(manifest))
+            scripts = {name: str(text) for name, text in fields.pop("scripts", {}).items()}
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            return manifest
+        kept = [json.dumps(fields[key]) for key in fields.keys() - conventions.TOOL_FIELDS]
+        for name, text in scripts.items():
+            if conventions.BUILD_SCRIPT.match(name):
+                self._build_scripts[name] = f"{self._build_scripts.get(name, '')}\n{text}"
+            else:
+                kept.append(text)
+        return "\n".join(kept).encode(errors="replace")
+
+    def _scripts_run(self) -> Iterator[str]:
+        """With their `pre` and `post` scripts, and those that a pattern such as `gen:*` runs."""
+        if self._build_scripts:
+            self._seek(b"(?m)" + _RUNNER.pattern)
+            runs = (each for text in self._texts for each in _RUNNER.findall(text))
+            words = {w for each in runs for w in re.findall(r"\w[\w:.*-]*", each.decode("latin-1"))}
+            prefixes = tuple(word.partition("*")[0] for word in words if "*" in word)
+            for name in self._build_scripts:
+                if {name, re.sub("^(?:pre|post)", "", name)} & words or name.startswith(prefixes):
+                    yield name
+
+    def names_file(self, path: str) -> bool:
+        """By its name, as `job.py`, or as a module: `scripts.job`, or `job` beside `scripts`."""
+        module, suffix = splitext(path)
+        module = re.sub(r"/(?:__init__|__main__|index)$", "", module)
+        stem, folder = basename(module), basename(dirname(module))
+        if stem == "setup" and not folder:  # It is run as a file, and its name is a common word.
+            return self._has(stem + suffix, rb"\b%s\b")
+        return self._has(stem, rb"\b%s\.(?:pyw?|[cm]?[jt]sx?)\b") or self._has(
+            stem, rb"(?<![\w-])%s(?![\w-])", beside="" if folder == "src" else folder
+        )
+
+    def names_folder(self, folder: str) -> bool:
+        """As a whole, or with a computed rest: `"jobs"`, `/app/jobs`, `jobs/*`, `jobs.{name}`."""
+        whole, as_a_path = rb"""["'`/=]%s(?:["'`\s]|$)""", rb"""\b%s/\w*(?:[\s"'`*{$%]|$)"""
+        as_a_package = rb"""\b%s\.(?:["'`]|\w*[*{$%])"""
+        return self._has(basename(folder), b"|".join([whole, as_a_path, as_a_package]))
+
+    def _has(self, name: str, template: bytes, beside: str = "") -> bool:
+        """Whether one text matches the template, filled with the name, and also holds `beside`."""
+        word, other = (each.encode(errors="replace") for each in (name, beside))
+        pattern = template.replace(b"%s", re.escape(word))
+        for each in filter(None, (pattern, re.escape(other))):
+            self._seek(each)
+        holding = (text for text in self._texts if word in text and other in text)
+        return bool(name) and any(re.search(pattern, text) for text in holding)
