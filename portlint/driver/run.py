@@ -167,7 +167,8 @@ def _as_served(findings: list[Finding], files: list[File], contents: Contents) -
     from portlint.languages.javascript.browser.sides import as_served
 
     outlines = {file.path: file.outline for file in scripts}
-    return list(as_served(findings, outlines, scripts[0].language.resolve, contents.read))
+    resolve, started = scripts[0].language.resolve, contents.sources.starts.entries
+    return list(as_served(findings, outlines, resolve, contents.read, started))
 
 
 def _languages(contents: Contents, hooks: HookTable) -> dict[str, Language]:

@@ -18,6 +18,7 @@ ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 _INSTALLED_FOLDERS = frozenset(
     {"node_modules", "bower_components", "site-packages", "dist-packages", "__pycache__"}
 )
+_HIDDEN_SOURCE = frozenset({".server", ".client"})  # Remix and React Router keep modules in these
 _TOP_LEVEL_FOLDERS = frozenset({"build", "dist", "docs", "examples"})
 _TEST_FOLDERS = frozenset({"tests", "test", "e2e", "__tests__", "__mocks__"})
 _TEST_FILE = re.compile(r"(?:test_.*|.*_tests?|tests|conftest)\.py|.*\.(?:test|spec)\..*")
@@ -72,7 +73,7 @@ def is_bundle(name: str, content: bytes) -> bool:
 
 def is_foreign_folder(name: str) -> bool:
     """Hidden or installed: not worth entering."""
-    return name.startswith(".") or name in _INSTALLED_FOLDERS
+    return (name.startswith(".") and name not in _HIDDEN_SOURCE) or name in _INSTALLED_FOLDERS
 
 
 def is_reserve_folder(name: str, top_level: bool) -> bool:

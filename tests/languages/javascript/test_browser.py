@@ -116,7 +116,85 @@ export const like = () => fetch("https://browser.example.org");
 document.title = fetch("https://browser.example.org");
 --- report.jsx
 export default <p>{{fetch("https://server.example.org")}}</p>;
+--- client/invoice.jsx
+export const invoice = () => <p>{{fetch("https://server.invoice.example.org")}}</p>;
+--- banner.js
+"use client";
+export const banner = () => fetch("https://server.banner.example.org");
+=== frameworks that are not modelled
+{package("vite", "@solidjs/start", "@tanstack/react-start", "@builder.io/qwik-city")}
+--- src/routes/solid.tsx
+const get = async () => {{ "use server"; return fetch("https://server.solid.example.org") }};
+export default () => <p onClick={{get}} />;
+--- src/routes/tanstack.tsx
+import {{ createServerFn }} from "@tanstack/react-start";
+const get = createServerFn().handler(() => fetch("https://server.tanstack.example.org"));
+export const Route = {{ loader: () => get(), component: () => <p /> }};
+--- src/routes/qwik.tsx
+import {{ routeLoader$ }} from "@builder.io/qwik-city";
+export const useX = routeLoader$(() => fetch("https://server.qwik.example.org"));
+export default () => <p />;
+--- src/client.tsx
+import ReactDOM from "react-dom/client";
+import {{ Route }} from "./routes/plain";
+ReactDOM.hydrateRoot(document, <Route />);
+--- src/routes/plain.tsx
+export const Route = {{ loader: () => fetch("https://server.plain.example.org") }};
+=== signs of a server in what an app imports
+{package("vite")}
+--- src/main.jsx
+import {{ createRoot }} from "react-dom/client";
+import "./inline"; import "./marked"; import "./store"; import "./observed";
+--- src/inline.js
+export async function get() {{ "use server"; fetch("https://server.inline.example.org") }}
+--- src/marked.js
+import {{ server$ }} from "some-framework";
+export const get = server$(() => fetch("https://server.marked.example.org"));
+--- src/store.js
+import pg from "pg";
+export const get = () => fetch("https://server.store.example.org");
+--- src/observed.js
+import {{ observer }} from "mobx-react";
+export const get = () => fetch("https://browser.example.org");
+--- src/nightly.jsx
+console.log(<p />, fetch("https://server.nightly.example.org"));
+=== names that only a framework gives a meaning
+--- package.json
+{{"scripts": {{"work": "tsx --watch work.ts"}}, "dependencies": {{"@remix-run/react": "2"}}}}
+--- main.js
+import express from "express";
+import "./app/stripe.client.js";
+--- app/stripe.client.js
+export const get = () => fetch("https://server.stripe.example.org");
+--- work.ts
+import "./app/queue.client";
+--- app/queue.client.ts
+export const get = () => fetch("https://server.queue.example.org");
+--- lib/mail.client.ts
+export const get = () => fetch("https://server.mail.example.org");
+--- app/pages/listed-in-routes.tsx
+export const loader = () => fetch("https://server.listed.example.org");
+export default () => <p />;
+=== what a server calls as it renders
+{package("next", "nuxt")}
+--- app/prices.tsx
+"use client";
+const FEED = "https://server.feed.example.org", LATER = "https://browser.later.example.org";
+const early = fetch("https://server.early.example.org");
+export default function Prices() {{
+  const feed = use(fetch(FEED));
+  const rates = useMemo(() => fetch("https://server.memo.example.org"), []);
+  useEffect(() => {{ fetch(LATER) }}, []);
+  return <i title="é" onClick={{() => fetch("https://browser.example.org")}} />;
+}}
+--- components/Island.server.vue
+<script setup>const load = () => $fetch("https://server.island.example.org");</script>
+--- components/Rates.vue
+<script setup>const rates = $fetch("https://server.rates.example.org");</script>
+--- emails/welcome.tsx
+export const Welcome = () => <p>{{fetch("https://server.welcome.example.org")}}</p>;
 """
+NEXT = {"package.json": '{"dependencies": {"next": "15"}}'}
 
 
 @pytest.mark.parametrize("case", read_cases(PROJECTS), ids=lambda case: case.name)
@@ -128,10 +206,27 @@ def test_a_host_that_only_a_browser_names_is_a_link(case):
 
 
 def test_only_its_variables_count_for_the_service():
-    source = '"use client";\nfetch(process.env.NEXT_PUBLIC_API + Date.now() + Math.random());'
-    assert [each.value for each in find({"a.js": source}).findings] == ["NEXT_PUBLIC_API"]
+    source = '"use client";\n() => fetch(process.env.NEXT_PUBLIC_API + Date.now() + Math.random());'
+    findings = find({"a.js": source, **NEXT}).findings
+    assert [each.value for each in findings] == ["NEXT_PUBLIC_API"]
 
 
 def test_a_directive_in_browser_code_is_still_used():
     source = '"use client";\nDate.now(); // portlint: allow clock.now -- shown\nDate.now();'
-    assert [each.site.line for each in find({"a.js": source}).findings] == [2]
+    assert [each.site.line for each in find({"a.js": source, **NEXT}).findings] == [2]
+
+
+def test_what_a_start_command_runs_is_the_server_s(scratch):
+    scratch.contract()
+    scratch.write("package.json", NEXT["package.json"])
+    scratch.write("poll.js", '"use client";\nsetInterval(() => fetch("https://a.example.org"));')
+    assert scratch.check() == (0, ["note net.literal a.example.org"])
+    scratch.write("Procfile", "worker: node poll.js\n")
+    assert scratch.check() == (1, ["error net.literal a.example.org"])
+
+
+def test_a_dot_server_folder_is_scanned(scratch):
+    scratch.contract()
+    scratch.write("app/root.js", 'import "./.server/db.js";')
+    scratch.write("app/.server/db.js", "process.env.DB_KEY;")
+    assert scratch.check() == (1, ["error env.static DB_KEY"])

@@ -7,34 +7,37 @@ from posixpath import dirname
 
 from portlint.ir.outline import Outline
 from portlint.languages.javascript.manifests import Manifests
+from portlint.model.servers import SERVER_MODULE, SERVER_PACKAGES
 
 _REMIX = {"@remix-run/dev", "@remix-run/react", "@react-router/dev", "remix", "remix-serve"}
 _REMIX |= {"@react-router/node", "@react-router/serve", "react-router-serve"}
 _FRAMEWORKS = {"next", "nuxt", "@sveltejs/kit", "astro", *_REMIX}
-_BUNDLERS = {"vite", "webpack", "parcel", "react-scripts", "@angular/cli", "@vue/cli-service"}
 
-_DIRECTIVE = re.compile(
-    rb"""(?:\s|\xef\xbb\xbf|//[^\n]*|/\*.*?\*/)*+["']use (client|server)["']""", re.DOTALL
+# The names that each framework keeps for the browser. Anywhere else, `billing.client.ts` is
+# just the client of some API.
+_CLIENT_NAMES = (
+    (_REMIX, re.compile(r"(?:^|/)app/(?:.*\.client\.\w+$|(?:.*/)?\.client/)")),
+    ({"nuxt"}, re.compile(r"(?:^|/)(?:plugins|components|pages)/.*\.client\.\w+$")),
+    ({"@sveltejs/kit"}, re.compile(r"(?:^|/)hooks\.client\.\w+$")),
+    ({"next"}, re.compile(r"(?:^|/)instrumentation-client\.\w+$")),
 )
-_SERVER_MODULE = re.compile(
-    r"(?:node:.*|bun:.*|fs|net|tls|dns|dgram|https?|http2|os|child_process|cluster|worker_threads"
-    r"|server-only|express|fastify|koa|hono|@nestjs|@hapi|puppeteer|playwright|jsdom|dotenv"
-    r"|react-dom/server|next/(?:server|headers)|@react-email|\$env/\w+/private)(?:/.*)?"
+_USE_CLIENT = re.compile(
+    rb"""(?:\s|\xef\xbb\xbf|//[^\n]*|/\*.*?\*/)*+["']use client["']""", re.DOTALL
 )
+_USE_SERVER = re.compile(rb"""["']use server["']""")
+_SERVER_MODULE = re.compile(SERVER_MODULE)
+_SERVER_PACKAGE = re.compile(rf"(?:{SERVER_PACKAGES})(?:/.*)?")
+_SERVER_FUNCTION = re.compile(r"server(?![a-z]).*|[a-z]\w*Server(?![a-z]).*")
+"""`server$`, `createServerFn`: how frameworks mark the part of a file that a server runs."""
+_SERVER_NAME = re.compile(r"(?:^|[/.+])server\.\w+$|(?:^|/)\.server/|\.astro$")
 _UI_MODULE = re.compile(r"(?:react|preact|vue|svelte|solid-js|lit|@angular/core)(?:/.*)?")
 _MOUNTS = {
-    *(("react-dom", name) for name in ("render", "hydrate")),
-    *(("react-dom/client", name) for name in ("default", "createRoot", "hydrateRoot")),
+    *(("react-dom", "render"), ("react-dom/client", "default"), ("react-dom/client", "createRoot")),
     *(("vue", "createApp"), ("svelte", "mount"), ("solid-js/web", "render")),
 }
-_SERVER_NAME = re.compile(r"(?:^|[/.+])server\.\w+$|(?:^|/)\.server/|\.astro$")
-_CLIENT_NAME = re.compile(r"\.client\.\w+$|(?:^|/)\.client/")
-_NEXT_CLIENT = re.compile(r"(?:^|/)instrumentation-client\.\w+$")
-_SERVER_ENTRY = re.compile(
-    r"(?:^|/)(?:api|server|backend|functions|workers?|jobs|scripts|bin)[/.]|\.config\.\w+$"
-    r"|(?:^|/)(?:\+\w+|middleware|proxy|instrumentation)\.[jt]s$"
-)
-_BROWSER_FOLDER = re.compile(r"(?:^|/)(?:public|static|assets|client|frontend|browser|www)/")
+_HYDRATES = re.compile(rb"\bhydrate(?:Root)?\b")
+_CLIENT_FOLDER = re.compile(r"(?:^|/)(?:client|frontend|browser)/")
+_PUBLIC_FOLDER = re.compile(r"(?:^|/)(?:public|static|assets|www)/")
 
 
 class Evidence:
@@ -48,11 +51,6 @@ class Evidence:
         self.imports = [each for unit in outline.units for each in unit.imports if each.loads]
         self.modules = {each.module for each in self.imports}
 
-    @cached_property
-    def _directive(self) -> bytes | None:
-        match = _DIRECTIVE.match(self._read(self._path))
-        return match and match[1]
-
     def _uses(self, *names: str) -> bool:
         """Whether it mentions one of these globals."""
         own = self._outline.units[0].binds
@@ -61,22 +59,35 @@ class Evidence:
     def _is_under(self, folder: str) -> bool:
         return f"/{folder}/" in f"/{self._path}"
 
-    @property
+    @cached_property
     def is_server(self) -> bool:
-        """It cannot run in a browser."""
+        """It shows a sign that a server runs it, or a part of it."""
+        from_packages = (each for each in self.imports if not each.module.startswith("."))
         return bool(
-            self._directive == b"server"
-            or _SERVER_NAME.search(self._path)
+            _SERVER_NAME.search(self._path)
             or any(map(_SERVER_MODULE.fullmatch, self.modules))
+            or any(_SERVER_FUNCTION.fullmatch(each.member or "") for each in from_packages)
             or self._uses("Bun", "Deno")
+            or _USE_SERVER.search(self._read(self._path))
         )
 
     @property
-    def is_client(self) -> bool:
-        """Its framework keeps it for the browser, even where the server imports it."""
-        # To Next.js, as to a plain server, `billing.client.ts` is just some API's client.
-        is_named = self._tools & (_FRAMEWORKS - {"next"}) and _CLIENT_NAME.search(self._path)
-        return bool(self._directive == b"client" or is_named or _NEXT_CLIENT.search(self._path))
+    def listens(self) -> bool:
+        return any(map(_SERVER_PACKAGE.fullmatch, self.modules))
+
+    @property
+    def is_client_only(self) -> bool:
+        """Its framework keeps it from the server, even where the server's code imports it."""
+        names = (name for tools, name in _CLIENT_NAMES if self._tools & tools)
+        return any(name.search(self._path) for name in names) and not self.is_server
+
+    @property
+    def is_client_component(self) -> bool:
+        """Its framework renders it once on the server, and then hands it to the browser."""
+        has_boundaries = self._tools & {"next", *_REMIX}
+        return bool(
+            has_boundaries and _USE_CLIENT.match(self._read(self._path)) and not self.is_server
+        )
 
     @property
     def is_component(self) -> bool:
@@ -85,20 +96,24 @@ class Evidence:
     @property
     def is_page(self) -> bool:
         """Its framework loads data with one part of it, and draws a page with the rest."""
+        if _SERVER_NAME.search(self._path):
+            return False
         if self.is_component:
-            return bool(self._tools & _FRAMEWORKS)
+            return bool(self._tools & _FRAMEWORKS) and not self.is_server
         if "export:default" not in self._outline.units[0].binds:
             return False
         if "next" in self._tools:
             return self._is_under("pages") and not (
                 self._is_under("pages/api") or self._is_under("app")
             )
-        is_route = self._is_under("routes") or re.search(r"(?:^|/)app/root\.", self._path)
+        is_route = re.search(r"(?:^|/)app/(?:root\.|(?:.*/)?routes/)", self._path)
         return bool(self._tools & _REMIX and is_route)
 
     @property
     def mounts_an_app(self) -> bool:
-        return any((each.module, each.member) in _MOUNTS for each in self.imports)
+        """An app that is hydrated does not count: some server has rendered it first."""
+        mounts = any((each.module, each.member) in _MOUNTS for each in self.imports)
+        return mounts and not _HYDRATES.search(self._read(self._path))
 
     @property
     def is_interface(self) -> bool:
@@ -110,12 +125,16 @@ class Evidence:
         )
 
     @property
-    def is_filed_as_client(self) -> bool:
-        return _BROWSER_FOLDER.search(self._path) is not None
+    def is_page_script(self) -> bool:
+        """It lies among the files that a server hands out, and works on the page."""
+        return bool(_PUBLIC_FOLDER.search(self._path)) and self._uses("document", "localStorage")
 
-    @property
-    def may_be_bundled(self) -> bool:
-        """Though nothing imports it, a bundler or a `<script>` may load it, and no server does."""
-        if _SERVER_ENTRY.search(self._path) or ("next" in self._tools and self._is_under("app")):
+    def may_belong_to(self, app: str) -> bool:
+        """Whether the app that this other file mounts may load it, though by no plain import."""
+        if self._tools & _FRAMEWORKS:  # These find files for the server, too, without an import.
             return False
-        return bool(self._tools & (_FRAMEWORKS | _BUNDLERS) or self.is_filed_as_client)
+        exports = any(name.startswith("export:") for name in self._outline.units[0].binds)
+        is_beside = dirname(app) and self._path.startswith(f"{dirname(app)}/")
+        return bool(
+            _CLIENT_FOLDER.search(self._path) or (is_beside and (exports or self.is_component))
+        )

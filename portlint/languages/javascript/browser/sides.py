@@ -1,35 +1,44 @@
 """Finds the code that only a browser runs, and takes its effects away from the service.
 
-The browser's code is what its entry points import. All that is left is the server's, and so is
-whatever that imports. So a file that both sides import is the server's, as is any in doubt.
+The browser's code is what its entry points import, and an entry point needs evidence. All that is
+left is the server's, and so is whatever that imports. So a file that both sides import is the
+server's, as is any in doubt.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from posixpath import dirname, join
 
 from portlint.ir.outline import Outline
 from portlint.languages.javascript.browser.evidence import Evidence
-from portlint.languages.javascript.browser.pages import server_part
-from portlint.languages.javascript.manifests import Manifests
+from portlint.languages.javascript.browser.pages import is_called_in_rendering, server_part
+from portlint.languages.javascript.manifests import Manifests, strings, upwards
 from portlint.languages.javascript.source import Source
 from portlint.model.records import Finding, Site
+from portlint.model.servers import PUBLIC_VARIABLE
 
 Edges = Mapping[str, Collection[str]]
+Resolve = Callable[[str, str], str | None]
 
-_INLINED = re.compile(
-    r"(?:VITE|REACT_APP|VUE_APP|(?:\w+_)?PUBLIC)_.*|NODE_ENV|MODE|DEV|PROD|SSR|BASE_URL"
+_RUNTIME_ARGUMENTS = re.compile(
+    r"\b(?:node|nodemon|tsx|ts-node|vite-node|bun|deno|pm2\S*) ([^&|;]*)"
 )
 
 
 def as_served(
     findings: Sequence[Finding],
     outlines: Mapping[str, Outline],
-    resolve: Callable[[str, str], str | None],
+    resolve: Resolve,
     read: Callable[[str], bytes],
+    started: Collection[str],
 ) -> Iterator[Finding]:
-    """In browser code a host is a link, and the clock and randomness are the visitor's."""
-    sides = _Sides(findings, outlines, resolve, read)
+    """In browser code a host is a link, and the clock and randomness are the visitor's.
+
+    `started` are the files that the deployment's start commands run.
+    """
+    sides = _Sides(findings, outlines, resolve, read, started)
     for finding in findings:
         site = finding.site
         if finding.kind not in ("hosts", "clock", "random") or not sides.is_the_browsers(finding):
@@ -45,27 +54,42 @@ class _Sides:
         self,
         findings: Sequence[Finding],
         outlines: Mapping[str, Outline],
-        resolve: Callable[[str, str], str | None],
+        resolve: Resolve,
         read: Callable[[str], bytes],
+        started: Collection[str],
     ) -> None:
         manifests = Manifests(read)
         files = {path: Evidence(path, each, manifests, read) for path, each in outlines.items()}
+        self._source = cache(lambda path: Source(path, read(path)))
 
         def loaded(path: str, modules: Iterable[str]) -> set[str]:
             return {found for m in modules if (found := resolve(path, m)) and found in files}
 
         imports = {path: loaded(path, file.modules) for path, file in files.items()}
-        clients = {path for path, file in files.items() if file.is_client}
+        # Node runs these as they are written, so no framework's convention holds in them.
+        programs = {*started, *_run_by_scripts(files, manifests, resolve)}
+        programs.update(path for path, file in files.items() if file.listens and not file.is_page)
+        self._run_directly = _reached(programs, imports)
+
+        components = {path for path, file in files.items() if file.is_client_component}
+        clients = components | {path for path, file in files.items() if file.is_client_only}
         self._pages = {
-            path: server_part(Source(path, read(path)), is_component=file.is_component)
+            path: server_part(self._source(path), is_component=file.is_component)
             for path, file in files.items()
             if path not in clients and file.is_page
         }
+        self._rendered = {*components, *self._pages}
         servers = {path for path, file in files.items() if file.is_server}
-        servers -= {*clients, *self._pages}
-        entries = {*clients, *self._pages, *(p for p, file in files.items() if file.mounts_an_app)}
-        entered = _reached(entries, imports, servers)
-        loose = _loose_interfaces(files, imports, servers, entered, findings)
+        servers.update(each.site.file for each in findings if each.kind == "writes")
+        servers -= self._pages.keys()
+        clients -= servers
+        apps = {path for path, file in files.items() if file.mounts_an_app} - servers
+        entered = _reached({*clients, *self._pages, *apps}, imports, servers)
+        loose = (
+            path
+            for path in _loose_interfaces(files, imports, servers, entered, findings)
+            if files[path].is_page_script or any(map(files[path].may_belong_to, apps))
+        )
         self._bundled = entered | _reached(loose, imports, servers)
         for path, part in self._pages.items():
             used = (i.module for i in files[path].imports if part.words & {i.local, i.module})
@@ -74,19 +98,34 @@ class _Sides:
 
     def is_the_browsers(self, finding: Finding) -> bool:
         """It stands in browser code, and its value is not passed on to the server's own."""
-        site, steps = finding.site, (step.site for step in finding.trace)
-        is_served = site.file in self._served and site.file not in self._pages
-        return not is_served and not any(map(self._is_only_served, (site, *steps)))
+        file, sites = finding.site.file, (finding.site, *(step.site for step in finding.trace))
+        if file in self._run_directly or (file in self._served and file not in self._pages):
+            return False
+        if finding.kind == "hosts" and any(map(self._is_rendered_by_the_server, sites)):
+            return False
+        return not any(map(self._is_only_served, sites))
 
     def _is_only_served(self, site: Site) -> bool:
         page = self._pages.get(site.file)
         return site.line in page.lines if page else site.file not in self._bundled
 
+    def _is_rendered_by_the_server(self, site: Site) -> bool:
+        return site.file in self._rendered and is_called_in_rendering(self._source(site.file), site)
+
+
+def _run_by_scripts(files: Iterable[str], manifests: Manifests, resolve: Resolve) -> Iterator[str]:
+    """The files that the scripts of any package.json give to Node or its like."""
+    for folder in {folder for path in files for folder in upwards(dirname(path))}:
+        manifest = join(folder, "package.json")
+        scripts = ";".join(strings(manifests.table(manifest).get("scripts")))
+        words = " ".join(_RUNTIME_ARGUMENTS.findall(scripts)).split()
+        yield from filter(None, (resolve(manifest, f"./{word}") for word in words))
+
 
 def _with_secrets(findings: Iterable[Finding]) -> set[str]:
     """The files that read a variable which no build would put in a page."""
     reads = (each for each in findings if each.rule == "env.static")
-    return {each.site.file for each in reads if not _INLINED.fullmatch(each.value)}
+    return {each.site.file for each in reads if not re.fullmatch(PUBLIC_VARIABLE, each.value)}
 
 
 def _loose_interfaces(
@@ -102,13 +141,8 @@ def _loose_interfaces(
         for target in targets:
             importers[target].append(path)
     drawing = _reached((path for path, file in files.items() if file.is_interface), importers)
-    candidates = drawing - _reached(servers, importers, entered) - importers.keys()
-    trusted = _reached(_with_secrets(findings), importers, entered)
-    return {
-        path
-        for path in candidates
-        if files[path].may_be_bundled and (files[path].is_filed_as_client or path not in trusted)
-    }
+    serving = _reached({*servers, *_with_secrets(findings)}, importers, entered)
+    return drawing - serving - importers.keys()
 
 
 def _reached(starts: Iterable[str], edges: Edges, barred: Collection[str] = ()) -> set[str]:
