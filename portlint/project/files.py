@@ -11,7 +11,7 @@ from portlint.model.records import Site, Unreadable
 from portlint.model.spelling import counted, first_few
 from portlint.model.suffixes import is_node_script
 from portlint.project import names
-from portlint.project.node_programs import in_node_program
+from portlint.project.front_ends import browser_files
 from portlint.project.partial import REFUSED, SPARSE
 from portlint.project.settings import Settings
 from portlint.project.tree import Tree, join, relative
@@ -23,7 +23,7 @@ class Files(NamedTuple):
 
     paths: tuple[str, ...]
     reserve: tuple[str, ...]
-    """Left out only by a default name."""
+    """Left out by default, unless scanned code imports them or a start command runs them."""
     nested: tuple[str, ...]
     """Folders with a contract of their own."""
     unlistable: tuple[Unreadable, ...]
@@ -36,6 +36,8 @@ class Files(NamedTuple):
     """Whether .gitignore files left something out, with no git to say if it is tracked."""
     others: tuple[str, ...] = ()
     """Deployment files, configuration, scripts and code, scanned or not."""
+    browser: tuple[str, ...] = ()
+    """The part of `reserve` that is JavaScript beside Python, and is taken for a browser's."""
 
     @property
     def has_projects(self) -> bool:
@@ -50,10 +52,12 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
             walk.add_root(root.as_posix(), relative(root, folder))
     base = folder.as_posix()
     sources = _once_each(tree, base, _with_scripts(tree, base, walk.candidates))
-    chosen = _in_languages(tree, base, sources, settings)
+    chosen = [each for each in sources if each.language in (settings.languages or [each.language])]
     left_out = sum(not each.reserve for each in sources) - sum(not each.reserve for each in chosen)
-    bundles = _bundles(tree, base, chosen, settings)
-    chosen = [each._replace(reserve=True) if each.path in bundles else each for each in chosen]
+    browser = set() if settings.languages else _browser_code(tree, base, chosen)
+    bundles = _bundles(tree, base, [each for each in chosen if each.path not in browser], settings)
+    aside = browser | bundles
+    chosen = [each._replace(reserve=True) if each.path in aside else each for each in chosen]
     reserve = tuple(sorted(each.path for each in chosen if each.reserve))
     vendored = sorted(name for name in walk.vendored if any(p.startswith(name) for p in reserve))
     paths = {each.path for each in chosen if not each.reserve}
@@ -67,6 +71,7 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
         absent_projects=tuple(sorted(walk.absent_projects)),
         is_guessed=walk.guessed_ignores,
         others=tuple(sorted({*walk.others, *(each.path for each in walk.candidates)})),
+        browser=tuple(sorted(browser)),
     )
 
 
@@ -145,16 +150,11 @@ def _once_each(tree: Tree, base: str, candidates: Iterator[Candidate]) -> list[C
     return list(by_identity.values())
 
 
-def _in_languages(
-    tree: Tree, base: str, sources: list[Candidate], settings: Settings
-) -> list[Candidate]:
-    """Beside Python, JavaScript is taken for browser code unless it is in a Node program."""
-    if settings.languages:
-        return [each for each in sources if each.language in settings.languages]
-    if not any(each.language == "python" and not each.reserve for each in sources):
-        return sources
-    is_node = in_node_program(tree, base)
-    return [each for each in sources if each.language == "python" or is_node(each.path)]
+def _browser_code(tree: Tree, base: str, sources: list[Candidate]) -> set[str]:
+    """With no Python, a front end is the project, and its variables are what there is to check."""
+    scripts = [each.path for each in sources if each.language == "javascript" and not each.reserve]
+    has_python = any(each.language == "python" and not each.reserve for each in sources)
+    return browser_files(tree, base, scripts) if has_python else set()
 
 
 def _remarks(
@@ -170,13 +170,8 @@ def _remarks(
             f"{counted(len(bundles), 'minified or bundled file')} scanned only where imported; "
             f'to scan one, set `extend-exclude = ["!{bundles[0]}"]`'
         )
-    if left_out and settings.languages:
+    if left_out:
         yield f"{counted(left_out, 'file')} left out by the `languages` setting"
-    elif left_out:
-        yield (
-            f"{counted(left_out, 'JavaScript or TypeScript file')} left out as browser code; "
-            'to scan them, set `languages = ["python", "javascript"]`'
-        )
     if vendored:
         names = first_few((f"`{name}`" for name in vendored), 1)
         yield (

@@ -9,7 +9,7 @@ def scanned(scratch, *args):
 
 def test_only_first_party_source_is_scanned(scratch):
     kept = ["app/build/a.py", "app/env/a.py", "main.py"]
-    left = ["build/a.py", "tests/a.py", "app/test_a.py", ".tox/a.py", "x/a.py", "web/a.js"]
+    left = ["build/a.py", "tests/a.py", "app/test_a.py", ".tox/a.py", "x/a.py", "static/a.js"]
     for name in [*kept, *left, "x/pyvenv.cfg", "node_modules/a.py", "LICENSE"]:
         scratch.write(name)
     scratch.write("run", "#!/usr/bin/env python3\n")

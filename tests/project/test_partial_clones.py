@@ -29,7 +29,7 @@ def assert_unread(scratch, folder, advice):
 
 @pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
 def test_a_sparse_checkout(scratch, index):
-    for name in ("app.py", "mail/a.py", "mail/deep/b.py", "tests/test_a.py", "web/a.js"):
+    for name in ("app.py", "mail/a.py", "mail/deep/b.py", "tests/test_a.py", "static/a.js"):
         scratch.code('os.environ["MAIL"]' * name.startswith("mail"), name=name)
     scratch.write("img/logo.gif")
     scratch.contract(env=["MAIL"])

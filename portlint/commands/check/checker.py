@@ -14,7 +14,8 @@ from portlint.model.deployment import Deployment, Starts
 from portlint.model.errors import PortlintError
 from portlint.model.records import Inventory, Unreadable
 from portlint.project import CONTRACT_NAME, Override, ProjectFolder, relative
-from portlint.project.deployment import find_deployment, starts_of, unscanned_of
+from portlint.project.deployment import starts_of, unscanned_of
+from portlint.project.started import with_started_files
 from portlint.rulebook import Rulebook, load_rulebook
 
 
@@ -55,7 +56,9 @@ class Checker(NamedTuple):
         rows_file = relative(settings.file, ".") if settings.file else ""
         modules, fingerprint = self.rulebook.modules, self.rulebook.fingerprint
         knowledge = Knowledge(modules, settings.rows, rows_file, fingerprint)
-        deployment = find_deployment(project) if project.files.paths else None
+        project, deployment = (
+            with_started_files(project) if project.files.paths else (project, None)
+        )
         starts = starts_of(project, deployment) if deployment else Starts()
         sources = project.sources()._replace(
             starts=starts, unscanned=partial(unscanned_of, project)

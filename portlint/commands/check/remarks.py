@@ -35,7 +35,13 @@ def remarks(
 def left_out(project: ProjectFolder, inventory: Inventory) -> Iterator[str]:
     """What was not scanned, though its owners may expect it to be."""
     yield from project.files.remarks
-    unscanned = sorted({*project.files.reserve} - {*inventory.files})
+    browser = {*project.files.browser} - {*inventory.files}
+    if browser:
+        yield (
+            f"{counted(len(browser), 'JavaScript or TypeScript file')} left out as browser code; "
+            'to scan them, set `languages = ["python", "javascript"]`'
+        )
+    unscanned = sorted({*project.files.reserve} - {*inventory.files} - browser)
     if files := [path for path in unscanned if is_test_only_by_name(path, project.text)]:
         yield (
             f"{first_few(f'`{path}`' for path in files)} named like a test and not scanned, though "

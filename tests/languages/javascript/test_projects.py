@@ -65,9 +65,11 @@ def test_python_alone_does_not_load_tree_sitter(portlint):
         ({"main": "server.js"}, True),
         ({"dependencies": {"express": "5"}, "devDependencies": {"esbuild": "0"}}, True),
         ({"devDependencies": {"nuxt": "4", "vite": "7"}}, True),
-        ({"scripts": {"start": "react-scripts start"}}, False),
-        ({"main": "index.js", "devDependencies": {"webpack": "5"}}, False),
-        ({}, False),
+        ({"dependencies": {"@solidjs/start": "1", "solid-js": "1", "vite": "7"}}, True),
+        ({"scripts": {"start": "react-scripts start"}, "dependencies": {"react-dom": "19"}}, False),
+        ({"main": "index.js", "devDependencies": {"webpack": "5", "vue": "3"}}, False),
+        ({"devDependencies": {"esbuild": "0"}}, True),
+        ({}, True),
     ],
     ids=str,
 )
@@ -76,10 +78,10 @@ def test_a_node_service_beside_python(portlint, manifest, is_scanned):
         "tool.py": "X = 1\n",
         "static/page.js": "process.env.IN_A_PAGE;\n",
         "web/package.json": json.dumps(manifest),
-        "web/src/server.js": "process.env.PORT;\n",
+        "web/src/main.js": "process.env.NODE_ENV;\n",
     }
     report = portlint(files, "scan", "--format", "json").stdout
-    assert [each["value"] for each in json.loads(report)["findings"]] == ["PORT"] * is_scanned
+    assert [each["value"] for each in json.loads(report)["findings"]] == ["NODE_ENV"] * is_scanned
     assert "left out as browser code" in report
 
 

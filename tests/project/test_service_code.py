@@ -1,0 +1,92 @@
+"""Code that a server runs is scanned, whatever its name or its neighbours suggest."""
+
+import pytest
+
+FRONT_END = {"dependencies": {"react-dom": "19"}, "devDependencies": {"vite": "7"}}
+CALL = 'fetch("https://a.example.org");\n'
+FOUND = (1, ["error net.literal a.example.org"])
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "is_scanned"),
+    [
+        ("worker.js", "", True),
+        ("client/billing.js", "", True),
+        ("static/job.js", 'const fs = require("fs");', True),
+        ("web/src/job.js", 'import {\n  Worker,\n} from "bullmq";', True),
+        ("web/src/job.js", 'require("dotenv").config();', True),
+        ("web/src/job.js", "\ufeffimport 'node:fs';\r\n", True),
+        ("web/src/job.js", "const [, , name] = process.argv;", True),
+        ("web/src/job.js", "#!/usr/bin/env node", True),
+        ("web/src/routes/+page.server.js", "", True),
+        ("web/src/page.js", "process.env.REACT_APP_NAME;", False),
+        ("web/vite.config.js", 'import fs from "node:fs";', False),
+        ("static/page.js", 'if (isNode) {\n  var fs = require("fs");\n}', False),
+        ("ui/page.js", 'document.querySelector("p");', False),
+    ],
+)
+def test_javascript_beside_python_is_left_out_only_on_evidence(scratch, name, code, is_scanned):
+    scratch.contract()
+    scratch.code()
+    scratch.write("web/package.json", FRONT_END)
+    scratch.write(name, f"{code}\n{CALL}")
+    assert scratch.check() == (FOUND if is_scanned else (0, []))
+
+
+def test_browser_code_that_a_server_imports_is_scanned(scratch):
+    scratch.contract()
+    scratch.code()
+    scratch.write("worker.js", 'require("./static/shared.js");')
+    scratch.write("static/shared.js", CALL)
+    assert scratch.check() == FOUND
+    assert "browser code" not in scratch.run("check").out
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("static/poll.js", "node static/poll.js"),
+        ("assets/poll.ts", "npm run poll"),
+        ("dist/poll.js", "node /app/dist/poll"),
+        ("poll.bundle.js", "node poll.bundle.js"),
+        ("vendor/poll/__main__.py", "python -m vendor.poll"),
+        ("examples/poll.py", "sh -c 'cd examples && python poll.py'"),
+        ("speed_test.py", "gunicorn speed_test:app"),
+        (".deploy/poll.py", "python ./.deploy/poll.py"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [("Dockerfile", "FROM debian\nWORKDIR /app\nCOPY . .\nCMD {}\n"), ("Procfile", "job: {}\n")],
+    ids=["Dockerfile", "Procfile"],
+)
+def test_what_a_start_command_runs_is_scanned(scratch, file, text, name, command):
+    scratch.contract()
+    scratch.code()
+    scratch.write("package.json", {"scripts": {"poll": "tsx assets/poll.ts"}})
+    if name.endswith(".py"):
+        scratch.code('urllib.request.urlopen("https://a.example.org")', name=name)
+    else:
+        scratch.write(name, CALL)
+    assert scratch.check() == (0, [])
+    scratch.write(file, text.format(command))
+    scratch.commit()
+    assert scratch.check() == FOUND
+
+
+def test_a_build_s_output_is_not_scanned_beside_its_source(scratch):
+    scratch.write("src/main.ts", CALL)
+    scratch.write("dist/main.js", CALL)
+    scratch.write("Procfile", "web: node dist/main.js\n")
+    assert scratch.run("scan", "--files").out.split() == ["src/main.ts"]
+
+
+def test_a_python_helper_does_not_take_a_node_service_out_of_the_scan(scratch):
+    scratch.write("worker.js", f"process.env.QUEUE_KEY;\n{CALL}")
+    scratch.write("package.json", {"name": "worker", "dependencies": {"bullmq": "5"}})
+    scratch.write("Dockerfile", 'FROM node:20\nCOPY . .\nCMD ["node", "worker.js"]\n')
+    scratch.run("init")
+    scratch.code(name="scripts/release.py")
+    assert scratch.run("update", "--prune", "--dry-run")[:2] == (0, "")
+    scratch.write("worker.js", f"process.env.QUEUE_KEY;\n{CALL}process.env.NEW;")
+    assert scratch.check() == (1, ["error env.static NEW"])
