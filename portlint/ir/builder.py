@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from portlint.ir import indexing
 from portlint.ir import nodes as ir
-from portlint.ir.graph import TOP, Graph, Role, Scope
+from portlint.ir.graph import TOP, Doubt, Graph, Role, Scope
 from portlint.ir.nodes import Node, NodeId
 from portlint.ir.operands import alternatives
 from portlint.ir.spans import NOWHERE, Span
@@ -54,6 +54,10 @@ class Body:
         self.values: dict[str, NodeId] = {}
         self.guard: NodeId | None = None
         self.alive = True
+        self.doubt: Doubt = outer.doubt if outer and kind == "class" else Doubt.NONE
+        """That of the branch in hand."""
+        self.return_doubt = Doubt.NONE
+        """The highest under which it may have returned by now."""
         self.loops: list[_Loop] = []
         self.bound: set[str] = set()
         self.declared: set[str] = set()
@@ -84,6 +88,7 @@ class Builder:
     def __init__(self) -> None:
         self.nodes: list[Node] = []
         self._scope_of: list[int] = []
+        self._doubts = bytearray()
         self._scopes = [Scope("", TOP, "function", None, None, (), None, {})]
         self._rebinds: dict[str, list[NodeId]] = defaultdict(list)
         self._shadows: dict[str, NodeId] = {}
@@ -92,6 +97,7 @@ class Builder:
     def add(self, node: Node) -> NodeId:
         self.nodes.append(node)
         self._scope_of.append(self.body.scope)
+        self._doubts.append(max(self.body.doubt, self.body.return_doubt))
         return len(self.nodes) - 1
 
     def finish(self) -> Graph:
@@ -108,6 +114,7 @@ class Builder:
             dict(self._rebinds),
             indexing.mentions_in(self.nodes),
             indexing.landmarks_in(self.nodes),
+            bytes(self._doubts),
         )
 
     # Names
@@ -254,10 +261,38 @@ class Builder:
     def restore(self, flow: Flow) -> None:
         self.body.values, self.body.guard, self.body.alive = dict(flow.values), *flow[1:]
 
+    @contextmanager
+    def branching(self, doubt: Doubt = Doubt.NONE) -> Iterator[None]:
+        """Around a statement with branches: the doubt that `assume` adds ends with it."""
+        body, before = self.body, self.body.doubt
+        body.doubt = max(before, doubt)
+        yield
+        body.doubt = before
+
     def assume(self, test: NodeId, truth: bool) -> None:
-        """From here on `test` has this truth. Only what a caller can decide is remembered."""
+        """From here on `test` has this truth. Only what a caller can decide becomes a guard."""
+        body, doubt = self.body, Doubt.BRANCH
         if self._asks_parameter(test):
-            self.body.guard = self.add(ir.Guard(test, truth, self.body.guard))
+            body.guard = self.add(ir.Guard(test, truth, body.guard))
+            doubt = Doubt.BRANCH if self._is_a_search(test) else Doubt.ARGUMENTS
+        if not (truth and self._is_main_guard(test)):
+            body.doubt = max(body.doubt, doubt)
+
+    def _is_a_search(self, test: NodeId) -> bool:
+        """`name in table`, which the table decides as much as the argument does."""
+        node = self.nodes[test]
+        return type(node) is ir.Operation and (
+            node.operator == "in" or any(map(self._is_a_search, node.operands))
+        )
+
+    def _is_main_guard(self, test: NodeId) -> bool:
+        """`__name__ == "__main__"`, `require.main === module` or `import.meta.main`."""
+        sides = map(self.nodes.__getitem__, getattr(self.nodes[test], "operands", [test]))
+        return self.body.kind == "top" and any(
+            (type(each) is ir.Constant and each.value == "__main__")
+            or (type(each) is ir.Attribute and each.name == "main")
+            for each in sides
+        )
 
     @contextmanager
     def when_true(self, test: NodeId) -> Iterator[None]:
@@ -327,6 +362,7 @@ class Builder:
     def give(self, value: NodeId) -> None:
         """`return`."""
         self.body.returns.append(self.guarded(value))
+        self.body.return_doubt = max(self.body.return_doubt, min(self.body.doubt, Doubt.BRANCH))
         if self.body.receiver is not None and not self.body.loops:
             self.body.exits.append(self.snapshot())
         self.leave()
@@ -337,7 +373,8 @@ class Builder:
         loop = _Loop(body.values, {}, [])
         body.loops.append(loop)
         body.values = {}
-        yield
+        with self.branching(Doubt.BRANCH):
+            yield
         ends = [self.snapshot(), *loop.exits]
         body.loops.pop()
         self.restore(start)

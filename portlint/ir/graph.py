@@ -1,6 +1,7 @@
 """A lowered unit."""
 
 from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from portlint.ir.nodes import Node, NodeId
@@ -8,6 +9,18 @@ from portlint.ir.nodes import Node, NodeId
 Role = Literal["function", "method", "classmethod", "property"]
 TOP = 0
 """The scope of a unit's own statements."""
+
+
+class Doubt(IntEnum):
+    """Whether a node runs, and its failure counts, each time that its function does."""
+
+    NONE = 0
+    ARGUMENTS = 1
+    """It is in a branch that the function's arguments choose."""
+    BRANCH = 2
+    """It is in any other branch or a loop, or comes after a `return` in one."""
+    CAUGHT = 3
+    """An error that it raises is caught, and the program goes on."""
 
 
 class Scope(NamedTuple):
@@ -40,3 +53,5 @@ class Graph(NamedTuple):
     """The nodes behind each word (see `words`)."""
     landmarks: Sequence[NodeId]
     """Imports, classes, functions and strings, which no word leads to."""
+    doubts: bytes
+    """The `Doubt` of each node."""

@@ -192,7 +192,7 @@ class Reach(NamedTuple):
     loads: Mapping[str, Sequence[str]] = {}
     """For each entry point, the files with findings that it imports."""
     conditional: frozenset[Site] = frozenset()
-    """The required reads that a run may never come to."""
+    """The reads that fail without their variable, and that a run may never come to."""
     early: tuple[EarlyRead, ...] = ()
     loads_env_file: bool = False
 

@@ -45,7 +45,7 @@ class Finding(NamedTuple):
     value: str
     trace: tuple[Step, ...] = ()
     required: bool = False
-    """env: the read fails when the variable is unset."""
+    """env: the read fails without the variable, and is sure to run, unguarded and uncaught."""
     default: str | None = None
     """env: the fallback, if there is one; `*` when it is unknown or the name looks secret.
 

@@ -6,9 +6,10 @@ It reads outlines and graphs, and evaluates nothing. Where reach is in doubt, it
 from collections.abc import Callable, Iterable, Sequence
 
 from portlint.analysis.index.program import Program
+from portlint.ir.graph import Doubt
 from portlint.model.deployment import Reach, Starts
 from portlint.model.records import Finding
-from portlint.reach.conditions import is_sure_to_run
+from portlint.reach.conditions import doubt_about
 from portlint.reach.development import Development, UnscannedTexts
 from portlint.reach.env_files import EnvFiles
 from portlint.reach.modules import Modules
@@ -33,7 +34,7 @@ class Reaching:
         return [each._replace(dev=True) if holds(each.site) else each for each in findings]
 
     def of(self, findings: Sequence[Finding]) -> tuple[list[Finding], Reach]:
-        """The findings with their `dev` marks, and what else the rules ask about them."""
+        """The findings with their final `dev` and `required` marks, and what rules ask of them."""
         if not findings:
             return [], Reach()
         modules, development, starts = self._modules, self._development, self._starts
@@ -41,11 +42,11 @@ class Reaching:
         marked = self.marked(findings)
         files = {each.site.file for each in findings}
         reads = [each for each in marked if each.rule == "env.static" and not each.dev]
-        required = {each.site for each in reads if each.required and starts.is_deployed}
+        doubts = {each: doubt_about(modules, each) for each in marked if each.required}
         env_files = EnvFiles(modules, {each.site for each in reads})
-        return marked, Reach(
+        return [f._replace(required=False) if doubts.get(f) else f for f in marked], Reach(
             loads={entry: sorted(files & modules.closure([entry])) for entry in starts.entries},
-            conditional=frozenset(site for site in required if not is_sure_to_run(modules, site)),
+            conditional=frozenset(f.site for f, doubt in doubts.items() if doubt == Doubt.BRANCH),
             early=tuple(env_files.early_reads(development.entries)),
             loads_env_file=starts.is_deployed and modules.reads_an_env_file,
         )

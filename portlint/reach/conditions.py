@@ -1,38 +1,40 @@
-"""Tells a read that every run comes to from one that only some branch does.
-
-The IR keeps only the conditions that a caller can decide, so branches are told by the indents.
-"""
-
-import re
+"""Tells a read that every run comes to from one that only some branch does."""
 
 from portlint.analysis.index.program import Code
 from portlint.ir import words
-from portlint.ir.graph import TOP
+from portlint.ir.graph import TOP, Doubt
 from portlint.ir.nodes import NodeId
-from portlint.model.records import Site
+from portlint.model.records import Finding
 from portlint.reach.modules import Modules
 
 _MOST_USERS = 20
 """A name that more units mention is too common to say who calls what."""
-_BRANCH = re.compile(rb"\s*\}? *(?:if|elif|else|case|except|catch|for|while)\b")
-_CHOICE = re.compile(rb"\S.*(?: if .* else | \? .* : )")
-_MAIN_GUARD = re.compile(rb"__name__|require\.main|import\.meta")
 
 _Place = tuple[Code, NodeId]
 
 
-def is_sure_to_run(modules: Modules, site: Site) -> bool:
-    """Whether calls that are under no condition lead to it, from a module's top or a handler."""
-    start = modules.node_at(site)
+def doubt_about(modules: Modules, finding: Finding) -> Doubt:
+    """`NONE` if a failure of the read is sure to stop a module's top level or a handler."""
+    steps = filter(None, (modules.node_at(step.site) for step in finding.trace))
+    inside = max((doubt_at(*place) for place in steps), default=Doubt.NONE)
+    # Inside a wrapper, the call's own arguments have already chosen the branch.
+    if inside > Doubt.ARGUMENTS:
+        return inside
+    start = modules.node_at(finding.site)
     pending, seen = [start] if start else [], {start}
     for code, node in pending:
-        if not is_in_branch(modules, code, node):
+        if not doubt_at(code, node):
             calls = _calls(modules, code, code.scope_of[node])
             if calls is None:
-                return True
+                return Doubt.NONE
             pending += (each for each in calls if each not in seen)
             seen.update(calls)
-    return False
+    return max(Doubt.BRANCH, doubt_at(*start)) if start else Doubt.BRANCH
+
+
+def doubt_at(code: Code, node: NodeId) -> Doubt:
+    is_in_long_branch = code.unit.branch is not None and code.scope_of[node] == TOP
+    return max(Doubt(code.graph.doubts[node]), Doubt.BRANCH if is_in_long_branch else Doubt.NONE)
 
 
 def _calls(modules: Modules, code: Code, scope_id: int) -> list[_Place] | None:
@@ -63,28 +65,3 @@ def _calls(modules: Modules, code: Code, scope_id: int) -> list[_Place] | None:
         if getattr(user.nodes[call], "callee", None) == node
     ]
     return calls if mentions or is_method else None
-
-
-def is_in_branch(modules: Modules, code: Code, node: NodeId) -> bool:
-    """Under an `if`, a loop or the like, or after a `return` that may have been taken."""
-    site, definition = code.origin(node).site, code.graph.scopes[code.scope_of[node]].definition
-    first = code.unit.first_line if definition is None else code.origin(definition).site.line + 1
-    line = modules.line(site.file, site.line)
-    if _CHOICE.search(line) or (_BRANCH.match(line) and b") " in line[: site.column]):
-        return True
-    depth = _indent(line)
-    for number in range(site.line - 1, first - 1, -1):
-        line = modules.line(site.file, number)
-        start = line.lstrip()
-        if definition is not None and start.startswith(b"return"):
-            return True
-        is_closer = start.startswith((b")", b"]"))  # The end of a header that spans lines.
-        if start and not start.startswith((b"#", b"//")) and _indent(line) < depth:
-            if _BRANCH.match(line) and not _MAIN_GUARD.search(line):
-                return True
-            depth = _indent(line) + is_closer
-    return False
-
-
-def _indent(line: bytes) -> int:
-    return len(line) - len(line.lstrip())

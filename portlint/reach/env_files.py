@@ -18,7 +18,7 @@ from portlint.ir.outline import Imported, Unit
 from portlint.model.deployment import EarlyRead
 from portlint.model.records import Site, Step
 from portlint.reach.callees import definitions, dotted_name
-from portlint.reach.conditions import is_in_branch
+from portlint.reach.conditions import doubt_at
 from portlint.reach.conventions import ENV_FILE_LOADERS, ENV_FILE_MODULES
 from portlint.reach.modules import Modules
 
@@ -174,7 +174,7 @@ class EnvFiles:
         dotted = dotted_name(modules, code, call.callee)
         if dotted.replace(".default.", ".") in ENV_FILE_LOADERS:
             has_path = call.arguments or any(key != "override" for key, _ in call.keywords)
-            raise _Loaded(site, not has_path and not is_in_branch(modules, code, node_id))
+            raise _Loaded(site, not has_path and not doubt_at(code, node_id))
         step = Step(site, f"`{dotted.rpartition('.')[2]}` is called here")
         for unit, name in definitions(modules, code, dotted) if dotted else ():
             if unit in self._relevant:

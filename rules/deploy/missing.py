@@ -33,7 +33,7 @@ def missing(survey: Survey) -> Iterator[Problem]:
     Secret from outside the repository. This is a note where the read is under a condition, or in
     a file that the service is not seen to load.
     """
-    required = [each for each in _reads(survey) if each.required]
+    required = [each for each in _reads(survey) if _fails(each, survey)]
     defaulted = {f.value for f in _reads(survey) if f.default is not None and not f.required}
     for service in survey.deployment.services:
         if service.lists_environment:
@@ -46,7 +46,7 @@ def missing(survey: Survey) -> Iterator[Problem]:
                 doubtful = not sure or has_file or name in defaulted
                 yield _unset(service, (sure or findings)[0])._replace(doubtful=doubtful)
     for sample, name, findings in _undocumented(survey):
-        if needed := [each for each in findings if each.required]:
+        if needed := [each for each in findings if _fails(each, survey)]:
             sure = _sure(needed, survey)
             problem = _unlisted(sample, (sure or needed)[0], "needs")
             yield problem._replace(doubtful=not sure or name in defaulted)
@@ -60,7 +60,7 @@ def undocumented(survey: Survey) -> Iterator[Problem]:
     as `# NAME=value`, documents a variable too.
     """
     for sample, name, findings in _undocumented(survey):
-        if not any(each.required for each in findings) and not is_read_by_others(name):
+        if not any(_fails(each, survey) for each in findings) and not is_read_by_others(name):
             yield _unlisted(sample, findings[0], "reads")
 
 
@@ -83,6 +83,11 @@ def _by_name(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     for each in findings:
         by_name[each.value].append(each)
     return by_name
+
+
+def _fails(finding: Finding, survey: Survey) -> bool:
+    """Whether the read raises without its variable, on any run that comes to it."""
+    return finding.required or finding.site in survey.reach.conditional
 
 
 def _sure(findings: Iterable[Finding], survey: Survey) -> list[Finding]:

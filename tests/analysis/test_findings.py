@@ -172,7 +172,7 @@ def test_a_direct_read_has_no_trace():
     ("source", "required"),
     [
         ('def f(): return os.environ["A"]', True),
-        ('def f():\n if "B" in os.environ:\n  return os.environ["A"]', True),
+        ('def f():\n if "B" in os.environ:\n  return os.environ["A"]', False),
         ('def f():\n try: return os.environ["A"]\n except KeyError: raise SystemExit', True),
         ('def f():\n try: return os.environ["A"]\n except KeyError: sys.exit("set A")', True),
         ('def f():\n if "A" not in os.environ: sys.exit(1)\n return os.environ["A"]', True),
@@ -233,3 +233,47 @@ def test_names_that_are_assigned_in_a_ring_may_hold_any_of_their_values(assignme
     source = f"import config\n{'' if is_own else ring}os.getenv(config.A0)"
     found = findings(source, config=names + (ring if is_own else ""))
     assert {each.value for each in found} == {f"V{n}" for n in range(40)}
+
+
+WRAPPERS = """
+def need(name, default=None):
+    if default is not None:
+        return os.getenv(name, default)
+    try:
+        return os.environ[name]
+    except KeyError:
+        raise SystemExit(name)
+class Option:
+    def __init__(self, name): self.name = name
+    def read(self):
+        if self.name in os.environ:
+            return os.environ[self.name]
+def in_production(name):
+    if MODE == "production":
+        return os.environ[name]
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "is_required"),
+    [
+        ("os.environ['A']", True),
+        ("need('A')", True),
+        ("if __name__ == '__main__':\n    os.environ['A']", True),
+        ("def f(x):\n    if not x: raise E\n    return_url = os.environ['A']\nf(1)", True),
+        ("try: os.environ['A']\nexcept ImportError: pass", True),
+        ("try: os.environ['A']\nexcept: pass", False),
+        ("try: need('A')\nexcept Exception: pass", False),
+        ("with suppress(KeyError): os.environ['A']", False),
+        ("if 'B' in os.environ: os.environ['A']", False),
+        ("x = B and os.environ['A']", False),
+        ("x = (\n    os.environ['A']\n    if B\n    else 1\n)", False),
+        ("def f():\n    if B: return\n    os.environ['A']\nf()", False),
+        ("def f(): os.environ['A']\nif B: f()", False),
+        ("Option('A').read()", False),
+        ("in_production('A')", False),
+    ],
+)
+def test_a_variable_is_required_only_if_its_read_is_sure_to_run(source, is_required):
+    findings = find({"app.py": f"import os{WRAPPERS}{source}\n"}).findings
+    assert any(each.required for each in findings if each.value == "A") is is_required

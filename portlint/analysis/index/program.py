@@ -112,7 +112,7 @@ class Code:
 def empty_code(file: File) -> Code:
     """For a question that is asked in a file, but at no node of it."""
     top = Scope("", TOP, "function", None, None, (), None, {})
-    return Code(file, -1, Graph([Opaque()], [TOP], [()], [top], {}, {}, {}, ()), 0)
+    return Code(file, -1, Graph([Opaque()], [TOP], [()], [top], {}, {}, {}, (), b"\0"), 0)
 
 
 Place = tuple[Code, NodeId]

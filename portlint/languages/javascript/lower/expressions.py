@@ -280,8 +280,9 @@ class Expressions:
     def perhaps(self, test: NodeId, truth: bool) -> Iterator[None]:
         """Code that runs only if `test` has this truth."""
         graph, start = self.graph, self.graph.snapshot()
-        graph.assume(test, truth)
-        yield
+        with graph.branching():
+            graph.assume(test, truth)
+            yield
         if graph.body.values != start.values:
             graph.merge(start, [start, graph.snapshot()])
         graph.body.guard = start.guard

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from portlint.ir import nodes as ir
 from portlint.ir.builder import Flow
+from portlint.ir.graph import Doubt
 from portlint.ir.nodes import NodeId
 from portlint.languages.javascript.lower.declarations import Declarations, prototype_methods
 from portlint.languages.javascript.lower.scopes import block_names, hoisted_names
@@ -53,18 +54,19 @@ class Statements(Declarations):
         graph, ends = self.graph, []
         start = graph.snapshot()
         branch: Node | None = node
-        while branch and branch.type == "if_statement":
-            test = self.lower(field(branch, "condition"))
-            tested = graph.snapshot()
-            graph.assume(test, True)
-            self.lower(field(branch, "consequence"))
-            ends.append(graph.snapshot())
-            graph.restore(tested)
-            graph.assume(test, False)
-            otherwise = branch.child_by_field_name("alternative")
-            branch = parts(otherwise)[0] if otherwise else None
-        if branch:
-            self.lower(branch)
+        with graph.branching():
+            while branch and branch.type == "if_statement":
+                test = self.lower(field(branch, "condition"))
+                tested = graph.snapshot()
+                graph.assume(test, True)
+                self.lower(field(branch, "consequence"))
+                ends.append(graph.snapshot())
+                graph.restore(tested)
+                graph.assume(test, False)
+                otherwise = branch.child_by_field_name("alternative")
+                branch = parts(otherwise)[0] if otherwise else None
+            if branch:
+                self.lower(branch)
         graph.merge(start, [*ends, graph.snapshot()])
 
     def on_switch_statement(self, node: Node) -> None:
@@ -83,18 +85,22 @@ class Statements(Declarations):
                 graph.merge(start, [start, graph.snapshot()])  # It may be fallen into.
                 if value := case.child_by_field_name("value"):
                     self.operation("==", (subject, self.lower(value)), value)
-                self._run([statement for statement in body if not statement.is_extra])
+                with graph.branching(Doubt.BRANCH):
+                    self._run([statement for statement in body if not statement.is_extra])
         graph.merge(start, [*ends, graph.snapshot()])
 
     def on_try_statement(self, node: Node) -> None:
         graph = self.graph
         start = graph.snapshot()
-        self.lower(field(node, "body"))
+        handler = node.child_by_field_name("handler")
+        is_caught = handler is not None and not _stops(field(handler, "body"))
+        with graph.branching(Doubt.CAUGHT if is_caught else Doubt.NONE):
+            self.lower(field(node, "body"))
         tried = graph.snapshot()
-        if handler := node.child_by_field_name("handler"):
+        if handler:
             graph.merge(start, [start, start._replace(values=tried.values)])
             error = handler.child_by_field_name("parameter")
-            with self.scopes.block(names_in(error) if error else ()):
+            with self.scopes.block(names_in(error) if error else ()), graph.branching(Doubt.BRANCH):
                 if error:
                     self.bind(error, self.opaque())
                 self.lower(field(handler, "body"))
@@ -164,3 +170,8 @@ class Statements(Declarations):
     def on_throw_statement(self, node: Node) -> None:
         self.unknown(node)
         self.graph.leave()
+
+
+def _stops(block: Node) -> bool:
+    """Whether it ends by throwing, or by ending the process."""
+    return any(text(last).startswith(("throw", "process.exit")) for last in parts(block)[-1:])

@@ -10,6 +10,7 @@ import libcst as cst
 
 from portlint.ir import nodes as ir
 from portlint.ir.builder import Builder
+from portlint.ir.graph import Doubt
 from portlint.ir.nodes import NodeId
 from portlint.ir.spans import Span
 from portlint.languages.python.lower.literals import number_value, string_value, unescape
@@ -45,7 +46,6 @@ class Expressions(ABC):
         self.is_optional = False
         """This part of an expression may not run."""
         self.is_repeated = False
-        self.catches_missing_keys = False
         self.tested_keys: tuple[str, ...] = ()
         """Those that the statement in hand, or one around it, has looked for."""
 
@@ -64,10 +64,11 @@ class Expressions(ABC):
         """Records what the call may have changed."""
 
     @contextmanager
-    def _optionally(self, *, repeated: bool = False) -> Iterator[None]:
+    def _optionally(self, *, repeated: bool = False, is_unguarded: bool = True) -> Iterator[None]:
         before = self.is_optional, self.is_repeated
         self.is_optional, self.is_repeated = True, self.is_repeated or repeated
-        yield
+        with self.graph.branching(Doubt.BRANCH if is_unguarded else Doubt.NONE):
+            yield
         self.is_optional, self.is_repeated = before
 
     def expression(self, node: cst.BaseExpression) -> NodeId:
@@ -141,7 +142,7 @@ class Expressions(ABC):
             lowered = [self.expression(bound) if bound else self.constant(None) for bound in bounds]
             return self.add(ir.Operation("slice", (base, *lowered), self.at(node)))
         is_tested = _key_spelling(getattr(index, "value", None)) in self.tested_keys
-        may_be_missing = is_tested or self.catches_missing_keys
+        may_be_missing = is_tested or self.graph.body.doubt == Doubt.CAUGHT
         return self.add(ir.Item(base, self.key(node), self.at(node), may_be_missing))
 
     def _note_test_of(self, key: cst.BaseExpression) -> None:
@@ -231,9 +232,10 @@ class Expressions(ABC):
         test, body = self.expression(node.test), self.graph.body
         outer, options = body.guard, []
         for truth, branch in ((True, node.body), (False, node.orelse)):
-            self.graph.assume(test, truth)
-            with self._optionally(), self.graph.when_true(test) if truth else nullcontext():
-                value = self.expression(branch)
+            with self._optionally(is_unguarded=False):
+                self.graph.assume(test, truth)
+                with self.graph.when_true(test) if truth else nullcontext():
+                    value = self.expression(branch)
             options.append(value if body.guard == outer else self.graph.guarded(value))
             body.guard = outer
         return self.add(ir.Either(tuple(options), self.at(node)))
@@ -303,6 +305,8 @@ class Expressions(ABC):
 
 
 def _key_spelling(key: cst.BaseExpression | None) -> str | None:
+    if isinstance(key, cst.Attribute):
+        return f"{_key_spelling(key.value)}.{key.attr.value}"
     return key.value.replace("'", '"') if isinstance(key, (cst.Name, cst.SimpleString)) else None
 
 

@@ -1,22 +1,35 @@
 """Lowers control flow."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import libcst as cst
 
 from portlint.ir import nodes as ir
+from portlint.ir.graph import Doubt
 from portlint.ir.nodes import NodeId
 from portlint.languages.python.lower.assignments import Assignments
 from portlint.languages.python.lower.expressions import identifier, last_name
+
+_OTHER_ERRORS = frozenset(
+    """AttributeError ConnectionError FileNotFoundError ImportError IndexError KeyboardInterrupt
+    ModuleNotFoundError OSError TimeoutError TypeError ValueError""".split()  # noqa: SIM905
+)
 
 
 class Statements(Assignments):
     def block(self, statements: Sequence[cst.CSTNode]) -> None:
         tested_outside = self.tested_keys
         for statement in statements:
-            _LOWERINGS.get(type(statement).__name__, Statements.unknown)(self, statement)
+            lower = _LOWERINGS.get(type(statement).__name__, Statements.unknown)
+            with self.graph.branching() if type(statement) is cst.If else nullcontext():
+                lower(self, statement)
             self.tested_keys = tested_outside
+
+    def _doubtful(self, doubt: Doubt, block: cst.BaseSuite) -> None:
+        with self.graph.branching(doubt):
+            self.block(block.body)
 
     def _line(self, node: cst.SimpleStatementLine) -> None:
         self.block(node.body)
@@ -58,19 +71,17 @@ class Statements(Assignments):
     def _optional(self, node: cst.Else | None) -> None:
         if node:
             start = self.graph.snapshot()
-            self.block(node.body.body)
+            self._doubtful(Doubt.BRANCH, node.body)
             self.graph.merge(start, [start, self.graph.snapshot()])
 
     def _try(self, node: cst.Try | cst.TryStar) -> None:
         graph = self.graph
         start, first_node, jumps = graph.snapshot(), len(graph.nodes), graph.jumps()
-        outside = self.catches_missing_keys
-        self.catches_missing_keys |= any(map(_forgives_a_missing_key, node.handlers))
-        self.block(node.body.body)
-        self.catches_missing_keys = outside
+        is_caught = any(map(_forgives_a_missing_key, node.handlers))
+        self._doubtful(Doubt.CAUGHT if is_caught else Doubt.NONE, node.body)
         failed = graph.interrupted(start, first_node) if node.handlers else start
         if node.orelse:
-            self.block(node.orelse.body.body)
+            self._doubtful(Doubt.BRANCH if is_caught else Doubt.NONE, node.orelse.body)
         ends = [graph.snapshot()]
         for handler in node.handlers:
             graph.restore(failed)
@@ -78,7 +89,7 @@ class Statements(Assignments):
                 self.bind(handler.name.name, self.add(ir.Opaque()))
             if handler.type and not isinstance(handler.type, cst.Name):
                 self.expression(handler.type)
-            self.block(handler.body.body)
+            self._doubtful(Doubt.BRANCH, handler.body)
             ends.append(graph.snapshot())
         graph.merge(start, ends)
         if node.finalbody:
@@ -86,7 +97,7 @@ class Statements(Assignments):
                 self.block(node.finalbody.body.body)
 
     def _with(self, node: cst.With) -> None:
-        graph = self.graph
+        graph, is_caught = self.graph, any(_swallows_errors(item.item) for item in node.items)
         with graph.shadowing() as names:
             for item in node.items:
                 manager = self.expression(item.item)
@@ -94,8 +105,8 @@ class Statements(Assignments):
                     self.bind(item.asname.name, self.add(ir.Entered(manager, self.at(item.item))))
                 self._narrow_receiver(manager, names)
             start, first_node = graph.snapshot(), len(graph.nodes)
-            self.block(node.body.body)
-        if any(_swallows_errors(item.item) for item in node.items):
+            self._doubtful(Doubt.CAUGHT if is_caught else Doubt.NONE, node.body)
+        if is_caught:
             graph.restore(graph.interrupted(start, first_node))
 
     def _narrow_receiver(self, manager: NodeId, names: dict[str, NodeId]) -> None:
@@ -120,7 +131,7 @@ class Statements(Assignments):
                 unmatched = graph.interrupted(unmatched, first_node)
             elif isinstance(case.pattern, cst.MatchAs) and not case.pattern.pattern:
                 unmatched = unmatched._replace(alive=False)
-            self.block(case.body.body)
+            self._doubtful(Doubt.BRANCH, case.body)
             ends.append(graph.snapshot())
         graph.merge(start, [unmatched, *ends])
 
@@ -177,10 +188,10 @@ class Statements(Assignments):
 
 
 def _forgives_a_missing_key(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> bool:
+    """Libraries raise errors of their own for one, so only the known others are ruled out."""
     caught = [each.value for each in getattr(handler.type, "elements", ())] or [handler.type]
-    if _stops(handler.body.body[-1]):
-        return False
-    return any(each and last_name(each) in ("KeyError", "LookupError") for each in caught)
+    may_catch_it = any(not each or last_name(each) not in _OTHER_ERRORS for each in caught)
+    return may_catch_it and not _stops(handler.body.body[-1])
 
 
 def _stops(statement: cst.CSTNode) -> bool:
