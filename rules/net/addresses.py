@@ -18,15 +18,22 @@ _NETWORK_SCHEMES = frozenset(
     trino udp valkey valkeys vertica ws wss xmpp""".split()  # noqa: SIM905
 )
 _NO_NEXT_URL = r"(?![,;][\w+]{1,20}://)"
+_ODD_LOGIN = (
+    r"[\w.%+-]*:(?![\d\0]*(?:[/?#,]|$)|[{$%<])[^\s@]*@|[\w%+-]*:\d+/[^\s@/]+@(?=[\w-]+[./:])"
+)
+"""A password may hold `/` or `?`. It is one if it cannot be a port, or the name has no dot."""
 _URL = re.compile(
     r"(?P<scheme>[A-Za-z\0][\w+.\0-]{0,40}|%s|\{\w*\})://"
-    rf"(?:[^\s/@?]*@)*(?P<authority>(?:<\w[\w -]*>|{_NO_NEXT_URL}[^\s/?#\"'`<>\\;|&])*)"
+    rf"(?:{_ODD_LOGIN})?(?:[^\s/@?]*@)*"
+    rf"(?P<authority>(?:<\w[\w -]*>|{_NO_NEXT_URL}[^\s/?#\"'`<>\\;|&])*)"
     rf"(?P<rest>(?:{_NO_NEXT_URL}[^\s\"'`<>])*)"
 )
 _PLACEHOLDER = re.compile(r"\$?\{[^}]{0,200}\}+|%(?:\(\w+\))?[sd]|\$\w+|<[^>]{0,200}>|\0")
 _HOST = re.compile(r"[\w*](?:[\w*.-]*[\w*])?|[0-9a-f.]*:[0-9a-f.]*:[0-9a-f:.]*")
 _LOOKS_COMPLETE = re.compile(r"(?:localhost|.*\.[a-z]{2,}|(?:\d+\.){3}\d+)\*")
 _LISTENS_ANYWHERE = ("0.0.0.0", "::")
+_NOT_HOSTS = ("http", "https", "true", "false", "yes", "no", "on", "off", "none", "null")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
 class Url(NamedTuple):
@@ -74,7 +81,11 @@ def name_of(host: Text) -> str | None:
     name = re.sub(r"\*+", "*", _PLACEHOLDER.sub("*", host.skeleton)).lower().rstrip(".)")
     if _LOOKS_COMPLETE.fullmatch(name):  # What follows is a path or a port.
         name = name[:-1]
-    if not _HOST.fullmatch(name) or name in (*_LISTENS_ANYWHERE, "http", "https"):
+    if (
+        not _HOST.fullmatch(name)
+        or name in (*_LISTENS_ANYWHERE, *_NOT_HOSTS)
+        or _NUMBER.fullmatch(name)
+    ):
         return None
     return name if any(map(str.isalnum, name)) else "*"
 

@@ -1,5 +1,6 @@
 """What a connecting call's argument says about where it connects."""
 
+import re
 from collections.abc import Iterator
 
 from portlint.api import ENDLESS, HOLE, Call, Found, Text, Value
@@ -11,6 +12,8 @@ _A_HOST = (
     r"(?::\d+)?(?:$|[,;|\t\n])"
     r"|^\d+(?:\.\d+){3}\b|(?:^|\")[\w+]+://\w"
 )
+_SEVERAL_WORDS = re.compile(r"(?:^|[\s,])[^\W\d]+\s+[^\s,]")
+"""A plain word with a space after it. In a list of hosts, each has a dot, a port or a comma."""
 _IN_PROCESS = ("ASGITransport()", "WSGITransport()", "MockTransport()")
 _ADDRESSES_ITSELF = ("Request()", "PreparedRequest()", ".prepare()", ".build_request()")
 """Objects that were given their destination when they were made."""
@@ -44,7 +47,7 @@ def destinations(text: Text, *, urls_only: bool = False) -> Iterator[Found]:
         hosts = [text.cut(0, 1)]
     else:
         is_local = urls_only or "/" in text.skeleton or text.skeleton.startswith("unix:")
-        hosts = [] if is_local else list(hosts_in(text))
+        hosts = [] if is_local or _SEVERAL_WORDS.search(text.skeleton) else list(hosts_in(text))
     for host in hosts:
         name, first = name_of(host), next(iter(host.filled), None)
         if name and name != "*":

@@ -6,7 +6,7 @@ from portlint.api import Literal, Text
 
 from .addresses import Contact, Url
 from .flow import fate_of
-from .prose import is_prose, is_run, reads_as_a_command
+from .prose import has_other_words, is_for_people, is_run
 from .sinks import Fate
 
 _IDENTIFIER = re.compile(
@@ -15,7 +15,8 @@ _IDENTIFIER = re.compile(
     r"|docs\.oasis-open\.org|www\.apache\.org/licenses|www\.googleapis\.com/auth)(?:[/#]|$)"
     r"|https://\S+/\.default$"  # a scope
 )
-_PATTERN = re.compile(r"^\^|\\[dws.]|\(\?|\.[*+]|\[\^|\[a-z|\[0-9")
+_PATTERN = re.compile(r"^\^|^[^?]*?(?:\\[dws.]|\(\?|\.[*+]|\[\^|\[a-z|\[0-9)")
+"""A regular expression. One in a query, as in `?match=.*`, is only sent to the host."""
 
 
 def classify(literal: Literal, text: Text, url: Url) -> tuple[Contact, str] | None:
@@ -24,7 +25,7 @@ def classify(literal: Literal, text: Text, url: Url) -> tuple[Contact, str] | No
     is_qualified_name = skeleton[: url.start].endswith("{") and "}" in skeleton[url.start :]
     if is_qualified_name or _IDENTIFIER.match(skeleton, url.start):
         return None
-    if is_prose(skeleton):
+    if has_other_words(skeleton):
         return ("link", "net.mention") if is_mention(literal, text) else ("unknown", "net.literal")
     if _PATTERN.search(skeleton) or (fate := literal.once(fate_of)) is Fate.IDENTIFIER:
         return None
@@ -32,10 +33,10 @@ def classify(literal: Literal, text: Text, url: Url) -> tuple[Contact, str] | No
 
 
 def is_mention(literal: Literal, text: Text) -> bool:
-    """Whether the text is a sentence or markup, and no command line."""
-    if not is_prose(text.skeleton) or is_run(literal.uses()):
+    """Whether the text is a sentence or markup, or has other words and is only shown."""
+    if not has_other_words(text.skeleton) or is_run(literal.uses()):
         return False
-    return not (reads_as_a_command(text.skeleton) and may_be_used(literal))
+    return is_for_people(text.skeleton) or not may_be_used(literal)
 
 
 def may_be_used(literal: Literal) -> bool:

@@ -20,7 +20,7 @@ from typing import NamedTuple
 from portlint.api import Call, ClassEvent, Literal, Use
 
 from . import sinks
-from .prose import is_prose, is_run, reads_as_a_command
+from .prose import is_for_people, is_run
 from .sinks import Fate
 
 _DEEPEST = 32
@@ -180,12 +180,9 @@ class _Walk:
         return self._written_into(texts, use, held)
 
     def _written_into(self, texts: list[str], use: Use, held: _Held) -> Fate:
-        """A sentence or markup is a message, wherever it goes, unless it is a command line."""
-        if texts and all(map(is_prose, texts)):
-            if is_run(use.then()):
-                return Fate.UNKNOWN
-            if not any(map(reads_as_a_command, texts)):
-                return Fate.LINK
+        """A sentence or markup is a message wherever it goes, unless it is run."""
+        if texts and all(map(is_for_people, texts)):
+            return Fate.UNKNOWN if is_run(use.then()) else Fate.LINK
         return self.follow(use.then(), held)
 
     def _returned(self, use: Use, held: _Held) -> Fate:
@@ -248,6 +245,8 @@ class _Walk:
             if method in _MUTATORS:
                 return Fate.NOTHING  # The change to the container is another use.
             return Fate.IDENTIFIER if use.position == 0 else self.follow(use.then(), held)
+        if sinks.is_regex_call(call) and not sinks.is_the_pattern(use, call):
+            return self.follow(use.then(), held.under(), Fate.IDENTIFIER)  # Parts of it come out.
         if sinks.gives_it_back(call) or (method == "replace" and use.position == 1):
             held = named if named and method == "dict" else held.under()
             return self._written_into(call.receiver.literals(), use, held)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from enum import IntEnum
 
-from portlint.api import Call
+from portlint.api import Call, Use
 
 from .destinations import is_in_process
 
@@ -34,8 +34,8 @@ _LEVEL = r"(?:debug|info|success|warn|warning|error|exception|critical|fatal|log
 _LOGGER = r"(?i:(?:.*[._])?(?:log|logging|\w*logger|console|messages|warnings)(?:\(\))?)"
 _CALLS = {
     Fate.IDENTIFIER: _any_of(
-        r".*\.(?:starts[wW]ith|ends[wW]ith|removeprefix|removesuffix|[lr]?strip|r?split)",
-        r".*\.(?:r?partition|indexOf|includes|mount)|(?:xml|lxml)\..*\.find\w*",
+        r".*\.(?:starts[wW]ith|ends[wW]ith|indexOf|includes)|(?:xml|lxml)\..*\.find\w*",
+        r"(?:requests\.Session\(\)|(?i:.*(?:session|sess|http)))\.mount",
         r"(?:re|regex|fnmatch)\.\w+|RegExp|len|isinstance|functools\.wraps",
         r"(?:.*\.)?(?:register_namespace|QName|Namespace|uuid[35])",
         r"django\.db\.models\.Q|.*\.(?:filter_by|objects\.(?:filter|exclude))",
@@ -61,13 +61,14 @@ _CALLS = {
 }
 _NAMES = {
     Fate.IDENTIFIER: _any_of(
-        r"[$@]\w+|rel|(?:ns|namespace|xmlns)_.*",
-        r"(?:.*_)?(?:xmlns.*|namespaces?|ns|nsmap|schema_(?:id|uri|location)|dtd|doctype)",
-        r"(?:.*_)?(?:scopes?|audience|aud|patterns?|regexp?|re)",
+        r"\$(?:id|schema)|@(?:context|id|type|vocab)|rel|(?:ns|xmlns)_.*|namespaces",
+        r"(?:.*_)?(?:xmlns.*|ns|nsmap|(?:xml|target|default)_namespace|schema_id|doctype)",
+        r"(?:.*_)?(?:scopes?|audience|aud|regexp?|re)",
     ),
     Fate.LINK: _any_of(
         # metadata, and help for people
-        r"__\w+__|(?:.*_)?(?:home_?page|project_urls|licen[sc]e(?:_info)?|contact)",
+        r"__(?:url|uri|doc|homepage|website|source|repository|download_url)__",
+        r"(?:.*_)?(?:home_?page|project_urls|licen[sc]e(?:_info)?|contact)",
         r"(?:.*_)?(?:terms_of_service|external_docs|documentation|description|epilog|usage)",
         r"(?:.*_)?(?:help|help_text|placeholder|examples?|metavar|href)",
         r"(?:.*_)?(?:docs?|documentation|help|issues?|bugs?|support|terms)_(?:url|link|uri)s?",
@@ -81,12 +82,25 @@ _NAMES = {
         r"get_absolute_url|get_context_data|extra_context|context_processors",
     ),
 }
+_AN_ADDRESS = re.compile(r"(?:^|_)(?:api|base_url|dsn|endpoint|host|proxy|server|webhook)s?(?:_|$)")
 _SERVES_ITS_RESULT = _any_of(
     r".*\.(?:route|api_route|get|post|put|patch|delete)\(\)",
     r"(?:.*\.)?(?:view_config|api_view|context_processor|display)(?:\(\))?",
     r".*\.(?:simple_tag|inclusion_tag|template_(?:global|filter))(?:\(\))?",
 )
-_SEARCHES = (".replace", ".index", ".count", ".find", ".rfind", ".findall")
+_SEARCHES = (
+    *(".replace", ".index", ".count", ".find", ".rfind", ".findall", ".removeprefix"),
+    *(
+        ".removesuffix",
+        ".strip",
+        ".lstrip",
+        ".rstrip",
+        ".split",
+        ".rsplit",
+        ".partition",
+        ".rpartition",
+    ),
+)
 """Methods of a text, a list or an XML element. A library's client may mean anything by them."""
 _HTTP_CLIENT = re.compile(r"(?:requests|httpx|aiohttp)\..*")
 _PAYLOADS = ("json", "data", "params")
@@ -105,6 +119,7 @@ _GIVES_IT_BACK = _any_of(
 _RUNS_IT = _any_of(
     r"(?:.*\.)?(?:system|popen|Popen|run|call|check_call|check_output|getoutput|getstatusoutput)",
     r"(?:.*\.)?(?:create_subprocess_shell|split|exec|execSync|spawn|spawnSync)",
+    r"(?:.*\.)?(?:execute|executemany|executescript|sql|raw|read_sql\w*)",
 )
 _MODEL_BASE = _any_of(
     r"django\.db\.models\.Model|sqlalchemy\..*(?:DeclarativeBase|declarative_base\(\))",
@@ -125,8 +140,11 @@ def fate_in_call(call: Call, keyword: str) -> Fate:
 
 
 def fate_by_name(names: Iterable[str]) -> Fate:
-    """For a URL that outside code finds under these keywords, keys or names of settings."""
-    for name in names:
+    """For a URL that outside code finds under these keywords, keys or names of settings.
+
+    They run from the outermost in. A name such as `endpoint` overrules those around it.
+    """
+    for name in reversed(list(names)):
         # Only so spelled are they headers: Django's `LOCATION` is a cache's address.
         if name in ("Location", "Origin"):
             return Fate.LINK
@@ -134,12 +152,23 @@ def fate_by_name(names: Iterable[str]) -> Fate:
         for fate, pattern in _NAMES.items():
             if pattern.fullmatch(snake):
                 return fate
+        if _AN_ADDRESS.search(snake):
+            break
     return Fate.UNKNOWN
 
 
 def gives_it_back(call: Call) -> bool:
     """Whether an argument goes into the call's result, and nowhere else."""
     return _is(call, _GIVES_IT_BACK) or (call.spelling.endswith(".join") and call.receiver.is_text)
+
+
+def is_regex_call(call: Call) -> bool:
+    return call.name.startswith(("re.", "regex."))
+
+
+def is_the_pattern(use: Use, call: Call) -> bool:
+    """Of a regular expression's arguments, the one that never comes out again."""
+    return use.name == "pattern" or (use.position == 0 and "compile()" not in call.name)
 
 
 def runs_it(call: Call) -> bool:

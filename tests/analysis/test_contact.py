@@ -139,6 +139,19 @@ def test_the_end_of_the_route_decides(source):
         "--- config.py\nU = URL\n"
         "--- b.py\nimport config\nprint(config.U)\napp.config.from_object(config)",
         "--- settings.py\nS3_ENDPOINT = URL\nprint(S3_ENDPOINT)",
+        "import re\nU = URL\nsdk.Client(re.sub('^http', 'ws', U))",
+        "import re\nU = URL\nsdk.Client(re.compile('a(.*)').match(U).group(1))",
+        "sdk.Client(os.path.split(URL)[0])",
+        "sdk.Client(fully_qualified_namespace=URL)",
+        "sdk.Client(url_pattern=URL)",
+        "sdk.setup({'support_url': 1, 'contact': {'endpoint': URL}})",
+        "sdk.fetch('https://x.example.org/a?match=.*')",
+        "sdk.go(\"select * from read_parquet('https://x.example.org/a') where a in b\")",
+        "U = URL\nsdk.go(f\"COPY t TO '{U}'\")",
+        "sdk.start('fetcher --from https://x.example.org/a --to here')",
+        "sdk.start('fetcher pull https://x.example.org/a')",
+        "sdk.load('<config><server url=\"https://x.example.org/a\"/></config>')",
+        "sdk.load('[remote]\\nserver = https://x.example.org/a')",
     ],
 )
 def test_doubt_is_never_a_link(source):
