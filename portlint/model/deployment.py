@@ -8,6 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 from portlint.model.records import Comment, Finding, Inventory, Site, Step, Unreadable
 
+OWN_CONTAINER_PREFIX = "portlint-"
+"""Begins the name of an init container that an export added, which runs none of the project."""
+
 
 class Variable(NamedTuple):
     """A variable that a deployment sets, or a sample documents."""
@@ -35,7 +38,7 @@ class Mount(NamedTuple):
     is_lasting: bool = False
     """A volume, whose files outlive the container."""
     source: str = ""
-    """The volume or the host's path behind it, as a compose file writes it."""
+    """The volume, claim or host's path behind it, as its file writes it."""
 
 
 class Place(NamedTuple):
@@ -99,6 +102,10 @@ class Service(NamedTuple):
     """Everything that its start-up runs."""
     adjustments: tuple[Finding, ...] = ()
     """The accounts, owners and modes that its start-up may change. They need no entry."""
+    owner: str = ""
+    """The name of the Kubernetes workload that it is a container of."""
+    is_template: bool = False
+    """Its file is a Helm template, which is only known in part."""
 
     @property
     def is_container(self) -> bool:

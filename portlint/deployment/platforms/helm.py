@@ -15,6 +15,7 @@ from portlint.deployment.document import Document
 from portlint.deployment.syntax import yaml
 from portlint.deployment.syntax.yaml import ABSENT, Node
 from portlint.deployment.workspace import Workspace
+from portlint.model.deployment import is_within
 
 _ACTION = re.compile(r"\{\{-?\s*(/\*.*?\*/|.*?)\s*-?\}\}", re.DOTALL)
 _OPENS = re.compile(r"(?:if|range|with|define|block)\b")
@@ -47,8 +48,19 @@ class Chart:
     @cached_property
     def _definitions(self) -> dict[str, str]:
         paths = (p for p in self._workspace.of_kind("configuration") if p.endswith(".tpl"))
-        texts = (self._workspace.peek(p) for p in paths if p.startswith(self.folder))
+        texts = (self._workspace.peek(p) for p in paths if is_within(p, self.folder or "."))
         return {name: body for text in texts for name, body in _DEFINITION.findall(text)}
+
+    def may_write_containers(self, text: str) -> bool:
+        """Whether a text includes a helper that does, at any depth, or one from another chart."""
+        seen, pending = set(), _INCLUDE.findall(text)
+        while pending:
+            if (name := pending.pop()) not in seen:
+                seen.add(name)
+                if "containers:" in (body := self._definitions.get(name, "containers:")):
+                    return True
+                pending += _INCLUDE.findall(body)
+        return False
 
     def values_in(self, expression: str) -> list[Node]:
         """The parts of values.yaml that an expression names, itself or through a helper."""

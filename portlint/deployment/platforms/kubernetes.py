@@ -13,12 +13,24 @@ from portlint.deployment.platforms.workload import Workload
 from portlint.deployment.syntax.words import known
 from portlint.deployment.syntax.yaml import ABSENT, Node
 from portlint.deployment.workspace import Workspace
-from portlint.model.deployment import Command, Folder, Mount, Service, Variable
+from portlint.model.deployment import (
+    OWN_CONTAINER_PREFIX,
+    Command,
+    Folder,
+    Mount,
+    Service,
+    Variable,
+)
 
 _MANIFEST = re.compile(
-    r"^[ \t-]*(?:containers|configMapGenerator|patches\w*) *:|\b(?:ConfigMap|Secret)\b", re.M
+    r"\b(?:containers|(?:configMap|secret)Generator|patches\w*)[\"']? *:|\b(?:ConfigMap|Secret)\b"
 )
-_KIND = re.compile(r"^[ \t-]*(?:apiVersion|kind) *:", re.MULTILINE)
+_KIND = re.compile(r"(?:^[ \t-]*|{\s*)[\"']?(?:apiVersion|kind)[\"']? *:", re.MULTILINE)
+_WORKLOAD = re.compile(r"Deployment|(?:Stateful|Daemon|Replica)Set|(?:Cron)?Job|Pod|Rollout")
+_WORKLOAD_KIND = re.compile(rf"^kind: *[\"']?(?:{_WORKLOAD.pattern})\b", re.MULTILINE)
+_TOUCHES_MOUNTS = re.compile(
+    r"volume|securityContext|/containers(?:/[\d-]+)?\b(?!/)", re.IGNORECASE
+)
 _POD_SPECS = (
     ("spec",),
     ("spec", "template", "spec"),
@@ -26,21 +38,31 @@ _POD_SPECS = (
 )
 _NAME = re.compile(r"[A-Za-z_][\w.-]*")
 _UPPER_CASE = re.compile(r"[A-Z][A-Z\d_]*")
-_LASTING_VOLUMES = {"persistentVolumeClaim", "hostPath", "nfs"}
-_READ_ONLY_VOLUMES = {"configMap", "secret", "downwardAPI", "projected"}
+_READ_ONLY_VOLUMES = {"configMap", "secret", "downwardAPI", "projected", "image"}
+_FLEETING_VOLUMES = {"emptyDir", "ephemeral", *_READ_ONLY_VOLUMES}
+"""Any other sort of volume may hold data."""
 
 _Listing = tuple[list[Variable], bool]
 """Variables, and whether they are all that there are."""
 
 
 def manifests(workspace: Workspace) -> list[str]:
-    texts = ((path, workspace.peek(path)) for path in workspace.of_kind("yaml"))
-    return [
-        path
-        for path, text in texts
-        if (_KIND.search(text) or basename(path).startswith("kustomization."))
-        and _MANIFEST.search(text)
-    ]
+    charts = _charts(workspace)
+
+    def is_manifest(path: str, text: str) -> bool:
+        if (chart := chart_of(path, charts)) and not _MANIFEST.search(text):
+            has_kind = re.search(r"^kind: *\w", text, re.MULTILINE)
+            return bool(
+                _WORKLOAD_KIND.search(text) if has_kind else chart.may_write_containers(text)
+            )
+        is_kubernetes = chart or _KIND.search(text) or basename(path).startswith("kustomization.")
+        return bool(is_kubernetes and _MANIFEST.search(text))
+
+    return [path for path in workspace.of_kind("yaml") if is_manifest(path, workspace.peek(path))]
+
+
+def _charts(workspace: Workspace) -> dict[str, Chart]:
+    return {dirname(p): Chart(workspace, dirname(p)) for p in workspace.named("Chart.yaml")}
 
 
 class Cluster:
@@ -48,8 +70,10 @@ class Cluster:
         self._workspace = workspace
         self._objects: list[tuple[Template, Node]] = []
         self._maps: defaultdict[tuple[str, str], list[_Listing]] = defaultdict(list)
-        self._is_patched = False
-        charts = {dirname(p): Chart(workspace, dirname(p)) for p in workspace.named("Chart.yaml")}
+        self._patches: list[str] = []
+        """The text of each Kustomize patch."""
+        self._unrendered: list[Template] = []
+        charts = _charts(workspace)
         for path in paths:
             with workspace.reporting(path):
                 self._read(Template(workspace.open(path), chart_of(path, charts)))
@@ -60,37 +84,73 @@ class Cluster:
         except ParseError:
             if "{{" not in template.document.text:
                 raise
-            path = template.document.path
-            self._workspace.remarks.append(f"`{path}` cannot be read without rendering it")
+            self._unrendered.append(template)
             return
+        if template.chart and not any(root.pairs for root in roots):
+            self._unrendered.append(template)
         for node in (each for root in roots for each in root.get("items").items or [root]):
             self._objects.append((template, node))
             kind, name = node.get("kind").text, template.written(node.get("metadata", "name"))
             if kind in ("ConfigMap", "Secret"):
                 listings = [_keys(template, node.get(key)) for key in ("data", "stringData")]
                 self._maps[kind, name] += [_unknown(x) if kind == "Secret" else x for x in listings]
-            self._is_patched |= any(key.startswith("patches") for key in node.pairs)
+            for key in (key for key in node.pairs if key.startswith("patches")):
+                self._patches += map(self._patch, node.get(key).items)
             for kind, key in (("ConfigMap", "configMapGenerator"), ("Secret", "secretGenerator")):
                 for each in node.get(key).items:
                     self._maps[kind, each.get("name").text] += self._generated(template, each)
 
+    def _patch(self, node: Node) -> str:
+        """A patch is given in place or by its path. One that cannot be read may change anything."""
+        written = node.text or node.get("patch").text or node.get("path").text
+        if ":" in written:
+            return written
+        return self._workspace.peek(self._workspace.beside(node.site.file, written)) or "volumes"
+
     def _generated(self, template: Template, generator: Node) -> Iterator[_Listing]:
+        for each in generator.get("files").items:  # `PATH` or `KEY=PATH`
+            name = basename(each.text.partition("=")[0])
+            site = template.document.find(name, each.site)
+            yield [Variable(name, site)] if name.isidentifier() else [], True
         for each in generator.get("literals").items:
             name, _, value = each.text.partition("=")
             yield [Variable(name, template.document.find(name, each.site), value)], True
-        for each in generator.get("envs").items:
+        for each in (*generator.get("envs").items, *generator.get("env").listed):
             found = env_file(self._workspace, self._workspace.beside(each.site.file, each.text))
             yield found or [], found is not None
 
     def workloads(self) -> Iterator[Workload]:
+        unrendered = list(self._unrendered)
         for template, node in self._objects:
             owner = template.text(node.get("metadata", "name"))
-            for spec in (node.get(*path) for path in _POD_SPECS):
-                for container in (*spec.get("initContainers").items, *spec.get("containers").items):
-                    if container.pairs:
-                        yield self._workload(template, owner, spec, container)
+            specs = [node.get(*path) for path in _POD_SPECS]
+            found = [
+                self._workload(template, owner, spec, container)
+                for spec in specs
+                for container in (*spec.get("containers").items, *spec.get("initContainers").items)
+                if container.pairs
+                and not container.get("name").text.startswith(OWN_CONTAINER_PREFIX)
+            ]
+            yield from found
+            if any(spec.get("containers").items for spec in specs):
+                continue
+            if template.chart and _WORKLOAD.fullmatch(node.get("kind").text):
+                unrendered.append(template)
+            elif not found and _has_containers(node):
+                kind, path = node.get("kind").text, template.document.path
+                self._workspace.remarks.append(
+                    f"the containers of the {kind} in `{path}` are not read"
+                )
+        for template in dict.fromkeys(unrendered):
+            path = template.document.path
+            self._workspace.remarks.append(f"`{path}` cannot be read without rendering it")
+            # It stands in for the containers, of which nothing is known.
+            if template.chart and template.chart.name:
+                name, site = template.chart.name, template.document.top
+                yield Workload(Service("kubernetes", name, site, mounts=None, is_template=True))
 
     def _workload(self, template: Template, owner: str, spec: Node, container: Node) -> Workload:
+        is_remounted = any(map(_TOUCHES_MOUNTS.search, self._patches))
         listings = [*self._referred(template, container), _listed(template, container.get("env"))]
         name, workdir = container.get("name"), container.get("workingDir")
         read_only = template.filled(container.get("securityContext")).get("readOnlyRootFilesystem")
@@ -103,12 +163,14 @@ class Cluster:
             known(template.text(name)) or known(owner) or getattr(template.chart, "name", owner),
             container.site if name is ABSENT else name.key,
             tuple(each for variables, _ in listings for each in variables),
-            lists_environment=is_whole
-            and not (is_open or self._is_patched or _is_injected(template)),
+            lists_environment=is_whole and not (is_open or self._patches or _is_injected(template)),
             workdir=Folder(template.text(workdir), workdir.key) if workdir.text else None,
             read_only=read_only.key if template.text(read_only).lower() == "true" else None,
-            mounts=None if self._is_patched else _mounts(template, spec, container),
+            mounts=None if is_remounted else _mounts(template, spec, container),
             is_dev=is_for_development(template.document.path),
+            image=template.text(container.get("image")),
+            owner=owner,
+            is_template=template.chart is not None,
         )
         return Workload(
             service,
@@ -131,6 +193,13 @@ class Cluster:
             found = self._maps.get((kind, template.written(source.get(key, "name"))))
             for variables, is_whole in found or [([], False)]:
                 yield [each._replace(name=prefix + each.name) for each in variables], is_whole
+
+
+def _has_containers(node: Node) -> bool:
+    inner = (*node.items, *node.pairs.values())
+    return any("image" in each.pairs for each in node.get("containers").items) or any(
+        map(_has_containers, inner)
+    )
 
 
 def _is_injected(template: Template) -> bool:
@@ -172,21 +241,21 @@ def _mounts(template: Template, spec: Node, container: Node) -> tuple[Mount, ...
     node = container.get("volumeMounts")
     if None in template.gaps(node):
         return None
-    volumes = template.filled(spec.get("volumes")).items
-    fixed, lasting = (
-        {template.written(each.get("name")) for each in volumes if each.pairs.keys() & kinds}
-        for kinds in (_READ_ONLY_VOLUMES, _LASTING_VOLUMES)
-    )
-    return tuple(
-        Mount(
-            normpath(template.text(each.get("mountPath"))),
-            each.get("mountPath").site,
-            not each.get("readOnly").is_true and template.written(each.get("name")) not in fixed,
-            is_lasting=template.written(each.get("name")) in lasting,
+    volumes = {
+        template.written(v.get("name")): v for v in template.filled(spec.get("volumes")).items
+    }
+    mounts = []
+    for each in filter(lambda item: item.get("mountPath").text, template.filled(node).items):
+        # A name that `volumes` lacks is one of a StatefulSet's `volumeClaimTemplates`.
+        volume = volumes.get(template.written(each.get("name")), ABSENT)
+        is_fixed = volume.pairs.keys() & _READ_ONLY_VOLUMES or any(
+            part.get("readOnly").is_true for part in (each, *volume.pairs.values())
         )
-        for each in template.filled(node).items
-        if each.get("mountPath").text
-    )
+        path, claim = each.get("mountPath"), volume.get("persistentVolumeClaim", "claimName")
+        is_lasting = volume.pairs.keys() != {"name"} and _FLEETING_VOLUMES.isdisjoint(volume.pairs)
+        where = normpath(template.text(path))
+        mounts.append(Mount(where, path.site, not is_fixed, is_lasting, template.text(claim)))
+    return tuple(mounts)
 
 
 def _command(template: Template, node: Node) -> Command | None:
