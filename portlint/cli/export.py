@@ -11,12 +11,13 @@ from portlint.cli import options
 from portlint.cli.messages import log
 from portlint.cli.output import deliver
 from portlint.commands.check.reports import exit_status
+from portlint.commands.confine.needs import Needs
 from portlint.commands.export import TARGETS, render
 from portlint.commands.export.checked import checked_needs
-from portlint.commands.export.target import Target, require_known, service_for
+from portlint.commands.export.target import Target, is_export, resolve
+from portlint.model.errors import PortlintError
 from portlint.model.spelling import counted
 
-_ALARM = re.compile(r"^# - (NOT [A-Z-]+)", re.MULTILINE)
 _MOST_PROBLEMS = 5
 _DNS_LABEL = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")
 _TARGETS = "".join(f"  {target:12}{summary}\n" for target, summary in TARGETS.items())
@@ -52,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--allow-unknown",
         action="store_true",
-        help="write an allow-list even though a destination or a variable's name is not known",
+        help="go on even though a destination, a variable's name or a present mount is not known",
     )
     add("--dev", action="store_true", help="keep the entries that are marked `dev`")
     add("-o", "--output", metavar="FILE", help="write here, not to stdout")
@@ -68,23 +69,28 @@ def run(args: argparse.Namespace) -> int:
         headline = f"nothing exported: `portlint check` finds {counted(len(failures), 'problem')}"
         log("\n".join([headline, *problems]))
         return exit_status(failures, needs.project.settings.fail_on)
-    require_known(values := dict(args.set), needs)
-    service = service_for(args.target, needs, args.name)
-    own = service if service and service.platform == "compose" else None
-    name = args.name or (own.name if own else _name_from(needs.project.folder))
-    # As an override, the export leaves the service's own image alone.
-    image = args.image or (own.image if own and own.name == name else name)
-    target = Target(name, image, args.workdir, values, args.allow_unknown, service)
+    values = dict(args.set)
+    asked = Target(
+        args.target, args.name or "", args.image, args.workdir, values, args.allow_unknown
+    )
+    export = render(needs, resolve(asked, needs))
+    if args.output:
+        _require_replaceable(Path(args.output), needs)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # as with -o
-    deliver(text := render(args.target, needs, target), args.output)
-    if args.output and (alarms := dict.fromkeys(_ALARM.findall(text))):
+    deliver(export.text, args.output)
+    if args.output and (alarms := dict.fromkeys(each.heading for each in export.alarms)):
         log(f"warning: {args.output} says {' and '.join(alarms)}: read the notes at its top")
     return 0
 
 
-def _name_from(folder: Path) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", folder.name.lower())[:63].strip("-") or "app"
+def _require_replaceable(output: Path, needs: Needs) -> None:
+    """An export holds only a part of the file that it builds on."""
+    for file in {each.site.file for each in needs.deployment.services}:
+        if (needs.project.folder / file).resolve() != output.resolve():
+            continue
+        if not is_export(file, needs) or "\n---" in (needs.project.text(file) or ""):
+            raise PortlintError(f"{output} is your own deployment file; give -o another name")
 
 
 def _name(text: str) -> str:

@@ -34,6 +34,7 @@ def gather(
     *,
     dev: bool,
 ) -> Needs:
+    """Each of the `findings` is provided for, whether or not it has an entry."""
     contract = deployed(whole, dev=dev)
     known: dict[str, list[Finding]] = {kind: [] for kind in GRAMMARS}
     unknown: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
@@ -64,7 +65,7 @@ def gather(
         contract,
         inventory.deployment or Deployment(),
         variables,
-        hosts=tuple(_host(entry, found, fallbacks) for entry, found in used["hosts"].items()),
+        hosts=tuple(_host(e, found, fallbacks, contract) for e, found in used["hosts"].items()),
         writes=tuple(_with_parts(e, found, fallbacks, dev) for e, found in used["writes"].items()),
         unknowns=tuple(
             Unknown(kind, name or None, _places(unknown[kind, name]))
@@ -135,9 +136,10 @@ def _variables(
         )
 
 
-def _host(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks) -> Host:
+def _host(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks, contract: Contract) -> Host:
     replacers = () if entry.external else tuple(map(fallbacks.of, found))
-    return Host(entry.value, entry.reason, _places(found), replacers)
+    is_confirmed = entry in contract.hosts and bool(found or entry.external or entry.reason)
+    return Host(entry.value, entry.reason, _places(found), replacers, is_confirmed)
 
 
 def _with_parts(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks, dev: bool) -> Write:

@@ -15,7 +15,14 @@ class Layout(NamedTuple):
     values: Mapping[str, str]
     """What variables hold, for the paths that come from them."""
     volumes: tuple[Mount, ...] = ()
-    """Those that the service has already."""
+    """Volumes that the service has somewhere else, which the export must write out."""
+    kept: tuple[Mount, ...] = ()
+    """The mounts of the service that the export builds on. They stay exactly as they are."""
+
+    def kept_over(self, path: str) -> Mount | None:
+        """The deepest of the kept mounts that hold a path. Of two at one path, the later wins."""
+        above = (each for each in reversed(self.kept) if is_within(path, each.path))
+        return max(above, key=lambda each: len(each.path), default=None)
 
     def copies_of(self, path: str) -> Iterator[str]:
         """Where a file of the project lies."""

@@ -27,6 +27,8 @@ class Host(NamedTuple):
     reason: str | None
     places: tuple[str, ...]
     fallbacks: Fallbacks = ()
+    is_confirmed: bool = True
+    """It has an entry, and the code uses it or a person vouches for it with a mark or a reason."""
 
 
 class Write(NamedTuple):
@@ -42,10 +44,8 @@ class Write(NamedTuple):
     """`./` is surely the working directory. In code it may also be the project's folder."""
     parts: tuple["Write", ...] = ()
     """What the code is known to write below it."""
-
-    @property
-    def must_last(self) -> bool:
-        return self.has_database if self.persistent is None else self.persistent
+    named_by: str | None = None
+    """For a database that comes from no entry, the variable whose URL names it."""
 
 
 class Unknown(NamedTuple):

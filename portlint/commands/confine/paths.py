@@ -19,15 +19,15 @@ class Grant(NamedTuple):
     names: tuple[str, ...]
     is_folder: bool
     write: Write
+    rest: tuple[str, ...] = ()
+    """The names that were cut off to widen it to a folder."""
 
     @property
     def path(self) -> str:
         return unsplit(self.root, self.names)
 
-    @property
-    def parent(self) -> "Grant":
-        names = self.names[:-1]
-        return self._replace(names=names, is_folder=True) if self.names else self
+    def widened_to(self, depth: int) -> "Grant":
+        return self._replace(names=self.names[:depth], is_folder=True, rest=self.names[depth:])
 
 
 def variable_of(path: str) -> str | None:
@@ -50,7 +50,8 @@ def writes_with(needs: Needs, values: Mapping[str, str]) -> Iterator[Write]:
             yield write
     for name, value in values.items():
         if needs.reads(name) and (path := sqlite_path(value)):
-            yield Write(GRAMMARS["writes"].clean(path), False, True, is_from_workdir=True)
+            database = GRAMMARS["writes"].clean(path)
+            yield Write(database, False, True, is_from_workdir=True, named_by=name)
 
 
 def grant_for(write: Write, values: Mapping[str, str]) -> Grant:
@@ -63,5 +64,5 @@ def grant_for(write: Write, values: Mapping[str, str]) -> Grant:
     root, names = split(path)
     grant = Grant(root, tuple(names), write.is_folder, write)
     if wild := [index for index, name in enumerate(names) if "*" in name]:
-        return grant._replace(names=grant.names[: wild[0]], is_folder=True)
-    return grant.parent if write.has_database and not write.is_folder else grant
+        return grant.widened_to(wild[0])
+    return grant.widened_to(-1) if write.has_database and not write.is_folder and names else grant

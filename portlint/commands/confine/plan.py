@@ -6,6 +6,7 @@ from posixpath import dirname
 from typing import NamedTuple
 
 from portlint.commands.confine.layout import Layout
+from portlint.commands.confine.lifetime import is_data
 from portlint.commands.confine.needs import Needs, Write, is_replaced
 from portlint.commands.confine.paths import Grant, grant_for, variable_of, writes_with
 from portlint.model.deployment import Mount, is_within
@@ -26,7 +27,7 @@ class Opening(NamedTuple):
     is_folder: bool = True
     is_lasting: bool = False
     source: str = ""
-    """The volume that the service already has there."""
+    """The volume that an earlier export put there."""
 
 
 class Plan:
@@ -37,15 +38,20 @@ class Plan:
     ) -> None:
         self.obstacles: dict[str, str] = {}
         """Why the root cannot be read-only, by the folder or variable that is the cause."""
-        self.sealed: dict[str, str] = {}
-        """The declared paths that stay read-only, each with a shipped file that is in the way."""
+        self.sealed: dict[str, str | Mount] = {}
+        """The declared paths that stay read-only, each with the shipped file or the read-only
+        mount that is in the way."""
         self.widened: dict[str, str] = {}
         self.unset: set[str] = set()
         """The variables whose paths are writable only while they keep their defaults."""
         self.foreign: list[str] = []
         """The paths that are on no Linux root."""
         self.fleeting: list[str] = []
-        """The databases that are lost with the temporary folder."""
+        """Data that lies in the temporary folder, or on a kept mount that starts empty."""
+        self.granted: list[tuple[str, Grant]] = []
+        """Each declared write that got an opening, and where, before it is widened any further."""
+        self.relied_on: set[Mount] = set()
+        """The kept mounts that something is written on."""
         self._needs, self._layout, self._mounts = needs, layout, mounts
         self._shipped = {at: file for file in shipped for at in layout.copies_of(file)}
         self._openings: set[Opening] = set()
@@ -53,6 +59,7 @@ class Plan:
         for path in ("/tmp", "<tmp>"):
             self._add(Write(path, is_folder=True, has_database=False))
         self.sealed.clear()  # a project may lie there, and it is no declared write
+        self.granted.clear()
         for write in writes_with(needs, layout.values):
             self._add(write)
 
@@ -67,6 +74,8 @@ class Plan:
         return found
 
     def allows(self, path: str) -> bool:
+        if mount := self._layout.kept_over(path):
+            return mount.is_writable
         return any(is_within(path, each.path) for each in self._openings)
 
     def _add(self, write: Write) -> None:
@@ -86,11 +95,19 @@ class Plan:
         else:
             self.sealed[write.path] = in_the_way[0]
 
-    def _open(self, grant: Grant, path: str) -> str:
-        """Gives the shipped file that prevents it, if one does."""
+    def _open(self, grant: Grant, path: str) -> str | Mount:
+        """Gives the shipped file or the read-only mount that prevents it, if one does."""
         write, folder = grant.write, path if grant.is_folder else dirname(path)
         if any(is_within(folder, each) for each in _KERNEL_FOLDERS):
             self.foreign.append(write.path)
+        elif (mount := self._layout.kept_over(path)) and not _needs_own_volume(
+            write, folder, mount
+        ):
+            if not mount.is_writable:
+                return mount
+            self.relied_on.add(mount)
+            if not mount.is_lasting and is_data(write, folder):
+                self.fleeting.append(write.path)
         elif not path.isprintable() or ":" in path:
             self.obstacles[folder] = f"`{write.path}` has a name that no mount can be given"
         elif volume := self._volume_over(folder, write):
@@ -98,7 +115,8 @@ class Plan:
         elif file := self._shipped_under(folder):
             if grant.is_folder or path in self._shipped:
                 return self._shipped.get(path, file)
-            self._openings.add(Opening(path, False, write.must_last))
+            self._openings.add(Opening(path, False, is_data(write, path)))
+            self.granted.append((path, grant))
         elif folder == "/" or (self._mounts and _IMAGE_FOLDER.fullmatch(folder)):
             self.obstacles[folder] = (
                 f"a mount for `{write.path}` would hide the image's own files in `{folder}`. "
@@ -106,17 +124,17 @@ class Plan:
             )
         else:
             self._openings.add(Opening(folder, True, self._must_last(write, folder)))
+            self.granted.append((path, grant))
             if not write.is_folder or "*" in write.path:
                 self.widened[write.path] = folder
         return ""
 
     def _must_last(self, write: Write, folder: str) -> bool:
-        if write.persistent is not None:
-            return write.persistent
-        if is_within(folder, "/tmp"):
+        if write.persistent is None and is_within(folder, "/tmp"):
             self.fleeting += [write.path] * write.has_database
             return False
-        return write.must_last or any(is_within(v.path, folder) for v in self._layout.volumes)
+        holds_volume = any(is_within(each.path, folder) for each in self._layout.volumes)
+        return is_data(write, folder) or (holds_volume and write.persistent is None)
 
     def _volume_over(self, folder: str, write: Write) -> Mount | None:
         """A new volume inside the service's own would hide the data that is there."""
@@ -125,7 +143,7 @@ class Plan:
         if volume is None or write.persistent is False:
             return None
         hidden = {file for at, file in self._shipped.items() if is_within(at, volume.path)}
-        if volume.source:  # the service has it as it is
+        if volume.source:  # the service already runs with it
             hidden &= {*self._needs.project.files.paths}
         return None if hidden else volume
 
@@ -144,3 +162,9 @@ class Plan:
         else:
             advice = f". Pass --set {name}=PATH" if name else ""
             self.obstacles.setdefault(name or path, f"the place of `{path}` is not known{advice}")
+
+
+def _needs_own_volume(write: Write, folder: str, mount: Mount) -> bool:
+    """A `persistent` folder inside a mount that starts empty gets a volume, which hides nothing."""
+    starts_empty = mount.is_writable and not mount.is_lasting
+    return bool(write.persistent) and starts_empty and is_within(dirname(folder), mount.path)

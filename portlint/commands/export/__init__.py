@@ -3,12 +3,13 @@
 from importlib import import_module
 
 from portlint.commands.confine.needs import Needs
+from portlint.commands.export.caveats import Export
 from portlint.commands.export.target import Target
 
 TARGETS = {
     "dotenv": "an .env.example",
     "markdown": "a configuration reference",
-    "kubernetes": "a Deployment with a read-only root and its mounts",
+    "kubernetes": "your workload, or a Deployment, with a read-only root and its mounts",
     "cilium": "an egress policy",
     "compose": "a service with a read-only root and its mounts",
     "systemd": "a drop-in that makes the file system read-only",
@@ -17,6 +18,7 @@ TARGETS = {
 }
 
 
-def render(platform: str, needs: Needs, target: Target) -> str:
+def render(needs: Needs, target: Target) -> Export:
     """Raises `PortlintError` where the result would cut the program off from what it needs."""
-    return str(import_module(f"{__name__}.{platform}").render(needs, target))
+    export: Export = import_module(f"{__name__}.{target.platform}").render(needs, target)
+    return export

@@ -2,15 +2,17 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from portlint.commands.confine.needs import Needs, Unknown
 from portlint.commands.export.unanalysed import scripts_and_configs
 from portlint.model.spelling import first_few
 from portlint.report.safe import printable
 
+SIGNATURE = "Written by `portlint export"
 _WIDTH = 98
 _MOST_DANGEROUS_FIRST = (
-    *("NOT ", "BLOCKED", "May fail", "Data", "Unknown", "Prepare", "Widened", "Narrowed", "Added"),
+    *("BLOCKED", "May fail", "Data", "Unknown", "Prepare", "Widened", "Narrowed", "Added"),
     *("Assumed", "Left out", ""),
 )
 _UNKNOWN = {
@@ -18,6 +20,21 @@ _UNKNOWN = {
     "hosts": "a destination is not known",
     "writes": "a path is written that is not known",
 }
+
+
+class Alarm(NamedTuple):
+    """A way in which an export does not lock the service, or will not run it as it is."""
+
+    heading: Literal["NOT READ-ONLY", "NOT WRITABLE", "NOT LIMITED", "NOT KEPT", "NOT CREATED"]
+    detail: str
+
+
+Caveat = str | Alarm
+
+
+class Export(NamedTuple):
+    text: str
+    alarms: tuple[Alarm, ...] = ()
 
 
 def some(items: Sequence[str], most: int = 3) -> str:
@@ -66,8 +83,11 @@ def _rank(caveat: str) -> tuple[bool, int]:
     return caveat.startswith("Not analysed"), starts.index(True)
 
 
-def header(target: str, purpose: str, caveats: Iterable[str]) -> str:
-    """The comment that opens an export."""
-    ordered = sorted(dict.fromkeys(caveats), key=_rank)
-    bullets = "".join(comment(f"- {caveat}", "  ") for caveat in ordered)
-    return comment(f"Written by `portlint export {target}`. {purpose}") + "#\n" + bullets
+def with_header(target: str, purpose: str, caveats: Iterable[Caveat], body: str) -> Export:
+    """`body`, after a comment that gives the caveats, the most dangerous first."""
+    distinct = dict.fromkeys(caveats)
+    alarms = tuple(each for each in distinct if isinstance(each, Alarm))
+    lines = [f"{each.heading}: {each.detail}" for each in alarms]
+    lines += sorted((each for each in distinct if isinstance(each, str)), key=_rank)
+    bullets = "".join(comment(f"- {line}", "  ") for line in lines)
+    return Export(f"{comment(f'{SIGNATURE} {target}`. {purpose}')}#\n{bullets}{body}", alarms)

@@ -1,4 +1,8 @@
-"""A Compose service whose root file system is read-only."""
+"""A Compose service whose root file system is read-only.
+
+Compose merges an override's mounts by their target and replaces each one whole, so an override
+holds only what is new.
+"""
 
 import re
 import shlex
@@ -10,51 +14,56 @@ import yaml
 
 from portlint.commands.confine.needs import Needs
 from portlint.commands.confine.plan import Opening
-from portlint.commands.export.caveats import header
+from portlint.commands.export.caveats import Alarm, Export, some, with_header
 from portlint.commands.export.environment import pinned, plain_variables, require_all_names
-from portlint.commands.export.folders import labels, plan_folders
+from portlint.commands.export.folders import is_locked, labels, plan_folders
+from portlint.commands.export.single_files import files_to_supply
 from portlint.commands.export.target import Target
 
 _VOLUME_NAME = re.compile(r"\w[\w.-]*")
 
 
-def render(needs: Needs, target: Target) -> str:
+def render(needs: Needs, target: Target) -> Export:
     require_all_names(needs, target)
     plan, notes = plan_folders(needs, target, mounts=True)
     variables, about_variables = plain_variables(needs)
     folders = [each for each in plan.openings if each.is_folder]
-    lasting = labels([each for each in folders if each.is_lasting], target.name)
+    taken = [each.source for each in (target.own and target.own.mounts) or ()]
+    lasting = labels([each for each in folders if each.is_lasting], target.name, taken)
     volumes = {each.path: each.source or label for each, label in lasting.items()}
     store, files = f"{target.name}-files", _file_names(plan.openings)
-    is_override = target.service is not None and target.service.platform == "compose"
     service = {
-        "image": target.image,
+        "read_only": is_locked(plan, target),
+        "image": target.image or (None if target.own else target.name),
         # Without the mode, only root could write there.
         "tmpfs": [f"{_literal(each.path)}:mode=1777" for each in folders if not each.is_lasting],
         "volumes": [
             *(f"{source}:{_literal(path)}" for path, source in volumes.items()),
             *(_bind(f"./{store}/{name}", path) for path, name in files.items()),
         ],
-        "env_file": [] if is_override else [{"path": ".env", "required": False}],
+        "env_file": [] if target.own else [{"path": ".env", "required": False}],
         # A bare name here would unset what an env file or the image supplies.
         "environment": {name: _literal(value) for name, value in pinned(needs, target).items()},
         "x-variables": [*(each.name for each in variables), *needs.families],
     }
-    keys = {"read_only": not plan.obstacles} | {k: v for k, v in service.items() if v}
+    keys = {key: value for key, value in service.items() if value}
     document: dict[str, object] = {"services": {target.name: keys}}
     if named := list(filter(_VOLUME_NAME.fullmatch, volumes.values())):
         document["volumes"] = {name: {} for name in named}
     if any(not each.source for each in lasting):
         notes.append("Prepare: a new volume is root's, unless the image has its folder.")
-    if files:
-        command = f"mkdir -p {store} && (cd {store} && touch -- {shlex.join(files.values())}"
-        notes.append(f"Prepare: the files that lie beside the code: `{command} && chmod 666 ./*)`.")
-    use = (
-        "Pass it as a second -f, after your own file." if is_override else "Values come from .env."
-    )
+    supplied = files_to_supply(plan, needs)
+    if empty := [name for path, name in files.items() if path not in supplied]:
+        names = shlex.join(empty)
+        command = f"mkdir -p {store} && (cd {store} && touch -- {names} && chmod 666 -- {names})"
+        notes.append(f"Prepare: the files that lie beside the code: `{command}`.")
+    if missing := [f"./{store}/{files[path]}" for path in supplied]:
+        advice = "Put the real file there: the program could take an empty one for its own."
+        notes.append(Alarm("NOT CREATED", f"{some(missing, 10)}. {advice}"))
+    use = "Pass it as the last -f, after your own." if target.own else "Values come from .env."
     purpose = f"{use} `x-variables` lists the variables that the service may need."
-    opening = header("compose", purpose, [*notes, *about_variables])
-    return opening + yaml.safe_dump(document, sort_keys=False)
+    body = yaml.safe_dump(document, sort_keys=False)
+    return with_header("compose", purpose, [*notes, *about_variables], body)
 
 
 def _file_names(openings: Sequence[Opening]) -> dict[str, str]:

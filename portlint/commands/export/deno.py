@@ -4,7 +4,7 @@ import re
 import shlex
 
 from portlint.commands.confine.needs import Needs
-from portlint.commands.export.caveats import blind_spots, describe
+from portlint.commands.export.caveats import Alarm, Caveat, Export, blind_spots, describe
 from portlint.commands.export.destinations import destinations, is_loopback
 from portlint.commands.export.launcher import script, writable_paths
 from portlint.commands.export.target import Target
@@ -14,8 +14,8 @@ _EVERY_INTERFACE = ("0.0.0.0", "[::]")
 _NAME_OR_PREFIX = re.compile(r"[\w.-]+\*?", re.ASCII)
 
 
-def render(needs: Needs, target: Target) -> str:
-    notes: list[str] = []
+def render(needs: Needs, target: Target) -> Export:
+    notes: list[Caveat] = []
     paths = writable_paths(needs, target, notes)
     command = [
         "deno run --no-prompt --allow-read --allow-sys",
@@ -37,17 +37,17 @@ def _flag(name: str, allowed: list[str] | None) -> list[str]:
     return [f"{name}={shlex.quote(','.join(dict.fromkeys(allowed)))}"] if allowed else []
 
 
-def _variables(needs: Needs, notes: list[str]) -> list[str] | None:
+def _variables(needs: Needs, notes: list[Caveat]) -> list[str] | None:
     # Deno throws on any name that is not listed, even one that a library can do without.
     names = [*(each.name for each in needs.variables), *needs.families]
     gaps = [describe(each) for each in needs.unknown("env")]
     gaps += [f"Deno cannot match `{name}`" for name in names if not _NAME_OR_PREFIX.fullmatch(name)]
-    notes += [f"NOT LIMITED: every variable is readable, as {gap}." for gap in gaps]
+    notes += [Alarm("NOT LIMITED", f"every variable is readable, as {gap}.") for gap in gaps]
     ambient = [e.value for e in needs.contract.ambient_env if _NAME_OR_PREFIX.fullmatch(e.value)]
     return None if gaps else [*names, *ambient]
 
 
-def _hosts(needs: Needs, target: Target, notes: list[str]) -> list[str] | None:
+def _hosts(needs: Needs, target: Target, notes: list[Caveat]) -> list[str] | None:
     hosts, gaps = destinations(needs, target)
     allowed: list[str] = []
     widenings = []
@@ -66,7 +66,8 @@ def _hosts(needs: Needs, target: Target, notes: list[str]) -> list[str] | None:
         widenings.append("Added: this machine's own addresses, since the program seems to listen.")
     else:
         widenings.append("If the program listens, add its address to --allow-net.")
-    notes += [f"NOT LIMITED: every host is reachable, as {gap}." for gap in gaps] or widenings
+    notes += [Alarm("NOT LIMITED", f"every host is reachable, as {gap}.") for gap in gaps]
+    notes += [] if gaps else widenings
     return None if gaps else allowed
 
 

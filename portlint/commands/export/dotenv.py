@@ -3,7 +3,14 @@
 import re
 
 from portlint.commands.confine.needs import Needs, Variable
-from portlint.commands.export.caveats import blind_spots, comment, describe, header, some
+from portlint.commands.export.caveats import (
+    Export,
+    blind_spots,
+    comment,
+    describe,
+    some,
+    with_header,
+)
 from portlint.commands.export.target import Target
 
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
@@ -12,15 +19,15 @@ _BARE_VALUE = re.compile(r"[\w./:@,+=%-]*", re.ASCII)
 _UNQUOTABLE = re.compile(r"['\\$*]")
 
 
-def render(needs: Needs, target: Target) -> str:
+def render(needs: Needs, target: Target) -> Export:
     notes = [f"Unknown: {describe(each)}." for each in needs.unknown("env")]
     purpose = (
         "Copy it to .env and fill it in. Optional variables are commented out, since an empty "
         "value would replace their default."
     )
-    opening = header("dotenv", purpose, [*notes, *blind_spots(needs, "env")])
     required_first = sorted(needs.variables, key=lambda each: not each.required)
-    return "\n".join([opening, *map(_block, required_first)])
+    body = "".join(f"\n{_block(each)}" for each in required_first)
+    return with_header("dotenv", purpose, [*notes, *blind_spots(needs, "env")], body)
 
 
 def _block(variable: Variable) -> str:

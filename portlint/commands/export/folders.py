@@ -1,52 +1,93 @@
 """A read-only file system for a container or a unit, and what must be said about it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from posixpath import dirname
 
 from portlint.commands.confine.needs import Needs, Write
 from portlint.commands.confine.paths import grant_for
 from portlint.commands.confine.plan import Opening, Plan
 from portlint.commands.confine.shipped import shipped_files
-from portlint.commands.export.caveats import blind_spots, describe, some
+from portlint.commands.export.caveats import Alarm, Caveat, blind_spots, describe, some
 from portlint.commands.export.target import Target, known_workdir, layout_of
 from portlint.contract import Entries
-from portlint.model.deployment import is_within
+from portlint.model.deployment import Mount, is_within
+from portlint.model.errors import PortlintError
 from portlint.model.spelling import first_few
 
 
-def plan_folders(needs: Needs, target: Target, *, mounts: bool) -> tuple[Plan, list[str]]:
+def plan_folders(needs: Needs, target: Target, *, mounts: bool) -> tuple[Plan, list[Caveat]]:
     """Without `mounts` nothing is hidden, and only the code must stay read-only."""
     writes = needs.contract.writes
     output = Entries(writes.grammar, (each for each in writes if each.external or each.persistent))
     shipped = shipped_files(needs.project, output) if mounts else needs.project.files.paths
     plan = Plan(needs, layout_of(needs, target), shipped, mounts=mounts)
     notes = [*_failures(plan, needs, target), *_choices(plan, needs, target)]
-    return plan, [*notes, *(_losses(plan) if mounts else ()), *blind_spots(needs, "writes")]
+    if mounts:
+        notes += [*_present_mounts(plan, needs, target), *_losses(plan)]
+    return plan, [*notes, *blind_spots(needs, "writes")]
 
 
-def labels(openings: Sequence[Opening], prefix: str) -> dict[Opening, str]:
+def is_locked(plan: Plan, target: Target) -> bool:
+    """A root that is read-only today stays so, even if a declared write then fails."""
+    return not plan.obstacles or bool(target.service and target.service.read_only)
+
+
+def labels(openings: Sequence[Opening], prefix: str, taken: Collection[str]) -> dict[Opening, str]:
     """A DNS label for each, from its path, so that a volume keeps its name as the list changes."""
     found: dict[Opening, str] = {}
     for each in openings:
         words = "-".join(re.findall(r"[a-z0-9]+", each.path.lower())).removeprefix(f"{prefix}-")
         label = f"{prefix[:20].rstrip('-')}-{words[-38:].lstrip('-') or 'data'}"
-        found[each] = f"{label}-{len(found)}" if label in found.values() else label
+        while label in (*taken, *found.values()):
+            label += f"-{len(found)}"
+        found[each] = label
     return found
 
 
-def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
-    if plan.obstacles:
-        yield f"NOT READ-ONLY: {'. Also, '.join(plan.obstacles.values())}."
-    if plan.sealed:
+def _present_mounts(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat]:
+    """A new volume would replace or hide any mount that is not known, and the data on it."""
+    service, own = target.service, target.own
+    gaps = [f"`{each.site.file}` could not be read" for each in needs.deployment.unreadable]
+    if service and service.platform == target.platform:
+        if service.is_template:
+            gaps.append(f"`{service.site.file}` is a template")
+        elif not own:
+            yield Alarm("NOT KEPT", f"this is a new service, with no mount of `{service.name}`.")
+        elif own.mounts is None or any("*" in each.path for each in own.mounts):
+            gaps.append(f"not every mount of `{own.name}` is spelled out in `{own.site.file}`")
+    if gaps and not target.allow_unknown:
+        problem = "the export could replace a mount or a protection that the service has"
+        raise PortlintError("\n".join([problem, *gaps, "To go on regardless: --allow-unknown"]))
+    for gap in gaps:
+        yield Alarm("NOT KEPT", f"{gap}, so compare this with the mounts that the service has.")
+    yield from (f"Unknown: {remark}." for remark in needs.deployment.remarks)
+    mounts = (service and service.mounts) or ()
+    for each in sorted(plan.relied_on - {*mounts}):
+        yield Alarm("NOT WRITABLE", f"`{each.path}`, unless `{each.site.file}` is used too.")
+    unused = [each.path for each in mounts if each.is_lasting and not plan.allows(each.path)]
+    if unused and not own:
+        yield f"Left out: the mounts at {some(unused, 10)}, where no declared write lands."
+
+
+def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat]:
+    if reasons := ". Also, ".join(plan.obstacles.values()):
+        if is_locked(plan, target):
+            yield Alarm("NOT WRITABLE", f"the root stays read-only, though {reasons}.")
+        else:
+            yield Alarm("NOT READ-ONLY", f"{reasons}.")
+    for path, mount in plan.sealed.items():
+        if isinstance(mount, Mount):
+            where = f"`{mount.path}` ({mount.site.file}:{mount.site.line})"
+            yield Alarm("NOT WRITABLE", f"`{path}`, to keep {where} read-only.")
+    if sealed := {path: file for path, file in plan.sealed.items() if isinstance(file, str)}:
         outermost = [
-            p
-            for p in plan.sealed
-            if not any(is_within(dirname(p), o) for o in plan.sealed if o != ".")
+            p for p in sealed if not any(is_within(dirname(p), o) for o in sealed if o != ".")
         ]
-        yield (
-            f"NOT WRITABLE: {some(outermost, 6)}, to keep files that the repository ships, such as "
-            f"`{plan.sealed[outermost[0]]}`. Move what the service writes to its own folder."
+        yield Alarm(
+            "NOT WRITABLE",
+            f"{some(outermost, 6)}, to keep files that the repository ships, such as "
+            f"`{sealed[outermost[0]]}`. Move what the service writes to its own folder.",
         )
     layout = layout_of(needs, target)
     refused = {}
@@ -54,7 +95,7 @@ def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
         grant = grant_for(Write(each.value, True, False, is_from_workdir=True), layout.values)
         if not all(map(plan.allows, layout.locate(grant, needs.project))):
             refused[each.value] = f"`{each.value}` ({each.site.file}:{each.site.line})"
-    if refused and not plan.obstacles:
+    if refused and is_locked(plan, target):
         yield f"May fail: start-up can change {first_few(refused.values(), 5)}, which is read-only."
     for unknown in needs.unknown("writes"):
         yield f"Unknown: {describe(unknown)}. It fails outside the writable folders."
@@ -76,6 +117,8 @@ def _choices(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
 
 
 def _losses(plan: Plan) -> Iterator[str]:
-    empty = (each.path for each in plan.openings if each.is_folder and not each.is_lasting)
-    if lost := [*plan.fleeting, *(path for path in empty if not is_within(path, "/tmp"))]:
+    empty = (each.path for each in plan.openings if not each.is_lasting)
+    if lost := [path for path in empty if not is_within(path, "/tmp")]:
         yield f"Data: lost at each start, unless marked `persistent`: {some(lost, 10)}."
+    if plan.fleeting:
+        yield f"Data: lost at each start, on a mount that starts empty: {some(plan.fleeting, 10)}."

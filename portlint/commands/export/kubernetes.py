@@ -1,74 +1,130 @@
-"""A Deployment whose root file system is read-only."""
+"""The project's own workload, or else a new Deployment, with a read-only root file system."""
+
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
 
 import yaml
 
 from portlint.commands.confine.needs import Needs, Variable
-from portlint.commands.confine.plan import Opening
-from portlint.commands.export.caveats import header, some
+from portlint.commands.confine.plan import Opening, Plan
+from portlint.commands.export.caveats import Alarm, Caveat, Export, some, with_header
 from portlint.commands.export.environment import pinned, plain_variables, require_all_names
-from portlint.commands.export.folders import labels, plan_folders
-from portlint.commands.export.target import Target
+from portlint.commands.export.folders import is_locked, labels, plan_folders
+from portlint.commands.export.manifest import Manifest, Object, move_credentials, own_manifest
+from portlint.commands.export.single_files import files_to_supply
+from portlint.commands.export.target import COPY_NOTICE, Target
+from portlint.model.deployment import OWN_CONTAINER_PREFIX
 
 _FILE = "file"
 """A single file's name in its volume."""
+_SELECTING_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet")
 
-_Object = dict[str, object]
 
-
-def render(needs: Needs, target: Target) -> str:
-    require_all_names(needs, target)
+def render(needs: Needs, target: Target) -> Export:
     plan, notes = plan_folders(needs, target, mounts=True)
+    if target.own:
+        manifest = own_manifest(target.own, needs)
+        purpose = f"{COPY_NOTICE} Apply it in place of the one in `{target.own.site.file}`."
+        if keys := list(move_credentials(manifest, needs, target)):
+            detail = f"the values of {some(keys, 10)}. Put them in the Secret `{target.name}`."
+            notes.append(Alarm("NOT KEPT", detail))
+    else:
+        manifest = _new_deployment(needs, target, notes)
+        purpose = f"Variables come from the ConfigMap and the Secret named `{target.name}`."
+    container = manifest.container
+    if target.image:
+        container["image"] = target.image
+    if is_locked(plan, target):
+        _part(container, "securityContext")["readOnlyRootFilesystem"] = True
+    if values := pinned(needs, target):
+        others = [each for each in container.get("env") or () if each.get("name") not in values]
+        given = [{"name": name, "value": text.replace("$", "$$")} for name, text in values.items()]
+        container["env"] = [*given, *others]
+    if manifest.whole.get("kind") in _SELECTING_KINDS and not manifest.whole["spec"].get(
+        "selector"
+    ):
+        pod_labels = manifest.labels or {"app": target.name}
+        _part(manifest.template, "metadata")["labels"] = pod_labels
+        manifest.whole["spec"]["selector"] = {"matchLabels": dict(pod_labels)}
+    notes += _add_volumes(manifest, plan, needs, target)
+    body = yaml.safe_dump(manifest.whole, sort_keys=False)
+    return with_header("kubernetes", purpose, notes, body)
+
+
+def _new_deployment(needs: Needs, target: Target, notes: list[Caveat]) -> Manifest:
+    require_all_names(needs, target)
     variables, about_variables = plain_variables(needs)
-    volumes, values = labels(plan.openings, target.name), pinned(needs, target)
+    notes += about_variables
+    if families := some(needs.families):
+        notes.append(f"Left out: what libraries may look at ({families}). Add as needed.")
     container = {
         "name": target.name,
-        "image": target.image,
-        "securityContext": {"readOnlyRootFilesystem": not plan.obstacles},
-        "env": [
-            *({"name": name, "value": value.replace("$", "$$")} for name, value in values.items()),
-            *(_reference(each, target) for each in variables if each.name not in values),
-        ],
-        "volumeMounts": [_mount(each, name) for each, name in volumes.items()],
+        "image": target.name,
+        "securityContext": {"readOnlyRootFilesystem": False},
+        "env": [_reference(each, target) for each in variables],
     }
-    pod: _Object = {
-        "containers": [container],
-        "volumes": [_volume(each, name) for each, name in volumes.items()],
-    }
-    if files := [name for each, name in volumes.items() if not each.is_folder]:
-        # A `subPath` that does not exist yet would become a folder.
-        mounts = [{"name": name, "mountPath": f"/mnt/{name}"} for name in files]
-        command = ["touch", *(f"/mnt/{name}/{_FILE}" for name in files)]
-        pod["initContainers"] = [
-            {
-                "name": "make-files",
-                "image": target.image,
-                "command": command,
-                "volumeMounts": mounts,
-            }
-        ]
-    spec: _Object = {
-        "selector": {"matchLabels": {"app": target.name}},
-        "template": {"metadata": {"labels": {"app": target.name}}, "spec": pod},
-    }
-    if claims := [name for each, name in volumes.items() if each.is_lasting]:
-        spec["strategy"] = {"type": "Recreate"}  # two pods must not share a database's file
-        notes.append(f"Prepare: a PersistentVolumeClaim for {some(claims, 10)}.")
-    if needs.families:
-        notes.append(
-            f"Left out: what libraries may look at ({some(needs.families)}). Add as needed."
-        )
-    manifest = {
+    template = {"metadata": {"labels": {"app": target.name}}, "spec": {"containers": [container]}}
+    whole = {
         "apiVersion": "apps/v1",
         "kind": "Deployment",
         "metadata": {"name": target.name},
-        "spec": spec,
+        "spec": {"selector": {"matchLabels": {"app": target.name}}, "template": template},
     }
-    purpose = f"Variables come from the ConfigMap and the Secret named `{target.name}`."
-    opening = header("kubernetes", purpose, [*notes, *about_variables])
-    return opening + yaml.safe_dump(manifest, sort_keys=False)
+    return Manifest(whole, template, container)
 
 
-def _reference(variable: Variable, target: Target) -> _Object:
+def _add_volumes(manifest: Manifest, plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat]:
+    pod, spec = manifest.template["spec"], manifest.whole["spec"]
+    # A new volume shares neither its name nor its claim with one that is there.
+    taken = [
+        each.get("metadata", {}).get("name") for each in spec.get("volumeClaimTemplates") or ()
+    ]
+    for each in pod.get("volumes") or ():
+        taken += [each.get("name"), (each.get("persistentVolumeClaim") or {}).get("claimName")]
+    supplied = files_to_supply(plan, needs)
+    # An `emptyDir` could not hold a file that the operator brings.
+    openings = [o._replace(is_lasting=o.is_lasting or o.path in supplied) for o in plan.openings]
+    volumes = labels(openings, target.name, taken)
+    _extend(manifest.container, "volumeMounts", (_mount(*each) for each in volumes.items()))
+    _extend(pod, "volumes", (_volume(*each) for each in volumes.items()))
+    if steps := [
+        _preparation(name, manifest.container, is_supplied=each.path in supplied)
+        for each, name in volumes.items()
+        if not each.is_folder
+    ]:
+        pod["initContainers"] = [*steps, *(pod.get("initContainers") or ())]
+    if claims := {each.path: each.source or n for each, n in volumes.items() if each.is_lasting}:
+        if manifest.whole.get("kind") == "Deployment":
+            spec.setdefault("strategy", {"type": "Recreate"})  # two pods must not share a database
+        yield f"Prepare: a PersistentVolumeClaim for {some(list(claims.values()), 10)}."
+    for path in supplied:
+        advice = f"The pod waits until the claim `{claims[path]}` holds it, named `{_FILE}`"
+        reason = "the program could take an empty one for its own"
+        yield Alarm("NOT CREATED", f"`{path}`, since {reason}. {advice}.")
+
+
+def _preparation(volume: str, own: Object, *, is_supplied: bool) -> Object:
+    """A `subPath` that does not exist yet would become a folder, so it is made or waited for."""
+    return {
+        "name": OWN_CONTAINER_PREFIX + volume[-50:],
+        "image": own.get("image"),
+        "securityContext": deepcopy(own.get("securityContext") or {}),
+        "command": ["ls" if is_supplied else "touch", f"/mnt/{_FILE}"],
+        "volumeMounts": [{"name": volume, "mountPath": "/mnt"}],
+    }
+
+
+def _part(parent: Object, key: str) -> Object:
+    """The mapping under a key, which may be missing or null so far."""
+    part = parent[key] = parent.get(key) or {}
+    return part
+
+
+def _extend(parent: Object, key: str, items: Iterable[Object]) -> None:
+    parent[key] = [*(parent.get(key) or ()), *items]
+
+
+def _reference(variable: Variable, target: Target) -> Object:
     """An optional key that is missing leaves the image's own value in place."""
     given = target.service.variables if target.service else ()
     has_value = any(each.name == variable.name and each.origin == "image" for each in given)
@@ -81,12 +137,12 @@ def _reference(variable: Variable, target: Target) -> _Object:
     return {"name": variable.name, "valueFrom": {source: key}}
 
 
-def _mount(opening: Opening, name: str) -> _Object:
-    mount: _Object = {"name": name, "mountPath": opening.path}
+def _mount(opening: Opening, name: str) -> Object:
+    mount: Object = {"name": name, "mountPath": opening.path}
     return mount if opening.is_folder else mount | {"subPath": _FILE}
 
 
-def _volume(opening: Opening, name: str) -> _Object:
+def _volume(opening: Opening, name: str) -> Object:
     if opening.is_lasting:
-        return {"name": name, "persistentVolumeClaim": {"claimName": name}}
+        return {"name": name, "persistentVolumeClaim": {"claimName": opening.source or name}}
     return {"name": name, "emptyDir": {}}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from portlint.commands.confine.needs import Needs
 from portlint.commands.confine.paths import Grant, grant_for, writes_with
-from portlint.commands.export.caveats import describe, header
+from portlint.commands.export.caveats import Alarm, Caveat, Export, describe, with_header
 from portlint.commands.export.target import Target
 from portlint.model.spelling import first_few
 
@@ -29,7 +29,7 @@ class Writable(NamedTuple):
         return f"${{{self.variable}:+{word}}}" if self.variable else word
 
 
-def writable_paths(needs: Needs, target: Target, notes: list[str]) -> list[Writable] | None:
+def writable_paths(needs: Needs, target: Target, notes: list[Caveat]) -> list[Writable] | None:
     """None if writes cannot be limited without breaking the program."""
     widened = []
     gaps = [describe(each) for each in needs.unknown("writes")]
@@ -42,7 +42,7 @@ def writable_paths(needs: Needs, target: Target, notes: list[str]) -> list[Writa
             paths.append(path)
         elif not grant.root.endswith(":"):  # a Windows drive
             gaps.append(f"no flag can name `{grant.write.path}`")
-    notes += [f"NOT LIMITED: every path is writable, as {gap}." for gap in gaps]
+    notes += [Alarm("NOT LIMITED", f"every path is writable, as {gap}.") for gap in gaps]
     if widened and not gaps:
         notes.append(f"Widened: {first_few(widened, 5)}.")
     return None if gaps else list(dict.fromkeys(paths))
@@ -67,7 +67,10 @@ def _writable(grant: Grant, target: Target) -> Writable | None:
     return Writable(shlex.quote(path or grant.path), grant.is_folder, None)
 
 
-def script(runtime: str, notes: Iterable[str], command: Iterable[str], preamble: str = "") -> str:
+def script(
+    runtime: str, notes: Iterable[Caveat], command: Iterable[str], preamble: str = ""
+) -> Export:
     purpose = "In the project's folder, run: sh THIS_FILE main.js"
     words = " \\\n  ".join([*command, '"$@"'])
-    return f"#!/bin/sh\n{header(runtime, purpose, notes)}{preamble}exec {words}\n"
+    export = with_header(runtime, purpose, notes, f"{preamble}exec {words}\n")
+    return export._replace(text=f"#!/bin/sh\n{export.text}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from portlint.commands.confine.needs import Host, Needs, Variable, Write
-from portlint.commands.export.caveats import blind_spots, describe, some
+from portlint.commands.export.caveats import Export, blind_spots, describe, some
 from portlint.commands.export.target import Target
 from portlint.contract import POLICY_KINDS, Policy
 from portlint.report.markdown import code, prose
@@ -12,7 +12,7 @@ from portlint.report.safe import without_ci_commands
 _MODES = {"none": "not used", "injected": "injected", "system": "taken from the system"}
 
 
-def render(needs: Needs, target: Target) -> str:
+def render(needs: Needs, target: Target) -> Export:
     caveats = [f"Unknown: {describe(each)}." for each in needs.unknowns]
     caveats += blind_spots(needs, "env", "hosts", "writes")
     lines = [
@@ -31,7 +31,7 @@ def render(needs: Needs, target: Target) -> str:
         *("", "## What this page may lack", ""),
         *(f"- {prose(caveat)}" for caveat in caveats),
     ]
-    return without_ci_commands("\n".join(lines) + "\n")
+    return Export(without_ci_commands("\n".join(lines) + "\n"))
 
 
 def _variable(each: Variable) -> Sequence[str]:

@@ -1,7 +1,7 @@
 """A script that starts Node with the contract's permissions."""
 
 from portlint.commands.confine.needs import Needs
-from portlint.commands.export.caveats import blind_spots
+from portlint.commands.export.caveats import Caveat, Export, blind_spots
 from portlint.commands.export.launcher import script, writable_paths
 from portlint.commands.export.target import Target
 
@@ -30,8 +30,8 @@ for (const each of new Set(widened))
 """
 
 
-def render(needs: Needs, target: Target) -> str:
-    notes: list[str] = []
+def render(needs: Needs, target: Target) -> Export:
+    notes: list[Caveat] = []
     paths = writable_paths(needs, target, notes)
     command = ["node $permission --allow-fs-read='*'"]
     preamble = _SWITCH

@@ -3,26 +3,39 @@
 import re
 
 from portlint.commands.confine.needs import Needs
-from portlint.commands.export.caveats import header, some
+from portlint.commands.export.caveats import Alarm, Export, some, with_header
 from portlint.commands.export.environment import pinned, plain_variables
-from portlint.commands.export.folders import plan_folders
+from portlint.commands.export.folders import is_locked, plan_folders
+from portlint.commands.export.single_files import files_to_supply
 from portlint.commands.export.target import Target
 from portlint.model.deployment import is_within
 
 _PRIVATE = ("/tmp", "/var/tmp")
 
 
-def render(needs: Needs, target: Target) -> str:
+def render(needs: Needs, target: Target) -> Export:
+    """A drop-in's setting replaces the unit's, so none is written that could be the weaker."""
     plan, notes = plan_folders(needs, target, mounts=False)
-    paths = [o.path for o in plan.openings if not any(is_within(o.path, f) for f in _PRIVATE)]
+    temporary = [each for each in plan.openings if _is_temporary(each.path)]
+    # PrivateTmp hides what is in those folders, and empties them whenever the service stops.
+    is_private = not any(each.is_lasting for each in temporary) and not any(
+        _is_temporary(each.path) for each in (target.own and target.own.mounts) or ()
+    )
+    paths = [each.path for each in plan.openings if not (is_private and each in temporary)]
     variables, about_variables = plain_variables(needs)
-    lines = ["[Service]", f"ProtectSystem={'no' if plan.obstacles else 'strict'}", "PrivateTmp=yes"]
+    lines = ["[Service]"]
+    lines += ["ProtectSystem=strict"] if is_locked(plan, target) else []
+    lines += ["PrivateTmp=yes"] if is_private else []
     lines += [f"ReadWritePaths={_quoted(f'-{path}')}" for path in paths]
     lines += [f"Environment={_quoted('='.join(pair))}" for pair in pinned(needs, target).items()]
     lines += [f"PassEnvironment={each.name}" for each in variables]
-    if paths:
-        notes.append(f"Prepare: create {some(paths, 10)} first, since the service cannot.")
-    if shared := [w.path for w in needs.writes if any(is_within(w.path, f) for f in _PRIVATE)]:
+    supplied = files_to_supply(plan, needs)
+    if empty := [path for path in paths if path not in (*supplied, *_PRIVATE)]:
+        notes.append(f"Prepare: create {some(empty, 10)} first, since the service cannot.")
+    if supplied:
+        advice = "Run the service once without this: it could take an empty file for its own."
+        notes.append(Alarm("NOT CREATED", f"{some(supplied, 10)}. {advice}"))
+    if is_private and (shared := [each.path for each in needs.writes if _is_temporary(each.path)]):
         notes.append(f"With PrivateTmp, no other service sees {some(shared)}.")
     if variables:
         notes.append(
@@ -32,7 +45,11 @@ def render(needs: Needs, target: Target) -> str:
     if needs.hosts or needs.unknown("hosts"):
         notes.append("Left out: hosts, since systemd filters only by address.")
     purpose = f"Save it as /etc/systemd/system/{target.name}.service.d/portlint.conf."
-    return header("systemd", purpose, [*notes, *about_variables]) + "\n".join(lines) + "\n"
+    return with_header("systemd", purpose, [*notes, *about_variables], "\n".join(lines) + "\n")
+
+
+def _is_temporary(path: str) -> bool:
+    return any(is_within(path, folder) for folder in _PRIVATE)
 
 
 def _quoted(word: str) -> str:

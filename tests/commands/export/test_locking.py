@@ -6,6 +6,10 @@ import yaml
 DOCKERFILE = 'FROM python\nWORKDIR /srv\nCOPY src .\nCMD ["python", "app.py"]\n'
 
 
+def targets(service):
+    return [each.partition(":")[2] for each in service["volumes"]]
+
+
 @pytest.fixture
 def locked(scratch, export):
     """The exported service after `init`, with its comments under `notes`."""
@@ -25,14 +29,14 @@ def locked(scratch, export):
 @pytest.mark.parametrize("in_git", [True, False])
 @pytest.mark.parametrize("line", ["open('pages/help.html', 'w')", "os.mkdir('pages')"])
 def test_no_mount_hides_a_shipped_file(scratch, locked, line, in_git):
-    scratch.code(line, "open('out/a', 'w')")
+    scratch.code(line, "open('logs/a', 'w')")
     scratch.write("pages/help.html")
-    scratch.write("out/.gitkeep")
+    scratch.write("logs/.gitkeep")
     if in_git:
         scratch.commit()
-        scratch.write("out/a")
+        scratch.write("logs/a")
     service = locked()
-    assert (service["read_only"], service["tmpfs"]) == (True, ["/app/out", "/tmp"])
+    assert (service["read_only"], service["tmpfs"]) == (True, ["/app/logs", "/tmp"])
     assert service["notes"].split(" - ")[1].startswith("NOT WRITABLE: `./pages")
 
 
@@ -52,13 +56,16 @@ def test_set_replaces_a_fallback(scratch, locked):
         "import sqlite3, sqlalchemy",
         "sqlite3.connect(os.getenv('STORE', 'dev/a.db'))",
         "sqlalchemy.create_engine(os.getenv('URL') or 'sqlite:///local/b.db')",
-        "open(os.getenv('LOG', 'logs/a') if sys.argv else 'other/a', 'w')",
+        "open(os.getenv('LOG', 'logs/a') if sys.argv else 'cache/a', 'w')",
     )
     assert locked()["volumes"] == ["project-app-dev:/app/dev", "project-app-local:/app/local"]
-    values = {"LOG": "/log/a", "STORE": "/data/a.db", "URL": "sqlite:////more/b.db"}
+    values = {"LOG": "/var/log/x/a", "STORE": "/data/a.db", "URL": "sqlite:////more/b.db"}
     service = locked(*(f"--set={name}={value}" for name, value in values.items()))
     assert service["volumes"] == ["project-data:/data", "project-more:/more"]
-    assert (service["tmpfs"], service["environment"]) == (["/app/other", "/log", "/tmp"], values)
+    assert (service["tmpfs"], service["environment"]) == (
+        ["/app/cache", "/tmp", "/var/log/x"],
+        values,
+    )
     service = locked("--set", "URL=postgresql://ana:hunter2@db/shop")
     assert service["volumes"] == ["project-app-dev:/app/dev"]
     assert "hunter2" not in str(service)
@@ -80,6 +87,52 @@ def test_the_contract_says_what_lasts(scratch, locked):
     assert service["volumes"] == ["project-app-media:/app/media"]
 
 
+@pytest.mark.parametrize(
+    ("entry", "lasts"),
+    [
+        *((each, True) for each in ("./uploads/", "./blog/", "./templates/out/", "./catalog/a")),
+        *((each, True) for each in ("./cache/a.db", "./audit_log/", "/var/lib/shop/", "./a/*.csv")),
+        *((each, False) for each in ("./cache/", "./var/tmp/a/", "./logs/", "./.model_cache/")),
+        *((each, False) for each in ("./out/a.log", "./state/a.pid", "/run/a/", "/var/cache/a/")),
+    ],
+)
+def test_a_mount_starts_empty_only_for_what_is_disposable(scratch, locked, entry, lasts):
+    scratch.code()
+    scratch.contract(writes=[entry])
+    service = locked("--workdir", "/srv/cache")
+    assert (len(service["volumes"]), len(service["tmpfs"])) == ((1, 1) if lasts else (0, 2))
+
+
+def test_a_log_does_not_put_the_data_beside_it_on_an_empty_mount(scratch, locked):
+    scratch.code()
+    scratch.contract(writes=["./var/a.log", "./var/orders.csv"])
+    assert (targets(locked()), locked()["tmpfs"]) == (["/app/var"], ["/tmp"])
+
+
+@pytest.mark.parametrize(
+    ("line", "is_made"),
+    [
+        ("open('state', 'a')", True),
+        ("import pathlib; pathlib.Path('state').write_text('')", True),
+        ("os.path.exists('state') or open('state', 'w')", False),
+        ("open('logs/a', 'w') and open('state', 'x')", False),
+        ("KEY = 'state'\nif not os.path.isfile(KEY):\n    open(KEY, 'w')", False),
+        ("def key(p):\n    return os.path.exists(p) or open(p, 'w')\nkey('state')", False),
+    ],
+)
+def test_a_file_is_made_empty_only_if_the_code_never_looks_at_it(scratch, export, line, is_made):
+    scratch.code(line)
+    scratch.contract(writes=["./state", "./logs/"])
+    assert "claimName: project-app-state" in export("kubernetes")
+    for target, making in (
+        ("compose", "touch"),
+        ("kubernetes", "touch"),
+        ("systemd", "`/app/state` first"),
+    ):
+        text = export(target)
+        assert (making in text, "NOT CREATED" in text) == (is_made, not is_made)
+
+
 def test_dev_entries_and_links_are_left_out(scratch, locked, export):
     scratch.code("URL = 'https://docs.example.org'", name="main.py")
     scratch.code("open('seeds/a', 'w'); os.getenv('SEED')", name="scripts/seed.py")
@@ -88,7 +141,8 @@ def test_dev_entries_and_links_are_left_out(scratch, locked, export):
     assert (locked()["tmpfs"], "x-variables" in locked()) == (["/tmp"], False)
     assert "docs.example.org" not in export("cilium")
     service = locked("--dev")
-    assert (service["tmpfs"], service["x-variables"]) == (["/app/seeds", "/tmp"], ["SEED"])
+    assert service["volumes"] == ["project-app-seeds:/app/seeds"]
+    assert service["x-variables"] == ["SEED"]
 
 
 def test_the_dockerfile_places_the_paths(scratch, locked):
@@ -100,7 +154,7 @@ def test_the_dockerfile_places_the_paths(scratch, locked):
     )
     service = locked()
     assert service["read_only"]
-    assert service["tmpfs"] == ["/data", "/srv/beside", "/srv/here", "/tmp"]
+    assert targets(service) == ["/data", "/srv/beside", "/srv/here"]
 
 
 def test_the_service_keeps_its_name_its_image_and_its_volume(scratch, locked, export):
@@ -109,19 +163,19 @@ def test_the_service_keeps_its_name_its_image_and_its_volume(scratch, locked, ex
     scratch.write("src/shopio/__init__.py")
     own = {"image": "acme/shop.io", "volumes": ["${DATA:-./data}:/data"]}
     scratch.write("compose.yaml", yaml.safe_dump({"services": {"web": own}}))
-    assert own.items() <= locked().items()
+    assert (locked()["volumes"], "image" in locked()) == ([], False)
     assert yaml.safe_load(export("compose"))["services"].keys() == {"web"}
     assert "claimName: project-data" in export("kubernetes")
 
 
 @pytest.mark.parametrize(
-    ("start", "tmpfs"),
-    [("gunicorn app", ["/tmp"]), ("./manage.py collectstatic; gunicorn app", ["/static", "/tmp"])],
+    ("start", "mounted"),
+    [("gunicorn app", []), ("./manage.py collectstatic; gunicorn app", ["/static"])],
 )
-def test_static_files_that_the_build_collects_stay_in_view(scratch, locked, start, tmpfs):
+def test_static_files_that_the_build_collects_stay_in_view(scratch, locked, start, mounted):
     scratch.write("Dockerfile", f"FROM python\nCOPY . /app\nCMD {start}\n")
     scratch.code('INSTALLED_APPS = ["django.contrib.staticfiles"]', 'STATIC_ROOT = "/static"')
-    assert locked()["tmpfs"] == tmpfs
+    assert targets(locked()) == mounted
 
 
 @pytest.mark.parametrize("target", ["compose", "kubernetes"])

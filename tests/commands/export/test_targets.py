@@ -9,6 +9,7 @@ from dotenv import dotenv_values
 from portlint.commands.export import TARGETS
 
 FROM_VARIABLE = 'urllib.request.urlopen(os.environ["API_URL"])'
+SHOP = {"k8s:io.kubernetes.pod.namespace": "shop"}
 
 
 def comments(text):
@@ -105,12 +106,12 @@ def test_compose(service, export):
     document = yaml.safe_load(text)
     variables = document["services"]["shop"].pop("x-variables")
     assert variables[:4] == ["API_TOKEN", "APP_MODE", "GREETING", "PORT"]
-    assert document["volumes"] == {"shop-app-data": {}}
+    assert document["volumes"] == {"shop-app-data": {}, "shop-app-out": {}}
     assert document["services"]["shop"] == {
         "image": "shop",
         "read_only": True,
-        "tmpfs": [f"{path}:mode=1777" for path in ("/app/my logs", "/app/out", "/tmp")],
-        "volumes": ["shop-app-data:/app/data"],
+        "tmpfs": [f"{path}:mode=1777" for path in ("/app/my logs", "/tmp")],
+        "volumes": ["shop-app-data:/app/data", "shop-app-out:/app/out"],
         "env_file": [{"path": ".env", "required": False}],
     }
     assert "Left out: `APP_*`" in comments(text)
@@ -128,17 +129,32 @@ def test_cilium_keeps_each_sort_of_destination_apart(service, export):
     assert egress(export("cilium")) == [
         {"toFQDNs": [*patterns, {"matchName": "api.shop.invalid"}]},
         {"toCIDR": ["10.1.2.3/32"]},
-        {"toEntities": ["cluster"]},
     ]
 
 
-def test_cilium_reaches_a_service_in_another_namespace(scratch, export):
-    scratch.code()
-    scratch.contract(hosts=["api.shop", "example.org", "10.1.2.3"])
+@pytest.mark.parametrize(
+    ("host", "rule"),
+    [
+        ("redis", {"toEndpoints": [{"matchLabels": {}}]}),
+        ("api.shop", {"toEndpoints": [{"matchLabels": SHOP}]}),
+        ("db-0.db.shop.svc.cluster.local", {"toEndpoints": [{"matchLabels": SHOP}]}),
+        ("kubernetes.default.svc", {"toEntities": ["kube-apiserver"]}),
+    ],
+)
+def test_cilium_reaches_a_service_in_the_cluster(scratch, export, host, rule):
+    scratch.code(f'urllib.request.urlopen("http://{host}/")')
+    scratch.contract(hosts=[host, "10.1.2.3"])
     text = export("cilium")
-    namespace = {"matchLabels": {"k8s:io.kubernetes.pod.namespace": "shop"}}
-    assert {"toEndpoints": [namespace]} in egress(text)
+    assert egress(text)[-1] == rule
     assert "toCIDR selects no pod" in comments(text)
+
+
+def test_cilium_opens_nothing_in_the_cluster_for_a_stray_word(scratch, export):
+    scratch.code('urllib.request.urlopen("http://shop/")  # portlint: allow net.literal -- a word')
+    scratch.contract(hosts=["robot", {"value": "1", "reason": "a mistake"}])
+    text = export("cilium")
+    assert egress(text) == []
+    assert "BLOCKED inside the cluster: `1`, `robot`, `shop`" in comments(text)
 
 
 @pytest.mark.parametrize("line", [FROM_VARIABLE, "urllib.request.urlopen(sys.argv[1])"])

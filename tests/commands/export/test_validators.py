@@ -2,10 +2,9 @@
 
 import json
 import os
-import shutil
-import subprocess
 
 import pytest
+from commands.export.tools import needs, run
 
 # Attempts each write, and prints those that the runtime let through.
 WRITER = """\
@@ -30,17 +29,6 @@ const [name, key, ...values] = Deno.args;
 const granted = (value) => Deno.permissions.querySync({ name, [key]: value }).state === "granted";
 console.log(JSON.stringify(values.filter(granted)));
 """
-
-
-def needs(tool):
-    return pytest.mark.skipif(shutil.which(tool) is None, reason=f"{tool} is not installed")
-
-
-def run(*command, **variables):
-    environment = os.environ | {"DENO_NO_UPDATE_CHECK": "1"} | variables
-    done = subprocess.run(command, capture_output=True, text=True, env=environment)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done
 
 
 @pytest.fixture
@@ -89,7 +77,7 @@ def test_compose_as_an_override_unsets_nothing(service, export):
     done = run("docker-compose", *files, "config", "--format", "json")
     web = json.loads(done.stdout)["services"]["web"]
     assert (web["read_only"], web["environment"]) == (True, {"PORT": "80"})
-    assert [each["source"] for each in web["volumes"]] == ["kept"]
+    assert [each["source"] for each in web["volumes"]] == ["kept", "web-srv-out"]
 
 
 @needs("systemd-analyze")
