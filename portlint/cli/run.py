@@ -21,7 +21,7 @@ _EXAMPLES = """\
 examples:
   portlint run -- python -m pytest                 the tests, with only the declared variables
   portlint run --no-network -- npm test            any command, with only loopback
-  portlint run --enforce -- ./entrypoint.sh        writable only where an export would be
+  portlint run --enforce -- ./entrypoint.sh        writable only where the contract says
   portlint run --env-file ci.env -- python -m app  take values from a file, then from the shell
 
 exit status: 1 an undeclared effect or a timeout, 2 the command could not be started as asked,
@@ -91,7 +91,9 @@ def run(args: argparse.Namespace) -> int:
             for note in enforcement.notes:
                 log(note)
             job = job._replace(writable=enforcement.writable)
-            trial = subject.run(job, enforcement.variables, Path.cwd(), offered=given)
+            trial = subject.run(
+                job, enforcement.variables, Path.cwd(), offered=given, strays=enforcement.strays
+            )
     else:
         trial = subject.run(job, variables, Path.cwd(), offered=given)
     emit(trial.report, args, "check")

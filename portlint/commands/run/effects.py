@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -86,6 +86,13 @@ class Effects:
             for origin, (api, handed_in) in self._of_program(kind):
                 effect = self._effect(origin, kind, rule, api)
                 yield effect._replace(finding=effect.finding._replace(injected=handed_in))
+
+    def left_behind(self, paths: Iterable[str]) -> Iterator[Effect]:
+        """The writes of those files that no observed process made."""
+        observed = {path for _, (path, *_) in self._observation.effects("writes")}
+        for path in (each for each in paths if each not in observed):
+            nobody = Origin("", (0, 0, 0, 0), "", generated=False)
+            yield self._effect(nobody, "writes", "fs.write", *self._spellings(path, "", {}))
 
     def files_run(self) -> list[str]:
         paths = self._observation.values("ran")

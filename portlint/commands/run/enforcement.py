@@ -1,19 +1,20 @@
-"""Leaves writable on this machine what an export would leave writable in a container."""
+"""Decides what stays writable under `--enforce`: what the contract covers, and nothing more."""
 
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from portlint.commands.confine.layout import Layout
-from portlint.commands.confine.needs import Needs
+from portlint.commands.confine.needs import Needs, Write
 from portlint.commands.confine.paths import variable_of
-from portlint.commands.confine.plan import Opening, Plan
+from portlint.commands.confine.plan import Plan
 from portlint.commands.confine.shipped import shipped_files
 from portlint.commands.run import landlock
 from portlint.commands.run.observation import temporary_folder
+from portlint.commands.run.writable import Writable
 from portlint.model.deployment import Place
 from portlint.model.spelling import first_few
 
@@ -25,19 +26,24 @@ class Enforcement(NamedTuple):
     writable: tuple[str, ...]
     variables: Mapping[str, str]
     notes: tuple[str, ...]
+    strays: Callable[[], list[str]]
+    """Asked after the run: the undeclared files that the kernel could not be told to refuse."""
 
 
 @contextmanager
 def enforcing(needs: Needs, variables: Mapping[str, str], folder: Path) -> Iterator[Enforcement]:
-    """Makes the declared folders, for a command that starts in `folder`."""
+    """Prepares the declared paths for a command that starts in `folder`, and tidies up after it."""
     notes = []
     if landlock.version() < 3:
         notes.append("before Linux 6.2, `truncate` is not refused")
     project = needs.project.folder
     with ExitStack() as cleanup:
-        if project.is_relative_to(os.path.realpath(variables.get("TMPDIR") or "/tmp")):
+        writable = Writable(cleanup, notes)
+        # Libraries use the temporary folder unasked, but other programs keep their files there too.
+        holds_project = project.is_relative_to(os.path.realpath(variables.get("TMPDIR") or "/tmp"))
+        if holds_project or not needs.contract.writes.covers("<tmp>/*"):
             variables = {**variables, "TMPDIR": cleanup.enter_context(temporary_folder())}
-            notes.append("the project lies in the temporary folder, so TMPDIR is a new one")
+            writable.paths.append(variables["TMPDIR"])
         unset = dict.fromkeys(filter(None, (variable_of(each.path) for each in needs.writes)), "")
         layout = Layout(str(folder), (Place(".", str(project)),), {**unset, **variables})
         # What earlier runs left in a declared folder is not shipped, though only git can tell.
@@ -51,29 +57,17 @@ def enforcing(needs: Needs, variables: Mapping[str, str], folder: Path) -> Itera
             notes.append(f"read-only, for the files that the repository ships: {first_few(sealed)}")
         if marked := [f"`{label}`" for _, label in needs.for_development]:
             notes.append(f"left out unless --dev is given: {first_few(marked)}")
-        writable = [*(f"/dev/{name}" for name in _DEVICES), *_redirected_streams()]
-        for opening in plan.openings:
-            try:
-                _make(opening, cleanup)
-                writable.append(opening.path)
-            except OSError as error:
-                notes.append(f"`{opening.path}` could not be made: {error.strerror}")
-        yield Enforcement(tuple(filter(os.path.exists, writable)), variables, tuple(notes))
+        writable.add([each for each in plan.granted if _is_declared(each[1].write, needs)])
+        paths = [*(f"/dev/{name}" for name in _DEVICES), *_redirected_streams(), *writable.paths]
+        yield Enforcement(
+            tuple(filter(os.path.exists, paths)), variables, tuple(notes), writable.strays
+        )
 
 
-def _make(opening: Opening, cleanup: ExitStack) -> None:
-    path = Path(opening.path)
-    if opening.is_folder and not path.is_file():
-        path.mkdir(parents=True, exist_ok=True)
-    elif not path.exists():
-        path.touch()
-        cleanup.callback(_remove_if_empty, path)
-
-
-def _remove_if_empty(path: Path) -> None:
-    with suppress(OSError):
-        if not path.stat().st_size:
-            path.unlink()
+def _is_declared(write: Write, needs: Needs) -> bool:
+    """A database in a variable's URL is, if the variable stands in for a declared default."""
+    fallbacks = (names for each in needs.writes for names in each.fallbacks)
+    return write.named_by is None or any(write.named_by in names for names in fallbacks)
 
 
 def _redirected_streams() -> Iterator[str]:

@@ -117,15 +117,15 @@ class Judgement:
             if finding.shape == "database" and severity == "error":
                 severity = "warning"
             if severity != "off" and self._contract.writes.covers(finding.value):
-                why = f"writes `{finding.value}`, which no export can leave writable"
-                advice = "write to a folder that holds none of the repository's files"
+                why = f"writes `{finding.value}`, which cannot be left writable"
+                advice = "declare a whole folder, which holds none of the repository's files"
                 site, trace = finding.site, finding.trace
                 yield Diagnostic(
                     site, "fs.write", severity, "writes", finding.value, why, advice, trace
                 )
 
     def _reworded(self, item: Diagnostic, effect: Effect) -> Diagnostic:
-        if self._is_harmless(effect) or effect.is_configured:
+        if self._is_harmless(effect) or (effect.is_configured and not effect.is_refused):
             item = item._replace(
                 severity=self._checker.severities.of(item.rule, item.site.file, "note")
             )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,8 +67,17 @@ class Subject:
         return [*families(inventory.findings), *filter(_READ_NATIVELY.fullmatch, in_image)]
 
     def needs(self) -> Needs:
+        """Only what an entry or an `allow` comment covers, since the check may well be failing."""
         inventory, verdict = self.analyse()
-        return gather(self.project, self._whole, inventory, verdict.findings, dev=self._dev)
+        allowed = {(each.site, each.rule, each.value) for each in verdict.silenced}
+        findings = [
+            each
+            for each in verdict.findings
+            if each.kind != "writes"
+            or self._whole.writes.covers(each.value)
+            or (each.site, each.rule, each.value) in allowed
+        ]
+        return gather(self.project, self._whole, inventory, findings, dev=self._dev)
 
     def analyse(self) -> tuple[Inventory, Verdict]:
         if self._static is None:
@@ -84,11 +93,12 @@ class Subject:
         moved: Mapping[Path, Path] | None = None,
         result_file: Path | None = None,
         offered: Iterable[str] = (),
+        strays: Callable[[], Iterable[str]] = tuple,
     ) -> Trial:
         """Run in `folder`. If the roots were copied, `moved` says where to.
 
         The command was asked for `result_file`, so writing it needs no entry. `offered` are
-        the variables of the env files.
+        the variables of the env files. `strays` finds undeclared files that it left behind.
         """
         inventory, verdict = self.analyse()
         foresight, moved = Foresight(verdict), moved or {}
@@ -97,7 +107,8 @@ class Subject:
         project = self.project._replace(folder=roots[0])
         conditions = Conditions(variables, withheld(offered, variables), job.writable, result_file)
         seen = Effects(observation, project, inventory.files, self.contract, conditions)
-        effects = sorted({foresight.settle(each) for each in seen}, key=lambda each: each.finding)
+        found = {foresight.settle(each) for each in (*seen, *seen.left_behind(strays()))}
+        effects = sorted(found, key=lambda each: each.finding)
         judgement = Judgement(effects, self._examiner, self.contract, foresight)
         diagnostics = judgement.diagnostics(inventory)
         observed = judgement.observed(seen.is_from_tests)

@@ -32,12 +32,12 @@ def test_only_the_declared_paths_can_be_changed(scratch, succeeding):
     scratch.contract(writes=["./out/deep/", "./logs/app.log"])
     allowed = [
         "mkdir out/deep/a",
-        "echo > logs/other.log",  # as under a mount
-        "ln logs/other.log out/deep/a/b",
+        "echo > logs/app.log",
         "mktemp",
         "echo > /dev/null",
     ]
     refused = ["echo > new", "echo >> app.py", "rm app.py", "mkdir out/b", "echo > ../beside"]
+    refused += ["echo > logs/other.log", "mktemp -p /tmp"]
     assert [each for each in succeeding(*allowed, *refused) if each[0] != "/"] == allowed
 
 
@@ -46,6 +46,71 @@ def test_a_file_beside_the_code_is_not_widened(scratch, succeeding):
     attempts = "echo up > boot.log", "echo > other.log", "echo > app.db", "rm app.py"
     assert succeeding(*attempts) == ["echo up > boot.log"]
     assert not Path("idle.log").exists()
+
+
+@pytest.mark.parametrize(
+    ("file", "source"),
+    [
+        ("app.py", "open('../precious', 'w'); open('../made/a', 'w')"),
+        ("app.js", "const fs = require('fs'); fs.rmSync('../precious'); fs.mkdirSync('../made')"),
+    ],
+)
+@pytest.mark.parametrize("options", [(), ("--severity", "fs.write=off")])
+def test_a_write_that_analysis_finds_needs_an_entry(scratch, succeeding, file, source, options):
+    scratch.contract(writes=[])
+    scratch.write(file, source)
+    precious = scratch.write("../precious", "kept")
+    assert succeeding("echo > ../precious", "test -e ../made", options=options) == []
+    assert precious.read_text() == "kept"
+
+
+def test_an_allow_comment_opens_its_own_path(scratch, succeeding):
+    scratch.contract()
+    scratch.code("open('out/a', 'w')  # portlint: allow fs.write -- old", "open('out/b', 'w')")
+    assert succeeding("echo > out/a", "echo > out/b") == ["echo > out/a"]
+
+
+@pytest.mark.parametrize(
+    "entry", ["../data/a.txt", "../data/*.csv", "../data/a.db", "../data/a.pid"]
+)
+def test_an_entry_does_not_open_the_files_beside_it(scratch, succeeding, entry):
+    scratch.contract(writes=[entry])
+    scratch.write("../data/precious")
+    own = f"echo > {scratch.write(entry.replace('*', 'a'))}"
+    assert succeeding(own, "echo > ../data/precious", "rm ../data/precious") == [own]
+
+
+def test_a_database_in_a_folder_of_its_own_can_have_a_journal(scratch, watch):
+    scratch.code("import sqlite3; sqlite3.connect('data/a.db').execute('create table t(a)')")
+    scratch.contract(writes=["./data/a.db"])
+    assert watch(options=["--enforce"]).status == 0
+    assert os.listdir("data") == ["a.db"]
+
+
+def test_an_undeclared_file_beside_a_wildcard_fails_the_run(scratch, watch):
+    scratch.code()
+    scratch.contract(writes=["./out/*.csv"])
+    assert watch("touch", "out/a.csv", options=["--enforce"]).status == 0
+    run = watch("touch", "out/b.csv", "out/c.txt", options=["--enforce"])
+    assert (run.status, run.problems) == (1, ["runtime.contract.json:1 fs.write ./out/c.txt"])
+
+
+def test_a_variable_alone_does_not_open_a_database(scratch, succeeding, monkeypatch):
+    monkeypatch.setenv("DB", "sqlite:///../data/a.db")
+    scratch.contract(env=["DB"])
+    assert succeeding("test -e ../data") == []
+
+
+@pytest.mark.parametrize("path", ["signing.key", "keys/signing.key"])
+def test_a_declared_file_is_missing_until_the_program_writes_it(scratch, watch, path):
+    scratch.code(f"os.path.exists('{path}') or open('{path}', 'w').write(str(os.getpid()))")
+    scratch.contract(writes=[f"./{path}", "./idle/"])
+    before = {*Path().rglob("*")}
+    assert watch(options=["--enforce"]).status == 0
+    key = Path(path).read_text()
+    assert (key.isdecimal(), Path(path).is_symlink()) == (True, False)
+    assert {*Path().rglob("*")} - before == {Path(path), Path(path).parent} - {Path()}
+    assert (watch(options=["--enforce"]).status, Path(path).read_text()) == (0, key)
 
 
 def test_what_the_repository_ships_stays_read_only(scratch, watch):
