@@ -2,6 +2,9 @@
 
 git compares lines, so two branches that add neighbouring entries collide. Compared as JSON they
 do not: each side's additions, removals and new marks are kept, in the layout that they came in.
+
+The exception is a mark that takes something away, such as `link`. The side that lacks it may have
+added code that needs the plain entry, so the mark stays only if both sides have it.
 """
 
 import json
@@ -20,6 +23,13 @@ _CONFLICT = re.compile(
     ),
     re.DOTALL,
 )
+_SAFE_VALUES = {
+    **dict.fromkeys(("link", "dev"), "false"),
+    **dict.fromkeys(("external", "secret", "persistent"), "true"),
+}
+"""For each mark, the value that takes no permission and no protection away."""
+
+_PROTECTIONS = ("secret", "persistent")
 
 
 class _Part(NamedTuple):
@@ -87,12 +97,20 @@ def _part(document: Document, node: Node, path: tuple[str, ...]) -> _Part:
 def _merge(
     base: _Part | None, ours: _Part | None, theirs: _Part | None, shown: str, path: tuple[str, ...]
 ) -> str | None:
-    if _data(theirs) in (_data(ours), _data(base)):
+    """`path` is the way to the part, such as `("hosts", "example.org", "link")`."""
+    if _data(ours) == _data(theirs):
         return ours.text if ours else None
+    may_hold_marks = not path or path[0] in GRAMMARS
+    sides = [each for each in (ours, theirs) if each]
+    if may_hold_marks and len(path) == 3 and (safe := _SAFE_VALUES.get(path[-1])):
+        return safe if any(each.text == safe for each in sides) else None
+    if ours is None or theirs is None:
+        is_dropped = _data(sides[0]) == _data(base) and not _is_protective(sides[0], path)
+        return None if is_dropped else sides[0].text
     if _data(ours) == _data(base):
-        return theirs.text if theirs else None
-    if ours is None or theirs is None:  # one side dropped what the other changed
-        return next(each.text for each in (ours, theirs) if each)
+        ours, theirs = theirs, ours  # The side that changed gives the order and the layout.
+    if _data(theirs) == _data(base) and (ours.children is None or not may_hold_marks):
+        return ours.text
     if ours.children is None or theirs.children is None:
         if path[-1] == "value":  # two spellings of one entry
             return ours.text
@@ -101,22 +119,32 @@ def _merge(
             f"{shown}: the two sides of the merge disagree on {where}: {ours.text} or {theirs.text}"
             "\nChoose one for both sides, and run `portlint update` again."
         )
-    if ours.text[0] == theirs.text[0] == '"':  # two short forms give a short form
-        (name,) = ours.children
-        inner = base.children.get(name) if base and base.children else None
-        return _merge(inner, ours.children[name], theirs.children[name], shown, (*path, name))
     old = (base and base.children) or {}
     names = [*{**ours.children, **theirs.children}]
     is_list = ours.text.startswith("[")
     if is_list and all(sorted(each) == [*each] for each in (ours.children, theirs.children)):
         names.sort()
-    members = []
+    members = {}
     for name in names:
-        sides = old.get(name), ours.children.get(name), theirs.children.get(name)
-        if text := _merge(*sides, shown, (*path, name)):
-            members.append(text if is_list else f"{json.dumps(name)}: {text}")
+        parts = old.get(name), ours.children.get(name), theirs.children.get(name)
+        if text := _merge(*parts, shown, (*path, name)):
+            members[name] = text
+    if len(members) == 1 and '"' in (ours.text[0], theirs.text[0]):  # a short form stays short
+        return next(iter(members.values()))
+    texts = [text if is_list else f"{json.dumps(name)}: {text}" for name, text in members.items()]
     opening, separator, closing = (ours if ours.children else theirs).layout
-    return opening + separator.join(members) + closing if members else opening[0] + closing[-1]
+    merged = opening + separator.join(texts) + closing if texts else opening[0] + closing[-1]
+    return ours.text if json.loads(merged) == _data(ours) else merged
+
+
+def _is_protective(part: _Part, path: tuple[str, ...]) -> bool:
+    """Whether it stays though one side dropped it.
+
+    If the other side's code needs a dropped entry, `update` adds it again, but not its marks.
+    An `external` mark always stays, and is not valid without its reason.
+    """
+    marks = (each for name, each in (part.children or {}).items() if name in _PROTECTIONS)
+    return path[2:] == ("reason",) or any(each.text == "true" for each in marks)
 
 
 def _data(part: _Part | None) -> object:

@@ -89,3 +89,51 @@ def test_a_real_disagreement_is_left_to_the_user(scratch):
     status, _, err = scratch.run("update")
     assert (status, path.read_bytes()) == (2, conflicted)
     assert 'disagree on `clock` `mode`: "system" or "injected"' in err
+
+
+def marked(**marks):
+    return {"value": "a.example", **marks}
+
+
+PLAIN = "a.example"
+
+
+@pytest.mark.parametrize("is_swapped", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "base", "one", "other", "merged"),
+    [
+        ("hosts", None, marked(link=True), PLAIN, PLAIN),
+        ("hosts", PLAIN, marked(link=True), PLAIN, PLAIN),
+        ("hosts", marked(link=True), PLAIN, marked(link=True), PLAIN),
+        ("hosts", None, marked(link=True), marked(dev=True), marked()),
+        ("hosts", None, marked(link=True), marked(link=False), marked(link=False)),
+        ("hosts", None, marked(link=True, dev=True), marked(link=True), marked(link=True)),
+        ("hosts", None, marked(link=True), None, marked(link=True)),
+        ("env", None, marked(dev=True, reason="why"), PLAIN, marked(reason="why")),
+        ("env", None, marked(secret=False), marked(secret=True), marked(secret=True)),
+        ("env", marked(secret=True), None, marked(secret=True), marked(secret=True)),
+        ("writes", None, marked(persistent=False), PLAIN, PLAIN),
+        ("writes", PLAIN, marked(persistent=False), *[marked(persistent=True)] * 2),
+        (
+            "env",
+            marked(external=True, reason="why"),
+            PLAIN,
+            *[marked(external=True, reason="why")] * 2,
+        ),
+    ],
+)
+def test_the_safe_mark_wins(scratch, kind, base, one, other, merged, is_swapped):
+    sides = [{kind: [one] if one else [], "clock": "system"}, {kind: [other] if other else []}]
+    sides[1]["random"] = "system"
+    path = merge(scratch, {kind: [base] if base else []}, *sides[:: -1 if is_swapped else 1])
+    assert scratch.run("update").status == 0
+    assert json.loads(path.read_text())[kind] == [merged]
+
+
+@pytest.mark.parametrize("mark", ["link", "dev"])
+@pytest.mark.parametrize("other", ["a.example.org", "*.example.org"])
+def test_a_plain_entry_is_not_redundant_beside_a_marked_one(scratch, other, mark):
+    scratch.contract(hosts=[{"value": other, mark: True}, "a.example.org"])
+    scratch.code('urllib.request.urlopen("https://a.example.org")')
+    assert "remove this entry" not in scratch.run("check", "--all").out
+    assert scratch.check()[0] == 0
