@@ -20,9 +20,10 @@ def unused(survey: Survey) -> Iterator[Problem]:
     run `portlint update --prune`. If a dependency uses it or configuration supplies it, mark it
     `"external": true` with a `"reason"`. An entry that a partly known value could match counts as
     used. One that a lost value could match is only a note, and so is a host that an unknown or
-    configured destination could be. The rule is withheld when a file could not be read.
+    configured destination could be. An entry that a file outside the scan spells is kept. The rule
+    is withheld when a source or deployment file could not be read, or a start-up script followed.
     """
-    if survey.unreadable:
+    if survey.unread:
         return
     for kind in _UNUSED:
         yield from _unused_entries(kind, survey)
@@ -65,8 +66,12 @@ def redundant(survey: Survey) -> Iterator[Problem]:
 
 
 def _supersedes(other: Entry, entry: Entry) -> bool:
+    if (other.link and not entry.link) or (other.dev and not entry.dev):
+        return False  # Exports leave the other out, so this one allows more.
     if other.value != entry.value:
         return not entry.is_annotated
+    if (entry.link, entry.dev) != (other.link, other.dev):
+        return True
     return (not other.is_annotated, other.site) < (not entry.is_annotated, entry.site)
 
 
@@ -75,7 +80,7 @@ def _unused_entries(kind: str, survey: Survey) -> Iterator[Problem]:
     unknowns = [each for each in findings if "*" in each.value or each.rule == "net.dynamic"]
     families = [f for f in survey.findings if (f.kind, f.rule) == (kind, "env.library")]
     for entry in entries.unused(each.value for each in (*findings, *families)):
-        if entry.external or entries.is_vague(entry.value):
+        if entry.external or entries.is_vague(entry.value) or survey.may_be_needed(kind, entry):
             continue
         why = f"{_UNUSED[kind]} `{entry.label}`"
         advice = f'remove it from "{kind}", or mark it "external" with a "reason"'

@@ -55,6 +55,10 @@ class Survey(NamedTuple):
     """The source files that were analysed."""
     deployment: Deployment = Deployment()
     reach: Reach = Reach()
+    unread: tuple[str, ...] = ()
+    """The source and deployment files whose needs are not all known."""
+    may_be_needed: Callable[[str, Entry], bool] = lambda kind, entry: False
+    """Whether a file that was not analysed spells an entry of this kind."""
 
 
 FindingCheck = Callable[..., Iterable[Problem]]

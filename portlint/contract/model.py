@@ -61,7 +61,7 @@ class Entries:
         self._by_value: dict[str, list[Entry]] = {}
         self._answers: dict[str, tuple[Entry, ...]] = {}
         for entry in self._entries:
-            is_marker = entry.value == DYNAMIC and isinstance(grammar, PathGrammar)
+            is_marker = entry.value == DYNAMIC and isinstance(grammar, HostGrammar | PathGrammar)
             if is_marker or grammar.is_vague(entry.value):
                 continue  # neither permits anything
             self._by_value.setdefault(entry.value, []).append(entry)
@@ -98,7 +98,8 @@ class Entries:
         grammar = self.grammar
         distinct = {grammar.clean(value) for value in set(values)}
         used = {entry.value for value in distinct for entry in self.covering(value)}
-        if any(map(grammar.is_vague, distinct)):
+        is_path = isinstance(grammar, PathGrammar)
+        if any((is_path or "*" in value) and not self.covers(value) for value in distinct):
             used.add(DYNAMIC)
         named = (value for value in distinct if "*" in value and any(map(str.isalnum, value)))
         partial = Overlaps(list(filter(self._is_evidence, named)))

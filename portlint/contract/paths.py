@@ -8,7 +8,7 @@ from portlint.contract.grammar import Grammar
 from portlint.contract.wildcards import matches, overlap
 
 DYNAMIC = "<dynamic>"
-"""The entry of a program whose only writes have unknown paths."""
+"""The entry that permits nothing, and admits to writes or hosts that no entry can name."""
 
 _DRIVE = re.compile(r"[A-Za-z]:")
 _NAMED_ROOT = re.compile(r"~\w*|<tmp>|\$\{.*|[A-Z]:|\*.*", re.DOTALL)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from portlint.model.records import Finding
+from portlint.model.records import Finding, Inventory
 
 # These share a kind with real uses, but no entry answers them.
 _ASIDES = frozenset(
@@ -23,3 +23,15 @@ def cause_of(finding: Finding) -> str:
 def families(findings: Iterable[Finding]) -> list[str]:
     """The variables that libraries may look at, as patterns. They need no entry."""
     return sorted({each.value for each in findings if each.rule == "env.library"})
+
+
+def unread_files(inventory: Inventory) -> list[str]:
+    """The files whose needs are not all known. While there is one, no entry counts as unused.
+
+    A service whose start-up could not be followed to its end is named by the file that has it.
+    """
+    sites = [each.site for each in inventory.unreadable]
+    if deployment := inventory.deployment:
+        sites += (each.site for each in deployment.unreadable)
+        sites += (each.site for each in deployment.services if not each.is_followed)
+    return list(dict.fromkeys(site.file for site in sites))

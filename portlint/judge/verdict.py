@@ -1,15 +1,19 @@
 """Applies directives, rules and severities to an inventory."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
 from portlint.api.rules import Directive, FindingRule, Problem, ProjectRule, Survey
-from portlint.contract import Change, Contract
+from portlint.contract import Change, Contract, Entry
+from portlint.contract.breadth import Breadth
+from portlint.contract.propose import Excess
+from portlint.contract.usage import unread_files
 from portlint.judge.directives import Instruction, allowing_anywhere, parse_directive, places_of
 from portlint.judge.settle import apply_assumptions, settle
 from portlint.judge.severities import Severities
+from portlint.judge.wide_entries import without_wide_entry
 from portlint.model.errors import PortlintError
 from portlint.model.records import Finding, Inventory, Site
 from portlint.model.results import Diagnostic
@@ -28,6 +32,15 @@ class Verdict(NamedTuple):
     """Those that took effect."""
     silenced: tuple[Diagnostic, ...]
     """What `allow` comments hid."""
+    excess: Excess = lambda kind, entry: None
+    """What a new entry would allow beyond the needs of these findings."""
+
+
+class Surroundings(NamedTuple):
+    """What the judge may ask about the project's files, beyond those that were analysed."""
+
+    shipped: Callable[[], Sequence[str]]
+    may_be_needed: Callable[[str, Entry], bool]
 
 
 def judge(
@@ -35,6 +48,7 @@ def judge(
     contract: Contract,
     rulebook: Rulebook,
     severities: Severities,
+    surroundings: Surroundings,
     uncovered: Iterable[tuple[str, tuple[str, ...]]] = (),
 ) -> Verdict:
     """Judge findings from anywhere: the engine's, or those observed in a running program."""
@@ -52,7 +66,12 @@ def judge(
     raised: dict[Diagnostic, Change | None] = {}
     silenced = []
     survey = Survey(contract, findings, (), inventory.unreadable, tuple(uncovered), inventory.files)
-    for rule_id, finding, problem in _finding_problems(survey, rulebook):
+    services = inventory.deployment.services if inventory.deployment else ()
+    homes = (each.home.rstrip("/") for each in services if each.home)
+    breadth = Breadth(findings, inventory.files, surroundings.shipped, homes)
+    for rule_id, finding, found in _finding_problems(survey, rulebook):
+        is_error = severities.of(rule_id, finding.site.file, found.severity) == "error"
+        problem = without_wide_entry(found, finding, contract, breadth, is_error=is_error)
         diagnostic = _diagnose(rule_id, problem, finding, severities)
         nearby = (a for site in places_of(finding) for a in allows.get((site.file, rule_id), ()))
         allowing = [allow for allow in nearby if allow.speaks_for(finding)]
@@ -65,7 +84,10 @@ def judge(
             raised[diagnostic] = None if is_excused else problem.change
 
     survey = survey._replace(
-        deployment=inventory.deployment or survey.deployment, reach=inventory.reach or survey.reach
+        deployment=inventory.deployment or survey.deployment,
+        reach=inventory.reach or survey.reach,
+        unread=tuple(unread_files(inventory)),
+        may_be_needed=surroundings.may_be_needed,
     )
     top_of_contract = contract.document.site(0, 0)
     # The rules about comments come last, when it is known which ones were used.
@@ -94,6 +116,7 @@ def judge(
         changes={each: change for each in distinct.values() if (change := raised[each])},
         directives=tuple(each for each in instructions if each in used),
         silenced=tuple(silenced),
+        excess=breadth.excess,
     )
 
 

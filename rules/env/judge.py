@@ -21,8 +21,9 @@ def undeclared_variable(finding: Finding, contract: Contract) -> Iterator[Proble
 def computed_name(finding: Finding, contract: Contract) -> Iterator[Problem]:
     """A variable is read by a name that is not fully known.
 
-    The contract cannot be shown to list it. Declare a pattern that covers every name it could
-    be, such as `"*_KEY"`, or list the names in a `portlint: assume env` comment.
+    The contract cannot be shown to list it. List the names in a `portlint: assume env` comment, or
+    declare a pattern that covers every name it could be, such as `"*_KEY"`. `update` adds no such
+    pattern by itself, since a new variable that fits it would pass.
     One comment at the cause, where the name stops being known, speaks for every read with it.
     """
     listing = f"list the names with {comment_for(finding, 'assume env NAME')}"

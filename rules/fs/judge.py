@@ -22,6 +22,9 @@ def undeclared_write(finding: Finding, contract: Contract) -> Iterator[Problem]:
     Such a write fails on a read-only or freshly built machine. Declare the path in `"writes"`, or
     write under one that is declared. An empty list promises no writes at all, so a program whose
     only writes have unknown paths declares `"<dynamic>"`.
+
+    That entry also makes a warning of a write that only too wide an entry would cover, such as one
+    to any name in the project's own folder.
     """
     if finding.rule == "fs.dynamic":
         if not contract.writes:

@@ -15,6 +15,9 @@ def undeclared_host(finding: Finding, contract: Contract) -> Iterator[Problem]:
     A URL that is only shown, sent to a browser or stored as a label is a link: it needs no entry,
     and is a note by default. Where that cannot be shown, an entry can say so with `"link": true`.
     No export opens such a host, and a call that connects to it is an error.
+
+    A partly known host that only too wide an entry would cover is a warning by default once
+    `"hosts"` has the entry `"<dynamic>"`.
     """
     host, entries = finding.value, contract.hosts.covering(finding.value)
     if entries:

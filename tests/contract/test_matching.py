@@ -47,7 +47,7 @@ def test_what_an_entry_covers(kind, entry, covered, not_covered):
         ("writes", "./cache/", "./out/*.json", False),
         ("writes", "./out/index.json", "*/index.json", True),
         ("writes", "<dynamic>", "*", True),
-        ("writes", "<dynamic>", "./*", False),
+        ("writes", "<dynamic>", "./*", True),
     ],
 )
 def test_what_keeps_an_entry_in_use(kind, entry, value, used):

@@ -33,7 +33,7 @@ def test_adding_an_entry_never_removes_a_permission(kind, old, new, value):
 def test_proposed_entries_cover_their_findings_and_none_is_broad(kind, values):
     known = [each for each in values if not declaring(kind, []).is_vague(each)]
     findings = [Finding(Site("a.py", 1, 1, 1, 1), kind, "", each) for each in known]
-    entries = declaring(kind, fewest_entries(kind, map(entry_for, findings)))
+    entries = declaring(kind, fewest_entries(kind, map(entry_for, findings), lambda *_: None))
     assert all(map(entries.covers, known))
     assert not any(entries.is_vague(entry.value) for entry in entries)
 

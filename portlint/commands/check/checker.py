@@ -8,13 +8,15 @@ from portlint.commands.check.secrets import Marks
 from portlint.contract import Contract, parse_contract
 from portlint.contract.parse import MAX_CONTRACT_BYTES
 from portlint.driver.request import Knowledge, Options, Sources
-from portlint.judge import Severities, Verdict, judge
+from portlint.judge import Severities, Surroundings, Verdict, judge
 from portlint.model.decoding import decode_text
 from portlint.model.deployment import Deployment, Starts
 from portlint.model.errors import PortlintError
 from portlint.model.records import Inventory, Unreadable
 from portlint.project import CONTRACT_NAME, Override, ProjectFolder, relative
 from portlint.project.deployment import starts_of, unscanned_of
+from portlint.project.mentions import Mentions
+from portlint.project.shipped import shipped_files
 from portlint.project.started import with_started_files
 from portlint.rulebook import Rulebook, load_rulebook
 
@@ -74,8 +76,11 @@ class Checker(NamedTuple):
         if self.project.isolated:
             inventory, contract = inventory._replace(comments=()), contract.without_external()
         marks = Marks(contract)
+        around = Surroundings(
+            partial(shipped_files, self.project), Mentions(self.project, inventory).may_need
+        )
         verdict = judge(
-            marks.conceal(inventory), contract, self.rulebook, self.severities, uncovered
+            marks.conceal(inventory), contract, self.rulebook, self.severities, around, uncovered
         )
         # Again, since an `assume` comment may have given a finding a marked name.
         return verdict._replace(findings=marks.without_defaults(verdict.findings))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from portlint.commands.check.targets import Target
 from portlint.contract import GRAMMARS, Contract
+from portlint.contract.usage import unread_files
 from portlint.judge import Verdict
 from portlint.model.records import Inventory
 from portlint.model.spelling import counted, first_few
@@ -47,6 +48,14 @@ def left_out(project: ProjectFolder, inventory: Inventory) -> Iterator[str]:
             f"{first_few(f'`{path}`' for path in files)} named like a test and not scanned, though "
             f'no test was seen there; to scan one, set `extend-exclude = ["!{files[0]}"]`'
         )
+
+
+def unused_withheld(inventory: Inventory) -> Iterator[str]:
+    if inventory.unreadable:
+        yield "unused entries were not looked for, since not every file could be read"
+    elif files := unread_files(inventory):
+        names = first_few(f"`{name}`" for name in files)
+        yield f"unused entries were not looked for, since {names} could not be followed in full"
 
 
 def _ignored(project: ProjectFolder, inventory: Inventory, contract: Contract) -> str:

@@ -12,7 +12,7 @@ from portlint.commands.check.checker import (
     require_source,
 )
 from portlint.commands.check.packages import unknown_packages
-from portlint.commands.check.remarks import remarks
+from portlint.commands.check.remarks import remarks, unused_withheld
 from portlint.commands.check.request import Request
 from portlint.commands.check.secrets import Marks
 from portlint.commands.check.targets import Failure, Target, find_targets
@@ -96,8 +96,7 @@ class _Run:
         verdict = checker.judge(inventory, contract)
         diagnostics: Sequence[Diagnostic] = verdict.diagnostics
         notes = list(remarks(target, inventory, contract, verdict))
-        if inventory.unreadable:
-            notes.append("unused entries were not looked for, since not every file could be read")
+        notes += unused_withheld(inventory)
         if base := self._base_of(project.tree):
             from portlint.commands.check.since import new_since
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from portlint.commands.diff.records import Change, Verdict
 from portlint.commands.diff.version import Version
 from portlint.contract import GRAMMARS, POLICY_KINDS, Entries, Entry, uses
+from portlint.contract.usage import unread_files
 from portlint.model.spelling import first_few
 
 
@@ -12,7 +13,7 @@ def changed_entries(before: Version, after: Version) -> Iterator[Change]:
     for kind in GRAMMARS:
         old, new = before.contract.entries(kind), after.contract.entries(kind)
         # An unread file may hold the use.
-        unused = set() if after.inventory.unreadable else set(after.unused(kind))
+        unused = set() if unread_files(after.inventory) else set(after.unused(kind))
         for entry in _added(old, new):
             if narrower := _narrower(entry, old):
                 yield _change("widened", kind, entry, narrower, after)
@@ -56,7 +57,7 @@ def _unmarked(kind: str, old: Entries, new: Entries, after: Version) -> Iterator
 def _changed_mode(kind: str, before: Version, after: Version) -> Iterator[Change]:
     old, new = before.contract.policy(kind), after.contract.policy(kind)
     places = after.places([new.site] if new.site else [])
-    is_used = uses(after.assumptions, kind) or after.inventory.unreadable
+    is_used = uses(after.assumptions, kind) or unread_files(after.inventory)
     if old.mode == "none" and new.mode != "none" and not is_used:
         yield Change("padded", kind, new.mode, "", places)
     elif (old.mode, new.mode) == ("injected", "system"):
@@ -74,7 +75,7 @@ def _changed_providers(kind: str, before: Version, after: Version) -> Iterator[C
     for entry in _added(old or Entries(new.grammar), new):
         if old and (narrower := _narrower(entry, old)):
             yield _change("widened", kind, entry, f"a provider that {narrower}", after)
-        elif entry in unused and not (entry.external or after.inventory.unreadable):
+        elif entry in unused and not (entry.external or unread_files(after.inventory)):
             yield _change("padded", kind, entry, "a provider", after)
         # With no more providers than before, one of them was only renamed.
         elif old is not None and len(new) > len(old) and not old.covers(entry.value):

@@ -84,12 +84,12 @@ class Version:
 
     @cached_property
     def _proposed(self) -> dict[str, Entries]:
-        proposed = {}
+        proposed, excess = {}, self.verdict.excess
         for kind, grammar in GRAMMARS.items():
             bare = (each for each in uses(self.assumptions, kind) if not self.entries_for(each))
-            labels = fewest_entries(
-                kind, (e for e in map(entry_for, bare) if not e.startswith("*"))
-            )
+            wanted = {each for each in map(entry_for, bare) if not each.startswith("*")}
+            wide = {each for each in wanted if excess(kind, each)}
+            labels = [*fewest_entries(kind, wanted - wide, excess), *sorted(wide)]
             site = self.contract.document.site(0, 0)
             entries = (Entry(grammar.clean(e), site, is_folder=e.endswith("/")) for e in labels)
             proposed[kind] = Entries(grammar, entries)

@@ -1,14 +1,18 @@
 """Reads what a run saw, from its JSON report, as entries for the contract."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from portlint.contract import GRAMMARS, Change, Contract, Entries
+from portlint.contract.breadth import Breadth
 from portlint.model.decoding import decode_text
 from portlint.model.errors import PortlintError
+from portlint.model.records import Finding
 from portlint.model.results import Observed
 from portlint.model.spelling import first_few
+from portlint.project import ProjectFolder
+from portlint.project.shipped import tracked_files
 
 
 def read_observed(path: Path) -> list[Observed]:
@@ -35,7 +39,26 @@ def _observed(kind: str, value: str, by: list[str], persistent: bool, **_: objec
     return Observed(kind, value, tuple(by), persistent is True)
 
 
-def additions(observed: Iterable[Observed], contract: Contract) -> Iterator[Change]:
+def learn(
+    observed: Iterable[Observed],
+    contract: Contract,
+    project: ProjectFolder,
+    findings: Sequence[Finding],
+) -> tuple[list[Change], list[str]]:
+    """The entries to add, and a remark on each one that would allow too much."""
+    sources = project.files.paths
+    # Only git can tell what is shipped here: the disk also holds what the run left behind.
+    breadth = Breadth(findings, sources, lambda: [*sources, *tracked_files(project)], ())
+    narrow, remarks = [], []
+    for each in observed:
+        if excess := breadth.excess(each.kind, each.value):
+            remarks.append(f"`{each.value}` was not added, since it would also allow {excess}")
+        else:
+            narrow.append(each)
+    return list(_additions(narrow, contract)), remarks
+
+
+def _additions(observed: Iterable[Observed], contract: Contract) -> Iterator[Change]:
     """What the deployed service's entries lack. Of two runs' entries, the wider is kept."""
     wanted = {(each.kind, each.value): each for each in observed}.values()
     for each in wanted:

@@ -16,15 +16,15 @@ from portlint.commands.check.checker import (
     require_contract,
     require_source,
 )
-from portlint.commands.check.remarks import left_out
+from portlint.commands.check.remarks import left_out, unused_withheld
 from portlint.commands.check.request import Request
 from portlint.commands.check.targets import Failure, find_targets
 from portlint.commands.update.atomic import write_atomically
 from portlint.commands.update.conflict import read_settled
 from portlint.commands.update.history import History
-from portlint.commands.update.learning import additions
+from portlint.commands.update.learning import learn
 from portlint.commands.update.pruning import plan_pruning
-from portlint.contract import GRAMMARS, Change, Contract, Entries, Entry, uses
+from portlint.contract import DYNAMIC, GRAMMARS, Change, Contract, Entries, Entry, uses
 from portlint.contract.edit import apply_changes
 from portlint.contract.propose import fewest_additions
 from portlint.judge import Verdict, changes_for
@@ -44,6 +44,7 @@ from portlint.project import (
 from portlint.project.git import GitError, list_files
 
 _BLANK = '{\n  "env": [],\n  "hosts": [],\n  "writes": []\n}\n'
+_NOWHERE = Site("", 1, 1, 1, 1)
 _SIDE_FOLDERS = frozenset(
     {"bench", "benchmark", "benchmarks", "ci", "demo", "demos", "dev", "devtools", "example"}
     | {"experiments", "hack", "notebooks", "samples", "script", "scripts", "tooling", "tools"}
@@ -192,8 +193,10 @@ def _draft(
     draft = Draft(project.folder, path, original, before, before, (), verdict, remarks)
     wanted = undeclared(verdict)
     draft = amend(draft, wanted)
-    draft = apply(draft, list(additions(observed, draft.after)))
-    draft = draft._replace(remarks=(*remarks, *_untracked(project, wanted)))
+    learnt, refusals = learn(observed, draft.after, project, verdict.findings)
+    draft = apply(draft, learnt)
+    withheld = unused_withheld(inventory) if prune else ()
+    draft = draft._replace(remarks=(*remarks, *refusals, *_untracked(project, wanted), *withheld))
     # Pruning comes second, and so sees the entries that were just added.
     if prune and any(each.rule == "contract.unused" for each in draft.verdict.diagnostics):
         plan = plan_pruning(
@@ -207,7 +210,7 @@ def _with_dev_marks(changes: Iterable[Change], findings: Sequence[Finding]) -> I
     """A new entry is `dev` if nothing else needs it."""
     for each in changes:
         grammar = GRAMMARS[each.kind]
-        alone = Entries(grammar, [Entry(grammar.clean(each.value), Site("", 1, 1, 1, 1))])
+        alone = Entries(grammar, [Entry(grammar.clean(each.value), _NOWHERE)])
         if {f.dev for f in uses(findings, each.kind) if alone.covers(f.value)} == {True}:
             each = each._replace(marks=tuple(sorted({*each.marks, "dev"})))
         yield each
@@ -236,10 +239,15 @@ def fewest_changes(
     """The same permissions in the fewest changes."""
     ordered = sorted(changes_for(chosen, verdict._replace(changes=chosen), contract))
     modes = {each.kind: each for each in ordered if each.action == "set"}  # "system" sorts last
-    added = [
-        change
-        for kind in GRAMMARS
-        for change in fewest_additions(kind, [c for c in ordered if c[:2] == ("add", kind)])
-    ]
+    added: list[Change] = []
+    for kind, grammar in GRAMMARS.items():
+        marker = Change("add", kind, DYNAMIC)
+        wanted = [each for each in ordered if each[:2] == ("add", kind)]
+        named = fewest_additions(kind, [c for c in wanted if c != marker], verdict.excess)
+        entries = Entries(grammar, (Entry(grammar.clean(c.value), _NOWHERE) for c in named))
+        # Any entry answers a write whose path is unknown, and a folded one may answer a wide use.
+        unnamed = (item.value for item, change in chosen.items() if change == marker)
+        is_needed = any(not (entries.is_vague(each) or entries.covers(each)) for each in unnamed)
+        added += [*named, *[marker] * (marker in wanted and (is_needed or not named))]
     marked = _with_dev_marks(added, verdict.findings)
     return [*marked, *modes.values(), *(each for each in ordered if each.action == "remove")]

@@ -58,8 +58,3 @@ def test_making_a_parent_that_is_always_there_grants_nothing(scratch, make, path
     )
     assert writes(scratch) == [path]
     assert scratch.check()[0] == 0
-
-
-def test_emptying_the_project_s_folder_still_needs_it(scratch):
-    scratch.code("import shutil", "shutil.rmtree('.')")
-    assert writes(scratch) == ["./"]

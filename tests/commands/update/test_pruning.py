@@ -112,3 +112,64 @@ def test_a_scratch_file_leaves_nothing_behind(scratch):
     assert "`scratch.py`, which git does not track" in scratch.run("update").out
     extra.unlink()
     assert pruned(scratch) == {"env": ["FLAG"]}
+
+
+IMAGE = 'FROM python:3.12\nWORKDIR /app\nCOPY . .\nCMD ["./boot.sh"]\n'
+BOOT = 'echo "$BOOT_KEY" > /var/lib/app/boot\ncurl https://init.example.org\nexec python app.py\n'
+NEEDS = {"env": ["BOOT_KEY"], "hosts": ["init.example.org"], "writes": ["/var/lib/app/boot"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Dockerfile", f"<<<<<<< ours\n{IMAGE}=======\n>>>>>>> theirs\n"),
+        ("Dockerfile", IMAGE.replace("boot.sh", "from-the-base-image.sh")),
+        ("boot.sh", "if then ((\n"),
+        ("compose.yaml", "services: [\n"),
+    ],
+)
+def test_nothing_is_unused_while_a_deployment_file_is_unread(scratch, name, text):
+    scratch.contract(**NEEDS, clock="system")
+    scratch.code()
+    scratch.write("Dockerfile", IMAGE)
+    scratch.write("boot.sh", "exec python app.py\n")
+    assert str(scratch.check()).count("contract.unused") == 4
+    scratch.write(name, text)
+    assert "contract.unused" not in str(scratch.check())
+    assert pruned(scratch) == NEEDS | {"clock": "system"}
+    assert "could not be followed in full" in scratch.run("update", "--prune").out
+
+
+@pytest.mark.parametrize(
+    ("name", "is_kept"),
+    [
+        *((name, True) for name in ("cron/nightly.sh", "static/page.js", "vendor/lib.py")),
+        *((name, True) for name in ("app.min.js", "sidecar/main.go", ".ops/run")),
+        *((name, False) for name in ("README.md", "tests/test_a.py", ".env", "scripts/old.sh")),
+    ],
+)
+def test_an_entry_stays_if_a_file_outside_the_scan_may_need_it(scratch, name, is_kept):
+    scratch.contract(**NEEDS | {"env": ["BOOT", "BOOT_KEY"]})
+    scratch.code()
+    scratch.write("portlint.toml", 'extend-exclude = ["/scripts/"]')
+    scratch.write(name, BOOT)
+    assert pruned(scratch) == (NEEDS if is_kept else {})
+
+
+def test_an_entry_stays_for_code_that_the_image_takes_from_outside(scratch):
+    scratch.contract("api", env=["DEAD", "SHARED_KEY"])
+    scratch.code(name="api/app.py")
+    scratch.code('os.environ["SHARED_KEY"]', name="shared/keys.py")
+    scratch.write("api/Dockerfile", "FROM python\nCOPY api /app\nCOPY shared /app/shared\n")
+    build = "{context: ., dockerfile: api/Dockerfile}"
+    scratch.write("compose.yaml", f"services:\n  api:\n    build: {build}\n")
+    scratch.commit()
+    assert scratch.check("api") == (0, ["warning contract.unused DEAD"])
+
+
+def test_an_export_keeps_no_entry_in_use(scratch):
+    scratch.contract(hosts=["dead.example.org"])
+    scratch.code()
+    policy = scratch.write("policy.yaml", scratch.run("export", "cilium").out)
+    assert "dead.example.org" in policy.read_text()
+    assert pruned(scratch) == {}
