@@ -1,13 +1,15 @@
 """Makes a service of a workload: adds what its image supplies, and follows its start command."""
 
 import re
+from collections.abc import Iterable
 from posixpath import basename, join, normpath
 
 from portlint.deployment.platforms.dockerfile import Image
 from portlint.deployment.platforms.workload import Build, Workload
 from portlint.deployment.startup.follow import Follower
+from portlint.deployment.startup.locate import Locator
 from portlint.deployment.workspace import Workspace
-from portlint.model.deployment import Command, Place, Service
+from portlint.model.deployment import Command, Mount, Place, Service
 
 _IGNORES_ENV_FILE = re.compile(r"^(?:\*\*/|/)?(?:\*?\.env\*?|\.\*)\s*$", re.MULTILINE)
 
@@ -23,6 +25,7 @@ def assemble(workspace: Workspace, workload: Workload, build: Build | None) -> S
     words = tuple(word for each in parts for word in each.words)
     is_all = not copied or any(each.is_whole_project or "*" in each.source for each in places)
     is_image_broken = bool(build and (not build.image or build.dockerfile in workspace.unreadable))
+    mounts = _visible((*image.volumes, *(own.mounts or ())))
     service = own._replace(
         variables=(*image.variables, *own.variables),
         lists_environment=own.lists_environment and not is_image_broken,
@@ -30,15 +33,27 @@ def assemble(workspace: Workspace, workload: Workload, build: Build | None) -> S
         workdir=own.workdir or image.workdir,
         home=_home(workspace, places),
         command=Command(words, parts[0].site) if parts else None,
-        mounts=None if own.mounts is None or is_image_broken else (*image.volumes, *own.mounts),
+        mounts=None if own.mounts is None or is_image_broken else mounts,
         sources=() if is_all else tuple(sorted({each.source for each in places})),
         base=image.base,
         unscanned=_unscanned(workspace, places),
         copies=tuple(each for each in copied if each.target),
     )
+    workdir = service.workdir.path if service.workdir else "/"
+    follower = Follower(workspace, service, Locator(workspace, places, workdir, image.heredocs))
     # An entry-point script ends by running its arguments, as `exec "$@"`.
-    commands = [*filter(None, [service.command]), *parts[1:]]
-    return Follower(workspace, service, places).follow(commands)
+    follower.start([*filter(None, [service.command]), *parts[1:]])
+    for hook in workload.hooks:
+        follower.start([hook])
+    checks = [image.healthcheck] if workload.healthchecks is None else workload.healthchecks
+    for check in filter(None, checks):
+        follower.start([check], is_healthcheck=True)
+    return follower.result()
+
+
+def _visible(mounts: Iterable[Mount]) -> tuple[Mount, ...]:
+    """At one path, the later mount takes the place of the earlier."""
+    return tuple({each.path: each for each in mounts}.values())
 
 
 def copies(workspace: Workspace, build: Build | None) -> list[Place]:

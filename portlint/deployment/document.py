@@ -65,3 +65,26 @@ class Document:
                     last += 1
                 site = Site(self.path, index + 1, match.start() + 1, index + 1, len(line) + 1)
                 yield Comment(site, match[1].strip(), first + 1, last + 1)
+
+
+class Excerpt(Document):
+    """A file whose text stands inside another, such as a heredoc. Its sites are the outer one's."""
+
+    def __init__(self, outer: Document, text: str, place: Site) -> None:
+        """`place` starts on the excerpt's first line."""
+        super().__init__(outer.path, text)
+        self._outer = outer
+        self.top = place
+
+    def site(self, start: int, end: int) -> Site:
+        own = super().site(start, end)
+        line, end_line = (self.top.line + each - 1 for each in (own.line, own.end_line))
+        if end_line > self.top.end_line:  # Its line breaks are written as `\n`.
+            return self.top
+        outer, inner = "".join(self._outer.lines[line - 1 : line]), self.lines[own.line - 1]
+        indent = max(0, _indent(outer) - _indent(inner))
+        return Site(self.path, line, own.column + indent, end_line, own.end_column + indent)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

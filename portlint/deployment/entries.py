@@ -11,6 +11,8 @@ from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
 
 _MODULE = re.compile(r"([A-Za-z_][\w.]*)(:[\w.]+(?:\(.*\))?)?")
 _MODULE_OPTIONS = {"-m", "-A", "--app", "--module", "--settings"}
+_IMPORTED = re.compile(r"(?:\bfrom ([\w.]+) )?\bimport ([\w.]+(?:, *[\w.]+)*)")
+_REQUIRED = re.compile(r"""["'](\.{0,2}/[\w./-]+)["']""")
 _COMPILED = re.compile(r"(?:^|.*?/)(?:dist|build|out|lib)/")
 
 
@@ -35,8 +37,19 @@ class Entries:
             is_module = before in _MODULE_OPTIONS or (before and re.search(r"\w[.:]\w", word))
             is_path = "/" in word or "." in word
             yield from (is_path and self.file(word)) or (is_module and self.module(word)) or ()
+            if before in ("-c", "-e", "--eval"):
+                yield from self._in_code(word)
             if basename(before) in ("manage.py", "django-admin"):
                 yield from self.file(f"management/commands/{word}.py")
+
+    def _in_code(self, code: str) -> Iterator[str]:
+        """What a one-line program imports."""
+        for package, names in _IMPORTED.findall(code):
+            yield from self.module(package)
+            for name in names.split(","):
+                yield from self.module(f"{package}.{name.strip()}".lstrip("."))
+        for path in _REQUIRED.findall(code):
+            yield from self.file(path)
 
     def module(self, text: str) -> list[str]:
         if not (match := _MODULE.fullmatch(text)):

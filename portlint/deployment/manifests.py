@@ -34,6 +34,14 @@ class Manifests:
             return None
 
     @property
+    def is_package_broken(self) -> bool:
+        try:
+            self._read(join(self._folder, "package.json"))
+        except OSError:
+            return False
+        return self._package is None
+
+    @property
     def names(self) -> list[str]:
         tables = (self._package, _at(self._pyproject, "project"), self._poetry)
         return [name for table in tables for name in _strings(_at(table, "name"))]

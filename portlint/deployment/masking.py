@@ -3,10 +3,20 @@
 import re
 from collections.abc import Callable, Collection
 
+from portlint.deployment.names import kind_of
 from portlint.model.deployment import Deployment
 
 _WORD = r"([\"'${]*)([\w./]+(?:-+[\w./]+)*)([\"'}:=]?)|\S"
 _KEY = r"(?:(?:ENV|CMD|ENTRYPOINT|export)(?= )|(?:[a-z][\w-]*|Exec\w+|Environment)(?= *[:=]) *.)"
+
+# These instructions take only names and paths.
+_WITHOUT_VALUES = re.compile(r"(?i)\s*(?:VOLUME|WORKDIR|EXPOSE|USER|COPY(?!.*<<))\s")
+# On a line that could not be read: its first key or instruction, other names, and punctuation.
+_STRUCTURE = re.compile(
+    r"^[\s-]*(?:[A-Z]{2,11}(?= )|[A-Za-z_][\w.-]{,30}:(?= |$))"
+    r"|(?<!\S)(?:[A-Z][A-Z\d_]*=(?=[^\s=])|(?:if|then|else|fi|for|do|done|case|esac)\b)"
+    r"""|(?<!\S)[\[{("'$<>|&]+|[\]})"',;:\\]+(?!\S)"""
+)
 
 _Source = Callable[[str], str | None]
 
@@ -35,10 +45,14 @@ def _masked(path: str, text: str, deployment: Deployment) -> str:
     directives = {
         c.site.line: c.site.column - 1 for c in deployment.comments if c.site.file == path
     }
+    broken = {each.site.line for each in deployment.unreadable if each.site.file == path}
     parts = re.split(r"(\r\n?|\n)", text)
     for number, line in enumerate(parts[::2], 1):
         end = directives.get(number, len(line))
-        parts[2 * number - 2] = _line(line[:end], shown, number in keyed) + line[end:]
+        masked = _line(line[:end], shown, number in keyed)
+        if number in broken:
+            masked = _with_structure(line[:end], masked, kind_of(path) == "dockerfile")
+        parts[2 * number - 2] = masked + line[end:]
     return "".join(parts)
 
 
@@ -50,3 +64,12 @@ def _line(line: str, shown: Collection[str], is_keyed: bool) -> str:
     lead = re.match(rf"[\s#-]*{_KEY}?" if is_keyed else r"\s*", line)
     start = lead.end() if lead else 0
     return line[:start] + re.sub(_WORD, mask, line[start:])
+
+
+def _with_structure(line: str, masked: str, is_dockerfile: bool) -> str:
+    """Whoever is to repair a line must see its shape."""
+    if is_dockerfile and _WITHOUT_VALUES.match(line):
+        return line
+    for match in _STRUCTURE.finditer(line):
+        masked = masked[: match.start()] + match[0] + masked[match.end() :]
+    return masked

@@ -96,6 +96,6 @@ def may_deploy(path: str, read: Callable[[str], bytes]) -> bool:
     try:
         content = read(path).replace(b"\0", b"")  # UTF-16 too
     except OSError:
-        return False
+        return True  # The readers then say why it cannot be read.
     is_compose = b"services:" in content and (b" image:" in content or b" build:" in content)
     return is_compose or (b"containers" in content and b"kind" in content)

@@ -7,8 +7,9 @@ from portlint.deployment.build_output import BuildOutput
 from portlint.deployment.images import short_name
 from portlint.deployment.names import kind_of
 from portlint.deployment.ownership import Ownership
-from portlint.deployment.platforms import processes
-from portlint.deployment.platforms.compose import Compose, compose_files
+from portlint.deployment.platforms import processes, systemd
+from portlint.deployment.platforms.compose import Compose
+from portlint.deployment.platforms.compose_files import compose_files
 from portlint.deployment.platforms.env_files import samples
 from portlint.deployment.platforms.kubernetes import Cluster, manifests
 from portlint.deployment.platforms.workload import Workload
@@ -21,11 +22,13 @@ from portlint.model.spelling import first_few
 def read_deployment(layout: Layout) -> Deployment:
     workspace = Workspace(layout)
     composed, ownership = compose_files(workspace), Ownership(workspace)
+    compose = Compose(workspace, composed)
     ownership.sort(
         [
-            *Compose(workspace, composed).workloads(),
+            *compose.workloads(),
             *Cluster(workspace, manifests(workspace)).workloads(),
-            *processes.workloads(workspace),
+            *processes.procfiles(workspace),
+            *systemd.units(workspace),
         ]
     )
     if not any(each.command for each in ownership.ours):
@@ -53,7 +56,7 @@ def read_deployment(layout: Layout) -> Deployment:
         other_images=frozenset(map(short_name, images)),
         dependencies=references.dependencies(workspace, services),
         expanded=references.expanded(workspace, composed),
-        interpolated=references.interpolated(workspace, composed),
+        interpolated=references.interpolated(workspace, composed) | compose.passed_through,
         passed_on=references.passed_on(workspace) if documented else frozenset(),
         is_quoted=workspace.code.is_quoted,
         is_built=BuildOutput(workspace, services).holds,

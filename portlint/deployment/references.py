@@ -13,7 +13,6 @@ from portlint.model.deployment import Service
 # $A and ${A}, Kubernetes' $(A), supervisord's %(ENV_A)s, Prisma's env("A"), Caddy's {env.A}
 _EXPANSION = re.compile(r"""(?:\$[{(]?|%\((?:ENV_)?|\benv\(["']|\{ *\.?[eE]nv[.:])([A-Za-z_]\w*)""")
 _ESCAPED = re.compile(r"\$\$\{?([A-Za-z_]\w*)")
-_BARE = re.compile(r"^ +(?:- +)?([A-Z][A-Z\d_]*):? *$", re.MULTILINE)
 _SET = re.compile(r"(?:\b(?:name|key): *[\"']?|\bARG +)([A-Z][A-Z\d_]+)\b")
 
 
@@ -31,7 +30,7 @@ def interpolated(workspace: Workspace, compose_files: Sequence[str]) -> frozense
         *compose_files,
         *filter(_is_tooling, workspace.of_kind("shell", "sample", "configuration")),
     ]
-    return _names(workspace, _EXPANSION, paths) | _names(workspace, _BARE, compose_files)
+    return _names(workspace, _EXPANSION, paths)
 
 
 def passed_on(workspace: Workspace) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """The files that the readers may look at, and what went wrong with them."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -13,9 +14,7 @@ from portlint.deployment.code import Code
 from portlint.deployment.document import Document, ParseError
 from portlint.deployment.entries import Entries
 from portlint.deployment.names import Kind, is_env_file, kind_of
-from portlint.model.decoding import decode_text
 from portlint.model.deployment import is_within
-from portlint.model.errors import PortlintError
 from portlint.model.records import Site, Unreadable
 
 LARGEST_FILE = 2 << 20
@@ -38,6 +37,8 @@ class Layout(NamedTuple):
     """Whether an env file is the repository's, and not one person's."""
     services: Sequence[str] | None = None
     """The setting that names this project's services."""
+    is_excluded: Callable[[str], bool] = lambda path: False
+    """Whether the settings exclude a file."""
 
 
 class Workspace:
@@ -94,12 +95,17 @@ class Workspace:
         return is_env_file(path) and not self.layout.is_shared(path)
 
     def peek(self, path: str) -> str:
-        """The text of a file that may be no deployment file; empty if it cannot be read."""
+        """The text of a file that may be no deployment file, whatever its size and encoding.
+
+        If the text shows that it is one, `open` then says what is wrong with it.
+        """
         if path not in self._texts:
             try:
-                self._texts[path] = self._text(path)
-            except ParseError:
+                self._texts[path] = _decoded(self._content(path), "replace")
+            except ParseError as error:
                 self._texts[path] = ""
+                if self._kinds.get(path) == "yaml":  # Nothing shows that it is no manifest.
+                    self.report(error.site, error.reason)
         return self._texts[path]
 
     def open(self, path: str) -> Document:
@@ -109,18 +115,24 @@ class Workspace:
         return self.used[path]
 
     def _text(self, path: str) -> str:
-        if self.is_private(path):
-            return ""
+        content = self._content(path)
+        if len(content) > LARGEST_FILE:
+            reason = f"larger than the limit of {LARGEST_FILE >> 20} MiB"
+            raise ParseError(Site(path, 1, 1, 1, 1), reason)
+        # Docker, shells and systemd take any bytes. The readers of YAML and env files do not.
+        is_strict = kind_of(path) in ("compose", "yaml", "sample") or is_env_file(path)
         try:
-            content = self.layout.read(path)
-            if len(content) > LARGEST_FILE:
-                raise OSError(0, f"larger than the limit of {LARGEST_FILE >> 20} MiB")
-            return re.sub(r"\r\n?", "\n", decode_text(content, ""))
+            return _decoded(content, "strict" if is_strict else "replace")
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            reason = "not UTF-8; save the file as UTF-8"
+            raise ParseError(Site(path, line, 1, line, 1), reason) from None
+
+    def _content(self, path: str) -> bytes:
+        try:
+            return b"" if self.is_private(path) else self.layout.read(path)
         except OSError as error:
             raise ParseError(Site(path, 1, 1, 1, 1), error.strerror or "it is missing") from None
-        except PortlintError as error:
-            number, reason = re.findall(r":(\d+): (.*)", str(error))[0]
-            raise ParseError(Site(path, int(number), 1, int(number), 1), reason) from None
 
     def survives(self, path: str, before: bytes, after: bytes) -> bool:
         """Whether all that was learnt still holds after an edit to a file of code."""
@@ -140,3 +152,9 @@ class Workspace:
             self.report(error.site, error.reason)
         except RecursionError:
             self.report(Site(path, 1, 1, 1, 1), "it is nested too deeply")
+
+
+def _decoded(content: bytes, errors: str) -> str:
+    """A byte that is replaced becomes `*`, which stands for unknown text."""
+    text = content.decode(json.detect_encoding(content), errors)
+    return re.sub(r"\r\n?", "\n", text).replace("\N{REPLACEMENT CHARACTER}", "*")

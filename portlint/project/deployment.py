@@ -37,6 +37,7 @@ def find_deployment(project: ProjectFolder) -> Deployment:
         exists=lambda path: project.tree.exists(posixpath.normpath(join(base, path))),
         is_shared=cache(lambda path: _is_shared(project, path)),
         services=project.settings.services,
+        is_excluded=lambda path: bool(project.settings.excludes.verdict(path)),
     )
     return read_deployment(layout)
 

@@ -25,12 +25,13 @@ def unreadable(survey: Survey) -> Iterator[Problem]:
     """A deployment file could not be read or parsed.
 
     What it sets went unchecked, and nothing is called missing on its account. The check of the
-    code is still complete. Repair the file, or list it under `extend-exclude`.
+    code is still complete. Correct the file, or list it under `extend-exclude` if it is right or
+    deploys nothing.
     """
     for each in survey.deployment.unreadable:
         yield Problem(
             f"this deployment file was not checked in full: {each.reason}",
-            "repair it, or list it under `extend-exclude` in the settings",
+            "correct it if it is wrong, or else list it under `extend-exclude` in the settings",
             site=each.site,
             value=each.site.file,
         )

@@ -16,11 +16,16 @@ _SUPPLIED = {
     "kubernetes": (
         "HOSTNAME",
         "KUBERNETES_*",
-        "*_SERVICE_HOST",
-        "*_SERVICE_PORT",
         "JOB_COMPLETION_INDEX",
+        # For each Service in the namespace:
+        *("*_SERVICE_HOST", "*_SERVICE_PORT", "*_SERVICE_PORT_*"),
+        *("*_PORT_[0-9]*_TCP*", "*_PORT_[0-9]*_UDP*", "*_PORT_[0-9]*_SCTP*"),
     ),
-    "systemd": ("INVOCATION_ID", "NOTIFY_SOCKET", "LISTEN_*", "CREDENTIALS_DIRECTORY"),
+    "systemd": (
+        *("INVOCATION_ID", "NOTIFY_SOCKET", "CREDENTIALS_DIRECTORY", "JOURNAL_STREAM", "PIDFILE"),
+        *("LISTEN_FDS", "LISTEN_PID", "LISTEN_FDNAMES", "SYSTEMD_EXEC_PID", "MEMORY_PRESSURE_*"),
+        *("MAINPID", "SERVICE_RESULT", "EXIT_CODE", "EXIT_STATUS"),
+    ),
 }
 
 

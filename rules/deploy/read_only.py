@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import partial
 from posixpath import dirname, join, normpath
 
 from portlint.api import Finding, Mount, Problem, Service, Site, Step, Survey, project_rule
@@ -23,14 +24,17 @@ def read_only(survey: Survey) -> Iterator[Problem]:
     or write under one that is mounted. A path is not judged if its place cannot be told.
     """
     writes = [each for each in survey.findings if each.rule == "fs.write"]
+    defaults = [each for each in survey.findings if each.kind == "env" and each.default]
     for service in survey.deployment.services:
         if service.read_only and service.mounts is not None:
             own = [each for each in writes if may_run(service, each, survey)]
             own += (each for each in service.startup if each.kind == "writes")
-            yield from _problems(service, service.read_only, own)
+            yield from _problems(service, service.read_only, own, defaults)
 
 
-def _problems(service: Service, lock: Site, writes: list[Finding]) -> Iterator[Problem]:
+def _problems(
+    service: Service, lock: Site, writes: list[Finding], defaults: list[Finding]
+) -> Iterator[Problem]:
     variables = defaultdict(set)
     for each in writes:
         variables[each.site].update(_VARIABLE.findall(each.value))
@@ -39,12 +43,25 @@ def _problems(service: Service, lock: Site, writes: list[Finding]) -> Iterator[P
         # Beside `${DATA}/x` stands its fallback, which counts only where DATA is not set.
         overriding = set() if "${" in each.value else variables[each.site]
         places = list(_places(service, each.value))
-        if overriding & service.environment.keys() or not places or each.value in judged:
+        is_replaced = not overriding.isdisjoint(service.environment)
+        for read in filter(partial(_is_default_of, each), defaults):
+            overriding = overriding | {read.value}
+            if variable := service.environment.get(read.value):
+                is_replaced |= variable.value != read.default
+        if is_replaced or not places or each.value in judged:
             continue
         if not any(_is_writable(path, each, service.mounts or ()) for path in places):
             judged.add(each.value)
             doubtful = bool(overriding) and not service.lists_environment
             yield _problem(service, lock, each, places[0])._replace(doubtful=doubtful)
+
+
+def _is_default_of(write: Finding, read: Finding) -> bool:
+    """A default that is a URL, such as `sqlite:///a.db`, is found as a write where it stands."""
+    is_beside = read.site.file == write.site.file
+    is_beside &= read.site.line <= write.site.line <= read.site.end_line
+    path = write.value.removeprefix("./")
+    return is_beside and "://" in (read.default or "") and path in (read.default or "")
 
 
 def _places(service: Service, value: str) -> Iterator[str]:

@@ -128,3 +128,26 @@ def test_no_parser_is_imported_without_a_deployment_file(scratch):
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
     assert "portlint.driver" in loaded
     assert not {"yaml", "tree_sitter", "portlint.deployment.read"} & set(loaded.split())
+
+
+POD = "kind: Pod\nspec:\n  containers: [{image: x}]\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("pod.yaml", f"# José\n{POD}".encode("latin-1"), "not UTF-8"),
+        ("stack.yml", COMPOSE.format("A: é").encode("latin-1"), "not UTF-8"),
+        ("pod.yaml", "#\n" * (1 << 20) + POD, "larger than the limit"),
+        ("run", "#!/bin/sh\n" + "#\n" * (1 << 20), "larger than the limit"),
+    ],
+    ids=["manifest", "compose", "large manifest", "large script"],
+)
+def test_a_file_that_is_skipped_is_reported(deployed, name, content, cause):
+    [fault] = deployed({"Procfile": "web: ./run", name: content}).unreadable
+    assert fault.site.file == name
+    assert cause in fault.reason
+
+
+def test_yaml_that_deploys_nothing_may_be_in_any_encoding(deployed):
+    assert deployed({"Procfile": "web: a", "texts.yml": "a: é".encode("latin-1")}).unreadable == ()

@@ -52,7 +52,10 @@ def test_each_reader_has_its_example():
         ('D=${D:-/d}; mkdir "$D/x"', ["env D", "writes ${D}/x", "writes /d/x"]),
         ("(cd /a; touch b); touch c; cd d; touch e", ["writes ./c", "writes ./d/e", "writes /a/b"]),
         ('cd "$(dirname "$0")"; touch a', ["writes ./a"]),
-        ('touch "$(mktemp)" $1; curl "$URL" "https://$NAME/x"', ["env NAME", "env URL"]),
+        (
+            'touch "$(mktemp)"; curl "$URL" "https://$NAME/x"',
+            ["env NAME", "env URL", "writes <tmp>/*"],
+        ),
         ("bash -ec 'touch a'; eval \"touch b\"", ["writes ./a", "writes ./b"]),
         ("touch a; ./start.sh", ["writes ./a"]),
         ("echo é → $NAME", ["env NAME"]),

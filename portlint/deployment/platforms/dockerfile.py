@@ -1,23 +1,24 @@
 """Dockerfiles: what the image that one builds sets, holds and starts."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from posixpath import basename, join, normpath
+from types import MappingProxyType
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from portlint.deployment.document import Document, ParseError
-from portlint.deployment.syntax.trees import Tree, text
-from portlint.deployment.syntax.words import known, split, substitute
+from portlint.deployment.syntax.dockerfile import Dockerfile, Instruction, Word, json_list
+from portlint.deployment.syntax.words import known, substitute
 from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Command, Folder, Mount, Variable
 from portlint.model.records import Site
 
-_CONTINUATION = re.compile(r"\\[ \t]*\n(?:[ \t]*(?:#.*)?\n)*")
-_READ = ("FROM", "ARG", "ENV", "WORKDIR", "COPY", "ADD", "VOLUME", "CMD", "ENTRYPOINT")
-_NOT_READ = ("RUN", "LABEL", "EXPOSE", "USER", "HEALTHCHECK", "SHELL", "STOPSIGNAL", "ONBUILD")
+_WITHOUT_EFFECT = ("EXPOSE", "LABEL", "MAINTAINER", "SHELL", "STOPSIGNAL", "USER")
+# Docker takes `['a']` or `["a",]` for plain text, which is never what was meant.
+_BROKEN_LIST = re.compile(r"""\[(?:["']|\s+["'][^"']*["']\s*[,\]]).*(?<=\])""")
+
+_Arguments = Mapping[str, str | None]
+_NONE: _Arguments = MappingProxyType({})
 
 
 class Copy(NamedTuple):
@@ -37,131 +38,156 @@ class Image(NamedTuple):
     volumes: tuple[Mount, ...] = ()
     entrypoint: Command | None = None
     command: Command | None = None
+    healthcheck: Command | None = None
+    heredocs: Mapping[str, Document] = {}
+    """The files whose text stands in the Dockerfile, by their paths in the image."""
+    arguments: _Arguments = _NONE
+    """The build arguments that this stage, or one that it is built on, declares."""
+    triggers: tuple[Instruction, ...] = ()
 
 
 def read_image(
-    workspace: Workspace, path: str, target: str = "", arguments: Mapping[str, str | None] = {}
+    workspace: Workspace, source: str | Document, target: str = "", arguments: _Arguments = _NONE
 ) -> Image | None:
-    """The stage called `target`, or else the last."""
-    with workspace.reporting(path):
-        document = workspace.open(path)
-        if re.match(r"(?:#.*\n)*?#\s*escape\s*=\s*`", document.text):
-            raise ParseError(document.top, "the backtick as an escape character is not supported")
-        # Blanks of the same length, since the grammar stumbles on some comments in a continuation.
-        joined = _CONTINUATION.sub(lambda match: " " * len(match[0]), document.text)
-        tree = Tree("containerfile", Document(path, joined))
-        build = _Build(document, tree, arguments)
-        _report_faults(workspace, document, tree)
+    """The stage called `target`, or else the last, of the Dockerfile with this path or text."""
+    with workspace.reporting(source if isinstance(source, str) else source.path):
+        document = workspace.open(source) if isinstance(source, str) else source
+        dockerfile = Dockerfile(document)
+        build = _Build(dockerfile, arguments)
+        for instruction in dockerfile.instructions():
+            with workspace.reporting(document.path):
+                build.run(instruction)
         if not build.stages:
             raise ParseError(document.top, "it has no FROM instruction")
-        return build.named.get(target.lower(), build.stages[-1])
+        return build.stage(target) or build.stages[-1]
     return None
 
 
-def _report_faults(workspace: Workspace, document: Document, tree: Tree) -> None:
-    """The grammar is stricter than Docker, so it is not heard on lines that are not read."""
-    text = tree.document.text
-    for fault in tree.faults():
-        start = tree.document.offsets(tree.site(fault))[0]
-        keyword = [*text[text.rfind("\n", 0, start) + 1 :].upper().split(maxsplit=1), ""][0]
-        if keyword not in _NOT_READ:
-            what = keyword if keyword in _READ else "Dockerfile"
-            workspace.report(document.site(start, start), f"not a valid {what} instruction")
-
-
 class _Build:
-    def __init__(self, document: Document, tree: Tree, given: Mapping[str, str | None]) -> None:
-        self._document = document
-        self._tree = tree
+    def __init__(self, dockerfile: Dockerfile, given: _Arguments) -> None:
+        self._dockerfile = dockerfile
         self._given = given
-        self._arguments: dict[str, str | None] = {}
+        self._global: _Arguments = {}
+        """The arguments above the first FROM. A stage sees one only by declaring it again."""
         self._names: dict[str, int] = {}
         self.stages: list[Image] = []
-        for node in tree.root.named_children:
-            keyword = node.type.removesuffix("_instruction")
-            if keyword == "arg":
-                for name, _, value in self._pairs(node, "default"):
-                    self._arguments[name] = given.get(name, value or self._arguments.get(name))
-            elif keyword == "from":
-                self._start(node)
-            elif self.stages:
-                self.stages[-1] = self._apply(keyword, node, self.stages[-1])
 
-    @property
-    def named(self) -> dict[str, Image]:
-        return {name: self.stages[index] for name, index in self._names.items()}
+    def stage(self, name: str) -> Image | None:
+        index = self._names.get(name.lower())
+        return None if index is None else self.stages[index]
 
-    def _start(self, node: Node) -> None:
-        spec = next((each for each in node.children if each.type == "image_spec"), None)
-        base, site = substitute(text(spec), self._arguments), self._site(node)
-        self.stages.append(self.named.get(base.lower(), Image(site, base))._replace(site=site))
-        for name in (text(node.child_by_field_name("as")).lower(), str(len(self.stages) - 1)):
-            if name:
-                self._names[name] = len(self.stages) - 1
+    def run(self, instruction: Instruction) -> None:
+        if None in instruction.heredocs.values():
+            raise ParseError(instruction.site, "a heredoc has no closing line")
+        if instruction.keyword == "FROM" and instruction.words:
+            self._start(instruction)
+        elif self.stages:
+            self.stages[-1] = self._apply(instruction, self.stages[-1])
+        elif instruction.keyword == "ARG":
+            self._global = self._declared(instruction, self._global)
+        else:
+            raise ParseError(instruction.site, "only ARG may stand above the first FROM")
 
-    def _apply(self, keyword: str, node: Node, image: Image) -> Image:
-        site = self._site(node)
-        match keyword:
-            case "env":
-                pairs = self._pairs(node, "value")
-                added = (Variable(name, at, value, "image") for name, at, value in pairs)
-                return image._replace(variables=(*image.variables, *added))
-            case "run":
+    def _start(self, instruction: Instruction) -> None:
+        written, *alias = (each.text for each in instruction.words)
+        base = substitute(self._dockerfile.unquoted(written), self._global)
+        parent = self.stage(base) or Image(instruction.site, base)
+        for name in (*alias[1:2], str(len(self.stages))):
+            self._names[name.lower()] = len(self.stages)
+        self.stages.append(parent._replace(site=instruction.site, triggers=()))
+        for trigger in parent.triggers:
+            self.run(trigger._replace(is_trigger=False))
+
+    def _apply(self, instruction: Instruction, image: Image) -> Image:
+        site = instruction.site
+        match instruction.keyword:
+            case _ if instruction.is_trigger:
+                return image._replace(triggers=(*image.triggers, instruction))
+            case "ARG":
+                return image._replace(arguments=self._declared(instruction, image.arguments))
+            case "ENV":
+                return image._replace(variables=(*image.variables, *self._variables(instruction)))
+            case "RUN":
                 seen = (each._replace(may_serve_others=True) for each in image.variables)
                 return image._replace(variables=tuple(seen))
-            case "workdir":
-                path = self._absolute(" ".join(self._paths(node)))
+            case "WORKDIR":
+                path = self._absolute(self._expand(instruction.text))
                 return image._replace(workdir=Folder(path, site))
-            case "copy" | "add":
-                return image._replace(copies=tuple({*image.copies, *self._copies(node)}))
-            case "volume":
-                paths = map(self._absolute, self._paths(node))
+            case "COPY" | "ADD":
+                return self._copy(instruction, image)
+            case "VOLUME":
+                paths = map(self._absolute, self._paths(instruction))
                 mounts = (Mount(path, site, is_lasting=True) for path in paths)
                 return image._replace(volumes=(*image.volumes, *mounts))
-            case "cmd":
-                return image._replace(command=_command(node, site))
-            case "entrypoint":  # It also clears the CMD of an earlier stage.
+            case "CMD":
+                return image._replace(command=_command(instruction.text, site))
+            case "ENTRYPOINT":  # It also clears the CMD of an earlier stage.
                 is_own = image.command and image.command.site > image.site
                 command = image.command if is_own else None
-                return image._replace(entrypoint=_command(node, site), command=command)
-        return image
+                return image._replace(entrypoint=_command(instruction.text, site), command=command)
+            case "HEALTHCHECK":  # `CMD …`, or `NONE`
+                test = instruction.text.split(maxsplit=1)[1:]
+                return image._replace(healthcheck=_command(test[0], site) if test else None)
+            case keyword if keyword in _WITHOUT_EFFECT:
+                return image
+        raise ParseError(site, "this is no Dockerfile instruction that portlint knows")
 
-    def _copies(self, node: Node) -> Iterator[Copy]:
-        *sources, target = self._paths(node) or [""]
-        options = (text(each) for each in node.children if each.type == "param")
-        if stage := next((o.partition("=")[2] for o in options if o.startswith("--from=")), None):
-            earlier = self.named.get(self._expand(stage).lower())
-            for copy in earlier.copies if earlier else ():
-                yield Copy(copy.source, _moved(copy.target, sources, self._absolute(target)))
-            return
+    def _declared(self, instruction: Instruction, earlier: _Arguments) -> _Arguments:
+        arguments = dict(earlier)
+        for name, equals, default in (each.text.partition("=") for each in instruction.words):
+            if name in self._given:
+                arguments[name] = self._given[name]
+            elif equals:  # An empty default is there to be replaced on the command line.
+                arguments[name] = known(self._expand(default, arguments)) or None
+            elif name in self._global:
+                arguments[name] = self._global[name]
+        return arguments
+
+    def _variables(self, instruction: Instruction) -> Iterator[Variable]:
+        words = instruction.words
+        if words[1:] and "=" not in words[0].text:  # `ENV NAME value` takes the rest of the line.
+            value = instruction.text.removeprefix(words[0].text).strip()
+            words = [Word(f"{words[0].text}={value}", words[0].start)]
+        for word in words:
+            written, equals, value = word.text.partition("=")
+            if not equals:
+                raise ParseError(instruction.site, "ENV takes only `NAME=value` pairs")
+            site = self._dockerfile.document.site(word.start, word.start + len(written))
+            if name := known(self._expand(written)):
+                yield Variable(name, site, known(self._expand(value)), "image")
+
+    def _copy(self, instruction: Instruction, image: Image) -> Image:
+        *sources, target = self._paths(instruction) or [""]
+        flags = dict(each.partition("=")[::2] for each in instruction.flags)
+        copies, heredocs = set(image.copies), dict(image.heredocs)
+        if "--from" in flags:
+            if earlier := self.stage(self._expand(flags["--from"])):
+                place = self._absolute(target)
+                copies |= {Copy(s, _moved(t, sources, place)) for s, t in earlier.copies}
+            return image._replace(copies=tuple(copies))
+        for source, text in instruction.heredocs.items():
+            name = self._expand(source).lstrip("<- ") if target.endswith(("/", ".")) else ""
+            heredocs |= {self._absolute(join(target, name)): text} if text else {}
         for source in sources:
             if not source.startswith("<<") and "://" not in source:
                 is_file = "." in basename(source).strip(".")
                 into = target.endswith(("/", ".")) and is_file
                 place = join(target, basename(source)) if into else target
-                yield Copy(normpath(source.lstrip("/") or "."), self._absolute(place))
+                copies.add(Copy(normpath(source.lstrip("/") or "."), self._absolute(place)))
+        return image._replace(copies=tuple(copies), heredocs=heredocs)
 
-    def _pairs(self, node: Node, field: str) -> Iterator[tuple[str, Site, str | None]]:
-        for pair in node.named_children:
-            if name := pair.child_by_field_name("name"):
-                value = self._expand(" ".join(split(text(pair.child_by_field_name(field)))))
-                yield text(name), self._site(name), known(value)
-
-    def _paths(self, node: Node) -> list[str]:
-        parts = [each for each in node.named_children if each.type in ("path", "json_string_array")]
-        written = " ".join(map(text, parts))
-        return [self._expand(word) for word in _json_list(written) or split(written)]
+    def _paths(self, instruction: Instruction) -> list[str]:
+        listed = _listed(instruction.text, instruction.site)
+        return list(map(self._expand, listed or (each.text for each in instruction.words)))
 
     def _absolute(self, path: str) -> str:
         workdir = self.stages[-1].workdir
         return normpath(join(workdir.path if workdir else "/", path) if path[:1] != "*" else path)
 
-    def _expand(self, word: str) -> str:
-        variables = self.stages[-1].variables if self.stages else ()
-        return substitute(word, self._arguments | {each.name: each.value for each in variables})
-
-    def _site(self, node: Node) -> Site:
-        return self._document.site(*self._tree.document.offsets(self._tree.site(node)))
+    def _expand(self, word: str, arguments: _Arguments | None = None) -> str:
+        values = dict(self.stages[-1].arguments if arguments is None else arguments)
+        values |= {each.name: each.value for image in self.stages[-1:] for each in image.variables}
+        return substitute(self._dockerfile.unquoted(word), values)
 
 
 def _moved(path: str | None, sources: list[str], target: str) -> str | None:
@@ -172,15 +198,13 @@ def _moved(path: str | None, sources: list[str], target: str) -> str | None:
     return None
 
 
-def _command(node: Node, site: Site) -> Command:
-    written = [*text(node).split(maxsplit=1), "", ""][1].strip()
-    words = _json_list(written)
-    return Command(("sh", "-c", written) if words is None else tuple(words), site)
+def _command(text: str, site: Site) -> Command:
+    words = _listed(text, site)
+    return Command(("sh", "-c", text) if words is None else tuple(words), site)
 
 
-def _json_list(written: str) -> list[str] | None:
-    try:
-        value = json.loads(written)
-    except ValueError:
-        return None
-    return value if isinstance(value, list) and all(isinstance(w, str) for w in value) else None
+def _listed(text: str, site: Site) -> list[str] | None:
+    words = json_list(text)
+    if words is None and _BROKEN_LIST.fullmatch(text):
+        raise ParseError(site, "the list form must be JSON, with double quotes around each item")
+    return words

@@ -16,6 +16,8 @@ _COMMENTED_OUT = re.compile(
     r"^[ \t]*#+[ \t]*(?:export +)?([A-Z][A-Z\d_]+) ?=(?!\S*(?: +[a-z]+){3})", re.MULTILINE
 )
 _ASSIGNMENT = re.compile(r"\s*(?:export\s+)?([A-Za-z_][\w.-]*)=")
+# Compose also takes `NAME: value`. In a sample, `Note: …` is more likely to be prose.
+_WITH_COLON = re.compile(r"""\s*(?:export\s+)?(?![A-Z][a-z]+:)([A-Za-z_][\w.-]*) *: +(.*)""")
 
 
 def env_file(workspace: Workspace, path: str) -> list[Variable] | None:
@@ -55,10 +57,13 @@ def _documented_folder(workspace: Workspace, path: str) -> str | None:
     return None
 
 
-def _is_encoded(name: str) -> bool:
-    return name[0] == "-" or (
-        name.isalnum() and name not in (name.upper(), name.lower()) and len(name) > 15
+def _is_encoded(name: str, value: str | None) -> bool:
+    """Whether the line may be part of a key in base64, which has `=` only at its end."""
+    is_mixed = name.isalnum() and name not in (name.upper(), name.lower()) and len(name) > 15
+    is_words = all(len(word) > 1 for word in re.findall("[a-z]+", name)) and not re.search(
+        r"\d[a-z]", name
     )
+    return name[0] == "-" or (is_mixed and not is_words and not (value or "").strip("="))
 
 
 def _assignments(workspace: Workspace, document: Document) -> Iterator[Variable]:
@@ -70,13 +75,17 @@ def _assignments(workspace: Workspace, document: Document) -> Iterator[Variable]
         start = offset + len(written) - len(written.lstrip())
         offset += len(written)
         whole = document.site(start, start + len(written.strip()))
-        name = binding.key
+        name, value = binding.key, binding.value
+        if match := _WITH_COLON.match(written):
+            name, value = match[1], match[2].partition(" #")[0].strip(" \"'")
         # Docker takes the rest of the line as it is, where python-dotenv wants quotes to match.
-        if binding.error and (match := _ASSIGNMENT.match(written)) and whole.line == whole.end_line:
+        elif (
+            binding.error and (match := _ASSIGNMENT.match(written)) and whole.line == whole.end_line
+        ):
             name = match[1]
         # A line of a key that was pasted without quotes must not be shown as a name.
-        if name and re.fullmatch(r"[\w.-]+", name) and not _is_encoded(name):
-            value = None if "$" in (binding.value or "$") else binding.value
+        if name and re.fullmatch(r"[\w.-]+", name) and not _is_encoded(name, value):
+            value = None if value is None or "$" in value else value
             yield Variable(name, document.find(name, whole), value, "env_file")
         elif binding.error or name:
             line = Site(document.path, whole.line, 1, whole.line, 1)

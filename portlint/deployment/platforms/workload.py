@@ -25,3 +25,7 @@ class Workload(NamedTuple):
     arguments: Command | None = None
     bound: tuple[Place, ...] = ()
     """What is mounted into it from the repository."""
+    hooks: tuple[Command, ...] = ()
+    """What the platform runs in it beside the main command, as before its start or at its stop."""
+    healthchecks: tuple[Command, ...] | None = None
+    """None if it keeps the image's."""

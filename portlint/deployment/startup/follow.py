@@ -1,101 +1,117 @@
-"""Follows one service's start command, and gathers what happens before the code takes over."""
+"""Follows the commands that a service runs, and gathers what happens outside its code."""
 
 import re
-from collections.abc import Iterable, Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from posixpath import basename, dirname, join, normpath
 
-from portlint.contract import GRAMMARS
-from portlint.deployment.document import Document
-from portlint.deployment.startup import programs
+from portlint.deployment.document import Document, Excerpt
+from portlint.deployment.manifests import Manifests
+from portlint.deployment.startup import findings, packages, programs
+from portlint.deployment.startup.events import Enter, Event, Export, Leave, Read, Redirect
 from portlint.deployment.startup.locate import Locator
 from portlint.deployment.startup.programs import Effect
-from portlint.deployment.startup.servers import SERVERS, Configuration
-from portlint.deployment.startup.shell import Enter, Event, Export, Leave, Read, Redirect, Script
-from portlint.deployment.syntax.trees import Tree
-from portlint.deployment.syntax.words import alternatives, known, substitute
+from portlint.deployment.startup.servers import SERVERS, Server, configuration
+from portlint.deployment.startup.shell import Script, Shell
+from portlint.deployment.syntax.words import alternatives, known, split, substitute
 from portlint.deployment.workspace import Workspace
-from portlint.model.deployment import Command, Place, Service, Variable
-from portlint.model.records import Finding, Site, Step
+from portlint.model.deployment import Command, Service, Variable
+from portlint.model.records import Finding, Site
 
-_RULE = "deploy.undeclared"
 _SHELLS = {"sh", "bash", "ash", "dash", "zsh", "su", "runuser"}
 _SHEBANG = re.compile(r"#!.*\b(?:ba|a|da|z)?sh\b")
-_PACKAGE_MANAGERS = {"npm", "yarn", "pnpm", "bun"}
-_DEVICE = re.compile(r"/(?:dev|proc|sys)(?:/|$)")
+_UNPARSED = "portlint could not parse this shell; if `bash -n` accepts it, the fault is portlint's"
 _MOST_COMMANDS = 5000
-
-_Shell = dict[str, str]
-"""A shell's own variables."""
 
 
 class Follower:
-    def __init__(self, workspace: Workspace, service: Service, places: Sequence[Place]) -> None:
+    def __init__(self, workspace: Workspace, service: Service, locator: Locator) -> None:
         self._workspace = workspace
         self._service = service
-        self._locator = Locator(workspace, places, service.workdir.path if service.workdir else "/")
+        self._locator = locator
         self._variables = list(service.variables)
-        self._values = {each.name: each.value for each in service.variables}
-        self._exporters: dict[str, str] = {}
-        """The script that set each variable."""
         self._findings: list[Finding] = []
         self._adjustments: list[Finding] = []
         self._entries: list[str] = []
+        self._seen: set[tuple[Command, str]] = set()
+        """Each command, with the folder that it ran in."""
+        self._running: set[Site] = set()
+        """The scripts that are being read."""
+        self._is_followed = self._is_closed = True
+        self._commands: Sequence[Command] = ()
+        self._values: dict[str, str | None] = {}
+        self._exporters: dict[str, str] = {}
+        """The script that set each variable."""
         self._folders = ["."]
         """What `cd` has made of the working directory, in each shell that is running."""
-        self._seen: set[Command] = set()
-        self._is_followed = self._is_closed = True
 
-    def follow(self, commands: Iterable[Command]) -> Service:
+    def start(self, commands: Sequence[Command], *, is_healthcheck: bool = False) -> None:
+        """Follows one process that the platform starts, with the service's own environment."""
+        self._commands, self._values, self._exporters, self._folders = commands, {}, {}, ["."]
+        for each in self._service.environment.values():
+            self._set(each.name, each.value or "*", each.value)
+        earlier = len(self._findings)
         for command in commands:
             with self._workspace.reporting(command.site.file):
-                self._run(command, {})
-        for name, value in self._values.items():
-            if name.endswith(("_MODULE", "_APP")) and value:  # Django's settings, Flask's app
-                self._entries += self._workspace.entries.in_command(("python", "-m", value))
+                self._run(command, Shell())
+        if is_healthcheck:  # Its request to the service itself needs no entry.
+            own = self._findings[earlier:]
+            self._findings[earlier:] = [each for each in own if not findings.is_loopback(each)]
+
+    def result(self) -> Service:
         service = self._service
-        # A script's first use of each value stands for the rest.
-        first = {(f.site.file, f.kind, f.value, f.required): f for f in reversed(self._findings)}
+        # A script's first use of each known value stands for the rest.
+        first = {
+            (f.site.file if findings.is_known(f) else f.site, f.kind, f.value, f.required): f
+            for f in reversed(self._findings)
+        }
         return service._replace(
             variables=tuple(self._variables),
             lists_environment=service.lists_environment and self._is_followed and self._is_closed,
             entries=tuple(filter(service.holds, dict.fromkeys(self._entries))),
             startup=tuple(sorted(first.values(), key=lambda each: (each.site, each.value))),
             is_followed=self._is_followed,
-            commands=tuple(sorted(self._seen)),
-            adjustments=tuple(self._adjustments),
+            commands=tuple(sorted({command for command, _ in self._seen})),
+            adjustments=tuple(filter(findings.is_known, self._adjustments)),
         )
 
-    def _run(self, command: Command, shell: _Shell) -> None:
+    def _run(self, command: Command, shell: Shell) -> None:
+        # Scripts may run each other in a circle. A second `cd` still has its effect.
+        is_new = (command, self._folders[-1]) not in self._seen or command.words[:1] == ("cd",)
         if len(self._seen) >= _MOST_COMMANDS:
             self._is_followed = False
-        elif command.words and command not in self._seen:  # Scripts may run each other in a circle.
-            self._seen.add(command)
-            self._dispatch(
-                command, [substitute(word, self._values) for word in command.words], shell
-            )
+        elif command.words and is_new:
+            self._seen.add((command, self._folders[-1]))
+            words = [substitute(word, self._values) for word in command.words]
+            self._dispatch(command, words, shell)
 
-    def _dispatch(self, command: Command, words: list[str], shell: _Shell) -> None:
+    def _dispatch(self, command: Command, words: list[str], shell: Shell) -> None:
         """`words` are the command's, with the values that the deployment gives filled in."""
-        name, arguments = basename(words[0]), words[1:]
-        if name == "eval" or " " in command.words[0].strip():
-            self._is_closed &= name != "eval" or not any(each == "*" for each in arguments)
-            self._inline(" ".join(command.words[name == "eval" :]), command.site)
-        elif name == "cd":
-            self._folders[-1] = self._placed([*command.words[1:], "~"][0])
+        name, arguments, site = basename(words[0]), words[1:], command.site
+        if name == "eval":
+            self._is_closed &= "*" not in arguments
+            self._inline(" ".join(command.words[1:]), site, shell)
+        elif " " in words[0].strip():  # A whole command line, as in `${COMMAND:-node app.js}`.
+            self._entries += self._workspace.entries.in_command([*split(words[0]), *arguments])
+            self._inline(" ".join([alternatives(command.words[0])[-1], *command.words[1:]]), site)
+        elif name == "trap":
+            self._inline("".join(programs.operands(command.words[1:])[:1]), site, shell)
+        elif name in ("cd", "pushd"):
+            self._folders[-1] = self._placed([*programs.operands(command.words[1:]), "~"][0])
         elif name in (".", "source"):
-            is_read = bool(arguments) and self._script(arguments[0], [], shell)
-            self._is_closed &= is_read or "".join(arguments).endswith("bin/activate")
+            self._source("".join(arguments[:1]), shell)
         elif name in _SHELLS:
             self._shell(command, arguments)
         elif wrapped := programs.unwrap(command.words):
             self._program(command)
             self._is_closed &= not wrapped.supplies
             for variable, _, value in (each.partition("=") for each in wrapped.assignments):
-                self._handle(Export(variable, command.site, value), shell)
+                self._handle(Export(variable, site, value), shell)
             self._run(command._replace(words=wrapped.words), shell)
-        elif name in _PACKAGE_MANAGERS and self._package_script(arguments):
-            return
-        elif not self._script(words[0], arguments, {}):
+        elif name == "concurrently":
+            for each in packages.concurrent_commands(command.words[1:]):
+                self._inline(each, site)
+        elif not (self._package_scripts(command, words) or self._script(command, words[0])):
             self._is_closed &= not any(each.startswith("--env-file") for each in arguments)
             self._entries += self._workspace.entries.in_command(words)
             is_module = name.startswith("python") and "-m" in arguments[:-1]
@@ -103,73 +119,118 @@ class Follower:
             self._program(command._replace(words=command.words[start:]))
 
     def _placed(self, path: str) -> str:
-        return normpath(path if path[:1] in "*$~<" else join(self._folders[-1], path))
+        if path[:1] in "*$~<":
+            return normpath(path)
+        joined = join(self._folders[-1], path)
+        # Without its `./`, a glob would read as a path whose start is not known.
+        return ("./" if joined[0] == "." and normpath(joined)[0] == "*" else "") + normpath(joined)
 
     def _shell(self, command: Command, arguments: list[str]) -> None:
         flags = (i for i, word in enumerate(arguments[:-1]) if re.fullmatch(r"-[a-z]*c", word))
         if (flag := next(flags, None)) is not None:
             self._inline(command.words[flag + 2], command.site)
-        elif operands := [each for each in arguments if not each.startswith("-")]:
-            self._script(operands[0], operands[1:], {})
+        elif operands := programs.operands(arguments, ("-o", "-eo", "-euo", "-exo", "-euxo")):
+            index = arguments.index(operands[0]) + 1
+            self._script(command._replace(words=command.words[index:]), operands[0], is_shell=True)
 
-    def _package_script(self, arguments: list[str]) -> bool:
-        """Whether the arguments name a script of package.json, which is then read."""
-        name = next((each for each in arguments if each[:1] != "-" and each != "run"), "")
-        scripts = self._workspace.entries.manifests.scripts
-        if name not in scripts:
-            return False
-        document = self._workspace.open("package.json")
-        for key in filter(scripts.__contains__, (f"pre{name}", name)):
-            line = re.search(rf'"{re.escape(key)}"\s*:\s*".*', document.text)
-            self._inline(scripts[key], document.site(*line.span()) if line else document.top)
-        return True
+    def _source(self, word: str, shell: Shell) -> None:
+        document = self._locator.open(word, self._folders[-1])
+        if document and not self._workspace.is_private(document.path):
+            self._read(document, shell, is_sourced=True)
+        else:
+            self._is_closed &= word.endswith("bin/activate")
+            self._is_followed &= not word.endswith((".sh", ".bash"))
 
-    def _inline(self, script: str, site: Site) -> None:
-        """A script that is one word of a line. What it does is reported on that line."""
-        document, shell = self._workspace.open(site.file), _Shell()
-        for event in Script(Tree("bash", Document(site.file, script)), shell).events():
-            if isinstance(event, Read | Export):
-                event = event._replace(site=document.find(event.name, site))
-            elif isinstance(event, Command | Redirect):
-                event = event._replace(site=site)
-            self._handle(event, shell)
-
-    def _script(self, word: str, arguments: Sequence[str], shell: _Shell) -> bool:
+    def _script(self, command: Command, word: str, *, is_shell: bool = False) -> bool:
         """Whether the word names a shell script of the repository, which is then read."""
-        workspace, path = self._workspace, self._locator.find(word, self._folders[-1])
         is_script = word.endswith((".sh", ".bash"))
-        if not path or not (is_script or _SHEBANG.match(workspace.peek(path))):
+        folder, arguments = self._folders[-1], command.words[1:]
+        is_wanted = is_script or is_shell or _SHEBANG.match(self._locator.peek(word, folder))
+        if not is_wanted or not (document := self._locator.open(word, folder)):
             self._is_followed &= not is_script
             return False
-        if arguments and self._service.platform != "image":  # An image may be given others.
-            shell["1"] = arguments[0]
-        with workspace.reporting(path):
-            tree = Tree("bash", workspace.open(path))
-            for line in (tree.site(fault).line for fault in tree.faults()):
-                workspace.report(Site(path, line, 1, line, 1), "not valid shell syntax")
-            for event in Script(tree, shell, dirname(word) or ".").events():
-                self._handle(event, shell)
-        self._is_followed &= path not in workspace.unreadable
+        shell, own = Shell(dirname(word) or ".", arguments or None), self._service.command
+        if self._service.platform == "image" and own and own.site == command.site:
+            shell.variables.values.pop("1", None)  # The image may be given another role.
+        if any(each.words == arguments for each in self._commands):
+            shell.variables.values.pop("@", None)  # They are followed from their own line.
+        self._read(document, shell)
+        if re.search(r"\$\{?[@*]", document.text):  # It may run some of them, after a `shift`.
+            self._entries += self._workspace.entries.in_command(arguments)
         return True
 
-    def _program(self, command: Command) -> None:
-        workspace, configuration = self._workspace, Configuration()
-        if server := SERVERS.get(basename(command.words[0])):
-            named = server.files([substitute(word, self._values) for word in command.words[1:]])
-            found = (self._locator.find(each, self._folders[-1]) for each in named or server.usual)
-            if path := next(filter(None, found), None):
-                self._entries += [path] if path in workspace.layout.sources else []
-                with workspace.reporting(path):
-                    configuration = server.read(workspace.open(path))
-            if path in workspace.unreadable or (not path and (named or server.needs_file)):
-                self._is_followed = False  # The file may move what it writes by default.
-                return
-        for effect in programs.effects(command, configuration.settings, workspace.code.has_word):
-            self._record(effect)
-        for event in configuration.events:
-            self._handle(event, {})
+    def _package_scripts(self, command: Command, words: list[str]) -> bool:
+        """Whether the command runs scripts of a package.json, which are then read."""
+        if not (wanted := packages.wanted_scripts(basename(words[0]), words[1:])):
+            return False
+        folder = self._placed(packages.folder_of(words))
+        path = self._locator.manifest(folder)
+        manifests = Manifests(self._workspace.layout.read, dirname(path))
+        if manifests.is_package_broken:
+            self._workspace.report(Site(path, 1, 1, 1, 1), "not valid JSON")
+        scripts: Mapping[str, str] = {"start": "node server.js", **manifests.scripts}
+        names = packages.with_hooks(wanted, scripts) if self._workspace.exists(path) else []
+        passed = command.words[words.index("--") + 1 :] if "--" in words else ()
+        self._folders.append(folder)
+        for name in names:
+            document = self._workspace.open(path)
+            line = re.search(rf'"{re.escape(name)}"\s*:\s*".*', document.text)
+            site = document.site(*line.span()) if line else document.top
+            if site not in self._running:
+                self._running.add(site)
+                self._inline(
+                    f"{scripts[name]} {shlex.join(passed if name in wanted else ())}", site
+                )
+                self._running.remove(site)
+        self._folders.pop()
+        return bool(names)
 
-    def _handle(self, event: Event, shell: _Shell) -> None:
+    def _inline(self, text: str, site: Site, parent: Shell | None = None) -> None:
+        """A script that is one word of a line. What it does is reported on that line."""
+        document, shell = self._workspace.open(site.file), parent or Shell()
+        script = Script(_Inline(document, text, site), shell)
+        if script.faults:
+            self._workspace.report(site, _UNPARSED)
+        for event in script.events() if parent else shell.run(script):
+            if isinstance(event, Read | Export) and event.site == site:
+                event = event._replace(site=document.find(event.name, site))
+            self._handle(event, shell)
+
+    def _read(self, document: Document, shell: Shell, *, is_sourced: bool = False) -> None:
+        if document.top in self._running:
+            return
+        self._running.add(document.top)
+        with self._workspace.reporting(document.path):
+            script = Script(document, shell)
+            for fault in script.faults:
+                self._workspace.report(fault, _UNPARSED)
+            for event in script.events() if is_sourced else shell.run(script):
+                self._handle(event, shell)
+        self._running.remove(document.top)
+        self._is_followed &= document.path not in self._workspace.unreadable
+
+    def _program(self, command: Command) -> None:
+        if server := SERVERS.get(basename(command.words[0])):
+            self._server(server, command)
+        else:
+            for effect in programs.effects(command, (), self._workspace.code.has_word):
+                self._record(effect)
+
+    def _server(self, server: Server, command: Command) -> None:
+        workspace = self._workspace
+        arguments = [substitute(word, self._values) for word in command.words[1:]]
+        read = configuration(server, arguments, workspace, self._locator, self._folders[-1])
+        self._entries += [path for path in read.files if path in workspace.layout.sources]
+        self._is_followed &= read.is_whole
+        for name, _, value in (w.partition("=") for w in programs.option(arguments, *server.sets)):
+            self._handle(Export(name, command.site, value), Shell())
+        for effect in programs.effects(command, read.settings, workspace.code.has_word):
+            if read.is_whole or not effect.note:  # An unread file may move a default.
+                self._record(effect)
+        for event in read.events:
+            self._handle(event, Shell())
+
+    def _handle(self, event: Event, shell: Shell) -> None:
         match event:
             case Command():
                 self._run(event, shell)
@@ -179,31 +240,36 @@ class Follower:
                 self._folders.pop()
             case Redirect(path, site):
                 self._record(Effect("writes", path, site))
-            case Export("*"):
+            case Export(name) if "*" in name:
                 self._is_closed = False
             case Export(name, site, value):
-                self._values[name] = known(substitute(value, self._values))
+                text = substitute(value, self._values)
+                self._set(name, text, known(text))
                 self._exporters[name] = site.file
-                self._variables.append(Variable(name, site, self._values[name], "script"))
+                self._variables.append(Variable(name, site, known(text), "script"))
             case Read("*"):
                 self._is_followed = False
             case Read(name, site) if self._exporters.get(name, site.file) == site.file:
-                default = "*" if event.has_default else None
-                self._findings.append(
-                    Finding(site, "env", _RULE, name, (), event.required, default)
-                )
+                self._findings.append(findings.of_read(event))
+
+    def _set(self, name: str, text: str, value: str | None) -> None:
+        """Some variables name code that is then loaded. `text` may be only partly known."""
+        self._values[name] = value
+        if name.endswith(("_MODULE", "_APP")):  # Django's settings, Flask's app
+            self._entries += self._workspace.entries.in_command(("python", "-m", text))
+        elif name == "NODE_OPTIONS":
+            self._entries += self._workspace.entries.in_command(("node", *split(text)))
 
     def _record(self, effect: Effect) -> None:
-        grammar = GRAMMARS[effect.kind]
-        trace = (Step(effect.site, effect.note),) if effect.note else ()
-        found = Finding(effect.site, effect.kind, _RULE, "", trace, shape=effect.shape)
-        for written in alternatives(effect.value):
-            if effect.kind == "hosts":
-                value, found = grammar.clean(written), found._replace(contact="connects")
-                is_named = re.fullmatch(r"[\w.:-]+", value) is not None
-            else:
-                value = grammar.clean(alternatives(self._placed(written))[0])
-                is_named = not _DEVICE.match(value)
-            if is_named and not grammar.is_vague(value):
-                kept = self._adjustments if effect.is_adjustment else self._findings
-                kept.append(found._replace(value=value))
+        kept = self._adjustments if effect.is_adjustment else self._findings
+        for written in filter(None, alternatives(effect.value)):
+            values = alternatives(self._placed(written)) if effect.kind == "writes" else [written]
+            for value in values:  # The folder may have a fallback too.
+                kept += findings.of_effect(effect._replace(value=value))
+
+
+class _Inline(Excerpt):
+    """Its quoting was removed, so no place in it can be told more exactly than the whole."""
+
+    def site(self, start: int, end: int) -> Site:
+        return self.top

@@ -9,6 +9,7 @@ from posixpath import basename
 from typing import Any, Literal, NamedTuple
 
 from portlint.deployment.syntax.ini import Setting
+from portlint.deployment.syntax.words import alternatives
 from portlint.model.deployment import Command
 from portlint.model.records import Site
 
@@ -16,6 +17,9 @@ Row = Mapping[str, Any]
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _OPERANDS = {"all": slice(None), "first": slice(1), "rest": slice(1, None), "last": slice(-1, None)}
 _URL = re.compile(r"[a-z][\w+]*://")
+# An operand that has no scheme: a variable, `db:5432`, `example.org/a`, or `git@host:a`.
+_ADDRESS = re.compile(r"[$*].*|(?:\w+@)?(?:localhost|[\w-]+(?=[:/])|[\w.-]+\.\w+)(?:[:/].*)?")
+_STREAMS = ("", "-", "none", "auto", "syslog")
 
 
 class Effect(NamedTuple):
@@ -53,8 +57,8 @@ def unwrap(words: Sequence[str]) -> Wrapped | None:
 
 
 def _wrapped(row: Row, rest: list[str]) -> Wrapped:
-    assignments, operands = [], row.get("operands", 0)
-    while rest and (operands or rest[0].startswith("-") or _ASSIGNMENT.match(rest[0])):
+    assignments, wanted = [], row.get("operands", 0)
+    while rest and (wanted or rest[0].startswith("-") or _ASSIGNMENT.match(rest[0])):
         word = rest.pop(0)
         if _ASSIGNMENT.match(word):
             assignments.append(word)
@@ -63,7 +67,7 @@ def _wrapped(row: Row, rest: list[str]) -> Wrapped:
         elif word in row.get("valued", ()):
             del rest[:1]
         elif not word.startswith("-"):
-            operands -= 1
+            wanted -= 1
     return Wrapped(tuple(rest), tuple(assignments), row.get("supplies", False))
 
 
@@ -72,10 +76,12 @@ def effects(
 ) -> Iterator[Effect]:
     """What a program writes and connects to, given its arguments and its configuration file."""
     name, *arguments = command.words
-    flags = {each.partition("=")[0] for each in arguments}
-    for row in rows()["program"]:
-        applies = basename(name) in _listed(row["name"]) and flags.isdisjoint(row.get("unless", ()))
-        if not applies or ("when" in row and flags.isdisjoint(row["when"])):
+    for row in (each for each in rows()["program"] if basename(name) in _listed(each["name"])):
+        if row.get("bundles"):
+            command = command._replace(words=(name, *_unbundled(arguments, row.get("valued", ()))))
+        flags = {each.partition("=")[0] for each in command.words[1:]}
+        is_wanted = "when" not in row or not flags.isdisjoint(row["when"])
+        if not is_wanted or not flags.isdisjoint(row.get("unless", ())):
             continue
         if not any(map(is_in_code, row.get("unless-in-code", ()))):
             for spec in _listed(row.get("writes", [])):
@@ -95,22 +101,29 @@ def _effects(
     settings: Sequence[Setting],
 ) -> Iterator[Effect]:
     name, *arguments = command.words
-    given = option(arguments, *spec.get("option", ()))
+    names = spec.get("option", ())
+    given = option(arguments, *names)
     given += _listed(spec.get("value", []))
+    plain = operands(arguments, row.get("valued", ()))
     if "operands" in spec:
-        given += _operands(arguments, row.get("valued", ()))[_OPERANDS[spec["operands"]]]
+        given += plain[_OPERANDS[spec["operands"]]]
     if "urls" in spec:
-        given += filter(_URL.match, arguments)
+        given += (each for word in arguments for each in alternatives(word) if _URL.match(each))
+    if "addresses" in spec:
+        addresses = [each for each in plain if _URL.match(each) or _ADDRESS.fullmatch(each)]
+        given += addresses[_OPERANDS[spec["addresses"]]]
     found = [(value, command.site) for value in given]
     own = (each for each in settings if each.key.lower() in spec.get("setting", ()))
     found = found or [(each.value.strip("\"'"), each.site) for each in own]
     shape, prefix = spec.get("shape", "file"), spec.get("prefix", "")
-    for value, site in found:
-        is_stream = value.lower() in ("", "-", "none", "auto", "syslog")
-        if value.startswith(prefix) and not is_stream and spec.get("not-with", "\0") not in value:
-            yield Effect(kind, value.removeprefix(prefix), site, shape)
+    for written, site in found:
+        for value in alternatives(written):
+            is_excluded = value.lower() in _STREAMS or spec.get("not-with", "\0") in value
+            if value.startswith(prefix) and not is_excluded:
+                yield Effect(kind, value.removeprefix(prefix), site, shape)
     if "default" in spec and not found:
-        note = f"`{basename(name)}` writes this unless it is given `{spec['option'][-1]}`"
+        moved = [f"`{basename(name)}` writes this unless it is given `{each}`" for each in names]
+        note = "".join(moved[-1:])
         yield Effect(kind, spec["default"], command.site, shape, note)
 
 
@@ -120,7 +133,21 @@ def option(arguments: Sequence[str], *names: str) -> list[str]:
     return [value for name, value in pairwise(parts) if name in names]
 
 
-def _operands(arguments: Sequence[str], valued: Sequence[str]) -> list[str]:
+def _unbundled(arguments: Sequence[str], valued: Sequence[str]) -> Iterator[str]:
+    """`-qO-` is `-q -O -`, if `-O` takes a value."""
+    for word in arguments:
+        if not re.match(r"-[A-Za-z].", word):
+            yield word
+            continue
+        for index, letter in enumerate(word[1:], 2):
+            yield f"-{letter}"
+            if f"-{letter}" in valued:
+                yield from filter(None, [word[index:]])
+                break
+
+
+def operands(arguments: Sequence[str], valued: Sequence[str] = ()) -> list[str]:
+    """The arguments that are neither options nor the values of those that are `valued`."""
     pairs = zip(["", *arguments], arguments, strict=False)
     return [word for before, word in pairs if not word.startswith("-") and before not in valued]
 

@@ -1,4 +1,4 @@
-"""The configuration files of supervisord, uWSGI and gunicorn."""
+"""The configuration files of supervisord, uWSGI, gunicorn and cron."""
 
 import ast
 import re
@@ -6,22 +6,32 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from portlint.deployment.document import Document
-from portlint.deployment.startup.programs import option
-from portlint.deployment.startup.shell import Enter, Event, Export, Leave, Read
+from portlint.deployment.startup.events import Enter, Event, Export, Leave, Read
+from portlint.deployment.startup.locate import Locator
+from portlint.deployment.startup.programs import operands, option
 from portlint.deployment.syntax import ini
 from portlint.deployment.syntax.ini import Setting
 from portlint.deployment.syntax.words import split
+from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Command
 from portlint.model.records import Site
 
 _SUPERVISOR_VARIABLE = re.compile(r"%\(ENV_(\w+)\)[sd]")
 _UWSGI_VARIABLE = re.compile(r"\$\((\w+)\)")
 _PAIR = re.compile(r"(\w+)=(\"[^\"]*\"|'[^']*'|[^,]*)")
+_CRON_JOB = re.compile(
+    r"^[ \t]*(?:@\w+|[\d*]\S*(?:[ \t]+\S+){4}(?:[ \t]+[\d*?]\S*)*)[ \t]+(.+)", re.MULTILINE
+)
 
 
 class Configuration(NamedTuple):
     settings: Sequence[Setting] = ()
     events: Sequence[Event] = ()
+    includes: Sequence[str] = ()
+    """Globs of further files."""
+    files: Sequence[str] = ()
+    """Those that were read."""
+    is_whole: bool = True
 
 
 class Server(NamedTuple):
@@ -31,12 +41,50 @@ class Server(NamedTuple):
     """The files that it looks for otherwise."""
     read: Callable[[Document], Configuration]
     needs_file: bool = False
+    sets: tuple[str, ...] = ()
+    """The options that take `NAME=value`."""
+    packaged: tuple[str, ...] = ()
+    """What a distribution's own configuration of it includes."""
+
+
+def configuration(
+    server: Server, arguments: Sequence[str], workspace: Workspace, locator: Locator, folder: str
+) -> Configuration:
+    """Of the server's file, and all that this includes."""
+    named = server.files(arguments)
+    found = (locator.open(each, folder) for each in named or server.usual)
+    documents = list(filter(None, found))[: len(named) or 1]
+    is_whole = len(documents) >= max(len(named), server.needs_file)
+    pending = [] if documents else [(each, "") for each in server.packaged]
+    settings, events, files = list[Setting](), list[Event](), list[str]()
+    while documents or pending:
+        if not documents:
+            paths = locator.matching(*pending.pop(0))
+            is_whole &= bool(paths) or not server.needs_file
+            for path in (each for each in paths if each not in files):
+                with workspace.reporting(path):
+                    documents.append(workspace.open(path))
+                is_whole &= path not in workspace.unreadable
+            continue
+        document = documents.pop(0)
+        files.append(document.path)
+        with workspace.reporting(document.path):
+            own = server.read(document)
+            settings += own.settings
+            events += own.events
+            pending += [(each, document.path) for each in own.includes]
+        is_whole &= document.path not in workspace.unreadable
+    return Configuration(settings, events, files=files, is_whole=is_whole)
 
 
 def _supervisord(document: Document) -> Configuration:
     settings: list[Setting] = []
     events: list[Event] = []
+    includes: list[str] = []
     for each in ini.parse(document, indents_continue=True):
+        each = each._replace(key=each.key.lower())
+        if (each.section, each.key) == ("include", "files"):
+            includes += re.sub(r"%\(\w+\)s", "*", each.value.replace("%(here)s", ".")).split()
         events += _reads(document, each, _SUPERVISOR_VARIABLE, required=True)
         value = re.sub(r"%\(\w+\)\d*[sd]", "*", _SUPERVISOR_VARIABLE.sub(r"${\1}", each.value))
         settings.append(each._replace(value=value))
@@ -46,7 +94,7 @@ def _supervisord(document: Document) -> Configuration:
     for each in (each for each in settings if each.key == "command"):
         folders = [s.value for s in settings if (s.section, s.key) == (each.section, "directory")]
         events += [Enter(*folders[-1:]), Command(split(each.value), each.site), Leave()]
-    return Configuration(settings, events)
+    return Configuration(settings, events, includes)
 
 
 def _uwsgi(document: Document) -> Configuration:
@@ -57,7 +105,8 @@ def _uwsgi(document: Document) -> Configuration:
         value = re.sub(r"%\(.*?\)|%\w", "*", _UWSGI_VARIABLE.sub(r"${\1}", each.value))
         settings.append(each._replace(value=value))
         if each.key in ("if-env", "if-not-env"):
-            events.append(Read(value, document.find(value, each.site)))
+            name = value.partition("=")[0]
+            events.append(Read(name, document.find(name, each.site)))
         elif each.key == "env":
             name, _, given = value.partition("=")
             events.append(
@@ -67,7 +116,19 @@ def _uwsgi(document: Document) -> Configuration:
             events.append(Command(("python", "-m", value), each.site))
         elif each.key.startswith(("attach-daemon", "exec-")):
             events.append(Command(("sh", "-c", value), each.site))
-    return Configuration(settings, events)
+        elif each.key in ("cron", "unique-cron"):  # Five fields of time come first.
+            events.append(Command(("sh", "-c", value.split(maxsplit=5)[-1]), each.site))
+    includes = [each.value.partition(":")[0] for each in settings if each.key in ("ini", "include")]
+    return Configuration(settings, events, includes)
+
+
+def _crontab(document: Document) -> Configuration:
+    events: list[Event] = []
+    for job in _CRON_JOB.finditer(document.text):
+        # In the system's own tables, an account comes before the command.
+        command = re.sub(r"^(?:root|www-data|nobody|app)\s+", "", job[1]).replace("\\%", "%")
+        events.append(Command(("sh", "-c", command), document.site(*job.span(1))))
+    return Configuration(events=events)
 
 
 def _reads(
@@ -100,17 +161,35 @@ def _gunicorn(document: Document) -> Configuration:
     return Configuration(settings, events)
 
 
-_GUNICORN = Server(lambda words: option(words, "-c", "--config"), ("gunicorn.conf.py",), _gunicorn)
+_GUNICORN = Server(
+    lambda words: option(words, "-c", "--config"),
+    ("gunicorn.conf.py",),
+    _gunicorn,
+    sets=("-e", "--env"),
+)
+_CRON = Server(
+    lambda words: [],
+    (),
+    _crontab,
+    packaged=("/etc/crontab", "/etc/cron.d/*", "/etc/crontabs/*", "/var/spool/cron/*"),
+)
+_CRON_WITH_FILE = Server(lambda words: operands(words, ("-u",))[-1:], (), _crontab)
 SERVERS = {
     "supervisord": Server(
         lambda words: option(words, "-c", "--configuration"),
         ("supervisord.conf",),
         _supervisord,
         needs_file=True,
+        packaged=("/etc/supervisor/conf.d/*.conf", "/etc/supervisor.d/*.ini"),
     ),
     "uwsgi": Server(
-        lambda words: [w.removeprefix("--ini=") for w in words if w.endswith(".ini")], (), _uwsgi
+        lambda words: [w.removeprefix("--ini=") for w in words if w.endswith(".ini")],
+        (),
+        _uwsgi,
+        sets=("--env",),
     ),
     "gunicorn": _GUNICORN,
     "gunicorn.app.wsgiapp": _GUNICORN,
+    **dict.fromkeys(("cron", "crond"), _CRON),
+    **dict.fromkeys(("crontab", "supercronic"), _CRON_WITH_FILE),
 }
