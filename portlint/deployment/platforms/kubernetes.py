@@ -36,6 +36,8 @@ _POD_SPECS = (
     ("spec", "template", "spec"),
     ("spec", "jobTemplate", "spec", "template", "spec"),
 )
+_HOOKS = ("postStart", "preStop")
+_PROBES = ("startupProbe", "livenessProbe", "readinessProbe")
 _NAME = re.compile(r"[A-Za-z_][\w.-]*")
 _UPPER_CASE = re.compile(r"[A-Z][A-Z\d_]*")
 _READ_ONLY_VOLUMES = {"configMap", "secret", "downwardAPI", "projected", "image"}
@@ -178,6 +180,8 @@ class Cluster:
             aliases=(owner, getattr(template.chart, "name", "")),
             entrypoint=_command(template, container.get("command")),
             arguments=_command(template, container.get("args")),
+            hooks=_executed(template, template.filled(container.get("lifecycle")), _HOOKS),
+            healthchecks=_executed(template, container, _PROBES),
         )
 
     def _referred(self, template: Template, container: Node) -> Iterator[_Listing]:
@@ -256,6 +260,12 @@ def _mounts(template: Template, spec: Node, container: Node) -> tuple[Mount, ...
         where = normpath(template.text(path))
         mounts.append(Mount(where, path.site, not is_fixed, is_lasting, template.text(claim)))
     return tuple(mounts)
+
+
+def _executed(template: Template, parent: Node, keys: tuple[str, ...]) -> tuple[Command, ...]:
+    """The commands of those probes or hooks that run one."""
+    nodes = (template.filled(parent.get(key)).get("exec", "command") for key in keys)
+    return tuple(filter(None, (_command(template, each) for each in nodes)))
 
 
 def _command(template: Template, node: Node) -> Command | None:
