@@ -7,7 +7,7 @@ from portlint.commands.export.caveats import Alarm, Export, some, with_header
 from portlint.commands.export.environment import pinned, plain_variables
 from portlint.commands.export.folders import is_locked, plan_folders
 from portlint.commands.export.single_files import files_to_supply
-from portlint.commands.export.target import Target
+from portlint.commands.export.target import Target, layout_of
 from portlint.model.deployment import is_within
 
 _PRIVATE = ("/tmp", "/var/tmp")
@@ -19,7 +19,7 @@ def render(needs: Needs, target: Target) -> Export:
     temporary = [each for each in plan.openings if _is_temporary(each.path)]
     # PrivateTmp hides what is in those folders, and empties them whenever the service stops.
     is_private = not any(each.is_lasting for each in temporary) and not any(
-        _is_temporary(each.path) for each in (target.own and target.own.mounts) or ()
+        _is_temporary(each.path) for each in layout_of(needs, target).kept
     )
     paths = [each.path for each in plan.openings if not (is_private and each in temporary)]
     variables, about_variables = plain_variables(needs)
