@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from posixpath import dirname
 
 from portlint.commands.confine.needs import Needs, Write
@@ -11,6 +12,9 @@ from portlint.commands.confine.shipped import shipped_files
 from portlint.commands.export.caveats import Alarm, Caveat, blind_spots, describe, some
 from portlint.commands.export.target import Target, known_workdir, layout_of
 from portlint.contract import Entries
+from portlint.deployment.document import Document, ParseError
+from portlint.deployment.names import is_for_development, kind_of
+from portlint.deployment.syntax import yaml
 from portlint.model.deployment import Mount, is_within
 from portlint.model.errors import PortlintError
 from portlint.model.spelling import first_few
@@ -56,6 +60,8 @@ def _present_mounts(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat
             yield Alarm("NOT KEPT", f"this is a new service, with no mount of `{service.name}`.")
         elif own.mounts is None or any("*" in each.path for each in own.mounts):
             gaps.append(f"not every mount of `{own.name}` is spelled out in `{own.site.file}`")
+    if target.platform == "compose":
+        gaps += [f"`{file}` also mounts into `{target.name}`" for file in _unjudged(needs, target)]
     if gaps and not target.allow_unknown:
         problem = "the export could replace a mount or a protection that the service has"
         raise PortlintError("\n".join([problem, *gaps, "To go on regardless: --allow-unknown"]))
@@ -68,6 +74,19 @@ def _present_mounts(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat
     unused = [each.path for each in mounts if each.is_lasting and not plan.allows(each.path)]
     if unused and not own:
         yield f"Left out: the mounts at {some(unused, 10)}, where no declared write lands."
+
+
+def _unjudged(needs: Needs, target: Target) -> Iterator[str]:
+    """Compose files with mounts for a service of this name, which was not taken for the project."""
+    services = needs.deployment.services
+    known = {each.site.file for each in services}
+    known |= {mount.site.file for each in services for mount in each.mounts or ()}
+    for file in needs.deployment.files:
+        if kind_of(file) == "compose" and file not in known and not is_for_development(file):
+            with suppress(ParseError):  # such a file is among the unreadable
+                roots = yaml.parse(Document(file, needs.project.text(file) or ""))
+                if any(root.get("services", target.name, "volumes").items for root in roots):
+                    yield file
 
 
 def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat]:

@@ -224,6 +224,7 @@ def test_a_path_that_compose_sets_reaches_kubernetes(project, export):
     assert ["emptyDir" in each for each in pod["volumes"]] == [False, False, True]
 
 
+OTHER_IMAGE = {"services": {"web": {"image": "acme/other", "volumes": ["./d:/data"]}}}
 CHART = {"chart/Chart.yaml": "name: project\n"}
 PATCH = "patches: [{patch: '[{op: add, path: /spec/template/spec/volumes/-, value: {}}]'}]\n"
 
@@ -233,6 +234,7 @@ PATCH = "patches: [{patch: '[{op: add, path: /spec/template/spec/volumes/-, valu
     [
         ("compose", {"compose.yaml": compose(volumes_from=["other"])}),
         ("compose", {"compose.yaml": compose(volumes=["store:${PLACE}"])}),
+        ("compose", {"compose.yaml": compose(), "compose.prod.yaml": OTHER_IMAGE}),
         ("kubernetes", {"k8s/web.yaml": workload("Job"), "k8s/kustomization.yaml": PATCH}),
         ("kubernetes", CHART | {"chart/templates/web.yaml": workload("Job")}),
         ("kubernetes", CHART | {"chart/templates/web.yaml": '{{ include "common.all" . }}\n'}),
