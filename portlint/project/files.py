@@ -50,6 +50,8 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
     for root in _roots(folder, settings):
         if tree.exists(root.as_posix()):
             walk.add_root(root.as_posix(), relative(root, folder))
+    for root in _linked_roots(tree, folder, walk.linked):
+        walk.add_root(root.as_posix(), relative(root, folder))
     base = folder.as_posix()
     sources = _once_each(tree, base, _with_scripts(tree, base, walk.candidates))
     chosen = [each for each in sources if each.language in (settings.languages or [each.language])]
@@ -104,6 +106,17 @@ def _roots(folder: Path, settings: Settings) -> list[Path]:
     """Roots inside the folder narrow it; roots outside only add to it."""
     roots = [_absolute(folder, name) for name in settings.roots]
     return roots if any(root.is_relative_to(folder) for root in roots) else [folder, *roots]
+
+
+def _linked_roots(tree: Tree, folder: Path, targets: set[str]) -> list[Path]:
+    """Those elsewhere in the repository: the project imports their code as if it were its own."""
+    return [
+        root
+        for root in map(Path, sorted(targets))
+        if tree.repository and root.is_relative_to(tree.repository)
+        if not (root.is_relative_to(folder) or folder.is_relative_to(root))
+        if not any(tree.exists((root / name).as_posix()) for name in names.ENVIRONMENT_MARKERS)
+    ]
 
 
 def _with_scripts(tree: Tree, base: str, candidates: list[Candidate]) -> Iterator[Candidate]:

@@ -48,11 +48,7 @@ class RevisionTree(Tree):
     def entries(self, folder: str) -> Mapping[str, Kind]:
         if folder in self._missing_submodules:
             raise LeftOut(NO_COMMIT)
-        return {
-            name: kind
-            for name, kind in self._folders.get(folder, {}).items()
-            if kind != "link" or not self.is_folder(join(folder, name))
-        }
+        return self._folders.get(folder, {})
 
     def exists(self, path: str) -> bool:
         return path in self._blobs or path in self._folders

@@ -15,7 +15,6 @@ from portlint.project.git import GitError, ask, find_repository, list_files
 from portlint.project.partial import NO_SUBMODULE, SPARSE, Gaps, LeftOut
 
 Kind = Literal["file", "folder", "link"]
-"""A link is a link to a file, or to nothing: linked folders are not listed."""
 
 MAX_FILE_BYTES = 64 << 20
 HEAD_BYTES = 200
@@ -86,7 +85,7 @@ class DiskTree(Tree):
             for entry in listing:
                 if not entry.is_symlink():
                     found[entry.name] = "folder" if entry.is_dir() else "file"
-                elif not os.path.isdir(entry.path):
+                else:
                     found[entry.name] = "link"
         return found
 

@@ -45,6 +45,8 @@ class Walk:
         """Deployment files and configuration."""
         self.nested: set[str] = set()
         self.absent_projects: set[str] = set()
+        self.linked: set[str] = set()
+        """The folders that links lead to, as absolute paths. They are not entered."""
         self.vendored: set[str] = set()
         self.notebooks: set[str] = set()
         self.unlistable: set[Unreadable] = set()
@@ -83,7 +85,9 @@ class Walk:
                 place = place._replace(gitignores=((place.prefix, patterns), *place.gitignores))
         below = []
         for name, kind in entries.items():
-            if kind != "folder":
+            if kind == "link" and self._tree.is_folder(join(place.absolute, name)):
+                self._meet_linked_folder(place, name)
+            elif kind != "folder":
                 self._meet_file(place, name, kind == "link")
             elif folder := self._meet_folder(place, name):
                 below.append(folder)
@@ -114,6 +118,11 @@ class Walk:
             self.vendored.add(prefix)
         absolute = join(place.absolute, name)
         return _Place(absolute, prefix, False, reserve, place.ignored, place.gitignores)
+
+    def _meet_linked_folder(self, place: _Place, name: str) -> None:
+        folder = self._meet_folder(place, name)
+        if folder and not folder.reserve and not self._is_ignored(place, name, place.prefix + name):
+            self.linked.add(self._tree.resolve(folder.absolute))
 
     def _meet_file(self, place: _Place, name: str, is_link: bool) -> None:
         language = names.language_of(name)

@@ -90,3 +90,14 @@ def test_a_python_helper_does_not_take_a_node_service_out_of_the_scan(scratch):
     assert scratch.run("update", "--prune", "--dry-run")[:2] == (0, "")
     scratch.write("worker.js", f"process.env.QUEUE_KEY;\n{CALL}process.env.NEW;")
     assert scratch.check() == (1, ["error env.static NEW"])
+
+
+def test_a_linked_folder_of_the_repository_is_scanned(scratch):
+    scratch.contract("api")
+    scratch.code("import shared.keys", name="api/app.py")
+    scratch.code('os.environ["KEY"]', name="shared/keys.py")
+    (scratch.folder / "api/shared").symlink_to("../shared")
+    (scratch.folder / "api/top").symlink_to("..")
+    scratch.commit()
+    assert scratch.check() == scratch.check("--tracked") == (1, ["error env.static KEY"])
+    assert scratch.check("api", "--since", "HEAD") == (0, [])
