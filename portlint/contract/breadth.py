@@ -55,7 +55,7 @@ class Breadth:
     def _excess_of_path(self, value: str) -> str | None:
         folder = _UNNAMED_PARTS.sub("", value)
         if is_everyones_folder(folder):
-            return f"any write under `{folder}/`"
+            return "every other file in that folder"
         is_pattern = "*" in value or is_temporary_folder(folder)
         if is_pattern and (spelled := self._spelled_under("writes", value)):
             return spelled

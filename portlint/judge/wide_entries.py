@@ -30,6 +30,7 @@ def without_wide_entry(
     advice = f"{quote(change.value)} would also allow {excess}, so {remedy}"
     is_admitted = any(entry.value == DYNAMIC for entry in contract.entries(kind))
     if is_admitted or not is_error or kind == "env":
+        advice += ", or add that entry by hand"
         return problem._replace(help=advice, change=None, severity="warning")
     advice += f', or add "{DYNAMIC}" to "{kind}" to make this a warning'
     return problem._replace(help=advice, change=Change("add", kind, DYNAMIC))

@@ -198,7 +198,8 @@ def _draft(
     withheld = unused_withheld(inventory) if prune else ()
     draft = draft._replace(remarks=(*remarks, *refusals, *_untracked(project, wanted), *withheld))
     # Pruning comes second, and so sees the entries that were just added.
-    if prune and any(each.rule == "contract.unused" for each in draft.verdict.diagnostics):
+    has_unused = any(each.rule == "contract.unused" for each in draft.verdict.diagnostics)
+    if prune and (has_unused or project.tree.refusal):  # `History` raises git's refusal
         plan = plan_pruning(
             draft.verdict, draft.after, History(checker, inventory, request.options)
         )
