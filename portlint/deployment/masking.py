@@ -11,9 +11,9 @@ _KEY = r"(?:(?:ENV|CMD|ENTRYPOINT|export)(?= )|(?:[a-z][\w-]*|Exec\w+|Environmen
 
 # These instructions take only names and paths.
 _WITHOUT_VALUES = re.compile(r"(?i)\s*(?:VOLUME|WORKDIR|EXPOSE|USER|COPY(?!.*<<))\s")
-# On a line that could not be read: its first key or instruction, other names, and punctuation.
+# On a line that could not be read: its first key, other names, and punctuation.
 _STRUCTURE = re.compile(
-    r"^[\s-]*(?:[A-Z]{2,11}(?= )|[A-Za-z_][\w.-]{,30}:(?= |$))"
+    r"^[\s-]*[A-Za-z_][\w.-]{,30}:(?= |$)"
     r"|(?<!\S)(?:[A-Z][A-Z\d_]*=(?=[^\s=])|(?:if|then|else|fi|for|do|done|case|esac)\b)"
     r"""|(?<!\S)[\[{("'$<>|&]+|[\]})"',;:\\]+(?!\S)"""
 )
@@ -70,6 +70,7 @@ def _with_structure(line: str, masked: str, is_dockerfile: bool) -> str:
     """Whoever is to repair a line must see its shape."""
     if is_dockerfile and _WITHOUT_VALUES.match(line):
         return line
-    for match in _STRUCTURE.finditer(line):
+    instruction = re.finditer(r"^\s*[A-Z]{2,11}(?= )", line if is_dockerfile else "")
+    for match in (*instruction, *_STRUCTURE.finditer(line)):
         masked = masked[: match.start()] + match[0] + masked[match.end() :]
     return masked

@@ -14,7 +14,7 @@ _BY_SUFFIX: dict[str, Kind] = {
     **dict.fromkeys(("yaml", "yml"), "yaml"),
     **dict.fromkeys(("sh", "bash"), "shell"),
     **dict.fromkeys(("cfg", "conf", "ini", "mk", "prisma", "properties"), "configuration"),
-    **dict.fromkeys(("template", "tmpl", "toml", "tpl"), "configuration"),
+    **dict.fromkeys(("cron", "template", "tmpl", "toml", "tpl"), "configuration"),
     "service": "unit",
 }
 _MARK = r"(?:example|sample|template|dist|defaults|tpl|tmpl)"

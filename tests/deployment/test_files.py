@@ -151,3 +151,8 @@ def test_a_file_that_is_skipped_is_reported(deployed, name, content, cause):
 
 def test_yaml_that_deploys_nothing_may_be_in_any_encoding(deployed):
     assert deployed({"Procfile": "web: a", "texts.yml": "a: é".encode("latin-1")}).unreadable == ()
+
+
+def test_a_name_in_camel_case_is_told_from_a_line_of_a_key(deployed):
+    [sample] = deployed({".env.example": "githubClientSecret=\nq7WkxPa9ZrTbnLc2vYe=\n"}).samples
+    assert [each.name for each in sample.variables] == ["githubClientSecret"]

@@ -66,6 +66,7 @@ WAYS = {
         {"a.ini": "[uwsgi]\nini = b.ini", "b.ini": f"[uwsgi]\ncron = 0 -1 -1 -1 -1 {JOB}"},
     ),
     "cron": image("COPY jobs /etc/cron.d/\nCMD cron -f", {"jobs": f"A=1\n0 3 * * * root {JOB}"}),
+    "a table from the build": image("RUN crontab a.cron\nCMD cron", {"a.cron": f"@daily {JOB}"}),
     "supercronic": image("CMD supercronic ./crontab", {"crontab": f"@daily {JOB}"}),
 }
 

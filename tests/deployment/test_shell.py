@@ -99,6 +99,12 @@ def test_any_text_is_read_without_a_crash(pieces):
         ('touch "$1"; cd "$(x)"; touch a', ["*", "*/a"]),
         ('curl -H "a: b" "$(cat url)"', ["hosts *"]),
         ("git pull origin main", ["hosts *"]),
+        ("command -v wget; curl --version; git status", []),
+        ("cp a/b c . ; cp d /e/", ["./b", "./c", "/e/d"]),
+        ("sh -c 'touch \"$1\"' - /a", ["/a"]),
+        ("curl --oauth2-bearer a.b.c --fail db:80", ["hosts db"]),
+        ('curl --pass "${P:-a.b}" "$U"', ["env P", "env U", "hosts ${U}"]),
+        ("GUNICORN_CMD_ARGS='--pid /a' gunicorn a:b", ["/a", "<tmp>"]),
     ],
 )
 def test_what_a_script_does(start, script, expected):

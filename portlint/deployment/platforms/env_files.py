@@ -18,6 +18,7 @@ _COMMENTED_OUT = re.compile(
 _ASSIGNMENT = re.compile(r"\s*(?:export\s+)?([A-Za-z_][\w.-]*)=")
 # Compose also takes `NAME: value`. In a sample, `Note: …` is more likely to be prose.
 _WITH_COLON = re.compile(r"""\s*(?:export\s+)?(?![A-Z][a-z]+:)([A-Za-z_][\w.-]*) *: +(.*)""")
+_CAMEL_CASE = re.compile(r"[A-Z]?[a-z]+(?:\d?[A-Z]{1,4}[a-z]+)+\d?[A-Z]{0,3}")
 
 
 def env_file(workspace: Workspace, path: str) -> list[Variable] | None:
@@ -60,9 +61,7 @@ def _documented_folder(workspace: Workspace, path: str) -> str | None:
 def _is_encoded(name: str, value: str | None) -> bool:
     """Whether the line may be part of a key in base64, which has `=` only at its end."""
     is_mixed = name.isalnum() and name not in (name.upper(), name.lower()) and len(name) > 15
-    is_words = all(len(word) > 1 for word in re.findall("[a-z]+", name)) and not re.search(
-        r"\d[a-z]", name
-    )
+    is_words = _CAMEL_CASE.fullmatch(name) and 3 * sum(map(str.islower, name)) > 2 * len(name)
     return name[0] == "-" or (is_mixed and not is_words and not (value or "").strip("="))
 
 

@@ -90,12 +90,14 @@ class Follower:
         name, arguments, site = basename(words[0]), words[1:], command.site
         if name == "eval":
             self._is_closed &= "*" not in arguments
-            self._inline(" ".join(command.words[1:]), site, shell)
+            self._inline(" ".join(command.words[1:]), site, shell, is_sourced=True)
         elif " " in words[0].strip():  # A whole command line, as in `${COMMAND:-node app.js}`.
             self._entries += self._workspace.entries.in_command([*split(words[0]), *arguments])
             self._inline(" ".join([alternatives(command.words[0])[-1], *command.words[1:]]), site)
         elif name == "trap":
-            self._inline("".join(programs.operands(command.words[1:])[:1]), site, shell)
+            self._inline(
+                "".join(programs.operands(command.words[1:])[:1]), site, shell, is_sourced=True
+            )
         elif name in ("cd", "pushd"):
             self._folders[-1] = self._placed([*programs.operands(command.words[1:]), "~"][0])
         elif name in (".", "source"):
@@ -128,7 +130,8 @@ class Follower:
     def _shell(self, command: Command, arguments: list[str]) -> None:
         flags = (i for i, word in enumerate(arguments[:-1]) if re.fullmatch(r"-[a-z]*c", word))
         if (flag := next(flags, None)) is not None:
-            self._inline(command.words[flag + 2], command.site)
+            text, *given = command.words[flag + 2 :]  # The first of these is its `$0`.
+            self._inline(text, command.site, Shell("*", given[1:] or None))
         elif operands := programs.operands(arguments, ("-o", "-eo", "-euo", "-exo", "-euxo")):
             index = arguments.index(operands[0]) + 1
             self._script(command._replace(words=command.words[index:]), operands[0], is_shell=True)
@@ -185,13 +188,15 @@ class Follower:
         self._folders.pop()
         return bool(names)
 
-    def _inline(self, text: str, site: Site, parent: Shell | None = None) -> None:
+    def _inline(
+        self, text: str, site: Site, shell: Shell | None = None, *, is_sourced: bool = False
+    ) -> None:
         """A script that is one word of a line. What it does is reported on that line."""
-        document, shell = self._workspace.open(site.file), parent or Shell()
+        document, shell = self._workspace.open(site.file), shell or Shell()
         script = Script(_Inline(document, text, site), shell)
         if script.faults:
             self._workspace.report(site, _UNPARSED)
-        for event in script.events() if parent else shell.run(script):
+        for event in script.events() if is_sourced else shell.run(script):
             if isinstance(event, Read | Export) and event.site == site:
                 event = event._replace(site=document.find(event.name, site))
             self._handle(event, shell)
@@ -217,7 +222,8 @@ class Follower:
                 self._record(effect)
 
     def _server(self, server: Server, command: Command) -> None:
-        workspace = self._workspace
+        workspace, further = self._workspace, self._values.get(server.options_variable)
+        command = command._replace(words=(*command.words, *split(further or "")))
         arguments = [substitute(word, self._values) for word in command.words[1:]]
         read = configuration(server, arguments, workspace, self._locator, self._folders[-1])
         self._entries += [path for path in read.files if path in workspace.layout.sources]

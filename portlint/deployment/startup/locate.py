@@ -71,7 +71,7 @@ class Locator:
         candidates = (*inside, workspace.inside(folder.lstrip("/"), "package.json"))
         return next(filter(workspace.exists, candidates), "package.json")
 
-    def matching(self, pattern: str, beside: str) -> list[str]:
+    def matching(self, pattern: str, beside: str = "") -> list[str]:
         """The files that a glob names. A relative one starts at the folder of the file `beside`."""
         homes = [beside, *(self._places_of(beside) if beside else ())]
         patterns = {normpath(join(dirname(home), pattern)) for home in homes}

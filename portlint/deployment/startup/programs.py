@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from posixpath import basename
+from posixpath import basename, join
 from typing import Any, Literal, NamedTuple
 
 from portlint.deployment.syntax.ini import Setting
@@ -51,7 +51,8 @@ def unwrap(words: Sequence[str]) -> Wrapped | None:
     spelled = [basename(words[0]), *words[1:]]
     for row in rows()["wrapper"]:
         for name in map(str.split, row["name"]):
-            if spelled[: len(name)] == name:
+            options = spelled[len(name) :][:1]
+            if spelled[: len(name)] == name and {*options}.isdisjoint(row.get("unless", ())):
                 return _wrapped(row, list(words[len(name) :]))
     return None
 
@@ -68,7 +69,10 @@ def _wrapped(row: Row, rest: list[str]) -> Wrapped:
             del rest[:1]
         elif not word.startswith("-"):
             wanted -= 1
-    return Wrapped(tuple(rest), tuple(assignments), row.get("supplies", False))
+    # In `env $(cat .env) node app.js`, the unknown word is a list of variables.
+    has_unknown = row.get("assigns", False) and rest[:1] == ["*"] and bool(rest[1:])
+    words = rest[1:] if has_unknown else rest
+    return Wrapped(tuple(words), tuple(assignments), has_unknown or row.get("supplies", False))
 
 
 def effects(
@@ -110,8 +114,9 @@ def _effects(
     if "urls" in spec:
         given += (each for word in arguments for each in alternatives(word) if _URL.match(each))
     if "addresses" in spec:
-        addresses = [each for each in plain if _URL.match(each) or _ADDRESS.fullmatch(each)]
-        given += addresses[_OPERANDS[spec["addresses"]]]
+        given += _addresses(arguments, plain)[_OPERANDS[spec["addresses"]]]
+    if "into" in spec and plain[1:] and basename(plain[-1]) in ("", "."):
+        given = [join(plain[-1], basename(each)) for each in plain[:-1]]
     found = [(value, command.site) for value in given]
     own = (each for each in settings if each.key.lower() in spec.get("setting", ()))
     found = found or [(each.value.strip("\"'"), each.site) for each in own]
@@ -131,6 +136,14 @@ def option(arguments: Sequence[str], *names: str) -> list[str]:
     """Each value given as `--name value` or `--name=value`."""
     parts = [part for word in arguments for part in word.split("=", word.startswith("--"))]
     return [value for name, value in pairwise(parts) if name in names]
+
+
+def _addresses(arguments: Sequence[str], plain: Sequence[str]) -> list[str]:
+    """What follows an unlisted long option may be its value, such as a token, and so no host."""
+    doubtful = {word for before, word in pairwise(arguments) if re.fullmatch(r"--[\w-]+", before)}
+    possible = [each for each in plain if _URL.match(each) or _ADDRESS.fullmatch(each)]
+    sure = [each for each in possible if _URL.match(each) or each not in doubtful]
+    return sure or [each for each in possible if re.match(r"[$*]|localhost|.*:\d+\b", each)][-1:]
 
 
 def _unbundled(arguments: Sequence[str], valued: Sequence[str]) -> Iterator[str]:

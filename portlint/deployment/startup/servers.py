@@ -44,7 +44,9 @@ class Server(NamedTuple):
     sets: tuple[str, ...] = ()
     """The options that take `NAME=value`."""
     packaged: tuple[str, ...] = ()
-    """What a distribution's own configuration of it includes."""
+    """Globs of what it reads if it has no file of its own, through a distribution's."""
+    options_variable: str = ""
+    """The variable that gives it further options."""
 
 
 def configuration(
@@ -52,28 +54,23 @@ def configuration(
 ) -> Configuration:
     """Of the server's file, and all that this includes."""
     named = server.files(arguments)
-    found = (locator.open(each, folder) for each in named or server.usual)
-    documents = list(filter(None, found))[: len(named) or 1]
-    is_whole = len(documents) >= max(len(named), server.needs_file)
-    pending = [] if documents else [(each, "") for each in server.packaged]
-    settings, events, files = list[Setting](), list[Event](), list[str]()
-    while documents or pending:
-        if not documents:
-            paths = locator.matching(*pending.pop(0))
-            is_whole &= bool(paths) or not server.needs_file
-            for path in (each for each in paths if each not in files):
-                with workspace.reporting(path):
-                    documents.append(workspace.open(path))
-                is_whole &= path not in workspace.unreadable
-            continue
-        document = documents.pop(0)
-        files.append(document.path)
-        with workspace.reporting(document.path):
-            own = server.read(document)
+    found = (locator.find(each, folder) for each in named or server.usual)
+    files = list(filter(None, found))[: len(named) or 1]
+    is_whole = len(files) >= max(len(named), server.needs_file)
+    if not files and server.packaged:
+        files = list(dict.fromkeys(p for each in server.packaged for p in locator.matching(each)))
+        is_whole &= bool(files)
+    settings, events = list[Setting](), list[Event]()
+    for path in files:  # It grows by what each file includes.
+        with workspace.reporting(path):
+            own = server.read(workspace.open(path))
             settings += own.settings
             events += own.events
-            pending += [(each, document.path) for each in own.includes]
-        is_whole &= document.path not in workspace.unreadable
+            for pattern in own.includes:
+                included = locator.matching(pattern, path)
+                is_whole &= bool(included)
+                files += [each for each in included if each not in files]
+    is_whole &= workspace.unreadable.keys().isdisjoint(files)
     return Configuration(settings, events, files=files, is_whole=is_whole)
 
 
@@ -166,12 +163,14 @@ _GUNICORN = Server(
     ("gunicorn.conf.py",),
     _gunicorn,
     sets=("-e", "--env"),
+    options_variable="GUNICORN_CMD_ARGS",
 )
 _CRON = Server(
     lambda words: [],
     (),
     _crontab,
-    packaged=("/etc/crontab", "/etc/cron.d/*", "/etc/crontabs/*", "/var/spool/cron/*"),
+    # The last two are names for a table that the image's build installs with `crontab`.
+    packaged=("/etc/crontab*", "/etc/cron.d/*", "/var/spool/cron/*", "*crontab", "*.cron"),
 )
 _CRON_WITH_FILE = Server(lambda words: operands(words, ("-u",))[-1:], (), _crontab)
 SERVERS = {
