@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from portlint.model.records import Finding, Step
 from portlint.model.results import ProjectReport
-from portlint.model.secrecy import redact_default
+from portlint.model.secrecy import shown_default
 from portlint.model.spelling import counted, first_few
 from portlint.report.blocks import trace
 from portlint.report.layout import BLANK, Line, Span, paragraph
@@ -110,7 +110,7 @@ def _traits_of(finding: Finding) -> Iterator[str]:
         return
     if finding.required:
         yield "required"
-    default = redact_default(finding.value, finding.default)
+    default = shown_default(finding.value, finding.default)
     if default is not None:
         shown = default != "*" and len(default) <= _LONGEST_DEFAULT
         yield f'default "{default}"' if shown else "has a default"

@@ -2,7 +2,7 @@
 
 from portlint.model.records import Cause, Finding
 from portlint.model.results import Diagnostic, ProjectReport, Report
-from portlint.model.secrecy import redact_default, redact_urls
+from portlint.model.secrecy import redact_urls, shown_default
 from portlint.report import View
 from portlint.report.paths import from_cwd
 from portlint.report.safe import dump_json
@@ -33,7 +33,7 @@ def _finding(project: ProjectReport, finding: Finding) -> _Object:
     item = _common_keys(project, finding)
     if finding.kind == "env":
         item["required"] = finding.required
-        item["default"] = redact_default(finding.value, finding.default)
+        item["default"] = shown_default(finding.value, finding.default)
     elif finding.kind in ("clock", "random"):
         item["injected"] = finding.injected
     elif finding.contact:

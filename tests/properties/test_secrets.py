@@ -10,7 +10,7 @@ from portlint.cli.commands import COMMANDS
 from portlint.commands.export import TARGETS
 from portlint.report import CHECK_FORMATS, SCAN_FORMATS
 
-SECRET = "Zq7x"
+SECRET = "zebra"  # a plain word, so that nothing is hidden merely for looking like a token
 JOB = ("--", sys.executable, "app.py")
 PASSING = [
     *(("export", target, "--allow-unknown", "--workdir", "/srv/app") for target in TARGETS),
@@ -37,6 +37,24 @@ READS = [
     'a{n} = setting("{rest}", "{value}")',
     'F{n} = "{value}"; a{n} = 1\na{n} = os.getenv("{name}", F{n})',
 ]
+FOLLOWED = (0, 1, 3)
+CARRIERS = [
+    "me:{}@relay:3128",
+    "amqp://me:{}@mq/",
+    "user=me password={}",
+    "Authorization=Bearer {}",
+    "X-Team: {}",
+    "Basic {}",
+    "Server=db;Password=a;{}",
+    "{{'token': '{}'}}",
+    "https://example.org/run?code={}",
+    "https://hooks.example.org/services/{}",
+]
+# What the code builds from a variable that is secret as a whole.
+USES = """def use{n}():
+    open(f"out/{{a{n}}}.json", "w")
+    os.makedirs("/var/cache/" + a{n}.lower())
+    urllib.request.urlopen(f"https://{{a{n}}}.example.org/")"""
 HELPER = 'def setting(name, fallback): return os.getenv("APP_" + name, fallback)'
 # Each of these has the line quoted: as an error, and as a question to a model.
 NOISE = "; time.time(); os.getenv(sys.argv[0])"
@@ -53,20 +71,23 @@ variables = st.one_of(
         st.sampled_from(["COLOUR", "WORD"]), st.sampled_from(["{}", "a {} b"]), st.just(True)
     ),
     st.tuples(
-        st.sampled_from(["RELAY", "TARGET"]),
-        st.sampled_from(["me:{}@relay:3128", "amqp://me:{}@mq/", "user=me password={}"]),
+        st.sampled_from(["RELAY", "TARGET", "HEADERS", "OPTIONS", "EXTRA"]),
+        st.sampled_from(CARRIERS),
         st.just(False),
     ),
 )
 
 
 def program(chosen, version, noise):
-    return [HELPER] + [
-        read.format(n=n, name=f"APP_{name}", rest=name, value=shape.format(SECRET + version))
-        + noise
-        for read in READS
-        for n, (name, shape, _) in enumerate(chosen)
-    ]
+    lines = [HELPER]
+    for n, (name, shape, _) in enumerate(chosen):
+        value = shape.format(SECRET + version)
+        for way, read in enumerate(READS):
+            line = read.format(n=f"{n}_{way}", name=f"APP_{name}", rest=name, value=value)
+            lines.append(line + noise)
+            if shape == "{}" and way in FOLLOWED:
+                lines.append(USES.format(n=f"{n}_{way}"))
+    return lines
 
 
 def test_every_command_that_reads_source_is_tried():
@@ -90,6 +111,7 @@ def test_no_output_holds_a_secret(scratch, chosen):
     scratch.code(*program(chosen, "a", ""), 'open("result.json", "w").write("{}")')
     scratch.contract(env=marked)
     scratch.run("update")
+    assert SECRET not in Path("runtime.contract.json").read_text()
     scratch.git("init")
     scratch.git("add", "-A")
     scratch.git("commit", "--allow-empty", "-m", "Base")
@@ -97,7 +119,7 @@ def test_no_output_holds_a_secret(scratch, chosen):
         status, out, err = scratch.run(*command)
         assert (status, SECRET in out + err) == (0, False), (command, out, err)
     scratch.code(*program(chosen, "b", NOISE))
-    assert "a0 = " in scratch.run("check").out
+    assert "a0_0 = " in scratch.run("check").out
     for command in FAILING:
         if command == ("init",):
             Path("runtime.contract.json").unlink()

@@ -1,12 +1,14 @@
 """Credentials are masked, and little else is."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from report.samples import report_of, site_of, undeclared
 
 from portlint.model.records import Finding, Site, Step
-from portlint.model.secrecy import redact_default, redact_source, redact_urls
+from portlint.model.secrecy import redact_source, redact_urls, shown_default
 from portlint.report import CHECK_FORMATS, render
 
 
@@ -16,7 +18,7 @@ from portlint.report import CHECK_FORMATS, render
         ("postgres://ana:hunter2@db.example.org/x", "postgres://***********@db.example.org/x"),
         ("redis://:p@ss/w#rd@cache:6379", "redis://**********@cache:6379"),
         ("https://ghp_abc@example.org/a@b", "https://*******@example.org/a@b"),
-        ("https://example.org/?a=1&api_key=abc&b=2", "https://example.org/?a=1&api_key=***&b=2"),
+        ("https://example.org/?a=1&api_key=abc&b=2", "https://example.org/?a=1&api_key=*******"),
         ("https://example.org/?next=/x?token=abc", "https://example.org/?next=/x?token=***"),
         ("https://example.org/hook/aB3dE5gH7jK9mN1pQ3sT", "https://example.org/hook/" + "*" * 20),
         ("see `amqp://a:b@mq` and `x@y`", "see `amqp://***@mq` and `x@y`"),
@@ -40,10 +42,10 @@ def test_a_url_with_no_credentials_is_untouched(url):
 
 
 def test_defaults():
-    assert redact_default("API_KEY", "abc") == "*"
-    assert redact_default("API_KEY", None) is None
-    assert redact_default("DATABASE", "host=db password=abc") == "host=db password=***"
-    assert redact_default("PORT", "8000") == "8000"
+    assert shown_default("API_KEY", "abc") == "*"
+    assert shown_default("API_KEY", None) is None
+    assert shown_default("DATABASE", "host=db password=abc") == "host=db password=***"
+    assert shown_default("PORT", "8000") == "8000"
 
 
 SECRET_NAMES = """
@@ -54,7 +56,7 @@ SECRET_NAMES = """
 
 @pytest.mark.parametrize("name", SECRET_NAMES.split())
 def test_a_secret_name_hides_its_default(name):
-    assert redact_default(name, "changeme") == "*"
+    assert shown_default(name, "changeme") == "*"
 
 
 @pytest.mark.parametrize(
@@ -69,11 +71,25 @@ def test_a_secret_name_hides_its_default(name):
         ("TOKENIZER", "plain"),
         ("KEYBOARD", "us"),
         ("SENDER", "mailto:shop@example.org"),
-        ("IMAGE", "shop:1@sha256:0a1b"),
+        ("IMAGE", "shop:1.2"),
+        ("MODEL", "claude-3-5-sonnet-20241022"),
+        ("EMBEDDER", "sentence-transformers/all-MiniLM-L6-v2"),
+        ("REGION", "us-east-1"),
+        ("CACHE", "redis://localhost:6379/0"),
+        ("STORE", "sqlite:///data/app.sqlite3?mode=rw"),
+        ("ORIGINS", "http://localhost:3000,http://127.0.0.1:8000"),
+        ("LOG_FORMAT", "%(asctime)s %(levelname)s: %(message)s"),
+        ("DATE_FORMAT", "%Y-%m-%d %H:%M:%S"),
+        ("SCHEDULE", "*/5 * * * *"),
+        ("SEARCH_PATH", "/usr/local/bin:/usr/bin"),
+        ("GREETING", "Grüß dich, Welt!"),
+        ("ZONE", "America/New_York"),
+        ("MEMORY", "512Mi"),
+        ("SENDER", "Shop <shop@example.org>"),
     ],
 )
 def test_a_setting_keeps_its_default(name, default):
-    assert redact_default(name, default) == default
+    assert shown_default(name, default) == default
     source = f'os.getenv("{name}", "{default}")'
     finding = Finding(
         Site("a.py", 1, 1, 1, len(source)), "env", "env.static", name, default=default
@@ -81,8 +97,99 @@ def test_a_setting_keeps_its_default(name, default):
     assert redact_source("a.py", source, [finding]) == source
 
 
+# `§` is the secret. Each is tried with a plain word, which no rule about its shape can catch.
+CARRIERS = [
+    "Authorization=Bearer §",
+    "Authorization: Bearer §",
+    "Authorization=Basic%20§",
+    "Basic §",
+    "Token §",
+    "X-Team: §",
+    "x-team=§,x-dataset=web",
+    "Cookie: §",
+    "sid=§; theme=dark",
+    '{"password": "a §"}',
+    '{"team":"§"}',
+    "{'api_key': ['§']}",
+    "Server=db;User Id=sa;Password=a;§;",
+    "Driver={ODBC};PWD={a §}",
+    "host=db password='a §'",
+    "AccountName=shop;AccountKey=§==",
+    "admin:§",
+    "--password §",
+    "curl -u §",
+    "p@ss!§",
+    "postgres://u:1234/§@localhost/x",
+    "postgres://u:a §@db/x",
+    "postgres://u:a'#?§@db/x",
+    "postgres://me@corp:a/§@db/x",
+    "redis://:§@cache",
+    "https://§@example.org",
+    "jdbc:sqlserver://db;user=sa;password=§",
+    "u:§@tcp(db:3306)/x",
+    "scott/§@db:1521/orders",
+    "https://example.org/run?code=§",
+    "https://example.org/#access=§",
+    "https://hooks.example.org/services/§",
+    "https://example.org/api/webhooks/1/§",
+]
+TOKENS = ["hunter2", "s3cr3t", "sk-live-a1B2c3", "9f86d081884c", "xKqTzWvBnRpL", "dXNlcjpwYXNz"]
+
+
+@pytest.mark.parametrize(
+    ("shape", "secret"),
+    [(shape, "swordfish") for shape in CARRIERS]
+    + [(shape, token) for shape in ("§", "a,§", "https://example.org/§/x") for token in TOKENS],
+)
+def test_an_innocent_name_shows_only_what_is_harmless(shape, secret):
+    default = shape.replace("§", secret)
+    assert secret not in shown_default("EXTRA", default)
+    assert secret not in redact_source("a.py", f"x = {default!r}  # was {default}")
+    assert secret not in redact_source("a.ts", f"x = {json.dumps(default)} /* {default} */")
+
+
+def found(scratch, kind):
+    findings = json.loads(scratch.run("scan", "--format", "json").out)["findings"]
+    return {each["value"] for each in findings if each["kind"] == kind}
+
+
+@pytest.mark.parametrize(("name", "marks"), [("API_TOKEN", {}), ("TENANT", {"secret": True})])
+def test_what_is_built_from_a_secret_default_is_reported_without_it(scratch, name, marks):
+    scratch.code(
+        f'word = os.getenv("{name}", "Swordfish")',
+        'open(f"/var/cache/{word}.json", "w")',
+        'open(f"out/{word.lower()[:5]}/x", "w")',
+        'urllib.request.urlopen(f"https://{word}.example.org/")',
+        'os.getenv(f"LIMIT_{word}")',
+    )
+    scratch.contract(env=[{"value": name, **marks}])
+    assert found(scratch, "writes") == {"/var/cache/*.json", "./out/*/x"}
+    assert found(scratch, "hosts") == {"*.example.org"}
+    assert found(scratch, "env") == {name, "LIMIT_*"}
+    assert scratch.run("check").status == 1
+
+
+def test_the_place_where_a_secret_is_kept_or_sent_is_still_reported(scratch):
+    scratch.code(
+        'open(os.getenv("TOKEN_FILE", "data/token.json"), "w")',
+        'open("keys/" + os.getenv("KEY_FILE", "private.pem"), "w")',
+        'urllib.request.urlopen(os.getenv("SENTRY_DSN", "https://abc@errors.example.org/1"))',
+        "import socket",
+        'os.getenv("DB_PASSWORD", "postgres"); socket.create_connection(("postgres", 5432))',
+        'open(sys.argv[1] if sys.argv[1:] else "a1b2c3.txt", "w")',
+    )
+    assert found(scratch, "writes") >= {"./data/token.json", "./keys/private.pem", "./a1b2c3.txt"}
+    assert found(scratch, "hosts") >= {"errors.example.org", "postgres"}
+
+
+def test_an_entry_that_spells_out_such_a_value_stays_in_use(scratch):
+    scratch.code('urllib.request.urlopen(os.getenv("SENTRY_DSN", "https://k@a1b2c3.example.org"))')
+    scratch.contract(env=["SENTRY_DSN"], hosts=["a1b2c3.example.org"])
+    assert scratch.run("check", "--fail-on", "warning").status == 0
+
+
 def test_a_login_needs_no_scheme():
-    assert redact_default("PROXY", "me:p@ss@proxy:3128") == "*******@proxy:3128"
+    assert shown_default("PROXY", "me:p@ss@proxy:3128") == "*******@proxy:3128"
 
 
 def test_what_the_sample_calls_secret(scratch):

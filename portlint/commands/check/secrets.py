@@ -1,4 +1,4 @@
-"""Hides the values of the variables that a contract marks `secret`.
+"""Hides the defaults of secret variables, and the values that are built from them.
 
 Reports mask by a variable's name and know no contract, so the marks are applied before them: to
 the findings, and to the source that a report may quote.
@@ -9,12 +9,10 @@ from functools import cache
 
 from portlint.contract import GRAMMARS, Contract, Entries
 from portlint.model.records import Finding, Inventory
-from portlint.model.secrecy import RedactedSource
+from portlint.model.secrecy import RedactedSource, shown_default
+from portlint.model.secrecy.derived import SHORTEST_SECRET, without_derived_secrets
 from portlint.model.secrecy.source import mask_literals
 from portlint.project import ProjectFolder
-
-_SHORTEST_SECRET = 4
-"""A shorter default, such as `0`, stands all over a program for other reasons."""
 
 
 class Marks:
@@ -22,6 +20,8 @@ class Marks:
         """None is a contract that could not be read, and may mark any variable."""
         marked = (entry for each in contracts if each for entry in each.env if entry.secret)
         self._entries = Entries(GRAMMARS["env"], marked)
+        lists = (each.entries(kind) for each in contracts if each for kind in GRAMMARS)
+        self._public = {entry.value for entries in lists for entry in entries}
         self._all = None in contracts
         self.is_secret = cache(self._is_secret)
 
@@ -29,12 +29,8 @@ class Marks:
         return inventory._replace(findings=self.without_defaults(inventory.findings))
 
     def without_defaults(self, findings: Sequence[Finding]) -> tuple[Finding, ...]:
-        return tuple(
-            each._replace(default="*")
-            if each.default is not None and self.is_secret(each.value)
-            else each
-            for each in findings
-        )
+        kept = without_derived_secrets(findings, self.is_secret, self._public)
+        return tuple(map(self._with_shown_default, kept))
 
     def source(
         self, project: ProjectFolder, findings: Iterable[Finding]
@@ -46,17 +42,26 @@ class Marks:
         defaults = {
             each.default
             for each in found
-            if each.default and len(each.default) >= _SHORTEST_SECRET and self.is_secret(each.value)
+            if each.default and len(each.default) >= SHORTEST_SECRET and self.is_secret(each.value)
         }
+
+        shown = self.without_defaults(found)
 
         def read(file: str) -> str | None:
             text = project.text(file)
             if text is None or file == project.contract:
                 return text
-            masked = RedactedSource(file, text, found, self.is_secret).text()
+            masked = RedactedSource(file, text, shown, self.is_secret).text()
             return mask_literals(file, masked, defaults)
 
         return cache(read)
+
+    def _with_shown_default(self, finding: Finding) -> Finding:
+        if finding.kind != "env" or finding.default is None:
+            return finding
+        name = finding.value
+        shown = "*" if self.is_secret(name) else shown_default(name, finding.default)
+        return finding._replace(default=shown)
 
     def _is_secret(self, name: str) -> bool:
         """A name that is only partly known is secret if it could be a marked one."""

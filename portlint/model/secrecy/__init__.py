@@ -5,7 +5,7 @@ A mask is as long as what it hides, so lines and columns in redacted text still 
 
 from portlint.model.secrecy.names import looks_secret, may_hold_login
 from portlint.model.secrecy.source import RedactedSource, redact_source
-from portlint.model.secrecy.values import redact_default, redact_urls
+from portlint.model.secrecy.values import redact_default, redact_urls, shown_default
 
 __all__ = [
     "RedactedSource",
@@ -14,4 +14,5 @@ __all__ = [
     "redact_default",
     "redact_source",
     "redact_urls",
+    "shown_default",
 ]

@@ -16,13 +16,13 @@ _OTHER_SENSE = re.compile(
     r" (?:MAX|MIN|NUM|N|TOTAL|INPUT|OUTPUT|PROMPT|COMPLETION|CONTEXT|CHUNK) (?:\w+ )*TOKENS "
     r"| TOKENS PER | (?:PRIMARY|FOREIGN|SORT) KEYS? "
 )
-_FLAG = r"(?i:true|false|yes|no|on|off|[01yn]|none|)"
+FLAG = r"(?i:true|false|yes|no|on|off|[01yn]|none|)"
 # A setting about a credential is told by its name, and must have a default of its own kind.
 _SETTINGS = [
     (re.compile(name), re.compile(default))
     for name, default in [
-        (r" (?:ENABLE|DISABLE|USE|ALLOW|REQUIRE|SKIP|IS|HAS) \w", _FLAG),
-        (r" (?:ENABLED?|DISABLED?|REQUIRED|ALLOWED) $", _FLAG),
+        (r" (?:ENABLE|DISABLE|USE|ALLOW|REQUIRE|SKIP|IS|HAS) \w", FLAG),
+        (r" (?:ENABLED?|DISABLED?|REQUIRED|ALLOWED) $", FLAG),
         (
             r" HEADER NAME $|(?<! AUTH)(?<! AUTHORIZATION) HEADER $",
             r"(?i:(?:HTTP_)?X[-_][a-z_-]+|(?:HTTP_)?authorization|(?:HTTP_)?remote[-_]\w+"
@@ -38,6 +38,11 @@ _SETTINGS = [
 _CONNECTION = re.compile(
     r" (?:DATABASE|DB|POSTGRES(?:QL)?|MYSQL|MONGO(?:DB)?|REDIS|AMQP|RABBITMQ|BROKER|SMTP) UR[LI]S? "
     r"| (?:CONNECTION STRING|CONN STR(?:ING)?) "
+)
+# These hold a credential often enough to hide their defaults, but exports do not call them secret.
+_CARRIER = re.compile(r" (?:WEBHOOK|HOOK|COOKIE)S? (?:UR[LI]S? |PATH |ID )?$")
+_PLACE = re.compile(
+    r" (?:FILE|FILENAME|PATH|DIR|DIRECTORY|FOLDER|CACHE|UR[LI]|HOST|DOMAIN|SERVER|ENDPOINT) $"
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
@@ -56,10 +61,23 @@ def looks_secret(name: str, default: str | None = None) -> bool:
     )
 
 
+def hides_default(name: str, default: str | None) -> bool:
+    """Whether the name alone is reason to show nothing of this default."""
+    if looks_secret(name, default):
+        return True
+    return _CARRIER.search(_words(name)) is not None and not re.fullmatch(FLAG, default or "")
+
+
+def names_a_place(name: str) -> bool:
+    """Whether it says where a credential is kept or sent, as `TOKEN_FILE` and `AUTH_HOST` do."""
+    return _PLACE.search(_words(name)) is not None
+
+
 def may_hold_login(name: str) -> bool:
     """Whether it is a connection string: deployed, it holds a password, whatever its default."""
     return _CONNECTION.search(_words(name)) is not None
 
 
+@lru_cache(maxsize=4096)
 def _words(name: str) -> str:
     return f" {' '.join(_WORD.findall(name)).upper()} "

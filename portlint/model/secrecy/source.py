@@ -5,6 +5,7 @@ credential or reads a secret-looking variable, and so is the call or expression 
 literal of a secret clause is masked, except those that the findings show anyway. That covers
 `get("API_KEY", "x")`, `get("API_KEY") or "x"` and `api_key: str = "x"` without knowing any of them.
 So is an assignment to a name on a secret read's line: `x` or `y` in `x = get("API_KEY", y)`.
+Of every other string, and of comments, only what is recognisably harmless is kept.
 """
 
 import re
@@ -12,14 +13,15 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from portlint.model.records import Finding, Site
-from portlint.model.secrecy.names import looks_secret, mentions_secret
-from portlint.model.secrecy.values import Span, mask, secret_parameters, url_secrets
+from portlint.model.secrecy.names import hides_default, looks_secret, mentions_secret
+from portlint.model.secrecy.values import literal_secrets, mask, shifted, url_secrets
+from portlint.model.secrecy.words import Span
 from portlint.model.suffixes import JAVASCRIPT_SUFFIXES, is_node_script
 from portlint.model.tokens import Token, definitions, tokens
 
 _NAME = re.compile(r"[\w-]+")
+_COMMENT = re.compile(r"#|/[/*]")
 _KEYWORD_FOR_A_NAME = re.compile(r"\w*alias|env\w*|var\w*|names?|key")
-_AUTHORIZATION = re.compile(r"\b(?:Bearer|Basic|Token) ([\w.~+/=-]{6,})")
 
 
 def redact_source(file: str, source: str, findings: Iterable[Finding] = ()) -> str:
@@ -58,9 +60,10 @@ class RedactedSource:
             source[:200].encode(errors="replace")
         )
         self._findings = [item for item in findings if _touches(item, file)]
+        self._reported = {word for each in self._findings for word in _NAME.findall(each.value)}
         self._line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", source))]
         secret = (each for each in self._findings if _is_secret(each, is_marked))
-        sites = {site for each in secret for site in _sites(each) if site.file == file}
+        sites = {site for each in secret for site in sites_of(each) if site.file == file}
         sites = {site for site in sites if site.end_line <= len(self._line_starts)}
         reads = (self._line_starts[site.line - 1] + site.column - 1 for site in sites)
         self._reads = sorted(reads, reverse=True)
@@ -110,13 +113,23 @@ class RedactedSource:
     def _masked(self, text: str, reads: list[int]) -> str:
         code = list(tokens(text, self._javascript))
         spans = list(url_secrets(text))
-        for token in code:
-            if token.kind == "string":
-                spans += _within(token, secret_parameters(token.text))
-                spans += _within(token, (m.span(1) for m in _AUTHORIZATION.finditer(token.text)))
+        for start, end in _strings_and_comments(text, code):
+            doubtful = shifted(start, literal_secrets(text[start:end]))
+            spans += (each for each in doubtful if text[slice(*each)] not in self._reported)
         for token in _secret_literals(code, reads, self._javascript, self._names_a_secret):
-            spans += _within(token, _unpublished(token.text, self._findings))
+            spans += shifted(token.start, _unpublished(token.text, self._findings))
         return mask(text, spans)
+
+
+def _strings_and_comments(text: str, code: Sequence[Token]) -> Iterator[Span]:
+    """The lexer skips comments, so they are what lies between its tokens."""
+    done = 0
+    for token in (*code, Token("end", "", len(text), len(text))):
+        if comment := _COMMENT.search(text, done, token.start):
+            yield comment.end(), token.start
+        if token.kind == "string":
+            yield token.start, token.end
+        done = token.end
 
 
 def _stretch(starts: Sequence[int], index: int, length: int) -> Span:
@@ -200,17 +213,17 @@ def _secret_literals(
     return found
 
 
-def _sites(finding: Finding) -> tuple[Site, ...]:
+def sites_of(finding: Finding) -> tuple[Site, ...]:
     return finding.site, *(step.site for step in finding.trace)
 
 
 def _touches(finding: Finding, file: str) -> bool:
-    return any(site.file == file for site in _sites(finding))
+    return any(site.file == file for site in sites_of(finding))
 
 
 def _is_secret(finding: Finding, is_marked: Callable[[str], bool]) -> bool:
     name = finding.value
-    return finding.kind == "env" and (looks_secret(name, finding.default) or is_marked(name))
+    return finding.kind == "env" and (hides_default(name, finding.default) or is_marked(name))
 
 
 def _is_setting(finding: Finding) -> bool:
@@ -235,7 +248,3 @@ def _unpublished(literal: str, findings: Iterable[Finding]) -> Iterator[Span]:
             yield host + len(finding.value), len(literal)
             return
     yield 0, len(literal)
-
-
-def _within(token: Token, spans: Iterable[Span]) -> Iterator[Span]:
-    return ((token.start + start, token.start + end) for start, end in spans)
