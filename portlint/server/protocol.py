@@ -8,7 +8,10 @@ from functools import partial
 from typing import Any, BinaryIO, TypeVar
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidRequest
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
+from pygls.protocol.json_rpc import RPCMessage, RPCRequest
 
 from portlint.model.errors import PortlintError
 from portlint.model.records import Site
@@ -27,12 +30,24 @@ _Point = (
 )
 
 
+class _Protocol(LanguageServerProtocol):
+    def handle_message(self, message: RPCMessage) -> None:
+        """pygls drops a request that follows `shutdown`, and the editor would wait for ever."""
+        if self._shutdown and isinstance(message, RPCRequest):
+            error = JsonRpcInvalidRequest("the server has been shut down")
+            self._send_response(message.id, error=error.to_response_error())
+        else:
+            super().handle_message(message)
+
+
 class Server(LanguageServer):
     """Its `state` belongs to the worker's thread."""
 
     def __init__(self) -> None:
         # Whole texts, since pygls applies an increment wrongly after a form feed.
-        super().__init__("portlint", VERSION, types.TextDocumentSyncKind.Full)
+        super().__init__(
+            "portlint", VERSION, types.TextDocumentSyncKind.Full, protocol_cls=_Protocol
+        )
         self.state = Workspace(self.log_error)
         publisher = Publisher(self.state, self.places, self.text_document_publish_diagnostics)
         self.worker = Worker(self.state, publisher.publish, self.log_error)
@@ -40,6 +55,10 @@ class Server(LanguageServer):
 
     def places(self, project: Project) -> Places:
         return Places(self.state, project, self.workspace.position_codec)
+
+    def folder_uris(self) -> list[str]:
+        """Not the keys of `folders`, which are decoded already: `C%23` would lose its `#`."""
+        return [folder.uri for folder in self.workspace.folders.values()]
 
     def log_error(self) -> None:
         message = f"internal error; this is a bug in portlint:\n{traceback.format_exc()}"
@@ -90,12 +109,12 @@ def _initialized(ls: Server, params: types.InitializedParams) -> None:
         options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
         registration = types.Registration("portlint", method, options)
         ls.client_register_capability(types.RegistrationParams([registration]))
-    root = [] if ls.workspace.folders else filter(None, [ls.workspace.root_uri])
-    ls.worker.edit(partial(ls.state.set_folders, [*ls.workspace.folders, *root]))
+    folders = ls.folder_uris() or list(filter(None, [ls.workspace.root_uri]))
+    ls.worker.edit(partial(ls.state.set_folders, folders))
 
 
 def _folders_changed(ls: Server, params: types.DidChangeWorkspaceFoldersParams) -> None:
-    ls.worker.edit(partial(ls.state.set_folders, list(ls.workspace.folders)))
+    ls.worker.edit(partial(ls.state.set_folders, ls.folder_uris()))
 
 
 def _shutdown(ls: Server, params: None) -> None:

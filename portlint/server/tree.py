@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from portlint.project.tree import MAX_FILE_BYTES, DiskTree, Kind, Tree, join, refuse_over
+from portlint.server.git_inputs import git_inputs
 
 Stamp = tuple[int, int, int, int] | None
 
@@ -25,6 +26,7 @@ class EditorTree(Tree):
         self._stamps: dict[str, Stamp] = {}
         self._real: dict[str, str] = {}
         self._saved: dict[str, bytes] = {}
+        self._git_inputs: dict[Path, set[str]] = {}
         self._forget_listings()
 
     def refresh(self, suspects: Collection[str] = ()) -> bool:
@@ -35,6 +37,8 @@ class EditorTree(Tree):
             self._real.pop(path, None)
             self._saved.pop(path, None)
         if changed:
+            known = self._git_inputs.items()
+            self._git_inputs = {root: paths for root, paths in known if paths.isdisjoint(changed)}
             self._forget_listings()
         return bool(changed)
 
@@ -55,6 +59,8 @@ class EditorTree(Tree):
             if not unsaved:
                 raise
             return unsaved
+        if ".git" in saved:
+            self._watch_git(Path(folder))
         if ".gitignore" in saved:  # which git reads
             self.watch(join(folder, ".gitignore"))
         return {**unsaved, **saved} if unsaved else saved
@@ -107,10 +113,17 @@ class EditorTree(Tree):
         self._ignored = cache(disk.ignored)
         self._is_tracked = cache(disk.is_tracked)
         if self.repository:
-            self.watch(join(self.repository.as_posix(), ".git/index"))
-            for above in self._folder.parents:
-                if above.is_relative_to(self.repository):
-                    self.watch(join(above.as_posix(), ".gitignore"))
+            self._watch_git(self.repository)
+        for above in self._folder.parents:
+            if self.repository is None or above.is_relative_to(self.repository):
+                self.watch(join(above.as_posix(), ".gitignore"))
+                self.watch(join(above.as_posix(), ".git/HEAD"))  # which `git init` would make
+
+    def _watch_git(self, repository: Path) -> None:
+        if repository not in self._git_inputs:
+            self._git_inputs[repository] = git_inputs(repository)
+            for path in self._git_inputs[repository]:
+                self.watch(path)
 
 
 def stamp_of(path: str | Path) -> Stamp:

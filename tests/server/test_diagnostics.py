@@ -325,3 +325,62 @@ async def test_in_a_large_project_the_open_files_new_errors_come_first(scratch, 
     first = editor.published[0]
     assert sorted(each.range.start.line + 1 for each in first.diagnostics) == [3, 6]
     assert len(editor.published) == 3
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("{project}/.git/info/exclude", "draft.py"),
+        ("{home}/xdg/git/ignore", "draft.py"),
+        ("{home}/chosen", "draft.py"),
+        ("{home}/included", "[core]\nexcludesFile = ~/drafts"),
+        ("{home}/gitconfig", "[core]\nexcludesFile = ~/drafts"),
+        ("{project}/.git/config", "[core]\nexcludesFile = ~/drafts"),
+    ],
+)
+async def test_it_follows_every_file_that_tells_git_what_to_ignore(
+    scratch, editor, monkeypatch, tmp_path_factory, file, text
+):
+    home = tmp_path_factory.mktemp("home")
+    (home / "xdg/git").mkdir(parents=True)
+    (home / "drafts").write_text("draft.py")
+    chosen = "[core]\nexcludesFile = ~/chosen\n" if "chosen" in file else ""
+    (home / "gitconfig").write_text(f"[include]\npath = included\n{chosen}")
+    scratch.contract()
+    scratch.code()
+    scratch.commit()
+    scratch.code("os.environ['A']", name="draft.py")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "xdg"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
+    await editor.start()
+    assert await editor.problems() == ["draft.py:2 env.static"]
+    with open(file.format(project=scratch.folder, home=home), "a") as opened:
+        opened.write(f"\n{text}\n")
+    editor.notice()
+    assert await editor.problems() == []
+
+
+async def test_it_follows_the_index_of_a_linked_worktree(scratch, editor, tmp_path_factory):
+    scratch.contract()
+    scratch.code()
+    scratch.write(".gitignore", "draft.py\n")
+    scratch.commit()
+    editor.folder = tmp_path_factory.mktemp("linked")
+    scratch.git("worktree", "add", str(editor.folder))
+    (editor.folder / "draft.py").write_text("import os\nos.environ['A']\n")
+    await editor.start()
+    assert await editor.problems() == []
+    scratch.git("-C", str(editor.folder), "add", "--force", "draft.py")
+    editor.notice()
+    assert await editor.problems() == ["draft.py:2 env.static"]
+
+
+@pytest.mark.parametrize("name", ["C#", "100%25"])
+async def test_a_folders_name_is_decoded_once(scratch, editor, tmp_path_factory, name):
+    scratch.contract()
+    scratch.code("os.environ['A']")
+    editor.folder = tmp_path_factory.mktemp("above") / name
+    shutil.copytree(scratch.folder, editor.folder)
+    await editor.start()
+    assert await editor.problems() == ["app.py:2 env.static"]

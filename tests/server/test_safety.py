@@ -1,10 +1,12 @@
 """What the server runs, what it prints, and what it outlives."""
 
+import asyncio
 import subprocess
 import sys
 
 import pytest
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidRequest
 from server.editor import CONTRACT
 
 PLUGIN = '''\
@@ -95,9 +97,14 @@ async def test_what_is_no_file_is_ignored_and_a_shutdown_is_clean(scratch, edito
         editor.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
     editor.type("odd.py", "x = '\ud800'\n")
     assert await editor.problems() == []
-    await editor.client.shutdown_session()
-    editor.client.capabilities = None  # so that it is not shut down again
-    assert editor.client._server.returncode == 0
+    await editor.client.shutdown_async(None)
+    try:
+        with pytest.raises(JsonRpcInvalidRequest):
+            await asyncio.wait_for(editor.hover("odd.py", "x"), 30)
+    finally:
+        editor.client.capabilities = None  # so that it is not shut down again
+        editor.client.exit(None)
+    assert await editor.client._server.wait() == 0
 
 
 def test_it_ends_when_the_editor_is_gone():
