@@ -70,12 +70,10 @@ def _connects(call: Arguments, spec: Spec) -> Iterator[Found]:
 
 def _hosts(address: Value, spec: Spec) -> Iterator[Found]:
     texts = [text for name in listed(spec.get("setting")) for text in _settings(address, name)]
-    if "format" in spec:
-        texts = [formatted(spec, text) for text in address.texts()]
-    elif prefix := spec.get("strip"):
-        texts = [
-            t.cut(len(prefix)) if t.skeleton.startswith(prefix) else t for t in address.texts()
-        ]
+    if "format" in spec or "strip" in spec:
+        prefix = spec.get("strip", "")
+        bare = (t.cut(len(prefix)) if t.skeleton.startswith(prefix) else t for t in address.texts())
+        texts = [formatted(spec, text) for text in bare]
     elif not texts:
         return connections(address, urls_only=spec.get("url", False))
     return (found for text in texts for found in destinations(text))

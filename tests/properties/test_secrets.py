@@ -37,7 +37,6 @@ READS = [
     'a{n} = setting("{rest}", "{value}")',
     'F{n} = "{value}"; a{n} = 1\na{n} = os.getenv("{name}", F{n})',
 ]
-FOLLOWED = (0, 1, 3)
 CARRIERS = [
     "me:{}@relay:3128",
     "amqp://me:{}@mq/",
@@ -85,7 +84,7 @@ def program(chosen, version, noise):
         for way, read in enumerate(READS):
             line = read.format(n=f"{n}_{way}", name=f"APP_{name}", rest=name, value=value)
             lines.append(line + noise)
-            if shape == "{}" and way in FOLLOWED:
+            if shape == "{}":
                 lines.append(USES.format(n=f"{n}_{way}"))
     return lines
 
