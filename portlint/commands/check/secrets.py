@@ -11,6 +11,7 @@ from portlint.contract import GRAMMARS, Contract, Entries
 from portlint.model.records import Finding, Inventory
 from portlint.model.secrecy import RedactedSource, shown_default
 from portlint.model.secrecy.derived import SHORTEST_SECRET, without_derived_secrets
+from portlint.model.secrecy.names import hides_default
 from portlint.model.secrecy.source import mask_literals
 from portlint.project import ProjectFolder
 
@@ -35,24 +36,25 @@ class Marks:
     def source(
         self, project: ProjectFolder, findings: Iterable[Finding]
     ) -> Callable[[str], str | None]:
-        """Reads the project's files with the marked values masked. `findings` are as analysed."""
-        if not (self._entries or self._all):
-            return project.text
+        """Reads the project's files with secret defaults masked. `findings` are as analysed."""
         found = list(findings)
         defaults = {
             each.default
             for each in found
-            if each.default and len(each.default) >= SHORTEST_SECRET and self.is_secret(each.value)
+            if each.kind == "env" and each.default and len(each.default) >= SHORTEST_SECRET
+            if self.is_secret(each.value) or hides_default(each.value, each.default)
         }
 
-        shown = self.without_defaults(found)
+        has_marks = bool(self._entries or self._all)
+        shown = self.without_defaults(found) if has_marks else ()
 
         def read(file: str) -> str | None:
             text = project.text(file)
             if text is None or file == project.contract:
                 return text
-            masked = RedactedSource(file, text, shown, self.is_secret).text()
-            return mask_literals(file, masked, defaults)
+            if has_marks:
+                text = RedactedSource(file, text, shown, self.is_secret).text()
+            return mask_literals(file, text, defaults)
 
         return cache(read)
 

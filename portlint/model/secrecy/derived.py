@@ -91,15 +91,14 @@ def _supplies(read: Finding, finding: Finding, text: str) -> bool:
     """Whether `text`, a part of the finding's value, may be made from the read's default."""
     if read.default is None or read is finding:
         return False
-    if "*" not in read.default:
-        shorter, longer = sorted(map(_letters, (read.default, text)), key=len)
-        if shorter not in longer or len(shorter) >= SHORTEST_SECRET:
-            return shorter in longer
-    # The default's text is hidden, or too short to tell, so go by where the value was written.
-    return any(
-        site.file == place.file and site.line <= place.end_line and place.line <= site.end_line
-        for site in sites_of(finding)
-        for place in sites_of(read)
+    shorter, longer = sorted(map(_letters, (read.default, text)), key=len)
+    if len(shorter) >= SHORTEST_SECRET and shorter in longer:
+        return True
+    # The default may be short, or changed on its way, so also go by where the value was written.
+    own, place = finding.site, read.site
+    return (own.file == place.file and own[1:3] < place[3:] and place[1:3] < own[3:]) or any(
+        step.site.file == place.file and place.line <= step.site.line <= place.end_line
+        for step in finding.trace
     )
 
 
