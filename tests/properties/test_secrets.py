@@ -121,7 +121,9 @@ def test_no_output_holds_a_secret(scratch, chosen):
     assert "a0_0 = " in scratch.run("check").out
     for command in FAILING:
         if command == ("init",):
-            Path("runtime.contract.json").unlink()
+            assert SECRET not in Path("runtime.contract.json").read_text()
+            Path("runtime.contract.json").unlink()  # and the marks with it
+            scratch.code(*program([each for each in chosen if not each[2]], "b", NOISE))
         _, out, err = scratch.run(*command)
         assert "error:" not in err, (command, err)
         assert SECRET not in out + err, (command, out, err)

@@ -74,6 +74,7 @@ def test_a_secret_name_hides_its_default(name):
         ("IMAGE", "shop:1.2"),
         ("MODEL", "claude-3-5-sonnet-20241022"),
         ("EMBEDDER", "sentence-transformers/all-MiniLM-L6-v2"),
+        ("PROVIDER", "openai:gpt-4.1"),
         ("REGION", "us-east-1"),
         ("CACHE", "redis://localhost:6379/0"),
         ("STORE", "sqlite:///data/app.sqlite3?mode=rw"),

@@ -30,7 +30,8 @@ _PAIR = re.compile(
 _SCHEME = re.compile(r"(?i)bearer|basic|digest|negotiate|ntlm|token|api-?key|bot")
 _LOGIN_OPTIONS = ("-p", "-u", "-a", "--user")
 _HARMLESS_VALUE = re.compile(
-    rf"(?:{FLAG}|\d{{1,5}}(?:[.:/@].*)?|[.~]*/.*|[\[{{]+|%[a-zA-Z(].*|\$?\{{\w*\}}.*)[\]}})]*"
+    rf"(?:{FLAG}|\d{{1,5}}(?:[.:/@].*)?|[a-z-]+\d+(?:\.\d+)+[a-z-]*"
+    r"|[.~]*/.*|[\[{]+|%[a-zA-Z(].*|\$?\{\w*\}.*)[\]})]*"
 )
 _HARMLESS_NAME = re.compile(
     r"(?i)host|server|port|user(?:name)?|db(?:name)?|database|driver|(?:ssl)?mode|charset|encoding"
