@@ -47,7 +47,7 @@ class Finding(NamedTuple):
     required: bool = False
     """env: the read fails without the variable, and is sure to run, unguarded and uncaught."""
     default: str | None = None
-    """env: the fallback, if there is one; `*` when it is unknown or the name looks secret.
+    """env: the fallback, if there is one; `*` when it is unknown or has been masked.
 
     clock, random: the function that is there to return the call's result, if there is one.
     """

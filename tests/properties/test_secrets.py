@@ -79,12 +79,12 @@ variables = st.one_of(
 
 def program(chosen, version, noise):
     lines = [HELPER]
-    for n, (name, shape, is_marked) in enumerate(chosen):
+    for n, (name, shape, _) in enumerate(chosen):
         value = shape.format(SECRET + version)
         for way, read in enumerate(READS):
             line = read.format(n=f"{n}_{way}", name=f"APP_{name}", rest=name, value=value)
             lines.append(line + noise)
-            if shape == "{}" and read.count("a{n} = ") and (is_marked or "F{n}" not in read):
+            if shape == "{}" and read.count("a{n} = "):
                 lines.append(USES.format(n=f"{n}_{way}"))
     return lines
 

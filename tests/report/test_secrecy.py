@@ -170,6 +170,16 @@ def test_what_is_built_from_a_secret_default_is_reported_without_it(scratch, nam
     assert scratch.run("check").status == 1
 
 
+def test_a_secret_default_is_followed_from_another_file(scratch):
+    scratch.code('FALLBACK = "swordfish"; os.getenv("OTHER")', name="defaults.py")
+    scratch.code(
+        "from defaults import FALLBACK", 'open("out/" + os.getenv("API_TOKEN", FALLBACK), "w")'
+    )
+    scratch.contract()
+    out = scratch.run("check").out
+    assert ('FALLBACK = "' in out, "swordfish" in out) == (True, False)
+
+
 def test_the_place_where_a_secret_is_kept_or_sent_is_still_reported(scratch):
     scratch.code(
         'open(os.getenv("TOKEN_FILE", "data/token.json"), "w")',

@@ -11,7 +11,6 @@ from portlint.analysis.limits import Limits
 from portlint.ir import nodes as ir
 from portlint.ir.operands import spelling
 from portlint.model.records import Finding, Site, Step
-from portlint.model.secrecy import redact_default
 
 _PASSING = ("passes it to", "passed to")
 _LOOKING_UP = ("looks it up in", "looked up in")
@@ -39,8 +38,7 @@ class Placing:
         site, rest = self._place(effect, found)
         steps = tuple(map(self._step, rest))
         trace = (*_origins(effect, found, [site, *(step.site for step in steps)]), *steps)
-        default = found.default and redact_default(found.value, found.default)
-        details = (found.required, default, found.injected, found.shape, None, found.contact)
+        details = (found.required, found.default, found.injected, found.shape, None, found.contact)
         return Finding(site, found.kind, found.rule, found.value, trace, *details)
 
     def _place(self, effect: Effect, found: Found) -> tuple[Site, Route]:
