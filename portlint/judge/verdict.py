@@ -70,8 +70,12 @@ def judge(
     homes = (each.home.rstrip("/") for each in services if each.home)
     breadth = Breadth(findings, inventory.files, surroundings.shipped, homes)
     for rule_id, finding, found in _finding_problems(survey, rulebook):
-        is_error = severities.of(rule_id, finding.site.file, found.severity) == "error"
-        problem = without_wide_entry(found, finding, contract, breadth, is_error=is_error)
+        severity = severities.of(rule_id, finding.site.file, found.severity)
+        if severity == "off":  # It must stay off, and not become a warning about a wide entry.
+            problem = found
+        else:
+            is_error = severity == "error"
+            problem = without_wide_entry(found, finding, contract, breadth, is_error=is_error)
         diagnostic = _diagnose(rule_id, problem, finding, severities)
         nearby = (a for site in places_of(finding) for a in allows.get((site.file, rule_id), ()))
         allowing = [allow for allow in nearby if allow.speaks_for(finding)]
