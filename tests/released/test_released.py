@@ -1,7 +1,8 @@
-"""Files that the first release (commit 1751421) wrote or accepted must still open whole.
+"""Files that earlier releases wrote or accepted must still open whole.
 
-Never write them again. `data/project` is what its user typed, and its `update` finished the
-contract. The other files are its output there; the recording's answers came from a script.
+`data` has a folder for each release, named by its commit. Never write them again. In each,
+`project` is what the user typed, and the release's `update` finished the contract. The other files
+are its output there; the recording's answers came from a script.
 """
 
 import json
@@ -14,9 +15,14 @@ DATA = Path(__file__).parent / "data"
 WORDING = {"why", "help", "trace", "remarks", "detail", "description"}
 
 
+@pytest.fixture(params=sorted(DATA.iterdir()), ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
 @pytest.fixture
-def project(scratch):
-    shutil.copytree(DATA / "project", scratch.folder, dirs_exist_ok=True)
+def project(scratch, release):
+    shutil.copytree(release / "project", scratch.folder, dirs_exist_ok=True)
     return scratch
 
 
@@ -29,8 +35,8 @@ def as_released(now, then):
     return now
 
 
-def assert_same(output, name):
-    then = json.loads((DATA / name).read_text())
+def assert_same(output, path):
+    then = json.loads(path.read_text())
     assert as_released(json.loads(output), then) == as_released(then, then)
 
 
@@ -42,17 +48,19 @@ def assert_same(output, name):
         ("gitlab.json", "check", "gitlab"),
     ],
 )
-def test_contract_settings_rows_and_directives_mean_what_they_did(project, name, command, format):
-    assert_same(project.run(command, "--format", format).out, name)
+def test_contract_settings_rows_and_directives_mean_what_they_did(
+    project, release, name, command, format
+):
+    assert_same(project.run(command, "--format", format).out, release / name)
 
 
-def test_a_review_has_the_keys_and_verdicts_that_it_had(project):
+def test_a_review_has_the_keys_and_verdicts_that_it_had(project, release):
     main = project.folder / "shop/main.py"
     text = main.read_text()
     main.write_text(text.replace('FORGOTTEN = os.getenv("FORGOTTEN")\n', ""))
     project.commit()
     main.write_text(text)
-    assert_same(project.run("diff", "HEAD", "--format", "json").out, "diff.json")
+    assert_same(project.run("diff", "HEAD", "--format", "json").out, release / "diff.json")
 
 
 def test_updating_the_contract_loses_nothing(project):
@@ -62,13 +70,20 @@ def test_updating_the_contract_loses_nothing(project):
     assert [line for line in path.read_text().splitlines() if "FORGOTTEN" not in line] == before
 
 
-def test_a_recording_replays_with_its_audit(scratch):
-    files = "--audit", str(DATA / "check.json"), "--replay", str(DATA / "triage.json")
+def test_a_recording_replays_with_its_audit(scratch, release):
+    files = "--audit", str(release / "check.json"), "--replay", str(release / "triage.json")
     outcome = scratch.run("triage", *files, "--require-exit", "1")
-    assert outcome == (0, (DATA / "replay.txt").read_text(), "")
+    assert outcome == (0, (release / "replay.txt").read_text(), "")
 
 
-def test_an_audit_can_still_be_put_to_a_model(project):
-    audit = str(DATA / "check.json")
+def test_an_audit_can_still_be_put_to_a_model(project, release):
+    audit = str(release / "check.json")
     outcome = project.run("triage", "--audit", audit, "--model", "any", "--dry-run")
     assert len(json.loads(outcome.out)) == 2
+
+
+@pytest.mark.parametrize("release", [DATA / "7f484cb"])
+def test_a_run_report_adds_the_entries_that_it_did(project, release):
+    assert project.run("update", "--from", str(release / "run.json")).status == 0
+    contract = (project.folder / "runtime.contract.json").read_text()
+    assert contract == (release / "after-run.contract.json").read_text()

@@ -1,0 +1,4 @@
+import os
+import time
+
+print(os.getenv("SEED_FILE"), time.time())
