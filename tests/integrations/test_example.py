@@ -53,10 +53,15 @@ def test_one_undeclared_read_fails_it(copy):
 
 def test_its_compose_file_is_locked_as_the_export_says(copy):
     command = [sys.executable, "-m", "portlint", "export", "compose", "--no-cache", copy]
-    exported = yaml.safe_load(subprocess.check_output(command))["services"]["notes"]
+
+    def exported():
+        return yaml.safe_load(subprocess.check_output(command))["services"]["notes"]
+
+    assert exported().keys() == {"read_only", "x-variables"}  # It lacks no mount.
     text = (copy / "compose.yaml").read_text()
-    own = yaml.safe_load(text)["services"]["notes"]
-    assert (own["read_only"], own["tmpfs"]) == (exported["read_only"], exported["tmpfs"])
+    (copy / "compose.yaml").write_text(text.partition("# From `portlint export compose`")[0])
+    own, lock = yaml.safe_load(text)["services"]["notes"], exported()
+    assert (own["read_only"], own["tmpfs"]) == (lock["read_only"], lock["tmpfs"])
     (copy / "compose.yaml").write_text(text.replace("/app/tmp", "/app/temp"))
     assert {item["rule"] for item in portlint("check", copy)[1]["warnings"]} == {"deploy.read-only"}
 
