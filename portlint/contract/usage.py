@@ -30,8 +30,9 @@ def unread_files(inventory: Inventory) -> list[str]:
 
     A service whose start-up could not be followed to its end is named by the file that has it.
     """
-    sites = [each.site for each in inventory.unreadable]
+    files = [each.site.file for each in inventory.unreadable]
     if deployment := inventory.deployment:
-        sites += (each.site for each in deployment.unreadable)
-        sites += (each.site for each in deployment.services if not each.is_followed)
-    return list(dict.fromkeys(site.file for site in sites))
+        files += (each.site.file for each in deployment.unreadable)
+        files += deployment.skipped
+        files += (each.site.file for each in deployment.services if not each.is_followed)
+    return list(dict.fromkeys(files))

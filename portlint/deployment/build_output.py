@@ -7,7 +7,10 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from portlint.deployment.document import Document
+from portlint.deployment.names import kind_of
 from portlint.deployment.startup.programs import rows
+from portlint.deployment.syntax.dockerfile import Dockerfile
 from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Service
 from portlint.model.records import Finding
@@ -27,7 +30,7 @@ class BuildOutput:
 
     @cached_property
     def _settings(self) -> list[str]:
-        """Those whose command neither a service's start-up nor the code runs."""
+        """Those whose command only the image's build can be running."""
         services, code = self._services, self._workspace.code
         if not any(each.command for each in services) or not all(s.is_followed for s in services):
             return []
@@ -37,5 +40,33 @@ class BuildOutput:
             for row in rows()["step"]
             if row["command"] not in run
             and code.has_word(row["setting"])
-            and not any(map(code.is_quoted, (row["command"], *row["unless-in-code"])))
+            and not any(map(code.is_quoted, row["unless-in-code"]))
+            and not self._is_mentioned(row["command"])
         ]
+
+    def _is_mentioned(self, command: str) -> bool:
+        """A cron table, a Makefile or any other file that names a command may be running it."""
+        workspace, layout = self._workspace, self._workspace.layout
+        if workspace.code.has_outside_comments(command):
+            return True
+        for path in layout.unscanned():
+            try:
+                content = layout.read(path).replace(b"\0", b"")  # UTF-16 too
+            except (FileNotFoundError, IsADirectoryError):  # a link to nothing, or to a folder
+                continue
+            except OSError:
+                return True
+            if command.encode() in content and command in _runnable(path, workspace.peek(path)):
+                return True
+        return False
+
+
+def _runnable(path: str, text: str) -> str:
+    """A file's text without its comment lines, and a Dockerfile's without its `RUN` steps."""
+    if kind_of(path) != "dockerfile":
+        return re.sub(r"(?m)^[ \t]*#.*", "", text)
+    kept = [
+        each for each in Dockerfile(Document(path, text)).instructions() if each.keyword != "RUN"
+    ]
+    heredocs = (heredoc for each in kept for heredoc in each.heredocs.values() if heredoc)
+    return "\n".join([*(each.text for each in kept), *(each.text for each in heredocs)])

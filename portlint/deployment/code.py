@@ -27,6 +27,10 @@ class Code:
     def has_word(self, word: str) -> bool:
         return any(self._has(_escaped(each), False) for each in (word, word.upper()))
 
+    def has_outside_comments(self, word: str) -> bool:
+        """Whether a word stands on a line that does not start with `#`."""
+        return self._has(rb"(?m)^(?![ \t]*#).*" + _escaped(word), False)
+
     def survives(self, before: bytes, after: bytes) -> bool:
         """Whether every answer so far still holds, now that a file has changed like this."""
         self._scanned.cache_clear()

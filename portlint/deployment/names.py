@@ -93,6 +93,8 @@ def may_deploy(path: str, read: Callable[[str], bytes]) -> bool:
     kind = kind_of(path)
     if kind != "yaml":
         return kind not in (None, "shell", "configuration") or is_start_script(path)
+    if basename(path) == "Chart.yaml":  # A helper may write all of a template's containers.
+        return True
     try:
         content = read(path).replace(b"\0", b"")  # UTF-16 too
     except OSError:

@@ -46,8 +46,9 @@ def read_deployment(layout: Layout) -> Deployment:
         findings=_findings(services),
         comments=tuple(_comments(workspace, files, services)),
         unreadable=tuple(sorted(faults)),
-        remarks=(*workspace.remarks, *_untold(ownership, layout)),
+        remarks=(*workspace.skipped.values(), *_untold(ownership, layout)),
         survives=workspace.survives,
+        skipped=tuple(workspace.skipped),
     )
     if not (services or documented):
         return deployment

@@ -39,6 +39,8 @@ class Layout(NamedTuple):
     """The setting that names this project's services."""
     is_excluded: Callable[[str], bool] = lambda path: False
     """Whether the settings exclude a file."""
+    unscanned: Callable[[], Sequence[str]] = tuple
+    """Lists the files of any type that could tell the service what to run."""
 
 
 class Workspace:
@@ -48,7 +50,8 @@ class Workspace:
         self.used: dict[str, Document] = {}
         """The files that were read as deployment files."""
         self.unreadable: dict[str, Unreadable] = {}
-        self.remarks: list[str] = []
+        self.skipped: dict[str, str] = {}
+        """The valid files whose containers were not read, each with a remark that says so."""
         self._kinds = {path: kind_of(path) for path in layout.others}
         self._texts: dict[str, str] = {}
         unscanned = [path for path, kind in self._kinds.items() if kind in (None, "shell")]

@@ -162,6 +162,8 @@ class Deployment(NamedTuple):
     """Whether only a build step, which no service's start-up runs, makes this write."""
     survives: Callable[[str, bytes, bytes], bool] = lambda path, before, after: True
     """Tells it of an edit to a file of code, and says whether it still holds."""
+    skipped: tuple[str, ...] = ()
+    """The valid files whose containers were not read, such as a template that needs rendering."""
 
     def added_to(self, inventory: Inventory) -> Inventory:
         own = (f._replace(dev=True) if self.is_built(f) else f for f in inventory.findings)

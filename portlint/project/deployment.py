@@ -38,6 +38,7 @@ def find_deployment(project: ProjectFolder) -> Deployment:
         is_shared=cache(lambda path: _is_shared(project, path)),
         services=project.settings.services,
         is_excluded=lambda path: bool(project.settings.excludes.verdict(path)),
+        unscanned=lambda: unscanned_of(project),
     )
     return read_deployment(layout)
 

@@ -30,12 +30,15 @@ app: web
         (DEPLOYMENT + "      containers: [{name: project, image: project}]\n", False),
     ],
 )
-def test_the_summary_names_the_template(scratch, template, is_skipped):
+@pytest.mark.parametrize("chart", ["project", "another"])
+def test_the_template_is_named_and_no_entry_is_unused(scratch, template, is_skipped, chart):
     scratch.code()
-    scratch.contract()
-    scratch.write("Dockerfile", "FROM python\n")
-    scratch.write("chart/Chart.yaml", "name: project\n")
+    scratch.contract(env=["REGION"])
+    scratch.write("chart/Chart.yaml", f"name: {chart}\n")
     scratch.write("chart/templates/_helpers.tpl", HELPERS)
     scratch.write("chart/templates/web.yaml", template)
     outcome = scratch.run("check")
     assert (outcome.status, "`chart/templates/web.yaml`" in outcome.out) == (0, is_skipped)
+    assert ("contract.unused" in outcome.out) != is_skipped
+    scratch.run("update", "--prune")
+    assert ("REGION" in (scratch.folder / "runtime.contract.json").read_text()) == is_skipped

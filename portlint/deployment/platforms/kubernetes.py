@@ -122,7 +122,7 @@ class Cluster:
             yield found or [], found is not None
 
     def workloads(self) -> Iterator[Workload]:
-        unrendered = list(self._unrendered)
+        unrendered, skipped = list(self._unrendered), self._workspace.skipped
         for template, node in self._objects:
             owner = template.text(node.get("metadata", "name"))
             specs = [node.get(*path) for path in _POD_SPECS]
@@ -140,12 +140,10 @@ class Cluster:
                 unrendered.append(template)
             elif not found and _has_containers(node):
                 kind, path = node.get("kind").text, template.document.path
-                self._workspace.remarks.append(
-                    f"the containers of the {kind} in `{path}` are not read"
-                )
+                skipped[path] = f"the containers of the {kind} in `{path}` are not read"
         for template in dict.fromkeys(unrendered):
             path = template.document.path
-            self._workspace.remarks.append(f"`{path}` cannot be read without rendering it")
+            skipped[path] = f"`{path}` cannot be read without rendering it"
             # It stands in for the containers, of which nothing is known.
             if template.chart and template.chart.name:
                 name, site = template.chart.name, template.document.top

@@ -178,6 +178,30 @@ def test_static_files_that_the_build_collects_stay_in_view(scratch, locked, star
     assert targets(locked()) == mounted
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "is_the_services"),
+    [
+        ("jobs.cron", "0 * * * * root {}", True),
+        ("fly.toml", '[deploy]\nrelease_command = "{}"', True),
+        ("Makefile", "release:\n\t{}", True),
+        (".ebextensions/django.config", "command: {}", True),
+        ("job.yaml", "kind: Job\nspec: {{containers: [{{image: nginx, args: [{}]}}]}}", True),
+        ("release.py", "import os\nos.system('{}')", True),
+        ("Dockerfile.job", "FROM python\nCOPY <<END /etc/job\n{}\nEND", True),
+        ("Dockerfile.job", "FROM python\nRUN true \\\n  && {}", False),
+        ("Dockerfile.job", "FROM python\nRUN <<END\n{}\nEND", False),
+        ("release.py", "# Filled by {}", False),
+        ("README.md", "Run {}", False),
+        (".github/workflows/ci.yml", "run: {}", False),
+    ],
+)
+def test_any_file_may_collect_static_files(scratch, locked, name, text, is_the_services):
+    scratch.write("Dockerfile", "FROM python\nCOPY . /app\nCMD gunicorn app\n")
+    scratch.code('INSTALLED_APPS = ["django.contrib.staticfiles"]', 'STATIC_ROOT = "/static"')
+    scratch.write(name, text.format("./manage.py collectstatic") + "\n")
+    assert targets(locked()) == ["/static"] * is_the_services
+
+
 @pytest.mark.parametrize("target", ["compose", "kubernetes"])
 def test_unknown_names_make_no_allow_list(scratch, export, target):
     scratch.code("os.getenv(sys.argv[1])")
