@@ -84,13 +84,12 @@ def _is_writable(path: str, finding: Finding, mounts: tuple[Mount, ...]) -> bool
     for mount in mounts:
         own = mount.path.rstrip("/").split("/")
         pairs = zip(names, own, strict=False)
-        if mount.path.startswith("*") or all(
-            fnmatchcase(a, b) or fnmatchcase(b, a) for a, b in pairs
-        ):
+        may_be_anywhere = mount.path.startswith("*") and mount.is_writable
+        if may_be_anywhere or all(fnmatchcase(a, b) or fnmatchcase(b, a) for a, b in pairs):
             if len(own) <= len(names):
                 above.append((len(own), mount.is_writable))
-            elif finding.shape == "folder" or "*" in path:  # It is there already, or may go deeper.
-                return True
+            elif finding.shape == "folder" or ("*" in path and mount.is_writable):
+                return True  # The folder is there already, or the path may lead into the mount.
     return max(above, default=(0, False))[1]
 
 

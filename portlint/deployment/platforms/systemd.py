@@ -20,6 +20,14 @@ _MANAGED_FOLDERS = {
     "ConfigurationDirectory": "/etc",
 }
 _LOCKS = {"ProtectSystem": ("strict",), "DynamicUser": ("yes", "true", "on", "1")}
+_OFF = ("no", "false", "off", "0")
+_SWITCHES = ("PrivateTmp", "DynamicUser", "ProtectHome")
+"""The last value of each counts. The lists of paths add up."""
+_WRITABLE_PATHS = ("ReadWritePaths", "ReadWriteDirectories", "BindPaths")
+_PROTECTED_PATHS = (
+    *("ReadOnlyPaths", "ReadOnlyDirectories", "BindReadOnlyPaths"),
+    *("InaccessiblePaths", "InaccessibleDirectories"),
+)
 
 
 def units(workspace: Workspace) -> Iterator[Workload]:
@@ -62,6 +70,7 @@ def _unit(
     workdir = last.get("WorkingDirectory", last["ExecStart"]._replace(value="/"))
     unset = {name for s in settings if s.key == "UnsetEnvironment" for name in split(s.value)}
     variables = (each for setting in settings for each in _variables(workspace, setting))
+    in_force = (each for each in settings if each.key not in _SWITCHES or each is last[each.key])
     service = Service(
         "systemd",
         basename(path).removesuffix(".service").rstrip("@"),
@@ -71,7 +80,7 @@ def _unit(
         may_hold_env_file=True,
         workdir=Folder(_path(workdir.value), workdir.site),
         read_only=locks[0] if locks else None,
-        mounts=tuple(each for s in settings for each in _mounts(s)) if is_sound else None,
+        mounts=tuple(each for s in in_force for each in _mounts(s)) if is_sound else None,
     )
     hooks = tuple(each for setting in others for each in _commands(setting) if each != starts[-1])
     yield Workload(service, entrypoint=starts[-1], hooks=hooks)
@@ -109,13 +118,15 @@ def _variables(workspace: Workspace, setting: Setting) -> Iterator[Variable]:
 
 def _mounts(setting: Setting) -> Iterator[Mount]:
     key, paths, site = setting.key, split(setting.value), setting.site
-    if key in ("PrivateTmp", "DynamicUser") and setting.value not in ("no", "false", "off", "0"):
+    if key in ("PrivateTmp", "DynamicUser") and setting.value not in _OFF:
         yield from (Mount(path, site) for path in ("/tmp", "/var/tmp"))
+    elif key == "ProtectHome" and setting.value not in _OFF:
+        yield from (Mount(path, site, False) for path in ("/home", "/root", "/run/user"))
     elif key in _MANAGED_FOLDERS and key != "ConfigurationDirectory":
         yield from (Mount(_path(f"{_MANAGED_FOLDERS[key]}/{path}"), site) for path in paths)
     elif key == "TemporaryFileSystem":
         for path, _, options in (each.partition(":") for each in paths):
             yield Mount(_path(path), site, "ro" not in options.split(","))
-    elif key in ("ReadWritePaths", "ReadWriteDirectories", "BindPaths", "ReadOnlyPaths"):
-        for path in paths:
-            yield Mount(_path(path.split(":")[:2][-1]), site, key != "ReadOnlyPaths")
+    elif key in (*_WRITABLE_PATHS, *_PROTECTED_PATHS):
+        for path in paths:  # A bind mount is `SOURCE:TARGET:OPTIONS`, or only its first parts.
+            yield Mount(_path(path.split(":")[:2][-1]), site, key in _WRITABLE_PATHS)

@@ -110,6 +110,24 @@ def test_a_drop_in_writes_no_weaker_setting(project, export):
     assert lines == ["[Service]", "PassEnvironment=OUT"]
 
 
+@pytest.mark.parametrize(
+    ("settings", "is_opened"),
+    [
+        ("ProtectHome=yes", False),
+        ("ProtectHome=read-only", False),
+        ("InaccessiblePaths=-/home/shop", False),
+        ("BindReadOnlyPaths=/mnt/shop:/home/shop:rbind", False),
+        ("BindReadOnlyPaths=/home/shop:/mnt/shop", True),
+        ("ProtectHome=yes\nProtectHome=no", True),
+    ],
+)
+def test_a_drop_in_opens_no_path_that_the_unit_protects(project, export, settings, is_opened):
+    unit = f"[Service]\nExecStart=/bin/python3 /srv/app.py\n{settings}\n"
+    project({"web.service": unit}, "open('/home/shop/out/a', 'w')")
+    text = export("systemd")
+    assert ("ReadWritePaths=-/home" in text, "NOT WRITABLE" in text) == (is_opened, not is_opened)
+
+
 def test_a_drop_in_in_the_repository_does_not_change_the_next(project, export):
     project({"web.service": "[Service]\nExecStart=/bin/python3 /srv/app.py\n"})
     export("systemd", "-o", "web.service.d/portlint.conf")
