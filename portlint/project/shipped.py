@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import filterfalse
 
+from portlint.contract import Entries
 from portlint.project import names
 from portlint.project.git import GitError, list_files
 from portlint.project.patterns import Patterns, read_gitignore
@@ -18,11 +19,14 @@ _PLACEHOLDER = re.compile(
 _LEFT_BY_A_RUN = re.compile(r"\.(?:db|sqlite3?|log|pid|pyc)(?:-\w+)?$")
 
 
-def shipped_files(project: ProjectFolder) -> list[str]:
-    """What git tracks. Without git, what lies there, less logs and the like."""
-    files = tracked_files(project) or filterfalse(_LEFT_BY_A_RUN.search, _on_disk(project))
-    own = (names.CONTRACT_NAME, *project.files.paths)
-    return sorted({*filterfalse(_PLACEHOLDER.search, files), *own})
+def shipped_files(project: ProjectFolder, output: Entries | None = None) -> list[str]:
+    """What git tracks. Without git, what lies there, less logs, databases and `output`."""
+    files = tracked_files(project) or [
+        path
+        for path in _on_disk(project)
+        if not (_LEFT_BY_A_RUN.search(path) or (output and output.covers(f"./{path}")))
+    ]
+    return sorted({*filterfalse(_PLACEHOLDER.search, files), *project.files.paths})
 
 
 def tracked_files(project: ProjectFolder) -> list[str]:

@@ -77,7 +77,9 @@ class Checker(NamedTuple):
             inventory, contract = inventory._replace(comments=()), contract.without_external()
         marks = Marks(contract)
         around = Surroundings(
-            partial(shipped_files, self.project), Mentions(self.project, inventory).may_need
+            # The contract counts even before `init` has written it.
+            shipped=lambda: sorted({CONTRACT_NAME, *shipped_files(self.project)}),
+            may_be_needed=Mentions(self.project, inventory).may_need,
         )
         verdict = judge(
             marks.conceal(inventory), contract, self.rulebook, self.severities, around, uncovered

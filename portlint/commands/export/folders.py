@@ -8,7 +8,6 @@ from posixpath import dirname
 from portlint.commands.confine.needs import Needs, Write
 from portlint.commands.confine.paths import grant_for
 from portlint.commands.confine.plan import Opening, Plan
-from portlint.commands.confine.shipped import shipped_files
 from portlint.commands.export.caveats import Alarm, Caveat, blind_spots, describe, some
 from portlint.commands.export.target import Target, known_workdir, layout_of
 from portlint.contract import Entries
@@ -18,6 +17,7 @@ from portlint.deployment.syntax import yaml
 from portlint.model.deployment import Mount, is_within
 from portlint.model.errors import PortlintError
 from portlint.model.spelling import first_few
+from portlint.project.shipped import shipped_files
 
 
 def plan_folders(needs: Needs, target: Target, *, mounts: bool) -> tuple[Plan, list[Caveat]]:

@@ -11,12 +11,12 @@ from portlint.commands.confine.layout import Layout
 from portlint.commands.confine.needs import Needs, Write
 from portlint.commands.confine.paths import variable_of
 from portlint.commands.confine.plan import Plan
-from portlint.commands.confine.shipped import shipped_files
 from portlint.commands.run import landlock
 from portlint.commands.run.observation import temporary_folder
 from portlint.commands.run.writable import Writable
 from portlint.model.deployment import Place
 from portlint.model.spelling import first_few
+from portlint.project.shipped import shipped_files
 
 # A container has these, whatever its root is.
 _DEVICES = ("null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm")

@@ -6,7 +6,6 @@ from itertools import filterfalse
 
 from portlint.api.rules import FindingRule
 from portlint.commands.check.checker import Checker
-from portlint.commands.confine.shipped import tracked_files
 from portlint.commands.run.effects import Effect
 from portlint.commands.run.folding import entries_for, steady_name
 from portlint.commands.run.foresight import Foresight
@@ -14,6 +13,7 @@ from portlint.contract import Contract, entry_for
 from portlint.contract.edit import quote
 from portlint.model.records import Finding, Inventory
 from portlint.model.results import Diagnostic, Observed
+from portlint.project.shipped import tracked_files
 
 _DECLARABLE = ("env.static", "net.literal", "fs.write")
 
