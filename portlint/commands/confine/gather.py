@@ -73,7 +73,10 @@ def gather(
         ),
         additions=tuple((kind, entry.label) for kind in GRAMMARS for entry in extra[kind]),
         for_development=tuple(
-            (kind, e.label) for kind in GRAMMARS for e in whole.entries(kind) if e.dev and not dev
+            (kind, each.label)
+            for kind in GRAMMARS
+            for each in whole.entries(kind)
+            if each.dev and not contract.entries(kind).covers(each.value) and not dev
         ),
         unread=tuple(dict.fromkeys(each.site.file for each in inventory.unreadable)),
         listens=any(each.rule == "net.port" for each in findings)
@@ -99,7 +102,7 @@ def _by_entry(
 ) -> dict[Entry, list[Finding]]:
     """One entry for each value, with the findings that it covers."""
     grammar = GRAMMARS[kind]
-    distinct = {each.value: each for each in sorted(listed, key=lambda each: each.is_annotated)}
+    distinct = {each.value: each for each in sorted(listed, key=_precedence)}
     covered: dict[Entry, list[Finding]] = {
         entry: []
         for value, entry in sorted(distinct.items())
@@ -110,6 +113,12 @@ def _by_entry(
         for entry in entries.covering(finding.value):
             covered[entry].append(finding)
     return covered
+
+
+def _precedence(entry: Entry) -> tuple[bool, ...]:
+    """Of two entries with one value, the one that takes less away wins, then the annotated one."""
+    lasts, may_last = entry.persistent is True, entry.persistent is not False
+    return lasts, may_last, not entry.dev, entry.is_annotated
 
 
 def _variables(

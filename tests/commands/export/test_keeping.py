@@ -269,3 +269,39 @@ def test_an_export_is_not_written_over_the_file_that_it_builds_on(scratch, proje
     project({"compose.yaml": compose()})
     assert scratch.run("export", "compose", "-o", "./compose.yaml").status == 2
     assert yaml.safe_load((scratch.folder / "compose.yaml").read_text()) == compose()
+
+
+@pytest.mark.parametrize("mark", ["link", "dev"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_plain_host_outweighs_its_marked_twin(scratch, export, mark, order):
+    scratch.code("urllib.request.urlopen('https://api.shop.invalid')")
+    scratch.contract(hosts=["api.shop.invalid", {"value": "api.shop.invalid", mark: True}][::order])
+    text = export("cilium")
+    assert ("matchName: api.shop.invalid" in text, "`api.shop.invalid`" in text) == (True, False)
+
+
+@pytest.mark.parametrize("twin", ["/data/", {"value": "/data/", "persistent": True}])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_folder_starts_empty_only_if_all_its_entries_agree(scratch, export, twin, order):
+    scratch.code("open('/data/a', 'w')")
+    scratch.contract(writes=[twin, {"value": "/data/", "persistent": False}][::order])
+    assert "claimName: project-data" in export("kubernetes")
+
+
+GUARDED = """\
+if "GUARDED" in os.environ:
+    os.environ["GUARDED"], os.environ["IN_A_BRANCH"]
+try:
+    os.environ["CAUGHT"]
+except Exception:
+    pass
+os.environ["SURE"]"""
+
+
+def test_only_a_read_that_is_sure_to_run_makes_a_variable_required(scratch, export):
+    scratch.code(GUARDED)
+    scratch.run("init")
+    assert [line for line in export("dotenv").splitlines() if line[:1].isupper()] == ["SURE="]
+    [container] = yaml.safe_load(export("kubernetes"))["spec"]["template"]["spec"]["containers"]
+    keys = [each["valueFrom"]["configMapKeyRef"] for each in container["env"]]
+    assert [each["key"] for each in keys if not each["optional"]] == ["SURE"]
