@@ -13,6 +13,7 @@ _MODULE = re.compile(r"([A-Za-z_][\w.]*)(:[\w.]+(?:\(.*\))?)?")
 _MODULE_OPTIONS = {"-m", "-A", "--app", "--module", "--settings"}
 _IMPORTED = re.compile(r"(?:\bfrom ([\w.]+) )?\bimport ([\w.]+(?:, *[\w.]+)*)")
 _REQUIRED = re.compile(r"""["'](\.{0,2}/[\w./-]+)["']""")
+_NODE = re.compile(r"node.*|tsx|[\w-]+-node[\w-]*|bun|deno|npx|pm2.*|forever|electron")
 _COMPILED = re.compile(r"(?:^|.*?/)(?:dist|build|out|lib)/")
 
 
@@ -33,10 +34,12 @@ class Entries:
         if words and (target := self.manifests.programs.get(basename(words[0]))):
             yield from self.file(target) or self.module(target)
         parts = [part for word in words for part in word.split("=", word.startswith("-"))]
+        runs_node = any(_NODE.fullmatch(basename(word)) for word in words)
         for before, word in zip(["", *parts], parts, strict=False):
             is_module = before in _MODULE_OPTIONS or (before and re.search(r"\w[.:]\w", word))
             is_path = "/" in word or "." in word
-            yield from (is_path and self.file(word)) or (is_module and self.module(word)) or ()
+            files = self.file(word, may_be_any_folder=runs_node) if is_path else []
+            yield from files or (self.module(word) if is_module else ())
             if before in ("-c", "-e", "--eval"):
                 yield from self._in_code(word)
             if basename(before) in ("manage.py", "django-admin"):
@@ -59,14 +62,22 @@ class Entries:
         found = (closest(stem + end, self.named(stem + end), whole=True) for end in endings)
         return [path for paths in found for path in paths]
 
-    def file(self, path: str) -> list[str]:
-        """The file itself, or the source that it is compiled from."""
+    def file(self, path: str, *, may_be_any_folder: bool = True) -> list[str]:
+        """The file itself, the source that it is compiled from, or a folder's `index.js`.
+
+        The project's folder may have any name in an image, as in `node /app`. Without
+        `may_be_any_folder` the names must agree, so that `/bin/proxy` leads to no `index.js`.
+        """
         stem, suffix = splitext(path)
         if suffix and suffix not in JAVASCRIPT_SUFFIXES:
             return closest(path, self.named(path))
-        stems = [_COMPILED.sub("", stem), *([] if suffix else [f"{stem}/index"])]
-        spellings = [path, *(each + end for each in stems for end in JAVASCRIPT_SUFFIXES)]
-        return next(filter(None, (closest(p, self.named(p)) for p in spellings)), [])
+        spellings = [path, *(_COMPILED.sub("", stem) + end for end in JAVASCRIPT_SUFFIXES)]
+        found = [closest(each, self.named(each)) for each in spellings]
+        for index in () if suffix else (f"{stem}/index{end}" for end in JAVASCRIPT_SUFFIXES):
+            ending = "/" + "/".join(normpath(index).split("/")[-2:])
+            alike = (p for p in self.named(index) if may_be_any_folder or f"/{p}".endswith(ending))
+            found.append(closest(index, alike))
+        return next(filter(None, found), [])
 
     def named(self, path: str) -> list[str]:
         """The source files whose name is that of the path's last part."""

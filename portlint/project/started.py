@@ -43,7 +43,7 @@ def _with_source(project: ProjectFolder, added: list[str], spare: list[str]) -> 
 
 
 def _run_by(service: Service, paths: list[str]) -> set[str]:
-    """A service's entries include loose guesses, such as any `index.js` for `/bin/proxy`."""
+    """A service's entries include loose guesses, such as any `main.js` for `/opt/main.js`."""
     words = [word for command in service.commands for word in command.words]
     words += (each.value or "" for each in service.variables)
     return {*service.entries} & {*_named_in(" ".join(words), paths)}

@@ -118,3 +118,18 @@ def test_a_hook_does_not_get_what_the_main_command_exported(deployed):
 def test_a_broken_package_json_is_reported(deployed):
     [fault] = deployed(image("CMD npm run a", {"package.json": "{,}"})).unreadable
     assert (fault.site.file, fault.reason) == ("package.json", "not valid JSON")
+
+
+@pytest.mark.parametrize(
+    ("command", "entries"),
+    [
+        ("/bin/proxy --root /srv/www", ()),
+        ("node /srv/shop", ("index.js",)),
+        ("pm2-runtime /srv/shop", ("index.js",)),
+        ("launch /srv/shop/worker", ("worker/index.js",)),
+    ],
+)
+def test_a_path_leads_to_an_index_file_only_if_it_may_be_its_folder(deployed, command, entries):
+    files = {"Procfile": f"web: {command}", "index.js": "", "worker/index.js": ""}
+    [service] = deployed(files).services
+    assert service.entries == entries
