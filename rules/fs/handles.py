@@ -12,7 +12,7 @@ from portlint.api import (
     on_call,
 )
 
-from .writes import paths_in, write
+from .writes import paths_in, without_file_scheme, write
 
 _HANDLERS = (
     "logging.FileHandler",
@@ -39,7 +39,7 @@ def path_of_url(attribute: Attribute) -> list[Text] | None:
 
 
 def _local_path(url: Text) -> Text:
-    path = url.cut(len("file://")) if url.skeleton.startswith("file://") else url
+    path = without_file_scheme(url)
     is_local = "/" in path.skeleton and not re.search("[:?#]", path.skeleton)
     return path if is_local else Text.unknown(url.via)
 

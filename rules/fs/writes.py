@@ -23,6 +23,7 @@ _STREAM = re.compile(
 _READ_MODE = re.compile(r"[btU]*r[btUs]*(?:[:|].*)?|U")
 _WRITE_FLAG = re.compile(r"O_(?:WRONLY|RDWR|CREAT|APPEND|TRUNC|TMPFILE)$")
 _A_PATH = r"^[^\s:]*(?:/[^\s:]|\w\.\w{1,5}$)"
+_FILE_SCHEME = re.compile(rf"file:(?://(?:(?i:localhost))?(?=[/{HOLE}]))?")
 _MEMORY = re.compile(r":memory:|[?&]mode=(?:memory|ro)\b|[?&]immutable=1")
 
 
@@ -49,7 +50,7 @@ def write(
     for path in paths:
         if _MEMORY.search(path.skeleton):
             continue
-        path = _without_uri(path)
+        path = without_file_scheme(path)
         if not path.skeleton or _NOT_A_FILE.fullmatch(value := spell(path)):
             continue
         if _ALWAYS_THERE.fullmatch(value) and _MAKES_A_FOLDER.search(by):
@@ -85,11 +86,11 @@ def _only_reads(mode: Value) -> bool:
     )
 
 
-def _without_uri(path: Text) -> Text:
-    if not path.skeleton.startswith("file:"):
+def without_file_scheme(path: Text) -> Text:
+    """The path in `file:a.db?mode=rw`, `file:///a` or `file://localhost/a`."""
+    if not (scheme := _FILE_SCHEME.match(path.skeleton)):
         return path
-    start = len("file://" if path.skeleton.startswith("file:///") else "file:")
-    return path.cut(start, len(path.skeleton.partition("?")[0]))
+    return path.cut(scheme.end(), len(path.skeleton.partition("?")[0]))
 
 
 def sqlite_url(url: Text) -> Iterator[Found]:

@@ -10,7 +10,7 @@ from portlint.api import Found, Literal, on_text
 from ..fs.writes import write
 
 
-@on_text("file:///")
+@on_text("file:///", "file://localhost/")
 def result_folder(literal: Literal) -> Iterator[Found]:
     for use in literal.uses():
         if (use.kind, use.name) == ("entry", "result_backend") and use.holder.endswith(".conf"):

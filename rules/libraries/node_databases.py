@@ -97,6 +97,8 @@ def _at_url(url: Text, local_scheme: str) -> Iterator[Found]:
         yield from _hosts([url])
     elif not url.skeleton.startswith("sqlite:///"):  # That form is found wherever it is written.
         path = url.skeleton.removeprefix(local_scheme).removeprefix("//")
+        if url.skeleton.startswith("file://localhost/"):
+            path = path.removeprefix("localhost")
         yield from _files([url.cut(len(url.skeleton) - len(path))])
 
 
