@@ -48,6 +48,12 @@ def test_defaults():
     assert shown_default("PORT", "8000") == "8000"
 
 
+@pytest.mark.parametrize("password", ["open the door", 'say "open" twice'])
+def test_a_password_in_a_default_may_hold_spaces_and_quotes(password):
+    shown = shown_default("DATABASE", f"postgres://ana:{password}@db/shop")
+    assert shown == f"postgres://{'*' * len(f'ana:{password}')}@db/shop"
+
+
 SECRET_NAMES = """
     API_KEYS API_KEY2 OPENAI_API_KEY_2 ACCESS_TOKENS DB_PASSWORD2 SECRET_KEY_FALLBACKS DB_PW
     STRIPE_KEY_LIVE CLIENT_SECRETS AWS_CREDS DBPASS PGPASSWORD privateKey AUTH_HEADER S3KEY

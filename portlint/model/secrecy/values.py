@@ -12,7 +12,7 @@ _AFTER_SCHEME = re.compile(r"://([^\s\"`]+)")
 _HOST_AND_PORT = r"(?:localhost|[\w-]+(?:\.[\w-]+)+):\d+/[^@]{0,500}(?<=/)@|\["
 _LOGIN = re.compile(rf"(?!{_HOST_AND_PORT})[^/:']*:.*(?=@)|[^/?#']*(?=@)")
 # Within one literal, a password may also hold spaces and quotes.
-_LOGIN_IN_LITERAL = re.compile(rf"://((?!{_HOST_AND_PORT})[^/:\s]*:.{0, 500})@")
+_LOGIN_IN_LITERAL = re.compile(rf"://((?!{_HOST_AND_PORT})[^/:\s]*:.{{0,500}})@")
 _BARE_LOGIN = re.compile(
     r"(?<![^\s\"'`=,;(])(?!(?:mailto|sips?|xmpp|acct|npm|jsr|pkg):)[\w.+%-]*+:(?!//)"
     r"[^\s\"'`]{1,200}(?=@(?!sha\d+:)[\w\[{$])"
