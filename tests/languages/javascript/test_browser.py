@@ -193,6 +193,26 @@ export default function Prices() {{
 <script setup>const rates = $fetch("https://server.rates.example.org");</script>
 --- emails/welcome.tsx
 export const Welcome = () => <p>{{fetch("https://server.welcome.example.org")}}</p>;
+=== helpers that a component calls as it renders
+{package("next")}
+--- app/cart.tsx
+"use client";
+import {{ prices as load, save, poll, stock }} from "../lib/api";
+import {{ Badge }} from "../lib/badge";
+const local = () => fetch("https://server.local.example.org");
+export default function Cart() {{
+  const all = [use(load()), use(local()), useMemo(stock, [])];
+  useEffect(() => {{ poll() }}, [poll]);
+  return <Badge onClick={{save}} />;
+}}
+--- lib/api.ts
+const inner = () => Promise.all([1].map(() => fetch("https://server.inner.example.org")));
+export const prices = () => inner();
+export const stock = () => fetch("https://server.stock.example.org");
+export const save = () => fetch("https://browser.save.example.org");
+export function poll() {{ fetch("https://browser.poll.example.org").then(() => poll()) }}
+--- lib/badge.tsx
+export const Badge = () => <i>{{use(fetch("https://server.badge.example.org"))}}</i>;
 """
 NEXT = {"package.json": '{"dependencies": {"next": "15"}}'}
 

@@ -13,7 +13,8 @@ from posixpath import dirname, join
 
 from portlint.ir.outline import Outline
 from portlint.languages.javascript.browser.evidence import Evidence
-from portlint.languages.javascript.browser.pages import is_called_in_rendering, server_part
+from portlint.languages.javascript.browser.pages import server_part
+from portlint.languages.javascript.browser.rendering import Rendering
 from portlint.languages.javascript.manifests import Manifests, strings, upwards
 from portlint.languages.javascript.source import Source
 from portlint.model.records import Finding, Site
@@ -79,6 +80,8 @@ class _Sides:
             if path not in clients and file.is_page
         }
         self._rendered = {*components, *self._pages}
+        renderers = _reached(self._rendered, imports, clients - components)
+        self._rendering = Rendering({p: files[p].imports for p in renderers}, read, self._source)
         servers = {path for path, file in files.items() if file.is_server}
         servers.update(each.site.file for each in findings if each.kind == "writes")
         servers -= self._pages.keys()
@@ -101,16 +104,15 @@ class _Sides:
         file, sites = finding.site.file, (finding.site, *(step.site for step in finding.trace))
         if file in self._run_directly or (file in self._served and file not in self._pages):
             return False
-        if finding.kind == "hosts" and any(map(self._is_rendered_by_the_server, sites)):
+        # Outside the pages themselves, a URL in an unknown call is far more often a link.
+        in_calls = (s for s in sites if s.file in self._rendered or finding.contact == "connects")
+        if finding.kind == "hosts" and any(map(self._rendering.calls, in_calls)):
             return False
         return not any(map(self._is_only_served, sites))
 
     def _is_only_served(self, site: Site) -> bool:
         page = self._pages.get(site.file)
         return site.line in page.lines if page else site.file not in self._bundled
-
-    def _is_rendered_by_the_server(self, site: Site) -> bool:
-        return site.file in self._rendered and is_called_in_rendering(self._source(site.file), site)
 
 
 def _run_by_scripts(files: Iterable[str], manifests: Manifests, resolve: Resolve) -> Iterator[str]:
