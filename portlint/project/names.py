@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
+from portlint.deployment.names import SHARED_FOLDERS
 from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
 
 CONTRACT_NAME = "runtime.contract.json"
@@ -18,7 +19,12 @@ ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 _INSTALLED_FOLDERS = frozenset(
     {"node_modules", "bower_components", "site-packages", "dist-packages", "__pycache__"}
 )
-_HIDDEN_SOURCE = frozenset({".server", ".client"})  # Remix and React Router keep modules in these
+_TOOL_FOLDER = re.compile(
+    r"\.(?:git|hg|svn|jj|idea|vscode\S*|claude|cursor|tox|nox|venv\S*|eggs|direnv|pixi|hypothesis"
+    r"|npm|yarn|pnpm\S*|next|nuxt|svelte-kit|turbo|terraform|local|\S*cache|ipynb_checkpoints)"
+)
+# Remix and React Router keep modules in the first two.
+_HIDDEN_BUT_OWN = frozenset({".server", ".client", *(f".{name}" for name in SHARED_FOLDERS)})
 _TOP_LEVEL_FOLDERS = frozenset({"build", "dist", "docs", "examples"})
 _TEST_FOLDERS = frozenset({"tests", "test", "e2e", "__tests__", "__mocks__"})
 _TEST_FILE = re.compile(r"(?:test_.*|.*_tests?|tests|conftest)\.py|.*\.(?:test|spec)\..*")
@@ -72,8 +78,13 @@ def is_bundle(name: str, content: bytes) -> bool:
 
 
 def is_foreign_folder(name: str) -> bool:
-    """Hidden or installed: not worth entering."""
-    return (name.startswith(".") and name not in _HIDDEN_SOURCE) or name in _INSTALLED_FOLDERS
+    """Installed, or filled by a tool: not worth entering."""
+    return name in _INSTALLED_FOLDERS or _TOOL_FOLDER.fullmatch(name) is not None
+
+
+def is_hidden_folder(name: str) -> bool:
+    """Whatever the settings, it is scanned only where scanned code or a start command needs it."""
+    return name.startswith(".") and name not in _HIDDEN_BUT_OWN
 
 
 def is_reserve_folder(name: str, top_level: bool) -> bool:

@@ -1,17 +1,14 @@
 """Brings into the scan the files that a start command runs, whatever left them out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import pairwise
 
 from portlint.model.deployment import Deployment, Service
 from portlint.project import names
 from portlint.project.deployment import find_deployment
 from portlint.project.project import ProjectFolder
-from portlint.project.tree import join
-from portlint.project.walk import Walk
 
-_IN_A_HIDDEN_FOLDER = r"(?<![\w.])(\.\w[\w-]*)/[\w./-]+"
 _BUILD_OUTPUT = ("build/", "dist/")
 
 
@@ -23,22 +20,21 @@ def with_started_files(project: ProjectFolder) -> tuple[ProjectFolder, Deploymen
     """
     deployment = find_deployment(project)
     text = "\n".join(f"{path}\n{project.text(path)}" for path in deployment.files)
-    spare = sorted({*project.files.reserve, *_hidden_source(project, text)})
-    named = _named_in(text, spare)
+    named = _named_in(text, project.files.reserve)
     if not named:
         return project, deployment
-    services = find_deployment(_with_source(project, named, spare)).services
+    services = find_deployment(_with_source(project, named)).services
     started = {path for each in services if not each.is_dev for path in _run_by(each, named)}
     started = {path for path in started if not _is_compiled(path, project)}
     if not started:
         return project, deployment
-    project = _with_source(project, sorted(started), spare)
+    project = _with_source(project, sorted(started))
     return project, find_deployment(project)
 
 
-def _with_source(project: ProjectFolder, added: list[str], spare: list[str]) -> ProjectFolder:
+def _with_source(project: ProjectFolder, added: list[str]) -> ProjectFolder:
     paths = tuple(sorted({*project.files.paths, *added}))
-    reserve = tuple(sorted({*spare} - {*added}))
+    reserve = tuple(sorted({*project.files.reserve} - {*added}))
     return project._replace(files=project.files._replace(paths=paths, reserve=reserve))
 
 
@@ -49,7 +45,7 @@ def _run_by(service: Service, paths: list[str]) -> set[str]:
     return {*service.entries} & {*_named_in(" ".join(words), paths)}
 
 
-def _named_in(text: str, paths: list[str]) -> list[str]:
+def _named_in(text: str, paths: Sequence[str]) -> list[str]:
     """`jobs/mail.py` is named by `jobs/mail`, `jobs.mail` and `mail.py`; `mail.py` by `mail`."""
     words = re.findall(r"[\w-]+", text)
     spelled: set[tuple[str, ...]] = {*zip(words), *pairwise(words)}
@@ -73,14 +69,3 @@ def _is_compiled(path: str, project: ProjectFolder) -> bool:
 
     is_output = path.startswith(_BUILD_OUTPUT) and names.language_of(path) == "javascript"
     return is_output and bool(Entries(project.files.paths, project.read).file(path))
-
-
-def _hidden_source(project: ProjectFolder, text: str) -> Iterator[str]:
-    """The source in each hidden folder, such as `.deploy/`, of which the text names a file."""
-    tree, base = project.tree, project.folder.as_posix()
-    walk = Walk(tree, project.settings, split_nested=True)
-    for path, folder in {m[0]: m[1] for m in re.finditer(_IN_A_HIDDEN_FOLDER, text)}.items():
-        is_source = names.language_of(path) and tree.exists(join(base, path))
-        if is_source and (tree.repository is None or tree.is_tracked(project.folder, path)):
-            walk.add_root(join(base, folder), folder)
-    return (each.path for each in walk.candidates if each.language)

@@ -114,6 +114,7 @@ class Walk:
         if self._is_ignored(place, name, prefix):
             return None
         reserve = self._by_default(excluded, place, names.is_reserve_folder(name, place.is_root))
+        reserve |= excluded is None and names.is_hidden_folder(name)
         if reserve and not place.reserve and name in names.VENDORED_FOLDERS:
             self.vendored.add(prefix)
         absolute = join(place.absolute, name)
@@ -144,7 +145,9 @@ class Walk:
 
     def _by_default(self, excluded: bool | None, place: _Place, named_so: bool) -> bool:
         """Whether a default name leaves this out. A `!pattern` takes it back."""
-        return excluded is None and self._settings.default_excludes and (place.reserve or named_so)
+        return excluded is None and (
+            place.reserve or (self._settings.default_excludes and named_so)
+        )
 
     def _is_ignored(self, place: _Place, name: str, path: str) -> bool:
         if place.ignored is not None:

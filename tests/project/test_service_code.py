@@ -52,7 +52,7 @@ def test_browser_code_that_a_server_imports_is_scanned(scratch):
         ("vendor/poll/__main__.py", "python -m vendor.poll"),
         ("examples/poll.py", "sh -c 'cd examples && python poll.py'"),
         ("speed_test.py", "gunicorn speed_test:app"),
-        (".deploy/poll.py", "python ./.deploy/poll.py"),
+        (".jobs/poll.py", "python ./.jobs/poll.py"),
     ],
 )
 @pytest.mark.parametrize(
@@ -101,3 +101,23 @@ def test_a_linked_folder_of_the_repository_is_scanned(scratch):
     scratch.commit()
     assert scratch.check() == scratch.check("--tracked") == (1, ["error env.static KEY"])
     assert scratch.check("api", "--since", "HEAD") == (0, [])
+
+
+@pytest.mark.parametrize("settings", ["", "exclude = []"])
+def test_a_hidden_folder_is_scanned_where_it_is_imported(scratch, settings):
+    scratch.contract()
+    scratch.write("portlint.toml", settings)
+    scratch.write("index.js", 'require("./.config/db.js");')
+    scratch.write(".config/db.js", CALL)
+    scratch.write(".config/lint.js", "process.env.CI_ONLY;")
+    scratch.commit()
+    assert scratch.check() == scratch.check("--tracked") == FOUND
+    assert scratch.check("--since", "HEAD") == (0, [])
+
+
+@pytest.mark.parametrize(("folder", "is_scanned"), [(".deploy", True), (".github", False)])
+def test_a_hidden_folder_for_deployment_is_scanned(scratch, folder, is_scanned):
+    scratch.contract()
+    scratch.code()
+    scratch.write(f"{folder}/poll.js", CALL)
+    assert scratch.check() == (FOUND if is_scanned else (0, []))

@@ -34,7 +34,11 @@ def scripts_and_configs(project: ProjectFolder) -> list[str]:
             if kind != "folder":
                 if _SCRIPT_OR_SERVER_CONFIG.fullmatch(name) or _is_shell(project, name, path):
                     found.append(path)
-            elif not (names.is_foreign_folder(name) or names.is_reserve_folder(name, not prefix)):
+            elif not (
+                names.is_foreign_folder(name)
+                or names.is_hidden_folder(name)
+                or names.is_reserve_folder(name, not prefix)
+            ):
                 pending.append(f"{path}/")
     return sorted(found)
 
