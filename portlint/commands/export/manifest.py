@@ -15,6 +15,7 @@ from portlint.model.secrecy import redact_default
 
 Object = dict[str, Any]
 
+_COMMAND_KEYS = ("command", "args", "lifecycle", "startupProbe", "livenessProbe", "readinessProbe")
 _OPTION = re.compile(r"(?:--?([\w-]+)=)?(.*)", re.DOTALL)
 _REFERENCE = re.compile(r"^\$[({]?\w+[)}]?$|[^\s/:]*:\$[({]?\w+[)}]?@")
 """A value, or a URL's password, that comes from another variable."""
@@ -69,9 +70,7 @@ def move_credentials(manifest: Manifest, needs: Needs, target: Target) -> Iterat
     annotations = (manifest.whole.get("metadata") or {}).get("annotations") or {}
     annotations.pop("kubectl.kubernetes.io/last-applied-configuration", None)
     for container in manifest.containers:
-        words = [*(container.get("command") or ()), *(container.get("args") or ())]
-        options = filter(None, (_OPTION.fullmatch(str(word)) for word in words))
-        is_stuck = any(_is_credential(each[1] or "", each[2]) for each in options)
+        is_stuck = any(_holds_credential(container.get(key)) for key in _COMMAND_KEYS)
         for variable in container.get("env") or ():
             name, value = variable.get("name", ""), str(variable.get("value") or "")
             is_marked = name in secrets and "$(" not in value and not is_path(name, value, needs)
@@ -86,6 +85,19 @@ def move_credentials(manifest: Manifest, needs: Needs, target: Target) -> Iterat
                 f"the container `{container.get('name')}` spells out a credential, which an export "
                 "never shows\nPut it in a variable of its own, and refer to that as $(NAME)."
             )
+
+
+def _holds_credential(part: object) -> bool:
+    """Whether any word of a command, or any header of a request, is one."""
+    match part:
+        case {"name": str(header), "value": str(value)}:
+            return _is_credential(header, value)
+        case dict():
+            return any(map(_holds_credential, part.values()))
+        case list():
+            return any(map(_holds_credential, part))
+    option = _OPTION.fullmatch(str(part or ""))
+    return option is not None and _is_credential(option[1] or "", option[2])
 
 
 def _is_credential(name: str, value: str) -> bool:

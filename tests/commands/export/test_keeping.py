@@ -228,6 +228,31 @@ def test_a_workload_s_credentials_are_not_copied(scratch, project, export):
     assert (status, "hunter2" in out + err) == (2, False)
 
 
+def probe(name, value):
+    return {"httpGet": {"port": 80, "httpHeaders": [{"name": name, "value": value}]}}
+
+
+@pytest.mark.parametrize(
+    ("keys", "status"),
+    [
+        ({"livenessProbe": probe("Authorization", "Bearer hunter2")}, 2),
+        ({"readinessProbe": {"exec": {"command": ["curl", "http://ana:hunter2@localhost"]}}}, 2),
+        ({"lifecycle": {"preStop": {"exec": {"command": ["drain", "--token=hunter2"]}}}}, 2),
+        ({"livenessProbe": probe("Host", "shop.invalid")}, 0),
+    ],
+)
+def test_a_credential_in_a_probe_or_hook_is_not_copied(scratch, project, keys, status):
+    project({"k8s/web.yaml": workload("Deployment", CONTAINER | keys)})
+    outcome = scratch.run("export", "kubernetes")
+    assert (outcome.status, "hunter2" in outcome.out + outcome.err) == (status, False)
+
+
+def test_a_claim_in_a_hidden_folder_of_manifests_is_kept(project, export):
+    project({".k8s/web.yaml": workload("Deployment", MOUNTED, volumes=[{"name": "d"} | CLAIM])})
+    text = export("kubernetes")
+    assert ("claimName: mine" in text, text.count("claimName")) == (True, 1)
+
+
 def test_a_path_that_compose_sets_reaches_kubernetes(project, export):
     own = compose(environment={"UPLOADS": "/files"}, volumes=["store:/files"])
     project({"compose.yaml": own}, "open(os.getenv('UPLOADS', 'uploads') + '/a', 'w')")
