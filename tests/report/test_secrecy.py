@@ -176,6 +176,15 @@ def test_what_is_built_from_a_secret_default_is_reported_without_it(scratch, nam
     assert scratch.run("check").status == 1
 
 
+@pytest.mark.parametrize(
+    ("read", "name"),
+    [('os.getenv("PWD", os.getcwd())', "report"), ('os.environ["API_TOKEN"]', "MLmodel")],
+)
+def test_a_path_that_no_secret_default_can_give_is_reported(scratch, read, name):
+    scratch.code(f'open("/a/" + ("{name}" if {read} else sys.argv[1]), "w")')
+    assert found(scratch, "writes") == {"/a/*", f"/a/{name}"}
+
+
 def test_a_secret_default_is_followed_from_another_file(scratch):
     scratch.code('FALLBACK = "swordfish"; os.getenv("OTHER")', name="defaults.py")
     scratch.code(

@@ -43,10 +43,14 @@ class _Secrets:
         self._general_forms: defaultdict[tuple[str, Site], set[str]] = defaultdict(set)
         for each in findings:
             name = each.value
-            if each.kind == "env" and (hides_default(name, each.default) or is_marked(name)):
+            # As a variable's whole name, `PWD` is the working folder.
+            is_named_so = each.kind == "env" and name != "PWD" and hides_default(name, each.default)
+            if is_named_so or (each.kind == "env" and is_marked(name)):
                 self.reads.append(each)
             if _HOLE.search(each.value):
                 self._general_forms[each.kind, each.site].add(each.value)
+        defaults = (each.default for each in self.reads if each.default)
+        self._may_give_a_token = any("*" in text or not is_plain(text) for text in defaults)
 
     def concealed(self, finding: Finding) -> Finding | None:
         """The finding as it may be reported, or None if its general form must stand for it."""
@@ -80,7 +84,7 @@ class _Secrets:
             return any(self._is_marked(name) or not names_a_place(name) for name in sources)
         # A token may come from a secret by a way that no trace shows. It is left out on that
         # suspicion alone only if the general form says enough to be held against the contract.
-        return bool(sources or _DECLARABLE.match(form))
+        return bool(sources or (self._may_give_a_token and _DECLARABLE.match(form)))
 
     def _may_be_shown(self, address: Finding) -> bool:
         """A URL or a path is secret for the login or token in it, and a single word for itself."""
