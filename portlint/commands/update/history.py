@@ -1,6 +1,5 @@
 """The earlier commits of a project, as far as they tell why an entry is in its contract."""
 
-import posixpath
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache
@@ -38,13 +37,6 @@ class History:
         self._tree = cache(self._open)
         self._sample = cache(self._analyse)
         self._contract = cache(self._read_contract)
-
-    def is_uncommitted(self, declares: Callable[[Contract], bool]) -> bool:
-        """Whether HEAD has the contract, and does without an entry."""
-        project = self._checker.project
-        path = posixpath.normpath(f"{project.folder.as_posix()}/{project.contract}")
-        has_contract = bool(self._commits) and self._tree(0).exists(path)
-        return has_contract and not declares(self._contract(0))
 
     def samples(self, declares: Callable[[Contract], bool]) -> list[Sample]:
         """HEAD, and commits spread over an entry's life, back to the one that added it."""

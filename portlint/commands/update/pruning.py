@@ -26,15 +26,19 @@ class Pruning(NamedTuple):
 
 def plan_pruning(verdict: Verdict, contract: Contract, history: History) -> Pruning:
     plan = Pruning({}, [])
+    # The check goes by a variable's name for where it may point, which is too little to drop on.
+    configured = [each for each in uses(verdict.findings, "hosts") if each.value.startswith("${")]
     for item in (each for each in verdict.diagnostics if each.rule == "contract.unused"):
         unused = _Unused(item, contract)
         samples = history.samples(unused.is_in)
         if reason := next(_lost_uses(unused, samples), None):
             plan.kept.append(f"{item.kind} `{item.value}`: {reason}")
-        elif item in verdict.changes:
+        elif item in verdict.changes and not (item.kind == "hosts" and configured):
             plan.changes[item] = verdict.changes[item]
-        elif _is_cleared(unused, samples, verdict.findings, history):
+        elif _is_cleared(unused, samples, verdict.findings):
             plan.changes[item] = Change("remove", item.kind, item.value, item.site)
+        elif item in verdict.changes:
+            plan.kept.append(f"{item.why}, unless `{configured[0].value}` points to it")
         else:
             plan.kept.append(item.why)
     return plan
@@ -76,9 +80,7 @@ def _lost_uses(unused: _Unused, samples: list[Sample]) -> Iterator[str]:
                 yield f"{place} needed it at {sample.commit[:7]}, and its value is no longer known"
 
 
-def _is_cleared(
-    unused: _Unused, samples: list[Sample], today: Sequence[Finding], history: History
-) -> bool:
+def _is_cleared(unused: _Unused, samples: list[Sample], today: Sequence[Finding]) -> bool:
     """Whether the unknown values that could be the entry's are shown not to be why it is there."""
     if unused.entry is None:
         return False
@@ -86,8 +88,6 @@ def _is_cleared(
     if any(cause_of(each) == "lost" for each in suspects):
         return False
     base = next((each for each in samples if unused.users(each.findings)), None)
-    if base is None and history.is_uncommitted(unused.is_in):
-        base = samples[0]  # it came with code that was never committed either
     if base is None:
         return False
     return {each.site for each in suspects}.isdisjoint(each.site for each in base.fates.arrivals)

@@ -102,10 +102,23 @@ def test_a_host_stays_for_a_destination_that_came_as_it_went(scratch):
     assert pruned(scratch)["hosts"] == ["api.vendor.example"]
 
 
+@pytest.mark.parametrize("is_committed", [True, False])
+@pytest.mark.parametrize("code", [OPEN, 'urllib.request.urlopen(os.environ["DATABASE_URL"])'])
+def test_a_host_that_no_code_ever_named_stays_for_an_open_destination(scratch, code, is_committed):
+    scratch.contract(hosts=["api.vendor.example"])
+    commit(scratch, code, VENDOR)
+    scratch.contract(hosts=["api.vendor.example", "ep-1.hosted.example"])
+    if is_committed:
+        scratch.commit()
+    scratch.code(code)
+    assert pruned(scratch)["hosts"] == ["ep-1.hosted.example"]
+    assert "`ep-1.hosted.example`, unless" in scratch.run("update", "--prune").out
+
+
 def test_a_scratch_file_leaves_nothing_behind(scratch):
     scratch.contract()
-    commit(scratch, OPEN)
-    scratch.code(OPEN, 'os.environ["FLAG"]')
+    commit(scratch, "pass")
+    scratch.code('os.environ["FLAG"]')
     extra = scratch.code(VENDOR, name="scratch.py")
     assert "`portlint update --tracked`" in scratch.run("check", "--tracked").out
     assert "vendor" not in scratch.run("update", "--tracked").out
@@ -138,6 +151,14 @@ def test_nothing_is_unused_while_a_deployment_file_is_unread(scratch, name, text
     assert "contract.unused" not in str(scratch.check())
     assert pruned(scratch) == NEEDS | {"clock": "system"}
     assert "could not be followed in full" in scratch.run("update", "--prune").out
+
+
+def test_a_latin_1_comment_in_the_dockerfile_costs_no_entry(scratch):
+    scratch.contract(**NEEDS)
+    scratch.code()
+    scratch.write("boot.sh", BOOT)
+    (scratch.folder / "Dockerfile").write_bytes(f"{IMAGE}# René\n".encode("latin-1"))
+    assert (scratch.check(), pruned(scratch)) == ((0, []), NEEDS)
 
 
 @pytest.mark.parametrize(
