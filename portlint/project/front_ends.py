@@ -10,7 +10,7 @@ from typing import Literal
 from portlint.model.servers import PUBLIC_VARIABLE, SERVER_MODULE
 from portlint.project.tree import Tree, join
 
-_Package = Literal["program", "front end"] | None
+_Package = Literal["program", "front end", "bundled"] | None
 
 _SERVERS = (
     r"express|fastify|koa|hono|elysia|restify|next|@nestjs/core|@hapi/hapi|@adonisjs/core"
@@ -42,10 +42,14 @@ _IMPORTS_A_SERVER = (
 _USES_A_PROCESS = (
     rf"process\.(?:env\b(?!\.(?:{PUBLIC_VARIABLE})\b)|argv|exit|on\b)|\b(?:Deno|Bun)\.[a-z]"
 )
+# A server's code can have a `window` or a `document` of its own, so only these members count.
 _USES_A_PAGE = (
-    r"\b(?:document\.(?:querySelector|getElement|createElement|addEventListener|body|cookie)"
-    r"|window\.[a-zA-Z]|jQuery\b)|\$\((?:document|window|function)"
+    r"\bdocument\.(?:querySelector|getElement|createElement|addEventListener|body\.append|cookie)"
+    r"|\bwindow\.(?:location|history|navigator|addEventListener|onload|(?:local|session)Storage"
+    r"|inner(?:Width|Height)|matchMedia|scroll)|\bjQuery\b|\$\((?:document|window|function)"
 )
+# With no bundler, a page cannot import a package by its name.
+_IMPORTS_A_PACKAGE = r"""\b(?:from|import|require)\s*\(?\s*["'](?!https?:)[\w@]"""
 
 
 def browser_files(tree: Tree, base: str, paths: Collection[str]) -> set[str]:
@@ -56,7 +60,8 @@ def browser_files(tree: Tree, base: str, paths: Collection[str]) -> set[str]:
         above = package_of(dirname(folder)) if folder else None
         if above == "program":
             return above
-        return _package(tree, join(base, folder), is_root=not folder) or above
+        own = _package(tree, join(base, folder), is_root=not folder)
+        return (above or own) if own == "bundled" else (own or above)
 
     packages = {path: package_of(dirname(path)) for path in paths}
     doubtful = [path for path in paths if packages[path] != "program"]
@@ -64,7 +69,7 @@ def browser_files(tree: Tree, base: str, paths: Collection[str]) -> set[str]:
     return {
         path
         for path in doubtful
-        if _is_for_a_browser(path, _text(tree, join(base, path)), packages[path] == "front end")
+        if _is_for_a_browser(path, _text(tree, join(base, path)), packages[path])
     }
 
 
@@ -75,7 +80,7 @@ def _text(tree: Tree, path: str) -> str:
         return ""  # Its path alone decides. If it is scanned, the analysis reports it.
 
 
-def _is_for_a_browser(path: str, text: str, in_front_end: bool) -> bool:
+def _is_for_a_browser(path: str, text: str, package: _Package) -> bool:
     if re.search(_TOOL_SETTINGS, path):
         return True
     if re.search(_IMPORTS_A_SERVER, text, re.MULTILINE):
@@ -84,7 +89,9 @@ def _is_for_a_browser(path: str, text: str, in_front_end: bool) -> bool:
         return True
     if re.search(_SERVER_NAME, path) or re.search(_USES_A_PROCESS, text):
         return False
-    return in_front_end or re.search(_USES_A_PAGE, text) is not None
+    if package is None and re.search(_IMPORTS_A_PACKAGE, text):
+        return False
+    return package == "front end" or re.search(_USES_A_PAGE, text) is not None
 
 
 def _package(tree: Tree, folder: str, *, is_root: bool) -> _Package:
@@ -103,7 +110,9 @@ def _package(tree: Tree, folder: str, *, is_root: bool) -> _Package:
         is_started = re.search(_RUNS_NODE, scripts.get("start", ""))
         if serves or is_started or (has_entry and (is_root or not is_bundled)):
             return "program"
-        return "front end" if is_bundled and _names(_INTERFACES, tools) else None
+        if not is_bundled:
+            return None
+        return "front end" if _names(_INTERFACES, tools) else "bundled"
     except (OSError, ValueError, TypeError, AttributeError, RecursionError):
         return "program"  # when the manifest cannot say, scanning too much is the safe mistake
 

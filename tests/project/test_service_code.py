@@ -23,12 +23,17 @@ FOUND = (1, ["error net.literal a.example.org"])
         ("web/vite.config.js", 'import fs from "node:fs";', False),
         ("static/page.js", 'if (isNode) {\n  var fs = require("fs");\n}', False),
         ("ui/page.js", 'document.querySelector("p");', False),
+        ("ui/page.js", 'import "./menu.js"; window.location.reload();', False),
+        ("theme/page.js", 'import "bootstrap"; document.querySelector("p");', False),
+        ("scrape.js", 'require("any-driver").visit(() => document.querySelector("p"));', True),
+        ("limit.js", "const end = (window, document) => window.start + document.body;", True),
     ],
 )
 def test_javascript_beside_python_is_left_out_only_on_evidence(scratch, name, code, is_scanned):
     scratch.contract()
     scratch.code()
     scratch.write("web/package.json", FRONT_END)
+    scratch.write("theme/package.json", {"devDependencies": {"webpack": "5"}})
     scratch.write(name, f"{code}\n{CALL}")
     assert scratch.check() == (FOUND if is_scanned else (0, []))
 
