@@ -15,6 +15,13 @@ from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Service
 from portlint.model.records import Finding
 
+# Text that a build step may put into a script or a cron table, to be run later.
+_WRITTEN_OUT = re.compile(
+    r"""\b(?:cat|tee)\b[^\n]*<<.*|<<[^\n]*\b(?:cat|tee)\b.*"""
+    r"""|\b(?:echo|printf|sed)\b(?:"[^"]*"|'[^']*'|[^;&|\n])*""",
+    re.DOTALL,
+)
+
 
 class BuildOutput:
     def __init__(self, workspace: Workspace, services: Sequence[Service]) -> None:
@@ -62,11 +69,11 @@ class BuildOutput:
 
 
 def _runnable(path: str, text: str) -> str:
-    """A file's text without its comment lines, and a Dockerfile's without its `RUN` steps."""
+    """A file's text without its comment lines, and a Dockerfile's without what the build runs."""
     if kind_of(path) != "dockerfile":
         return re.sub(r"(?m)^[ \t]*#.*", "", text)
-    kept = [
-        each for each in Dockerfile(Document(path, text)).instructions() if each.keyword != "RUN"
-    ]
-    heredocs = (heredoc for each in kept for heredoc in each.heredocs.values() if heredoc)
-    return "\n".join([*(each.text for each in kept), *(each.text for each in heredocs)])
+    kept: list[str] = []
+    for each in Dockerfile(Document(path, text)).instructions():
+        whole = "\n".join([each.text, *(body.text for body in each.heredocs.values() if body)])
+        kept += _WRITTEN_OUT.findall(whole) if each.keyword == "RUN" else [whole]
+    return "\n".join(kept)

@@ -133,3 +133,14 @@ def test_a_path_leads_to_an_index_file_only_if_it_may_be_its_folder(deployed, co
     files = {"Procfile": f"web: {command}", "index.js": "", "worker/index.js": ""}
     [service] = deployed(files).services
     assert service.entries == entries
+
+
+def test_the_log_of_an_included_program_is_a_write(deployed):
+    [service] = deployed(
+        {
+            "Dockerfile": "FROM python\nCOPY . .\nCMD supervisord -c supervisord.conf",
+            "supervisord.conf": "[supervisord]\n[include]\nfiles = conf.d/*.conf",
+            "conf.d/a.conf": "[program:a]\ncommand=python app.py\nstdout_logfile=/var/log/a.log",
+        }
+    ).services
+    assert "/var/log/a.log" in {each.value for each in service.startup if each.kind == "writes"}
