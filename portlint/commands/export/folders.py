@@ -9,10 +9,10 @@ from portlint.commands.confine.needs import Needs, Write
 from portlint.commands.confine.paths import grant_for
 from portlint.commands.confine.plan import Opening, Plan
 from portlint.commands.export.caveats import Alarm, Caveat, blind_spots, describe, some
-from portlint.commands.export.target import Target, known_workdir, layout_of
+from portlint.commands.export.target import Target, is_export, known_workdir, layout_of
 from portlint.contract import Entries
 from portlint.deployment.document import Document, ParseError
-from portlint.deployment.names import is_for_development, kind_of
+from portlint.deployment.names import is_for_development
 from portlint.deployment.syntax import yaml
 from portlint.model.deployment import Mount, is_within
 from portlint.model.errors import PortlintError
@@ -60,8 +60,7 @@ def _present_mounts(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat
             yield Alarm("NOT KEPT", f"this is a new service, with no mount of `{service.name}`.")
         elif own.mounts is None or any("*" in each.path for each in own.mounts):
             gaps.append(f"not every mount of `{own.name}` is spelled out in `{own.site.file}`")
-    if target.platform == "compose":
-        gaps += [f"`{file}` also mounts into `{target.name}`" for file in _unjudged(needs, target)]
+    gaps += [f"`{file}` also defines `{target.name}`" for file in _unjudged(needs, target)]
     if gaps and not target.allow_unknown:
         problem = "the export could replace a mount or a protection that the service has"
         raise PortlintError("\n".join([problem, *gaps, "To go on regardless: --allow-unknown"]))
@@ -77,15 +76,24 @@ def _present_mounts(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat
 
 
 def _unjudged(needs: Needs, target: Target) -> Iterator[str]:
-    """Compose files with mounts for a service of this name, which was not taken for the project."""
+    """Files with a service of this name, which was not taken for the project."""
+
+    def is_at_risk(root: yaml.Node) -> bool:
+        if target.platform == "compose":
+            return bool(root.get("services", target.name, "volumes").items)
+        # A new Deployment replaces all of one with the same name.
+        named = root.get("kind").text, root.get("metadata", "name").text
+        is_new = target.platform == "kubernetes" and not target.own
+        is_namesake = is_new and named == ("Deployment", target.name)
+        return is_namesake and not is_export(root.site.file, needs)
+
     services = needs.deployment.services
     known = {each.site.file for each in services}
     known |= {mount.site.file for each in services for mount in each.mounts or ()}
     for file in needs.deployment.files:
-        if kind_of(file) == "compose" and file not in known and not is_for_development(file):
+        if file.endswith((".yaml", ".yml")) and file not in known and not is_for_development(file):
             with suppress(ParseError):  # such a file is among the unreadable
-                roots = yaml.parse(Document(file, needs.project.text(file) or ""))
-                if any(root.get("services", target.name, "volumes").items for root in roots):
+                if any(map(is_at_risk, yaml.parse(Document(file, needs.project.text(file) or "")))):
                     yield file
 
 

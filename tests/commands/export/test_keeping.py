@@ -268,6 +268,12 @@ def test_a_path_that_compose_sets_reaches_kubernetes(project, export):
 
 
 OTHER_IMAGE = {"services": {"web": {"image": "acme/other", "volumes": ["./d:/data"]}}}
+STRANGERS = [{"name": "web", "image": "acme/shop"}, {"name": "agent", "image": "acme/agent"}]
+NAMESAKE = {
+    "kind": "Deployment",
+    "metadata": {"name": "project"},
+    "spec": {"template": {"spec": {"containers": STRANGERS, "volumes": [{"name": "d"} | CLAIM]}}},
+}
 CHART = {"chart/Chart.yaml": "name: project\n"}
 PATCH = "patches: [{patch: '[{op: add, path: /spec/template/spec/volumes/-, value: {}}]'}]\n"
 
@@ -279,6 +285,7 @@ PATCH = "patches: [{patch: '[{op: add, path: /spec/template/spec/volumes/-, valu
         ("compose", {"compose.yaml": compose(volumes=["store:${PLACE}"])}),
         ("compose", {"compose.yaml": compose(), "compose.prod.yaml": OTHER_IMAGE}),
         ("kubernetes", {"k8s/web.yaml": workload("Job"), "k8s/kustomization.yaml": PATCH}),
+        ("kubernetes", {"k8s/web.yaml": NAMESAKE}),
         ("kubernetes", CHART | {"chart/templates/web.yaml": workload("Job")}),
         ("kubernetes", CHART | {"chart/templates/web.yaml": '{{ include "common.all" . }}\n'}),
     ],
