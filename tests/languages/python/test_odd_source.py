@@ -1,5 +1,7 @@
 """Valid but odd source gives its findings in the right place; the rest is clearly refused."""
 
+from importlib.metadata import version
+
 import pytest
 
 from portlint.testing import find
@@ -21,6 +23,8 @@ class Child(Base[int]):
         except KeyError, ValueError:
             print(t"{os.getenv(STARRED)}", [*row for row in ()])
 """
+if version("libcst").startswith("1.8."):  # It predates unpacking in a comprehension.
+    NEWEST = NEWEST.replace("[*row", "[row")
 
 
 def places(files):
