@@ -23,6 +23,7 @@ _BY_PATTERN: tuple[tuple[str, str, Kind], ...] = (
     (
         "erfile",
         r"(?!.*\.(?:dockerignore|md|j2|jinja2?|tpl|tmpl|template|in|orig|bak|ya?ml|json|txt|sh)$)"
+        r"(?!.*\.(?:py|[cm]?[jt]sx?)$)"
         r"(?:.*[._-])?(?:docker|container)file(?:[._-].*)?",
         "dockerfile",
     ),

@@ -156,3 +156,10 @@ def test_yaml_that_deploys_nothing_may_be_in_any_encoding(deployed):
 def test_a_name_in_camel_case_is_told_from_a_line_of_a_key(deployed):
     [sample] = deployed({".env.example": "githubClientSecret=\nq7WkxPa9ZrTbnLc2vYe=\n"}).samples
     assert [each.name for each in sample.variables] == ["githubClientSecret"]
+
+
+def test_source_that_is_named_for_a_dockerfile_is_not_one(scratch):
+    scratch.contract()
+    scratch.code()
+    scratch.write("tests/test_dockerfile.py", "import pytest\n")
+    assert scratch.check() == (0, [])
