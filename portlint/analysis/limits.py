@@ -28,3 +28,13 @@ class Limits:
     """Wrappers through which a caller is asked for what is not a finding's anchor."""
     reach_of_a_part = 4
     """Wrappers through which a caller is asked for an attribute or item of its argument."""
+    flow_steps = 4000
+    """Uses that one flow follows."""
+    flow_depth = 6
+    """Containers and functions around a value that is followed."""
+    flow_calls = 3
+    """Calls inside calls whose arguments a flow remembers."""
+    flow_units = 48
+    """Units that one flow reads."""
+    object_flow_units = 8
+    """The same for an object, whose stores can also be found by their attribute's name."""

@@ -45,6 +45,7 @@ from portlint.api.rules import (
     rule,
     undeclared,
 )
+from portlint.api.trail import TrailStep
 from portlint.api.use import Use
 from portlint.api.value import Value
 from portlint.contract import DYNAMIC, Change, Contract, Entry, uses
@@ -85,6 +86,7 @@ __all__ = [
     "Step",
     "Survey",
     "Text",
+    "TrailStep",
     "Undecided",
     "Use",
     "Value",

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-from portlint.analysis.index.program import Code, UnitId
+from portlint.analysis.flow import uses
+from portlint.analysis.flow.query import Flow, Outcome, Point, Step
+from portlint.analysis.flow.uses import NodeUse
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import Function
 from portlint.analysis.values.frames import Frame
 from portlint.api.value import Value
 from portlint.ir import nodes as ir
-from portlint.ir import words
-from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import alternatives, spelling
 from portlint.model.records import Site
@@ -21,22 +21,7 @@ if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
     from portlint.api.events import Call
 
-Kind = Literal[
-    "called", "receiver", "argument", "default", "fallback", "defaulted", "compared", "searched",
-    "indexed", "key", "entry", "member", "bound", "text", "operand", "iterated", "spread",
-    "returned", "supplied", "annotation", "base", "changed", "escaped",
-]  # fmt: skip
-
-_PASS_THROUGH = (ir.Local, ir.Either, ir.Guarded, ir.Loop, ir.Entered, ir.Fallback)
 _MAKERS = (ir.Sequence, ir.Mapping, ir.Call)
-_PLAIN: dict[type, Kind] = {
-    ir.Template: "text",
-    ir.Sequence: "member",
-    ir.Spread: "spread",
-    ir.Element: "iterated",
-    ir.Annotation: "annotation",
-    ir.Class: "base",
-}
 
 
 class Use:
@@ -59,26 +44,20 @@ class Use:
     | escaped | used in too many places to follow | |
     """
 
-    def __init__(
-        self, evaluator: Evaluator, frame: Frame, read: NodeId, user: NodeId, kind: Kind, name: str
-    ) -> None:
-        self.kind = kind
-        self.name = name
+    def __init__(self, evaluator: Evaluator, frame: Frame, use: NodeUse) -> None:
+        self.kind = use.kind
+        self.name = use.name
         self._evaluator = evaluator
         self._frame = frame
-        self._read = read
-        self._user = user
-        self._node = frame.code.nodes[user]
-
-    @staticmethod
-    def by(evaluator: Evaluator, frame: Frame, node: NodeId, user: NodeId) -> Use:
-        nodes = frame.code.nodes
-        return Use(evaluator, frame, node, user, *_classify(nodes, nodes[user], node))
+        self._use = use
+        self._read = use.operand
+        self._user = use.user
+        self._node = frame.code.nodes[use.user]
 
     @property
     def site(self) -> Site:
         """Where the value is read for this use."""
-        return self._frame.code.origin(self._read).site
+        return self._frame.code.origin(self._use.read).site
 
     @property
     def call(self) -> Call | None:
@@ -156,7 +135,7 @@ class Use:
         if self.kind not in ("escaped", "defaulted", "fallback"):
             yield from uses_of(self._evaluator, self._user, self._frame)
         if isinstance(self._node, ir.Binding) and self.kind == "bound" and not here:
-            yield from self._elsewhere(self._node.name)
+            yield from self._elsewhere()
 
     def inside(self) -> Iterator[Use]:
         """For an `argument` of a first-party function, the uses of its parameter."""
@@ -172,126 +151,15 @@ class Use:
                 for parameter in (p for p, given in entered.given.items() if given is passed):
                     yield from uses_of(evaluator, parameter, entered)
 
-    def _elsewhere(self, name: str) -> Iterator[Use]:
-        program = self._evaluator.program
-        wanted = _mentions_elsewhere(self._evaluator, self._frame.code, self._user, name)
-        # Only a module's name is surely this one wherever it is mentioned, so only that counts.
-        if sum(word != words.attribute(name) for _, word in wanted) > Limits.combinations:
-            yield Use(self._evaluator, self._frame, self._user, self._user, "escaped", name)
-            return
-        for unit, word in wanted:
-            code = program.code(unit)
-            for node_id in code.graph.mentions.get(word, ()):
-                yield from uses_of(self._evaluator, node_id, self._evaluator.top(code))
-        for unit, member in _imports_in_functions(self._evaluator, self._frame.code, name):
-            code = program.code(unit)
-            for node_id in code.graph.landmarks:
-                if getattr(code.nodes[node_id], "member", None) == member:
-                    yield from uses_of(self._evaluator, node_id, self._evaluator.top(code))
-
-
-def _imports_in_functions(evaluator: Evaluator, code: Code, name: str) -> list[tuple[UnitId, str]]:
-    """These bind no global, so no word leads to their uses."""
-    return [
-        ((file.path, index), member)
-        for file, member, local in evaluator.program.imports.all_importers(code.file, name)
-        for index, unit in enumerate(file.units)
-        if local not in unit.binds and any(each.local == local for each in unit.imports)
-    ]
-
-
-def _mentions_elsewhere(
-    evaluator: Evaluator, code: Code, binding: NodeId, name: str
-) -> list[tuple[UnitId, str]]:
-    program, file = evaluator.program, code.file
-    scope = code.graph.scopes[code.scope_of[binding]]
-    if name in scope.stores or (code.scope_of[binding] == TOP and code.unit.is_class):
-        word = words.attribute(name)
-        return [(unit, word) for unit in program.mentions(word)]
-    if code.scope_of[binding] != TOP:
-        return []
-    found = []
-    for holder, _, local in [(file, name, name), *program.imports.all_importers(file, name)]:
-        found += [((holder.path, i), local) for i in holder.mentioning(local)]
-        for alias in sorted(program.imports.module_aliases(holder)):
-            word = words.member(alias, local)
-            found += [(unit, word) for unit in program.mentions(word)]
-    return found
+    def _elsewhere(self) -> Iterator[Use]:
+        evaluator = self._evaluator
+        flow = Flow(evaluator.aliasing.resolver(), units=Limits.combinations)
+        if flow.follow(Step(self._use, Point(self._frame.code, self._read))) is Outcome.OVER_BUDGET:
+            yield Use(evaluator, self._frame, self._use._replace(kind="escaped"))
+        for use, point in flow:
+            if not point.path and (point.code, point.node) != (self._frame.code, self._user):
+                yield Use(evaluator, evaluator.top(point.code), use)
 
 
 def uses_of(evaluator: Evaluator, start: NodeId, frame: Frame) -> Iterator[Use]:
-    code = frame.code
-    nodes, graph = code.nodes, code.graph
-    reached, seen = [(start, start)], {start}
-    for node_id, read in reached:
-        for scope in graph.scopes:
-            if scope.result == node_id and scope.definition is not None:
-                kind: Kind = "returned" if scope.name or scope.parameters else "supplied"
-                yield Use(evaluator, frame, read, scope.definition, kind, scope.name)
-        for user in graph.users[node_id]:
-            node = nodes[user]
-            if isinstance(node, ir.Fallback) and node.first == node_id:
-                yield Use(evaluator, frame, read, user, "defaulted", "")
-            elif parameter := _stands_in_for(nodes, node, node_id):
-                yield Use(evaluator, frame, read, user, "fallback", parameter)
-            passes = isinstance(node, _PASS_THROUGH)
-            if isinstance(node, ir.Changed) and node.base == node_id:
-                passes = True
-            if passes and user not in seen:
-                seen.add(user)
-                reached.append((user, user if isinstance(node, ir.Local) else read))
-            if not passes or (isinstance(node, ir.Changed) and node.change != "lend"):
-                yield Use(evaluator, frame, read, user, *_classify(nodes, node, node_id))
-
-
-def _stands_in_for(nodes: list[ir.Node], node: ir.Node, value: NodeId) -> str:
-    """The parameter, in `p or value`, `value if p is None else p` and `if p is None: p = value`."""
-    if isinstance(node, ir.Fallback):
-        others = [node.first]
-    elif isinstance(node, ir.Either) and isinstance(nodes[value], ir.Guarded):
-        others = [option for option in node.options if option != value]
-    else:
-        return ""
-    for source in (nodes[each] for other in others for each in alternatives(nodes, other)):
-        if isinstance(source, ir.Parameter) and source.style != "receiver":
-            return source.name
-    return ""
-
-
-def _classify(nodes: list[ir.Node], node: ir.Node, value: NodeId) -> tuple[Kind, str]:
-    match node:
-        case ir.Call() if node.callee == value:
-            return "called", ""
-        case ir.Call():
-            return "argument", next((k or "" for k, v in node.keywords if v == value), "")
-        case ir.Attribute():
-            return "receiver", node.name
-        case ir.Item():
-            return ("indexed", _literal(nodes, node.key)) if node.base == value else ("key", "")
-        case ir.Binding():
-            return "bound" if node.value == value else "annotation", node.name
-        case ir.Parameter():
-            return "default" if node.default == value else "annotation", node.name
-        case ir.Mapping():
-            key = next((key for key, entry in node.entries if entry == value), -1)
-            return ("key", "") if key == -1 else ("entry", _literal(nodes, key))
-        case ir.Changed() if node.base == value:
-            return "changed", ""
-        case ir.Changed() if node.key == value:
-            return "key", ""
-        case ir.Changed() if node.change == "extend":
-            return "spread", ""
-        case ir.Changed():
-            return "member" if node.key is None else "entry", _literal(nodes, node.key)
-        case ir.Operation(operator="in") if node.operands[1] == value:
-            return "searched", ""
-        case ir.Operation(operator="in" | "==" | "!=" | "compare"):
-            return "compared", ""
-        case ir.Operation():
-            return "text" if node.operator in ("+", "%", "format") else "operand", node.operator
-    return _PLAIN.get(type(node), "operand"), ""
-
-
-def _literal(nodes: list[ir.Node], node_id: NodeId | None) -> str:
-    node = None if node_id is None else nodes[node_id]
-    return str(node.value) if isinstance(node, ir.Constant) else ""
+    return (Use(evaluator, frame, each) for each in uses.uses_of(frame.code, start))

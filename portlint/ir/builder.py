@@ -66,8 +66,6 @@ class Body:
         self.later: dict[str, list[NodeId]] = defaultdict(list)
         self.volatile: dict[str, list[NodeId]] = {}
         """What its functions put in its names, which any later read may see."""
-        self.aliases: set[str] = set()
-        """Names that may hold the same object as another."""
         self.last_receiver_call: NodeId = 0
         self.last_function_call: NodeId = 0
         self.unresolved: list[_Unresolved] = []

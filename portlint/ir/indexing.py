@@ -30,9 +30,16 @@ def mentions_in(nodes: list[Node]) -> dict[str, list[NodeId]]:
             for key in _keys(nodes, node):
                 if isinstance(key, str) and len(key) <= words.LONGEST_KEY:
                     mentions[words.key(key)].append(node_id)
-            if type(node) is ir.Changed:
-                for word, _ in members_changed(nodes, node):
+            if type(node) is ir.Changed and node.change == "attribute" and node.key is not None:
+                name, holder = (
+                    getattr(nodes[node.key], "value", ""),
+                    getattr(nodes[node.base], "name", ""),
+                )
+                for word in (words.attribute(name), words.member(holder, name)):
                     mentions[words.stored(word)].append(node_id)
+            elif type(node) is ir.Changed and node.change == "extend":
+                for name in _copied_keys(nodes, node.value):
+                    mentions[words.stored(words.attribute(name))].append(node_id)
     return dict(mentions)
 
 
@@ -44,22 +51,6 @@ def landmarks_in(nodes: list[Node]) -> list[NodeId]:
     ]
 
 
-def members_changed(nodes: list[Node], change: ir.Changed) -> Iterator[tuple[str, NodeId]]:
-    """The attribute or key that is assigned, or that is changed in place; and its holder."""
-    keys: list[NodeId | None] = [change.key] if change.change in _MEMBERS else []
-    if change.change == "extend" and type(more := nodes[change.value]) is ir.Mapping:
-        keys = [key for key, _ in more.entries]
-    for name in (getattr(nodes[key], "value", None) for key in keys if key is not None):
-        if type(name) is str:
-            yield _MEMBERS.get(change.change, words.key)(name), change.base
-    if change.change not in ADD_NOTHING:
-        for origin in map(nodes.__getitem__, alternatives(nodes, change.base, to_origin=True)):
-            if type(origin) is ir.Attribute:
-                yield words.attribute(origin.name), origin.base
-
-
-ADD_NOTHING = ("disturb", "lend", "within")
-_MEMBERS = {"attribute": words.attribute, "item": words.key, "default": words.key}
 _KEYED = (ir.Mapping, ir.Call, ir.Changed)
 _LANDMARKS = (ir.Import, ir.Class, ir.Function)
 
@@ -80,6 +71,14 @@ def _attribute_words(nodes: list[Node], node: ir.Attribute) -> Iterator[str]:
         if root == node.base and (is_receiver or isinstance(origin, ir.Super)):
             yield words.own_attribute(node.name)
             return
+
+
+def _copied_keys(nodes: list[Node], copies: NodeId) -> Iterator[str]:
+    """The attributes that JavaScript's `Object.assign(target, { name })` sets."""
+    spreads = (nodes[value] for key, value in getattr(nodes[copies], "entries", ()) if key is None)
+    sources = (nodes[each.value] for each in spreads if type(each) is ir.Spread)
+    keys = (key for each in sources if type(each) is ir.Mapping for key in _keys(nodes, each))
+    return (key for key in keys if isinstance(key, str))
 
 
 def _keys(nodes: list[Node], node: Node) -> Iterator[object]:

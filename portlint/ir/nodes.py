@@ -61,6 +61,8 @@ class Binding(NamedTuple):
     value: NodeId | None
     annotation: NodeId | None
     span: Span
+    is_field: bool = False
+    """The name is an attribute of the method's receiver."""
 
 
 class Annotation(NamedTuple):
@@ -158,9 +160,8 @@ class Entered(NamedTuple):
     span: Span
 
 
-Change = Literal["attribute", "item", "default", "append", "extend", "disturb", "lend", "within"]
-"""`default` is an item that yields to an existing one. `disturb` removes or reorders members.
-`lend` is whatever the call that takes `base` as an argument does to it."""
+Change = Literal["attribute", "item", "default", "append", "extend", "disturb", "within"]
+"""`default` is an item that yields to an existing one. `disturb` removes or reorders members."""
 
 
 class Changed(NamedTuple):

@@ -1,6 +1,6 @@
 """Which nodes each node consumes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -38,6 +38,20 @@ def operands(node: Node) -> Sequence[NodeId]:
     read = _OPERANDS.get(type(node))
     found: Any = read(node) if read else ()
     return [each for each in found if each is not None] if None in found else found
+
+
+def arguments_of(call: Node) -> list[NodeId]:
+    """Positional and keyword arguments alike."""
+    return list(operands(call)[1:]) if type(call) is ir.Call else []
+
+
+def inputs_of(nodes: list[Node], *starts: NodeId) -> Iterator[Node]:
+    """These nodes, and all that they are computed from."""
+    reached, seen = list(starts), set(starts)
+    for node in map(nodes.__getitem__, reached):
+        yield node
+        reached += (fresh := set(operands(node)) - seen)
+        seen |= fresh
 
 
 def alternatives(nodes: list[Node], start: NodeId, *, to_origin: bool = False) -> list[NodeId]:
@@ -106,3 +120,15 @@ def _text_method(graph: Graph, node_id: NodeId) -> NodeId | None:
             if (method, type(node)) in (("format", ir.Attribute), ("join", ir.Sequence)):
                 return user
     return None
+
+
+def holders_of(graph: Graph, start: NodeId) -> list[NodeId]:
+    """The nodes that may stand for the same object as this one."""
+    reached, seen = [start], {start}
+    kinds = (ir.Binding, ir.Local, ir.Either, ir.Guarded, ir.Loop, ir.Changed)
+    for holder in reached:
+        for user in graph.users[holder]:
+            if isinstance(graph.nodes[user], kinds) and user not in seen:
+                seen.add(user)
+                reached.append(user)
+    return reached

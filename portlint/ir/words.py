@@ -25,13 +25,21 @@ def call(method: str, given: int | str | None) -> str:
     return f"({method} {given}"
 
 
-def changed(word: str) -> str:
-    """An imported name is changed in place; or an attribute of a global is that, or assigned."""
-    return "=" + word
+def also_foreign(name: str) -> str:
+    """`self.name`, in a unit that also has `other.name`."""
+    return "=" + name
+
+
+def only_looked_into(word: str) -> str:
+    """Wherever the unit has this name or attribute, it only looks up a member: `a.b`, `a[b]`.
+
+    Unlike the others, this word may be listed too seldom, and must never be listed too often.
+    """
+    return "?" + word
 
 
 def stored(word: str) -> str:
-    """An attribute or a key is assigned, or changed in place, on an object from elsewhere."""
+    """An attribute is assigned, on something other than a method's own receiver."""
     return ">" + word
 
 
@@ -56,3 +64,6 @@ def text(needle: str) -> str:
 
 
 LONGEST_KEY = 64
+
+CALLS_COMPUTED_MEMBER = "!"
+"""The unit may call a member that it chooses by a computed name: `getattr(self, name)()`."""

@@ -60,6 +60,7 @@ decorators = transparent(
 state = shared_state("state")
 flask_globals = shared_state("g")
 click_context = shared_state("ctx")
+node_globals = shared_state("global", "globalThis")
 application = shared_state("app", "current_app", "application")
 
 ids = identifiers(

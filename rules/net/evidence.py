@@ -5,7 +5,7 @@ import re
 from portlint.api import Literal, Text
 
 from .addresses import Contact, Url
-from .flow import fate_of
+from .fate import fate_of
 from .prose import has_other_words, is_for_people, is_run
 from .sinks import Fate
 

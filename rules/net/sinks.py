@@ -1,6 +1,6 @@
 """What code outside the project does with a URL that it is given.
 
-A URL is followed through the project's own code by `flow`. These tables speak only for the point
+A URL is followed through the project's own code by `fate`. These tables speak only for the point
 where it leaves: a call of a library, or a name that only a library can be reading.
 """
 

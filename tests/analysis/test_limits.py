@@ -16,6 +16,15 @@ def names(count):
     return repr([f"V{n}" for n in range(count)])
 
 
+def far_store(statement):
+    """An object is passed down more functions than its flow may read, and the last changes it."""
+    return (
+        "class Box:\n def __init__(self): self.name = 'A'\n"
+        + lines("def f{n}(box): f{next}(box)", 10)
+        + f"def f10(box): {statement}\nmade = Box()\nf0(made)\nos.getenv(made.name)"
+    )
+
+
 PROGRAMS = {
     "call_depth": lines("def f{n}(x): return f{next}(x)", 12)
     + "def f12(x): return x\nos.getenv(f0([os.sep + 'A'])[0])",
@@ -36,6 +45,16 @@ PROGRAMS = {
     + "def f4(x): open(os.path.join(input(), x), 'w')\nf0('a')",
     "reach_of_a_part": lines("def f{n}(x): f{next}(x)", 6)
     + "def f6(x): os.getenv(x['name'])\nf0({'name': 'A'})",
+    "flow_steps": "xs = ['A']\nys = xs\n"
+    + f"print({'ys, ' * 4100})\n"
+    + "zs = ys\nzs.append('B')\nos.getenv(xs[-1])",
+    "flow_depth": f"xs = ['A']\nys = {'[' * 8}xs{']' * 8}\n"
+    + f"ys{'[0]' * 8}.append('B')\nos.getenv(xs[-1])",
+    "flow_calls": lines("def f{n}(xs, x): f{next}(xs, x)", 5)
+    + "def f5(xs, x): xs.append(x)\nxs = ['A']\nf0(xs, 'B')\nos.getenv(xs[-1])",
+    "flow_units": lines("def f{n}(xs): f{next}(xs)", 50)
+    + "def f50(xs): xs.append('B')\nxs = ['A']\nf0(xs)\nos.getenv(xs[-1])",
+    "object_flow_units": far_store("setattr(box, input(), 'B')"),
 }
 
 

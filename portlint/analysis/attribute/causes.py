@@ -5,8 +5,6 @@ from collections.abc import Iterator
 
 from portlint.analysis.discover.effects import Effect, Effects, Stop, Why
 from portlint.analysis.index.program import Code, Program
-from portlint.ir import nodes as ir
-from portlint.ir.graph import Scope
 from portlint.model.records import Cause
 
 
@@ -43,7 +41,10 @@ class Causes:
         scope, waits_for = code.graph.scopes[scope_id], effect.waits_for
         if not waits_for or scope.definition is None:  # Its callers were not looked for.
             return False
-        if _is_decorated(code, scope) and (code, scope.definition) in self._effects.escaped:
+        if (
+            code.is_decorated(scope.definition)
+            and (code, scope.definition) in self._effects.escaped
+        ):
             return True
         if not (waits_for.isdisjoint(self._called) and waits_for.isdisjoint(self._effects.escaped)):
             return False
@@ -52,8 +53,3 @@ class Causes:
         return scope.name == code.file.language.initialiser or (
             is_found and scope.name[:1].isalpha()
         )
-
-
-def _is_decorated(code: Code, scope: Scope) -> bool:
-    users = map(code.nodes.__getitem__, code.graph.users[scope.definition or 0])
-    return any(type(user) is ir.Call and user.decorating for user in users)

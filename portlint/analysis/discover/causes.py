@@ -11,10 +11,19 @@ from itertools import islice
 
 from portlint.analysis.discover.effects import Reason, Stop, Why, stop_at
 from portlint.analysis.discover.hook_table import HookTable
-from portlint.analysis.discover.tracking import contents
+from portlint.analysis.evaluate.contents import members
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.limits import Limits
-from portlint.analysis.values.atoms import Atom, Class, Instance, Outside, Super, Unknown, Values
+from portlint.analysis.values.atoms import (
+    Atom,
+    Class,
+    Instance,
+    Outside,
+    Super,
+    Unknown,
+    Values,
+    tagged,
+)
 from portlint.analysis.values.frames import LIMIT, Frame, Gap
 from portlint.analysis.values.marks import Open, Via, union
 from portlint.analysis.values.text import Text
@@ -51,6 +60,8 @@ class Causes:
     def _explain(self, gap: Gap, resembles: str, used_at: Stop, depth: int) -> _Explained:
         frame, node_id = gap.frame, gap.node
         node = frame.code.nodes[node_id]
+        if gap.is_escape:
+            return Reason(Why.LOST, stop_at(frame.code, node_id) if node.span else used_at), ()
         if type(node) is ir.Parameter and gap.thing is None:
             stars = {"rest": "*", "keywords": "**"}.get(node.style, "")
             owner = self._evaluator.objects.owner(frame) if stars else None
@@ -122,7 +133,8 @@ class Causes:
     def _flattened(self, values: Values, depth: int = 0) -> Iterator[Atom]:
         for atom in values:
             yield atom
-            inner: Iterable[Values] = contents(atom) if depth < Limits.nesting else ()
+            held = members(atom) if depth < Limits.nesting else ()
+            inner: Iterable[Values] = (tagged(each(), atom.via) for each in held)
             if type(atom) is Instance and not depth:
                 objects = self._evaluator.objects
                 names = objects.fields.record_fields(atom.cls)

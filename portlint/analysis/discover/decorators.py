@@ -1,45 +1,54 @@
-"""Tells the project's decorators that do more than pass calls on."""
+"""Tells whether one of the project's own decorators only passes calls on.
 
-from collections.abc import Iterator
+A decorated name keeps its bare definition, so its callers are taken to call that. This is right
+only if the decorator calls the function with the arguments that it was called with itself.
+"""
+
+from enum import Enum, auto
 
 from portlint.analysis.evaluate.calls import scope_of
-from portlint.analysis.evaluate.mutations import holders_of
+from portlint.analysis.evaluate.evaluator import Evaluator
+from portlint.analysis.flow.calls import calls_to
+from portlint.analysis.index.program import Code
 from portlint.analysis.values.atoms import Function
+from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import alternatives, operands
+from portlint.ir.operands import alternatives, arguments_of
 
 
-def registers(decorator: Function) -> bool:
-    """Whether it puts what it decorates in a container, from which anything may call it."""
-    return any(
-        type(user) in (ir.Sequence, ir.Mapping)
-        or (type(user) is ir.Changed and user.value == holder != user.base)
-        for holder, user in _uses_of_the_decorated(decorator)
-    )
+class Decoration(Enum):
+    PASSES_CALLS_ON = auto()
+    CHANGES_ARGUMENTS = auto()
+    HANDS_IT_ON = auto()
+    """To a library or a registry, from which anything may call it."""
 
 
-def adds_arguments(decorator: Function) -> bool:
-    """Whether it calls what it decorates with a text, or with what its maker was given."""
-    code = decorator.frame.code
-    for holder, user in _uses_of_the_decorated(decorator):
-        is_called = type(user) is ir.Call and user.callee == holder
-        pending = [each for each in operands(user) if each != holder] if is_called else []
-        for given in pending:
-            for origin in alternatives(code.nodes, given):
-                node = code.nodes[origin]
-                if isinstance(node, (ir.Spread, ir.Changed)) and node.value not in pending:
-                    pending.append(node.value)
-                elif type(getattr(node, "value", None)) is str or (
-                    type(node) is ir.Parameter
-                    and code.scope_of[origin] == code.scope_of[decorator.node]
-                ):
+def decoration_by(evaluator: Evaluator, decorator: Function) -> Decoration:
+    first = int(decorator.receiver is not None)
+    parameters = scope_of(decorator).parameters[first:]
+    if not parameters:
+        return Decoration.HANDS_IT_ON
+    resolver, code = evaluator.aliasing.resolver(), decorator.frame.code
+    calls = calls_to(resolver, (code, parameters[0]), inside=decorator.place)
+    if calls.escapes or calls.possible or any(each is not code for each, _ in calls.certain):
+        return Decoration.HANDS_IT_ON
+    if any(_adds_text(evaluator, decorator, code, call) for _, call in calls.certain):
+        return Decoration.CHANGES_ARGUMENTS
+    return Decoration.PASSES_CALLS_ON
+
+
+def _adds_text(evaluator: Evaluator, decorator: Function, code: Code, call: NodeId) -> bool:
+    """Whether the call passes a text of its own, or what the decorator's maker was given."""
+    pending = arguments_of(code.nodes[call])
+    for argument in pending:
+        for origin in alternatives(code.nodes, argument):
+            node = code.nodes[origin]
+            if isinstance(node, (ir.Spread, ir.Changed)):
+                pending += {node.value, getattr(node, "base", node.value)}.difference(pending)
+            elif type(node) is ir.Parameter:
+                if code.scope_of[origin] == code.scope_of[decorator.node]:
                     return True
+            elif Text in map(type, evaluator.evaluate(origin, evaluator.top(code))):
+                return True
     return False
-
-
-def _uses_of_the_decorated(decorator: Function) -> Iterator[tuple[NodeId, ir.Node]]:
-    graph, first = decorator.frame.code.graph, int(decorator.receiver is not None)
-    for parameter in scope_of(decorator).parameters[first : first + 1]:
-        for holder in holders_of(graph, parameter):
-            yield from ((holder, graph.nodes[user]) for user in graph.users[holder])

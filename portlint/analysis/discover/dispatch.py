@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from portlint.analysis.discover import decorators
+from portlint.analysis.discover.decorators import Decoration, decoration_by
 from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.escapes import Escapes
 from portlint.analysis.discover.events import Events
@@ -13,11 +13,13 @@ from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.discover.hooks import Hook, answers_of
 from portlint.analysis.discover.recorder import Recorder
 from portlint.analysis.discover.relevance import method_key
-from portlint.analysis.discover.tracking import Tracking, argument_nodes
+from portlint.analysis.discover.tracking import Tracking
 from portlint.analysis.discover.wrappers import Wrappers
 from portlint.analysis.evaluate import containers
 from portlint.analysis.evaluate.calls import FIRST_PARTY, foreign
 from portlint.analysis.evaluate.evaluator import Evaluator
+from portlint.analysis.evaluate.shared_state import in_shared_state
+from portlint.analysis.flow.paths import Passing
 from portlint.analysis.index.program import Place
 from portlint.analysis.values.atoms import (
     UNKNOWN,
@@ -38,7 +40,7 @@ from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.marks import Via
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import alternatives
+from portlint.ir.operands import alternatives, arguments_of
 
 
 class Dispatch:
@@ -73,7 +75,7 @@ class Dispatch:
             if type(held) is ir.Attribute and held.name in self._hooks.methods:
                 self._method_hooks(entry, held.name, call._replace(node=origin))
         self._handed_methods(entry, node, name, call)
-        tracked = [n for n in argument_nodes(node) if self._tracking.is_tracked(n, entry)]
+        tracked = [n for n in arguments_of(node) if self._tracking.is_tracked(n, entry)]
         by_name = self._facts.wrapping_methods[method_key(frame.code, node.callee)] if name else ()
         if not (
             tracked
@@ -84,24 +86,31 @@ class Dispatch:
             return
         entry.calls[node_id], carried = call, evaluator.each(tracked, frame)
         if carried:
-            cold = (evaluator.lazy(n, frame) for n in argument_nodes(node) if n not in tracked)
+            cold = (evaluator.lazy(n, frame) for n in arguments_of(node) if n not in tracked)
             call = call._replace(cold=frozenset(cold))
         if isinstance(method, ir.Attribute):
             receivers = evaluator.narrowed(evaluator.evaluate(method.base, frame))
             callees = join([self._methods(each, name, call, by_name) for each in receivers])
+            callees = join([callees, in_shared_state(evaluator, method, frame.code, receivers)])
             is_foreign = not all(isinstance(receiver, FIRST_PARTY) for receiver in receivers)
             if is_foreign and self._forwarded(entry, f".{name}", call, carried):
                 carried = ()
         else:
             callees = evaluator.evaluate(node.callee, frame)
         if node.decorating:
-            # A first-party decorator nearly always passes calls on, and those are followed.
-            own = [each for each in callees if carried and type(each) is Function]
-            if any(map(decorators.registers, own)):
-                self.escapes.note(entry)
-            if Outside not in map(type, callees) and not any(map(decorators.adds_arguments, own)):
-                carried = ()
+            carried = self._decorated(entry, callees, carried)
         self.dispatch(entry, callees, call, carried)
+
+    def _decorated(self, entry: Entry, decorators: Values, decorated: Values) -> Values:
+        """What the decorators are taken to be given: nothing, if they only pass calls on."""
+        own = [each for each in decorators if type(each) is Function]
+        if any(self._facts.carriers[each.place] for each in own):
+            self.escapes.of_replacement(entry)
+        kinds = {decoration_by(self._evaluator, each) for each in own if decorated}
+        if Decoration.HANDS_IT_ON in kinds:
+            self.escapes.note(entry)
+        is_followed = len(own) == len(decorators) and Decoration.CHANGES_ARGUMENTS not in kinds
+        return () if is_followed else decorated
 
     def _method_hooks(self, entry: Entry, name: str, call: Invocation) -> None:
         """Most calls are ruled out by their shape, so the receiver is resolved only after."""
@@ -143,8 +152,15 @@ class Dispatch:
         is_proxy = cls and {*map(type, methods)} == {Unknown}
         if by_name and (is_proxy or isinstance(receiver, Unknown)):
             return self._wrappers.bound_to(receiver, by_name)
+        if by_name and type(receiver) is Outside and receiver.invocation:
+            # `injector.get(Vault)` may give an instance of what it was given.
+            given = join([each() for each in receiver.invocation.arguments.positional])
+            ours = [a for a in given if type(a) in (Instance, Class)]
+            named = (m for a in ours for m in evaluator.objects.attribute(a, name, call.frame))
+            places = {m.place for m in named if type(m) is Function}.intersection(by_name)
+            return join([methods, self._wrappers.bound_to(receiver, places)])
         if isinstance(receiver, Table) and name == "get" and (key := call.arguments.get(0)):
-            copied = containers.outside_parts(receiver, key())
+            copied = containers.copied_from(receiver, key())
             return join(
                 [methods, *(evaluator.objects.attribute(c, name, call.frame) for c in copied)]
             )
@@ -161,7 +177,8 @@ class Dispatch:
                 name = self._evaluator.models.standard(callee.name)
                 is_seen = self._forwarded(entry, name, call, carried)
                 if carried and not is_seen:
-                    self.escapes.note(entry, not self._evaluator.never_calls_back(name, call.frame))
+                    self._given_to_library(entry, name, call, carried)
+                self.dispatch(entry, self._tracking.wrappers_behind(callee), call, carried)
             elif isinstance(callee, Function):
                 self._wrappers.enter(entry, callee, call, bool(carried))
             elif isinstance(callee, Class):
@@ -173,7 +190,7 @@ class Dispatch:
                 if not (methods or self._evaluator.objects.fields.record_fields(callee)):
                     initialisers = UNKNOWN  # A library's class gets the arguments.
                 self.dispatch(entry, initialisers, call, carried)
-                self._wrappers.construct(entry, instance, call, bool(carried))
+                self._wrappers.construct(entry, instance, bool(carried))
             elif isinstance(callee, Partial):
                 arguments = callee.arguments.followed_by(call.arguments)
                 self.dispatch(entry, callee.callee, call._replace(arguments=arguments), carried)
@@ -181,16 +198,15 @@ class Dispatch:
                 self.dispatch(
                     entry, self._evaluator.calls.special_methods(callee, "call"), call, carried
                 )
-            elif isinstance(callee, Unknown) and carried and not self._fills_a_container(call):
+            elif isinstance(callee, Unknown) and carried and not _fills_a_container(call):
                 self.escapes.note(entry, may_call=not _makes_its_own_class(call))
 
-    def _fills_a_container(self, call: Invocation) -> bool:
-        """What is appended to a list stays in view; `_stored` sees to the other cases."""
-        nodes, users = call.frame.code.nodes, call.frame.code.graph.users
-        method = nodes[getattr(nodes[call.node], "callee", call.node)]
-        return isinstance(method, ir.Attribute) and any(
-            isinstance(nodes[user], ir.Changed) for user in users[method.base]
-        )
+    def _given_to_library(self, entry: Entry, name: str, call: Invocation, carried: Values) -> None:
+        may_call = not self._evaluator.never_calls_back(name, call.arguments, call.frame)
+        self.escapes.note(entry, may_call)
+        gives_it_back = self._evaluator.language(call.frame).passing(name) is Passing.ITSELF
+        if (may_call or gives_it_back) and any(map(self._tracking.is_wrapper, carried)):
+            self._facts.given_a_wrapper.add(call.frame.code.id, call.node)
 
     def _forwarded(self, entry: Entry, name: str, call: Invocation, carried: Values) -> bool:
         language = self._evaluator.language(call.frame)
@@ -219,6 +235,14 @@ class Dispatch:
         listeners = [hook for name in ancestors for hook in self._hooks.under("class", name)]
         if listeners:
             self._recorder.fire(entry, listeners, self._events.of_class(cls, arguments), via)
+
+
+def _fills_a_container(call: Invocation) -> bool:
+    """Such a call is also lowered as a store, and it is the store that may be an escape."""
+    nodes, users = call.frame.code.nodes, call.frame.code.graph.users
+    method = nodes[getattr(nodes[call.node], "callee", call.node)]
+    stores = map(nodes.__getitem__, users[method.base]) if type(method) is ir.Attribute else ()
+    return any(type(each) is ir.Changed and each.change != "disturb" for each in stores)
 
 
 def _makes_its_own_class(call: Invocation) -> bool:

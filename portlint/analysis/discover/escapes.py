@@ -1,6 +1,7 @@
 """Notes where a tracked value goes out of sight: into a library, or into an unknown object."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import cache, partial
 
 from portlint.analysis.discover.entries import Entry
@@ -8,8 +9,11 @@ from portlint.analysis.discover.events import Events
 from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.discover.recorder import Recorder
-from portlint.analysis.discover.tracking import Tracking, argument_nodes, within
+from portlint.analysis.discover.relevance import method_key
+from portlint.analysis.discover.tracking import Tracking
+from portlint.analysis.evaluate.contents import with_members
 from portlint.analysis.evaluate.evaluator import Evaluator
+from portlint.analysis.flow.uses import is_called, uses_of
 from portlint.analysis.index.program import Place
 from portlint.analysis.values.atoms import (
     Arguments,
@@ -18,10 +22,15 @@ from portlint.analysis.values.atoms import (
     Function,
     Instance,
     Invocation,
+    Module,
     Outside,
+    Unknown,
 )
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
+from portlint.ir.graph import TOP
+from portlint.ir.nodes import NodeId
+from portlint.ir.operands import arguments_of, operands
 
 _CALLABLE = (Function, Class, Instance)
 
@@ -44,33 +53,89 @@ class Escapes:
         self._tracking = tracking
 
     def note(self, entry: Entry, may_call: bool = True) -> None:
-        """The node in hand, a call or a store, gives its operands to code that cannot be seen."""
+        """The node in hand puts what it is given where that cannot be seen."""
         evaluator, node = self._evaluator, entry.code.nodes[entry.node]
         frame = entry.frame_of(entry.node)
-        given = argument_nodes(node) if type(node) is ir.Call else [getattr(node, "value", 0)]
+        given = arguments_of(node) if type(node) is ir.Call else _stored_by(node)
         returned, wrappers = cache(partial(self._returned, entry)), set[Place]()
         for operand in (each for each in given if self._tracking.is_tracked(each, entry)):
             values = evaluator.evaluate(operand, frame)
-            for atom in within(values):
+            for atom in with_members(values):
                 things = [atom, *self._given_by(atom)] if may_call else [atom]
                 for thing in (each for each in things if type(each) is Outside):
                     listeners = self._hooks.under("escape", thing.name)
                     if listeners and thing.name not in returned():
                         event = self._events.escape(operand, frame, entry.node, thing not in values)
                         self._recorder.fire(entry, listeners, event)
-                if may_call and type(atom) in _CALLABLE and atom[:2] not in returned():
+                if may_call and type(atom) is Outside:
+                    wrappers.update(each.place for each in self._tracking.wrappers_behind(atom))
+                elif may_call and type(atom) in _CALLABLE and atom[:2] not in returned():
                     wrappers.update(each.place for each in self._wrappers_in(atom))
         # They may be called from anywhere, perhaps with the texts that went with them.
-        beside = within(evaluator.each(given, frame)) if wrappers else ()
+        beside = with_members(evaluator.each(given, frame)) if wrappers else ()
         texts = {each.pattern for each in beside if type(each) is Text}
         for wrapper in wrappers:
             self._facts.effects.escape(wrapper, entry.stop, texts)
+
+    def of_replacement(self, entry: Entry) -> None:
+        """The decorator in hand may return another wrapper, which the name's callers then call."""
+        evaluator, frame = self._evaluator, entry.frame_of(entry.node)
+        decorated = [(entry.code, each) for each in arguments_of(entry.code.nodes[entry.node])]
+        for atom in evaluator.evaluate(entry.node, frame):
+            # One that is defined inside the decorator has no other callers, so it is loud anyway.
+            if type(atom) is Function and atom.frame.scope == TOP and atom.place not in decorated:
+                self._facts.effects.escape(atom.place, entry.stop, ())
+
+    def of_special_methods(self, entry: Entry, operand: NodeId) -> None:
+        """The node in hand does something with an object that any special method may serve."""
+        is_special = entry.code.file.language.is_special
+        for atom in self._evaluator.evaluate(operand, entry.frame_of(entry.node)):
+            for wrapper, name in self._members(atom) if type(atom) is Instance else ():
+                if is_special(name) and name != entry.code.file.language.initialiser:
+                    self._facts.effects.escape(wrapper, entry.stop, ())
+
+    def of_method_reference(self, entry: Entry, node: ir.Attribute) -> None:
+        """`pool.submit(vault.read_secret, name)`, where nothing says what `vault` is."""
+        code, frame = entry.code, entry.frame_of(entry.node)
+        methods = self._facts.wrapping_methods[method_key(code, entry.node)]
+        is_handed_on = methods and any(
+            use.kind in ("argument", "entry", "member", "returned", "supplied")
+            or (use.kind == "bound" and is_called(code, use.user))
+            for use in uses_of(code, entry.node)
+        )
+        if is_handed_on and Unknown in map(type, self._evaluator.evaluate(node.base, frame)):
+            for method in methods:
+                self._facts.effects.escape(method, entry.stop, ())
+
+    def of_computed_member(self, entry: Entry) -> None:
+        """`getattr(self, f"on_{event}")()` may call any wrapper whose name fits."""
+        evaluator, code, frame = self._evaluator, entry.code, entry.frame_of(entry.node)
+        member = evaluator.language(frame).computed_member(code, entry.node)
+        function = code.graph.scopes[code.scope_of[entry.node]].name
+        is_proxy = function == evaluator.language(frame).operators.get("missing attribute")
+        if member is None or not (is_proxy or is_called(code, entry.node)):
+            return
+        holder, key = member
+        holders = (Module(code.file.path),) if holder is None else evaluator.evaluate(holder, frame)
+        for wrapper, name in (each for atom in holders for each in self._members(atom)):
+            keys = evaluator.texts(evaluator.evaluate(key, frame))
+            if any(each.literal is None and fnmatchcase(name, each.pattern) for each in keys):
+                self._facts.effects.escape(wrapper, entry.stop, ())
+
+    def _members(self, holder: Atom) -> Iterator[tuple[Place, str]]:
+        """The wrappers that a module or an object has, with their names."""
+        cls = holder.cls if type(holder) is Instance else holder
+        owners: list[Place | str] = [holder.path] if type(holder) is Module else []
+        if type(cls) is Class:
+            owners += (each.place for each in self._evaluator.objects.first_party(cls))
+        for code, node in (each for owner in owners for each in self._facts.member_wrappers[owner]):
+            yield (code, node), code.graph.scopes[getattr(code.nodes[node], "scope", TOP)].name
 
     def _given_by(self, atom: Atom) -> Iterator[Atom]:
         """Whoever has a function has what it returns."""
         if type(atom) is Function and self._facts.carriers[atom.place]:
             call = Invocation(Arguments(), atom.frame, 0)
-            yield from within(self._evaluator.calls.apply((atom,), call))
+            yield from with_members(self._evaluator.calls.apply((atom,), call))
 
     def _returned(self, entry: Entry) -> set[object]:
         """What is in the call's result, as in a copy or a field's default, is still in sight."""
@@ -78,7 +143,7 @@ class Escapes:
         if type(node := entry.code.nodes[entry.node]) is not ir.Call or node.decorating:
             return set()
         result = evaluator.evaluate(entry.node, frame)
-        held = within(evaluator.language(frame).field_default(evaluator, result))
+        held = with_members(evaluator.language(frame).field_default(evaluator, result))
         return {a.name if type(a) is Outside else a[:2] for a in held if type(a) is not Text}
 
     def _wrappers_in(self, atom: Atom) -> Iterator[Function | Class]:
@@ -95,3 +160,9 @@ class Escapes:
             members += self._facts.carriers[ancestor.place]
         for name in members:
             yield from (m for m in objects.class_member(cls, name) or () if type(m) is Function)
+
+
+def _stored_by(node: ir.Node) -> Sequence[NodeId]:
+    if isinstance(node, (ir.Changed, ir.Binding)):
+        return [node.value or 0]
+    return operands(node)

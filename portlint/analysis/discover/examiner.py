@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from portlint.analysis.discover.causes import Causes
 from portlint.analysis.discover.dispatch import Dispatch
 from portlint.analysis.discover.entries import Entry, Examination
@@ -14,8 +16,8 @@ from portlint.analysis.discover.tracking import Tracking
 from portlint.analysis.discover.wrappers import Wrappers
 from portlint.analysis.evaluate import conditions, containers
 from portlint.analysis.evaluate.evaluator import Evaluator
-from portlint.analysis.evaluate.global_mutations import state_assigned
 from portlint.analysis.evaluate.language import Operator
+from portlint.analysis.evaluate.shared_state import state_assigned
 from portlint.analysis.index.program import Code, UnitId
 from portlint.analysis.values.atoms import (
     Arguments,
@@ -37,9 +39,11 @@ from portlint.ir.nodes import NodeId
 from portlint.ir.operands import alternatives, operands
 
 _UNEVENTFUL = {
-    ir.Either, ir.Guarded, ir.Fallback, ir.Loop, ir.Spread, ir.Sequence, ir.Annotation,
-    ir.Template, ir.Import, ir.Function,
+    ir.Either, ir.Guarded, ir.Fallback, ir.Loop, ir.Spread, ir.Annotation, ir.Template, ir.Import,
+    ir.Function,
 }  # fmt: skip
+_ONLY_TEST = ("not", "and", "==", "!=", "filter", "is_text", "is_sequence", "repr", "format")
+"""The operators that pass no name, host or path to an object's special methods."""
 _BRING_A_VALUE = (ir.Global, ir.Attribute, ir.Parameter, ir.Call, ir.Item, ir.Element)
 
 
@@ -93,6 +97,7 @@ class Examiner:
             tracked = entry.tracked.intersection((node_id, *operands(node)))
             if node_id not in entry.examined or not entry.examined[node_id].still_holds(tracked):
                 facts.read, entry.node = set(), node_id
+                self._tracking.forget_verdicts()
                 self._node(node, node_id, entry)
                 entry.examined[node_id] = Examination(facts.round, tracked, tuple(facts.read))
 
@@ -103,10 +108,12 @@ class Examiner:
                 return
             self._dispatch.call(entry, node, node_id, frame)
             self._keyword_mapping(entry, node, node_id, frame)
+            self._dispatch.escapes.of_computed_member(entry)
         elif isinstance(node, ir.Item):
-            self._operator(entry, "item", node.base, node.key, node_id, frame)
-        elif isinstance(node, ir.Operation) and node.operator == "in":
-            self._operator(entry, "contains", node.operands[1], node.operands[0], node_id, frame)
+            self._operator(entry, "item", node.base, node.key)
+            self._dispatch.escapes.of_computed_member(entry)
+        elif isinstance(node, ir.Operation):
+            self._operation(entry, node)
         elif isinstance(node, ir.Attribute):
             self._attribute(entry, node, node_id, frame)
         elif isinstance(node, ir.Constant):
@@ -121,8 +128,12 @@ class Examiner:
             self._recorder.fire(
                 entry, self._hooks.for_binding(node.name), self._events.binding(node_id, frame)
             )
+        elif isinstance(node, ir.Binding) and self._is_kept_for_later(entry, node):
+            self._dispatch.escapes.note(entry)
         elif isinstance(node, ir.Class):
             self._class(entry, Class(frame, node_id))
+        if isinstance(node, (ir.Sequence, ir.Mapping)) and self._tracking.is_too_deep(entry):
+            self._dispatch.escapes.note(entry)
         if self._brings_a_value(node, frame.code) and self._tracking.is_tracked(node_id, entry):
             self._references(entry, evaluator.evaluate(node_id, frame), node_id, frame)
 
@@ -141,12 +152,13 @@ class Examiner:
                 self._recorder.fire(entry, listeners, self._events.reference(node_id, frame, thing))
 
     def _attribute(self, entry: Entry, node: ir.Attribute, node_id: NodeId, frame: Frame) -> None:
+        self._dispatch.escapes.of_method_reference(entry, node)
         if not self._tracking.is_live(node.base, entry):
             return
         for base in self._evaluator.evaluate(node.base, frame):
-            for source in containers.outside_parts(base, (Text.of(node.name),)):
+            for source in containers.copied_from(base, (Text.of(node.name),)):
                 # A model may have replaced the attribute by its value.
-                if self._hooks.under("reference", f"{source.name}.*"):
+                if type(source) is Outside and self._hooks.under("reference", f"{source.name}.*"):
                     self._references(
                         entry, (Outside(f"{source.name}.{node.name}", source),), node_id, frame
                     )
@@ -156,24 +168,40 @@ class Examiner:
                     call = Invocation(Arguments((fixed(Text.of(node.name)),)), frame, node_id)
                     self._dispatch.dispatch(entry, methods, call)
 
-    def _operator(
-        self,
-        entry: Entry,
-        operator: Operator,
-        holder: NodeId,
-        key: NodeId,
-        node: NodeId,
-        frame: Frame,
-    ) -> None:
-        if not self._tracking.is_live(holder, entry):
+    def _is_kept_for_later(self, entry: Entry, node: ir.Binding) -> bool:
+        """Whether one call's argument is put in a field or a global, whose readers cannot see it.
+
+        What a constructor stores is followed into the methods that read it.
+        """
+        code, language = entry.code, entry.code.file.language
+        if not entry.level or node.value in self._facts.tracked_nodes[code.id]:
+            return False
+        is_initialiser = code.graph.scopes[code.scope_of[entry.node]].name == language.initialiser
+        is_global = entry.node in code.graph.rebinds.get(node.name, ())
+        return is_global or (node.is_field and not is_initialiser)
+
+    def _operation(self, entry: Entry, node: ir.Operation) -> None:
+        others = node.operands
+        if node.operator == "in":
+            self._operator(entry, "contains", others[1], others[0])
             return
-        lazy_key = self._evaluator.lazy(key, frame)
-        call = Invocation(Arguments((lazy_key,)), frame, node)
+        if node.operator in self._evaluator.language(entry.frame).operators and len(others) == 2:
+            self._operator(entry, cast(Operator, node.operator), *others)
+            others = others[1:]
+        for operand in others if node.operator not in _ONLY_TEST else ():
+            if self._tracking.is_tracked(operand, entry):
+                self._dispatch.escapes.of_special_methods(entry, operand)
+
+    def _operator(self, entry: Entry, operator: Operator, holder: NodeId, *given: NodeId) -> None:
+        is_read = operator in ("item", "contains")
+        is_worth_it = self._tracking.is_live if is_read else self._tracking.is_tracked
+        if not is_worth_it(holder, entry):
+            return
+        frame = entry.frame_of(entry.node)
+        arguments = tuple([self._evaluator.lazy(each, frame) for each in given])
+        call, lazy_key = Invocation(Arguments(arguments), frame, entry.node), arguments[0]
         for base in self._evaluator.evaluate(holder, frame):
-            targets = (
-                containers.outside_parts(base, lazy_key()) if isinstance(base, Table) else (base,)
-            )
-            for target in targets:
+            for target in containers.copied_from(base, lazy_key() if type(base) is Table else ()):
                 self._dispatch.dispatch(
                     entry, self._evaluator.calls.special_methods(target, operator), call
                 )
@@ -185,13 +213,15 @@ class Examiner:
         if isinstance(node, ir.Mapping):
             keys, table = (
                 [k for k, _ in node.entries],
-                containers.table(self._evaluator, node, node_id, frame),
+                containers.table(self._evaluator, node, frame),
             )
         else:
             if self._tracking.is_tracked(node.value, entry):
                 self._stored(entry, node, frame)
             if node.change not in ("item", "default") or node.key is None:
                 return
+            if node.change == "item":
+                self._operator(entry, "store item", node.base, node.key, node.value)
             keys, table = [node.key], Table(((lazy(node.key, frame), lazy(node.value, frame)),))
         names = (getattr(nodes[key], "value", None) for key in keys if key is not None)
         listeners = (
@@ -232,6 +262,9 @@ class Examiner:
 
     def _class(self, entry: Entry, cls: Class) -> None:
         """A class that nothing constructs still counts, and is a caller of its ancestors."""
+        bases = (node for node in operands(entry.code.nodes[cls.node]) if node in entry.tracked)
+        if entry.level and not set(bases) <= self._facts.tracked_nodes[entry.code.id].keys():
+            self._dispatch.escapes.note(entry)  # A mixin's maker was passed the class to extend.
         unconstructed = Open(cls.place, None)
         self._dispatch.class_hooks(entry, cls, None, (unconstructed,))
         self._wrappers.inherit(entry, self._evaluator.objects.any_instance(cls, (unconstructed,)))

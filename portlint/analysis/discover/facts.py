@@ -143,6 +143,11 @@ class Facts:
         self.wrapping_methods: Relation[str | tuple[Place, str], Place]
         self.wrapping_methods = Relation(self, "wrapping methods", lambda _: None)
         """By the way that a call spells them, or by an interface that they implement."""
+        self.member_wrappers: Relation[Place | str, Place]
+        self.member_wrappers = Relation(self, "member wrappers", lambda _: None)
+        """The wrappers that a class defines, or the module with this path."""
+        self.given_a_wrapper: Relation[UnitId, NodeId] = Relation(self, "given", lambda unit: unit)
+        """The calls that hand a wrapper to a library."""
         self.tracked_nodes: Relation[UnitId, NodeId] = Relation(self, "tracked", lambda unit: unit)
         self._words: Relation[Hashable, str] = Relation(self, "words", lambda _: None)
         self.effects_by_unit: dict[UnitId, Effects] = {}

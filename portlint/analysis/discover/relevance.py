@@ -7,14 +7,12 @@ tracked value, and then every unit that mentions it is examined.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from functools import partial
 
 from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
-from portlint.analysis.evaluate.mutations import holders_of
 from portlint.analysis.index.imports import COMMON_NAMES
 from portlint.analysis.index.program import Code, File, Program, UnitId
 from portlint.analysis.index.reads import ANYWHERE
@@ -22,13 +20,12 @@ from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
+from portlint.ir.operands import holders_of
 from portlint.ir.outline import EVERYTHING, Imported
 
 _COMMON_WORDS = frozenset(map(words.attribute, COMMON_NAMES))
 _METHODS = None
 """Where the words are methods with their receivers' names."""
-_CAPITALISED = re.compile(r"[A-Z][a-z0-9]+|[A-Z0-9]+(?![a-z])")
-_CONFIGURATION = {"cfg", "conf", "config", "configuration", "settings"}
 
 
 def method_key(code: Code, node: NodeId) -> str:
@@ -38,13 +35,6 @@ def method_key(code: Code, node: NodeId) -> str:
     if method.name not in COMMON_NAMES:
         return method.name
     return f"{getattr(code.nodes[method.base], 'name', '').lstrip('_')}.{method.name}"
-
-
-def usual_names(cls: str) -> set[str]:
-    """What an instance of `LocalFileStore` tends to be called: `file_store`, `store`."""
-    parts = [each.lower() for each in _CAPITALISED.findall(cls)]
-    names = {"_".join(parts[start:]) for start in range(len(parts))}
-    return names | _CONFIGURATION if names & _CONFIGURATION else names
 
 
 class Relevance:
@@ -70,7 +60,9 @@ class Relevance:
     def start(self, files: Collection[File]) -> None:
         hooks = self._hooks
         self._schedule(word for _, leading in self._methods for word in leading)
-        self._schedule([*self._key_words, *map(words.text, hooks.needles)])
+        self._schedule(
+            [words.CALLS_COMPUTED_MEMBER, *self._key_words, *map(words.text, hooks.needles)]
+        )
         self.heat_words(map(words.attribute, self._leading_methods()))
         verdicts: dict[str, bool] = {}
         for language in {file.language for file in files}:
@@ -226,9 +218,3 @@ def may_be_a_mapping(code: Code, node: ir.Node) -> bool:
     return callee is None or (
         type(callee) is ir.Global and code.file.language.is_ambient(callee.name)
     )
-
-
-def calls_of(code: Code, callee: NodeId) -> Iterator[NodeId]:
-    for user in code.graph.users[callee]:
-        if isinstance(node := code.nodes[user], ir.Call) and node.callee == callee:
-            yield user

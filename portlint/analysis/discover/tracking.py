@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import permutations
+from typing import TypeGuard
 
+from portlint.analysis.discover.effects import stop_at
 from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.discover.relevance import (
     Relevance,
-    calls_of,
     method_key,
-    usual_names,
 )
-from portlint.analysis.evaluate import containers
 from portlint.analysis.evaluate.calls import scope_of
+from portlint.analysis.evaluate.contents import members, with_members
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.evaluate.hierarchy import node_of
+from portlint.analysis.flow.uses import calls_of, is_called
+from portlint.analysis.index.imports import usual_names
 from portlint.analysis.index.program import Code, File, Place
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
@@ -25,6 +28,7 @@ from portlint.analysis.values.atoms import (
     Collection,
     Function,
     Instance,
+    Lazy,
     Metadata,
     Module,
     Outside,
@@ -32,11 +36,11 @@ from portlint.analysis.values.atoms import (
     Table,
     Values,
 )
-from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir import words
-from portlint.ir.graph import Graph
+from portlint.ir.graph import TOP, Graph
 from portlint.ir.nodes import NodeId
+from portlint.ir.operands import arguments_of, operands
 from portlint.ir.outline import COMPUTED
 
 _CARRY_ANYTHING = (
@@ -57,8 +61,12 @@ class Tracking:
         self._hooks = hooks
         self._facts = facts
         self._relevance = relevance
-        self._verdicts: dict[tuple[int, int], tuple[bool, Atom]] | None = None
-        """On what containers and objects hold, kept for one `spread`."""
+        self._verdicts: dict[tuple[int, int], tuple[bool, Lazy]] = {}
+        """On the members of containers and objects. Each is kept alive, so that its id stays."""
+
+    def forget_verdicts(self) -> None:
+        """Each examination must read the facts itself, to be repeated when they grow."""
+        self._verdicts.clear()
 
     def is_tracked(self, node: NodeId, entry: Entry) -> bool:
         if node in entry.tracked:
@@ -70,15 +78,21 @@ class Tracking:
         return entry.level > 0 or node in entry.tracked
 
     def any_tracked(self, values: Values, depth: int = 0) -> bool:
-        """A value that may also be text comes from code too general to say what it is."""
-        if len(values) > 2 and any(type(atom) is Text for atom in values):
-            return False
         return any(self._is_tracked(atom, depth) for atom in values)
+
+    def is_too_deep(self, entry: Entry) -> bool:
+        """Whether the display in hand puts a tracked value deeper than its readers will look."""
+        frame, evaluate = entry.frame_of(entry.node), self._evaluator.evaluate
+        parts = entry.tracked.intersection(operands(entry.code.nodes[entry.node]))
+        held = [evaluate(member, frame) for member in sorted(parts)]
+        return any(not self.any_tracked(each, 1) and self.any_tracked(each) for each in held)
 
     def _is_tracked(self, atom: Atom, depth: int) -> bool:
         if isinstance(atom, Outside) and (
             self._hooks.leads_to(atom.name) or atom.name in self._relevance.leads
         ):
+            return True
+        if isinstance(atom, Outside) and self.wrappers_behind(atom):
             return True
         if isinstance(atom, Function) and (
             self._facts.open_sites[atom.place] or self._facts.carriers[atom.place]
@@ -93,13 +107,24 @@ class Tracking:
             return True
         if depth >= Limits.nesting or type(atom) not in _HOLDERS:
             return False
-        inner = (self.any_tracked(values, depth + 1) for values in contents(atom))
-        if self._verdicts is None:
-            return any(inner)
-        key = (id(atom.entries if type(atom) is Table else getattr(atom, "fields", atom)), depth)
+        return any(self._is_member_tracked(member, depth + 1) for member in members(atom))
+
+    def _is_member_tracked(self, member: Lazy, depth: int) -> bool:
+        key = (id(member), depth)
         if key not in self._verdicts:
-            self._verdicts[key] = (any(inner), atom)
+            self._verdicts[key] = (self.any_tracked(member(), depth), member)
         return self._verdicts[key][0]
+
+    def wrappers_behind(self, result: Outside) -> tuple[Function, ...]:
+        """The wrappers that a library was given to make this, as in `traced = trace(read)`."""
+        call = result.invocation
+        if not call or call.node not in self._facts.given_a_wrapper[call.frame.code.id]:
+            return ()
+        given = (atom for argument in call.arguments.positional for atom in argument())
+        return tuple(filter(self.is_wrapper, given))
+
+    def is_wrapper(self, atom: Atom) -> TypeGuard[Function]:
+        return type(atom) is Function and bool(self._facts.open_sites[atom.place])
 
     def _was_given_one(self, atom: Class | Instance) -> bool:
         made = atom.construction if isinstance(atom, Instance) else None
@@ -109,7 +134,7 @@ class Tracking:
 
     def _is_watched_everywhere(self, values: Values) -> bool:
         """As the environment is: a rule must hear of it, whichever object comes to hold it."""
-        things = (atom for atom in within(values) if type(atom) is Outside)
+        things = (atom for atom in with_members(values) if type(atom) is Outside)
         return any(self._hooks.under("escape", thing.name) for thing in things)
 
     def _has_tracked_lineage(self, atom: Class | Instance) -> bool:
@@ -133,7 +158,7 @@ class Tracking:
         """Finds the nodes that hold tracked values, and makes a site of each that they touch."""
         code, tracked, touched = entry.code, entry.tracked, entry.touched
         pending = sorted(touched.union(entry.sources) - tracked, reverse=True)
-        self._verdicts = {}
+        self.forget_verdicts()
         while pending:
             node_id = pending.pop()
             if node_id in tracked:
@@ -148,7 +173,6 @@ class Tracking:
             if self._holds_tracked(node, node_id, entry):
                 tracked.add(node_id)
                 pending += code.graph.users[node_id]
-        self._verdicts = None
         entry.sites |= touched
 
     def _holds_tracked(self, node: ir.Node, node_id: NodeId, entry: Entry) -> bool:
@@ -167,21 +191,22 @@ class Tracking:
         frame = entry.frame_of(node_id)
         if isinstance(node, ir.Attribute) and node.base in tracked:
             # A container's method may give what it holds; a copy's `get` is its original's.
-            is_called = next(calls_of(entry.code, node_id), None) is not None
-            if is_called and not _CONTAINERS.isdisjoint(map(type, evaluate(node.base, frame))):
+            is_method = next(calls_of(entry.code, node_id), None) is not None
+            if is_method and not _CONTAINERS.isdisjoint(map(type, evaluate(node.base, frame))):
                 return True
-        if isinstance(node, ir.Call) and tracked.isdisjoint(argument_nodes(node)):
+        if isinstance(node, ir.Call) and tracked.isdisjoint(arguments_of(node)):
             # Most wrappers return nothing of interest, and finding that out afresh is costly.
             callees = evaluate(node.callee, frame)
             if all(isinstance(c, Function) and not self._facts.carriers[c.place] for c in callees):
                 return False
         values = evaluate(node_id, frame)
         if isinstance(node, ir.Call) and Instance in map(type, values):
-            given = self._evaluator.each(sorted(tracked.intersection(argument_nodes(node))), frame)
+            given = self._evaluator.each(sorted(tracked.intersection(arguments_of(node))), frame)
             passes_on = (
                 self._evaluator.calls.special_methods(v, "missing attribute") for v in values
             )
-            if self._is_watched_everywhere(given) or (given and any(passes_on)):
+            is_ours = any(self.is_wrapper(each) or type(each) is Instance for each in given)
+            if is_ours or self._is_watched_everywhere(given) or (given and any(passes_on)):
                 return True
         return self.any_tracked(values)
 
@@ -189,7 +214,18 @@ class Tracking:
         """Where tracked values may begin in a unit."""
         kinds = (ir.Function, ir.Class)
         defined = (node for node in code.graph.landmarks if type(code.nodes[node]) in kinds)
-        return {*self._relevance.sources(code), *(n for n in defined if self._leads_in((code, n)))}
+        return {
+            *self._relevance.sources(code),
+            *self._called_by_name(code),
+            *(n for n in defined if self._leads_in((code, n))),
+        }
+
+    def _called_by_name(self, code: Code) -> Iterator[NodeId]:
+        """No word says which member `getattr(self, name)` is, so it may be a wrapper."""
+        if code.id[1] in code.file.outline.mentions.get(words.CALLS_COMPUTED_MEMBER, ()):
+            language = self._evaluator.language_of(code.file)
+            named = (n for n in range(len(code.nodes)) if language.computed_member(code, n))
+            yield from (node for node in named if is_called(code, node))
 
     def _leads_in(self, place: Place) -> bool:
         facts = self._facts
@@ -234,12 +270,25 @@ class Tracking:
                     inherited |= self._hooks.children(ancestor.name + "()")
                 else:
                     inherited.update(self._facts.carriers[ancestor.place])
+            self._escape_through_mixins(cls)
             # `self[key]` spells no method.
             is_operand = not inherited.isdisjoint(
                 self._evaluator.language(cls.frame).operators.values()
             )
             receivers = ("cls", "self") if is_operand else ("cls",)
             self._relevance.heat_in_class(code, {*receivers, *map(words.own_attribute, inherited)})
+
+    def _escape_through_mixins(self, cls: Class) -> None:
+        """One base's `self.get()` may call another base's wrapper, which it knows nothing of."""
+        objects = self._evaluator.objects
+        line = objects.first_party(cls)[1:] if len(node_of(cls).bases) > 1 else []
+        for owner, mixin in permutations(line, 2):
+            for name in self._facts.carriers[owner.place]:
+                is_read = any(objects.methods(mixin, reading=name))
+                if is_read and objects.class_member(mixin, name) is None:
+                    for method in objects.own_member(owner, name) or ():
+                        if type(method) is Function:
+                            self._facts.effects.escape(method.place, stop_at(*cls.place), ())
 
     def _has_tracked_default(self, member: NodeId, cls: Class, entry: Entry) -> bool:
         """`env: dict = field(default_factory=os.environ.copy)`"""
@@ -259,8 +308,13 @@ class Tracking:
             return
         function = Function(evaluator.frame_for(scope.parent, evaluator.top(code)), node_id)
         cls = evaluator.objects.owner(evaluator.calls.blank_frame(function, None))
+        if facts.open_sites[function.place] and (cls or scope.parent == TOP):
+            facts.member_wrappers.add(cls.place if cls else code.file.path, function.place)
         if cls is None:
             return
+        language = evaluator.language(function.frame)
+        if language.is_special(scope.name) and not language.is_followed(scope.name):
+            facts.effects.escape(function.place, stop_at(code, node_id), ())
         for name in stored:
             self._publish_member(cls, name)
         if node_id not in entry.tracked:
@@ -304,31 +358,3 @@ class Tracking:
 
 def _is_discarded(graph: Graph, node: NodeId) -> bool:
     return not graph.users[node] and graph.scopes[graph.scope_of[node]].result != node
-
-
-def contents(atom: Atom) -> Iterator[Values]:
-    """What a container or a partial application holds, or has been set on an object."""
-    if isinstance(atom, Partial):
-        yield atom.callee
-    elif isinstance(atom, Metadata):
-        yield atom.result()
-    elif isinstance(atom, (Function, Instance, Outside)):
-        yield from (value() for _, value in atom.fields)
-    elif isinstance(atom, Collection):
-        yield from (item() for item in atom.items)
-    elif isinstance(atom, Table):
-        yield from (value() for _, value in containers.entries(atom))
-
-
-def within(values: Values) -> Iterator[Atom]:
-    """These and what they hold, each once: an object's members often hold it in turn."""
-    seen: dict[int, Atom] = {}
-    level: Iterable[Atom] = values
-    for _ in range(Limits.nesting + 2):
-        fresh = [seen.setdefault(id(atom), atom) for atom in level if id(atom) not in seen]
-        yield from fresh
-        level = (each for atom in fresh for held in contents(atom) for each in held)
-
-
-def argument_nodes(call: ir.Call) -> list[NodeId]:
-    return [*call.arguments, *(value for _, value in call.keywords)]

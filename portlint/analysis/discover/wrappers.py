@@ -14,7 +14,6 @@ from portlint.analysis.discover.replay import Replay
 from portlint.analysis.discover.tracking import Tracking
 from portlint.analysis.evaluate.calls import construction_by, scope_of
 from portlint.analysis.evaluate.evaluator import Evaluator
-from portlint.analysis.evaluate.mutations import altered
 from portlint.analysis.index.program import Place
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
@@ -104,13 +103,12 @@ class Wrappers:
         sites, sources = self._sites(caller, function.place), [*frame.given] if carries else []
         self._open(function.place, function, frame, caller, sites, sources)
 
-    def construct(self, caller: Entry, instance: Instance, call: Invocation, carries: bool) -> None:
+    def construct(self, caller: Entry, instance: Instance, carries: bool) -> None:
         """What a constructor stores and a method later uses is reported at the constructor."""
         for ancestor in self._evaluator.objects.first_party(instance.cls):
             if self._facts.open_sites[ancestor.place]:
                 self._note_call(caller, ancestor.place)
-                for each in (instance, *altered(self._evaluator, instance, call)):
-                    self._run_methods(caller, ancestor, each)
+                self._run_methods(caller, ancestor, instance)
             self._facts.effects.calls.add((caller.function, ancestor.place))
         if carries:
             self._run_readers(caller, instance)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import containers
 from portlint.analysis.evaluate.language import HOOK_NAMES, Operator
+from portlint.analysis.evaluate.shared_state import in_shared_state
 from portlint.analysis.evaluate.sharing import SharedResults
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
@@ -99,6 +100,8 @@ class Calls:
         if not isinstance(callee, ir.Attribute):
             return self.apply(evaluator.evaluate(node.callee, frame), call)
         receivers = evaluator.narrowed(evaluator.evaluate(callee.base, frame))
+        if stored := in_shared_state(evaluator, callee, frame.code, receivers):
+            return self.apply(stored, call)
         return join([self.method(receiver, callee.name, call) for receiver in receivers])
 
     def method(self, receiver: Atom, name: str, call: Invocation) -> Values:

@@ -101,6 +101,8 @@ def _equal_members(left: Collection, right: Collection) -> bool | None:
 
 def _contained(item: Atom, container: Atom) -> bool | None:
     if isinstance(container, Table) and container.entries:
+        if any(stores(frame, node) for frame, node, stores in container.origins):
+            return None
         keys = (each for key, _ in container.entries for each in (key() if key else UNKNOWN))
         return False if all(equal(item, key) is False for key in keys) else None
     if isinstance(item, Text) and isinstance(container, Text):

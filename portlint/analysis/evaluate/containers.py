@@ -89,7 +89,14 @@ def tagged_lazily(member: Lazy, via: Via) -> Lazy:
     return cast(Lazy, _Tagged(member, via)) if via else member
 
 
-def table(evaluator: Evaluator, node: ir.Mapping, node_id: NodeId, frame: Frame) -> Table:
+def untagged(member: Lazy) -> Lazy:
+    inner: object = member
+    while type(inner) is _Tagged:
+        inner = inner.member
+    return cast(Lazy, inner)
+
+
+def table(evaluator: Evaluator, node: ir.Mapping, frame: Frame) -> Table:
     lazy = evaluator.lazy
     key, value = node.entries[0] if len(node.entries) == 1 else (None, 0)
     if key is not None and (passes := _passes(evaluator, key, frame)):  # A comprehension.
@@ -97,11 +104,11 @@ def table(evaluator: Evaluator, node: ir.Mapping, node_id: NodeId, frame: Frame)
     return Table(
         tuple((None if k is None else lazy(k, frame), lazy(v, frame)) for k, v in node.entries),
         node.sealed,
-        (frame.code, node_id),
     )
 
 
-def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
+def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame, bases: Values) -> Values:
+    """What each of these becomes when the store is made in it."""
     value = evaluator.lazy(node.value, frame)
     key = None if node.key is None else evaluator.lazy(node.key, frame)
     added = [(key, value)]
@@ -141,7 +148,7 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame) -> Values:
             return evaluator.language(frame).assigned(evaluator, base, name, value) or (base,)
         return (base,)
 
-    variants = join(map(change, evaluator.evaluate(node.base, frame)))
+    variants = join(map(change, bases))
     return pooled(variants) if len(variants) > Limits.variants else variants
 
 
@@ -189,24 +196,36 @@ def _passes(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
         return []
     element = found.pop()
     atoms = evaluator.evaluate(element, frame) if code.scope_of[element] == frame.scope else ()
-    frames = [frame.twin() for _ in atoms] if 1 < len(atoms) <= Limits.combinations else []
+    # A pass for a key that is not known keeps nothing apart, and such loops copy whole mappings.
+    is_worth_it = (
+        1 < len(atoms) <= (Limits.variants if Unknown in map(type, atoms) else Limits.combinations)
+    )
+    frames = [frame.twin() for _ in atoms] if is_worth_it else []
     for one, atom in zip(frames, atoms, strict=False):
         one.values = _OnePass(evaluator, frame, element, atom)
     return frames
 
 
 def entries(
-    mapping: Table, budget: Iterator[int] | None = None
+    mapping: Table, *, aliased: bool = True, budget: Iterator[int] | None = None
 ) -> Iterator[tuple[Lazy | None, Lazy]]:
-    """Entries with copies spelled out. One with no key is a mapping that cannot be looked into."""
-    budget = budget or iter(range(Limits.combinations, 0, -1))
-    for key, value in mapping.entries:
+    """Entries with copies spelled out. One with no key is a mapping that cannot be looked into.
+
+    What is stored through other names comes last, since it may be stored at any time.
+    """
+    budget, own = budget or iter(range(Limits.combinations, 0, -1)), mapping.entries
+    origins = mapping.origins if aliased else ()
+    if stored := join([stores(frame, node) for frame, node, stores in origins]):
+        if any(map(is_none, stored)):
+            own = tuple((perhaps(key), value) for key, value in own)
+        own = (*own, (None, fixed(*stored, *NONE)))
+    for key, value in own:
         if key:
             yield key, value
             continue
         for source in (sources := value()):
             if isinstance(source, Table) and next(budget, 0):
-                for inner_key, inner in entries(source, budget):
+                for inner_key, inner in entries(source, aliased=aliased, budget=budget):
                     inner_key = perhaps(inner_key) if len(sources) > 1 else inner_key
                     yield inner_key, tagged_lazily(inner, source.via)
             elif not is_none(source):
@@ -256,7 +275,6 @@ def item(evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame, node: NodeId
     if isinstance(base, Table):
         keys = key()
         found, opaque, sure = lookup(base, keys)
-        found = evaluator.stores.under_keys(base, keys, found)
         more = [item(evaluator, source, key, frame, node) for source in opaque]
         return join([found, *more]) or (() if sure else derived(base))
     if isinstance(base, Collection):
@@ -314,9 +332,9 @@ def _elements(evaluator: Evaluator, iterable: Atom) -> Values:
     return (Unknown(iterable.via),) if isinstance(iterable, (Unknown, Text)) else derived(iterable)
 
 
-def outside_parts(base: Atom, keys: Values) -> Iterator[Outside]:
-    """The outside mapping that this is, or is a copy of and has not overwritten the key in."""
-    if isinstance(base, Table) and all(key for key, _ in base.entries):
-        return iter(())
-    sources = lookup(base, keys)[1] if isinstance(base, Table) else (base,)
-    return (source for source in sources if isinstance(source, Outside))
+def copied_from(base: Atom, keys: Values) -> Values:
+    """The objects of which a mapping is a copy, unless it has overwritten the key."""
+    if type(base) is not Table:
+        return (base,)
+    sources = () if all(key for key, _ in base.entries) else lookup(base, keys)[1]
+    return tuple(source for source in sources if isinstance(source, (Outside, Instance)))

@@ -9,19 +9,19 @@ from math import prod
 from typing import Any, cast
 
 from portlint.analysis.evaluate import conditions, containers
+from portlint.analysis.evaluate.aliasing import Aliasing
 from portlint.analysis.evaluate.calls import Calls, or_default
-from portlint.analysis.evaluate.global_mutations import with_shared_state
 from portlint.analysis.evaluate.language import Language, Models, NoLanguage
 from portlint.analysis.evaluate.memo import Memo
-from portlint.analysis.evaluate.mutations import after_lending
 from portlint.analysis.evaluate.names import Names
 from portlint.analysis.evaluate.objects import Objects
-from portlint.analysis.evaluate.stores import Stores
+from portlint.analysis.evaluate.shared_state import in_shared_state
 from portlint.analysis.index.program import Code, File, Program, empty_code
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     CUT_SHORT,
     UNKNOWN,
+    Arguments,
     Atom,
     Class,
     Collection,
@@ -32,6 +32,7 @@ from portlint.analysis.values.atoms import (
     Outside,
     Scalar,
     Super,
+    Table,
     Unknown,
     Values,
     derived,
@@ -64,6 +65,8 @@ _PASS_VALUES_ON = {
     ir.Sequence,
     ir.Mapping,
 }
+_ALLOCATE = {ir.Sequence, ir.Mapping, ir.Call, ir.Operation}
+_CONTAINERS = {Collection, Table}
 _SAME_IN_EVERY_FRAME = {ir.Global, ir.Import}
 
 
@@ -78,7 +81,7 @@ class Evaluator:
         self.objects = Objects(self)
         self.calls = Calls(self)
         another = partial(Evaluator, program, models, sees_stores=False)
-        self.stores = Stores(self, another if sees_stores else None)
+        self.aliasing = Aliasing(self, another if sees_stores else None)
         self.models = models(self)
         self.memo = Memo()
         self._evaluate = self.evaluate  # Bound once, for the very many lazy values.
@@ -99,10 +102,10 @@ class Evaluator:
         """The index knows only its naming."""
         return cast(Language, file.language)
 
-    def never_calls_back(self, name: str, frame: Frame) -> bool:
+    def never_calls_back(self, name: str, arguments: Arguments, frame: Frame) -> bool:
         """Whether a function or class given to this outside function stays in view."""
-        name = self.models.standard(name)
-        return self.language(frame).never_calls_back(name) or self.models.never_calls_back(name)
+        name, language = self.models.standard(name), self.language(frame)
+        return language.never_calls_back(name, arguments) or self.models.never_calls_back(name)
 
     def evaluate(self, node_id: NodeId, frame: Frame) -> Values:
         code = frame.code
@@ -186,6 +189,12 @@ class Evaluator:
             return (Text.of(node.value, origin),)
         return (Scalar(node.value, origin),)
 
+    def _import(self, node: ir.Import, node_id: NodeId, frame: Frame) -> Values:
+        file = frame.code.file
+        values = self.names.imported(file, node.module, node.member)
+        is_code = file.language.resolve(file.path, node.module) in self.program.files
+        return values if is_code else self.aliasing.parsed(values, node_id, frame)
+
     def _binding(self, node: ir.Binding, node_id: NodeId, frame: Frame) -> Values:
         values = UNKNOWN if node.value is None else self.evaluate(node.value, frame)
         return self.objects.declared(values, node.annotation, frame)
@@ -239,9 +248,11 @@ class Evaluator:
 
     def _attribute(self, node: ir.Attribute, node_id: NodeId, frame: Frame) -> Values:
         bases = self.evaluate(node.base, frame)
-        read, add, name = self.objects.attribute, self.stores.in_attribute, node.name
-        values = join([add(base, name, read(base, name, frame)) for base in self.narrowed(bases)])
-        return with_shared_state(self, node, frame.code, bases, values)
+        read = self.objects.attribute
+        values = join([read(base, node.name, frame) for base in self.narrowed(bases)])
+        if stored := in_shared_state(self, node, frame.code, bases):
+            return join([tuple(a for a in values if type(a) not in (Unknown, Outside)), stored])
+        return values
 
     def narrowed(self, values: Values) -> Values:
         """Very many outside names that no rule knows say no more than one unknown does."""
@@ -288,9 +299,7 @@ class Evaluator:
         return join(map(enter, managers))
 
     def _changed(self, node: ir.Changed, node_id: NodeId, frame: Frame) -> Values:
-        if node.change == "lend":
-            return after_lending(self, node.base, frame)
-        return containers.changed(self, node, frame)
+        return containers.changed(self, node, frame, self.evaluate(node.base, frame))
 
     def _fallback(self, node: ir.Fallback, node_id: NodeId, frame: Frame) -> Values:
         first = self.evaluate(node.first, frame)
@@ -321,6 +330,8 @@ def _computed(evaluator: Evaluator, node: ir.Node, node_id: NodeId, frame: Frame
     values = _RULES[type(node)](evaluator, node, node_id, frame)
     if len(values) > Limits.combinations:
         values = evaluator.narrowed(pooled(values))
+    if _may_allocate(node) and not _CONTAINERS.isdisjoint(map(type, values)):
+        values = evaluator.aliasing.allocated(values, node_id, frame)
     if type(node) in _PASS_VALUES_ON:
         return values
     for atom in values:
@@ -328,6 +339,10 @@ def _computed(evaluator: Evaluator, node: ir.Node, node_id: NodeId, frame: Frame
             gap = Gap(frame, node_id)
             return tuple([_with_gap(each, gap) if _lacks_a_gap(each) else each for each in values])
     return values
+
+
+def _may_allocate(node: ir.Node) -> bool:
+    return type(node) in _ALLOCATE or (type(node) is ir.Parameter and node.style == "keywords")
 
 
 def _lacks_a_gap(atom: Atom) -> bool:
@@ -354,15 +369,7 @@ def _cut_short(
     if not is_cycle:
         return CUT_SHORT
     starts = alternatives(frame.code.nodes, node_id, to_origin=True)
-    if all(_is_changed_item(frame.code, start) for start in starts):
-        return ()  # After `a["b"]["c"] = …`, the item is among its own versions.
     return _after_a_pass(evaluator.each([s for s in starts if s != node_id], frame)) or UNKNOWN
-
-
-def _is_changed_item(code: Code, node: NodeId) -> bool:
-    users = map(code.nodes.__getitem__, code.graph.users[node])
-    is_changed = any(type(user) is ir.Changed and user.base == node for user in users)
-    return is_changed and type(code.nodes[node]) is ir.Item
 
 
 def _gap_of(thing: Outside, nowhere: Frame) -> Gap:
@@ -384,7 +391,7 @@ _RULES: dict[type, Callable[[Evaluator, Any, NodeId, Frame], Values]] = {
     ir.Constant: Evaluator._constant,
     ir.Template: lambda e, node, _, f: e.concatenate([e.evaluate(p, f) for p in node.parts]),
     ir.Opaque: lambda e, node, _, f: UNKNOWN,
-    ir.Import: lambda e, node, _, f: e.names.imported(f.code.file, node.module, node.member),
+    ir.Import: Evaluator._import,
     ir.Global: lambda e, node, _, f: e.names.read(node, f.code),
     ir.Binding: Evaluator._binding,
     ir.Annotation: Evaluator._annotation,
@@ -395,7 +402,7 @@ _RULES: dict[type, Callable[[Evaluator, Any, NodeId, Frame], Values]] = {
     ir.Call: lambda e, node, node_id, f: e.calls.result(node, node_id, f),
     ir.Operation: Evaluator._operation,
     ir.Sequence: lambda e, node, _, f: (containers.collection(e, node, f),),
-    ir.Mapping: lambda e, node, node_id, f: (containers.table(e, node, node_id, f),),
+    ir.Mapping: lambda e, node, _, f: (containers.table(e, node, f),),
     ir.Spread: lambda e, node, _, f: e.evaluate(node.value, f),
     ir.Element: Evaluator._element,
     ir.Entered: Evaluator._entered,

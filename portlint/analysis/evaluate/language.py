@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
+from portlint.analysis.flow.paths import Passing
 from portlint.analysis.index.imports import Naming
 from portlint.analysis.values.atoms import (
     Arguments,
@@ -22,13 +23,14 @@ from portlint.ir.nodes import NodeId
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
-    from portlint.analysis.index.program import File
+    from portlint.analysis.index.program import Code, File
     from portlint.analysis.values.frames import Frame
 
 
 Operator = Literal[
-    "call", "enter", "item", "contains", "iterate", "missing attribute", "descriptor"
-]
+    "call", "enter", "item", "store item", "contains", "iterate", "missing attribute", "descriptor",
+    "+", "-", "/", "%", "|",
+]  # fmt: skip
 HOOK_NAMES: Mapping[Operator, str] = {
     "call": "__call__",
     "enter": "__enter__",
@@ -84,6 +86,10 @@ class Language(Naming):
     class_variable = ""
     """The declared type of a field that belongs to the class alone."""
 
+    def is_followed(self, special_method: str) -> bool:
+        """Whether the analysis sees the calls that the language makes of it."""
+        return special_method in (self.initialiser, *self.operators.values())
+
     def knows(self, name: str) -> bool:
         """Whether this dotted outside name is one of the built-ins modelled here."""
         return False
@@ -124,7 +130,20 @@ class Language(Naming):
         """`name` is the outside function's, or `.method` for a method of anything."""
         return None
 
-    def never_calls_back(self, name: str) -> bool:
+    def never_calls_back(self, name: str, arguments: Arguments) -> bool:
+        """Whether this built-in leaves uncalled any function that it is given."""
+        return False
+
+    def computed_member(self, code: Code, node: NodeId) -> tuple[NodeId | None, NodeId] | None:
+        """The holder and the key, if the node takes a member by name. No holder is the module."""
+        return None
+
+    def passing(self, name: str) -> Passing | None:
+        """What a built-in function or `.method` gives back, if it changes nothing."""
+        return None
+
+    def is_standard(self, package: str) -> bool:
+        """Whether an outside module or global comes with the language."""
         return False
 
     def instance_of(self, annotation: str, placeholder: Atom) -> Atom:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from portlint.analysis.evaluate import containers, global_mutations
+from portlint.analysis.evaluate import containers
 from portlint.analysis.index.program import Code, File
 from portlint.analysis.values.atoms import (
     UNKNOWN,
-    Atom,
     Module,
     Outside,
     Scalar,
@@ -90,19 +89,14 @@ class Names:
         )
 
     def _after_running(self, file: File, name: str) -> Values | None:
-        def is_it(atom: Atom) -> bool:
-            return isinstance(atom, Module) and atom.path == file.path
-
         loaded = self._with_computed(file, name, self._as_loaded(file, name))
         groups = [loaded, *self._rebound(file, name)]
         present = [group for group in groups if group is not None]
         if not present:
             return None
-        held = join([*present, *global_mutations.through_attribute(self._evaluator, name, is_it)])
-        if any(type(atom) is Text for atom in held):
-            tables = global_mutations.through_attribute(self._evaluator, COMPUTED, is_it)
-            held = join([held, containers.computed(join(tables), name)])
-        held = global_mutations.with_changes_by_importers(self._evaluator, file, name, held)
+        held = join(present)
+        if member := file.language.exported_as(name):
+            held = self._evaluator.aliasing.in_attribute(Module(file.path), member, held)
         return filled_in_later(held)
 
     def _with_computed(

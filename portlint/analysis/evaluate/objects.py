@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from portlint.analysis.evaluate import containers, global_mutations
+from portlint.analysis.evaluate import containers
 from portlint.analysis.evaluate.calls import CALLED, is_stub, is_too_long, scope_of
 from portlint.analysis.evaluate.fields import Fields
 from portlint.analysis.evaluate.hierarchy import Hierarchy
@@ -52,7 +52,6 @@ class Objects(Hierarchy):
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
         self.fields = Fields(evaluator, self)
-        self.changed_members: dict[object, Values] = {}
         self._computing: dict[tuple[Class | Outside, ...], bool] = {}
         self._any_constructions: dict[tuple[Frame, NodeId], Construction] = {}
 
@@ -64,7 +63,8 @@ class Objects(Hierarchy):
         if isinstance(base, Super):
             return self._inherited(base.receiver, name, frame, base.after) or UNKNOWN
         if isinstance(base, Instance):
-            return self._of_instance(base, name)
+            is_its_class = name == frame.code.file.language.class_attribute
+            return (base.cls,) if is_its_class else self._of_instance(base, name)
         if isinstance(base, Class):
             return self._looked_up(base, name, frame) or UNKNOWN
         if is_none(base):
@@ -100,6 +100,7 @@ class Objects(Hierarchy):
             call = Invocation(Arguments(), instance.construction.frame, 0)
             return self._evaluator.calls.looked_up_and_called(instance, name[: -len(CALLED)], call)
         found = self._looked_up(instance, name, instance.construction.frame)
+        found = self._evaluator.aliasing.in_attribute(instance, name, found)
         return found or self._computed(instance, name)
 
     def _read_cut_short(self, is_cycle: bool, instance: Instance, name: str) -> Values:
@@ -115,7 +116,7 @@ class Objects(Hierarchy):
     def outside_attribute(self, base: Outside, name: str, language: Language) -> Values:
         for field, value in reversed(base.fields):
             if field == name:
-                return value()
+                return self._evaluator.aliasing.in_attribute(base, name, value())
         known = language.attribute(self._evaluator, base, name)
         if known is not None:
             return known
@@ -137,7 +138,8 @@ class Objects(Hierarchy):
             members = self._evaluator.language(frame).enumerated(self._evaluator, base)
             if members and name in members:
                 return (members[name],)
-            return self._inherited(base, name, frame)
+            inherited = self._inherited(base, name, frame)
+            return inherited or self._with_later_stores(self.first_party(base), name, ())
         if assigned := dict(base.fields).get(name):
             values = assigned()
         elif self._is_property(base.cls, name):
@@ -167,10 +169,20 @@ class Objects(Hierarchy):
 
     def class_member(self, cls: Class, name: str, after: Class | None = None) -> Values | None:
         line = self.first_party(cls, after)
-        for ancestor in line:
+        for index, ancestor in enumerate(line):
             if (values := self.own_member(ancestor, name)) is not None:
-                return global_mutations.with_changes_to_classes(self._evaluator, line, name, values)
+                return self._with_later_stores(line[: index + 1], name, values)
         return None
+
+    def _with_later_stores(self, classes: list[Class], name: str, values: Values) -> Values:
+        """Adds what is assigned to these classes after their bodies have run."""
+        aliasing = self._evaluator.aliasing
+        if Function in map(type, values):
+            return values
+        values = join([values, *(aliasing.set_by_class_methods(each, name) for each in classes)])
+        for each in classes:
+            values = aliasing.in_attribute(Class(*each[:2]), name, values)
+        return values
 
     def method(self, receiver: Instance | Class, name: str, after: Class | None = None) -> Values:
         """The class's member, bound; or an outside ancestor's, if a rule knows it."""

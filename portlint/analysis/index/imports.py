@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -22,6 +23,15 @@ COMMON_NAMES = frozenset(
     render replace request reset run save send set setdefault setup split start stop update url
     validate value values write""".split()  # noqa: SIM905
 )
+_CAPITALISED = re.compile(r"[A-Z][a-z0-9]+|[A-Z0-9]+(?![a-z])")
+_CONFIGURATION = {"cfg", "conf", "config", "configuration", "settings"}
+
+
+def usual_names(cls: str) -> set[str]:
+    """What an instance of `LocalFileStore` tends to be called: `file_store`, `store`."""
+    parts = [each.lower() for each in _CAPITALISED.findall(cls)]
+    names = {"_".join(parts[start:]) for start in range(len(parts))}
+    return names | _CONFIGURATION if names & _CONFIGURATION else names
 
 
 class Naming(ABC):
@@ -29,10 +39,22 @@ class Naming(ABC):
 
     initialiser: str
     """The method that a constructor runs."""
+    class_attribute = ""
+    """The attribute of an instance that is its class."""
     catch_all = ""
     """The function by which a module serves the names that it does not have."""
     leads: frozenset[str] = frozenset()
     """Outside names whose results may be anything that a rule watches: dynamic imports."""
+    keys_are_attributes = False
+    """`a.b` is `a["b"]`, and a module is an object like any other."""
+    container_changers: frozenset[str] = frozenset()
+    """The methods of built-in containers that change them."""
+    namespaces: tuple[str, ...] = ()
+    """The built-in functions that give a module's names as a mapping."""
+    all_fields: tuple[str, ...] = ()
+    """The attributes and methods by which an object gives all its fields at once."""
+    all_arguments = ""
+    """The name by which a function has its arguments, whatever its parameters."""
 
     @abstractmethod
     def resolve(self, importer: str, module: str) -> str | None:
@@ -56,6 +78,10 @@ class Naming(ABC):
             yield module
             if imported.member and (submodule := self.submodule(module, imported.member)):
                 yield submodule
+
+    def exported_as(self, variable: str) -> str | None:
+        """What importers call a module's variable. Empty if it is the module as a whole."""
+        return variable
 
     def module_name(self, path: str) -> str:
         """The name by which a module's package holds it."""
@@ -108,6 +134,18 @@ class Imports:
                 target = file.language.resolve(file.path, imported.module)
                 targets.setdefault(target, []).append(Importer(file, index, imported.local))
         return self._targets[member]
+
+    def files_importing(self, path: str) -> list[File]:
+        """The files with an import that loads this one."""
+        return list(self._files_by_loaded.get(path, ()))
+
+    @cached_property
+    def _files_by_loaded(self) -> dict[str, dict[File, None]]:
+        found: dict[str, dict[File, None]] = defaultdict(dict)
+        for file, _, imported in self:
+            for path in Naming.loaded_files(file.language, file.path, imported):
+                found[path][file] = None
+        return found
 
     def stars_offering(self, file: File, name: str) -> set[int]:
         """The file's units whose star imports may bring in the name."""

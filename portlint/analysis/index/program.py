@@ -13,7 +13,7 @@ from portlint.analysis.index.reads import ANYWHERE, Reads
 from portlint.analysis.index.reads import UnitId as UnitId
 from portlint.ir import spans, words
 from portlint.ir.graph import TOP, Graph, Scope
-from portlint.ir.nodes import Call, NodeId, Opaque, Parameter
+from portlint.ir.nodes import Call, Class, NodeId, Opaque, Parameter
 from portlint.ir.operands import operands
 from portlint.ir.outline import Outline, Unit
 from portlint.ir.spans import Origin
@@ -103,6 +103,30 @@ class Code:
             kinds = [type(self.nodes[node]) for node in reached]
             self._simple[test] = Parameter in kinds and kinds.count(Call) <= 3
         return self._simple[test]
+
+    @cached_property
+    def scopes_returning(self) -> dict[NodeId, list[Scope]]:
+        """The functions whose result each node is."""
+        found = defaultdict(list)
+        for scope in self.graph.scopes:
+            if scope.result is not None:
+                found[scope.result].append(scope)
+        return found
+
+    @cached_property
+    def class_members(self) -> dict[NodeId, NodeId]:
+        """For each binding in the body of a class, that class."""
+        nodes = ((each, self.nodes[each]) for each in self.graph.landmarks)
+        return {
+            binding: node_id
+            for node_id, node in nodes
+            if type(node) is Class
+            for binding in (*node.fields, *dict(node.members).values())
+        }
+
+    def is_decorated(self, definition: NodeId) -> bool:
+        users = map(self.nodes.__getitem__, self.graph.users[definition])
+        return any(type(user) is Call and user.decorating for user in users)
 
     def origin(self, node: NodeId) -> Origin:
         span = self.nodes[node].span
@@ -206,6 +230,19 @@ class Program:
             for number, unit in enumerate(file.units):
                 for field in unit.fields:
                     index[field].append((file.path, number))
+        return index
+
+    def methods_named(self, name: str) -> Sequence[UnitId]:
+        """Those of the top-level classes."""
+        return self._methods_by_name.get(name, ())
+
+    @cached_property
+    def _methods_by_name(self) -> dict[str, list[UnitId]]:
+        index = defaultdict(list)
+        for file in self.files.values():
+            for unit in file.units:
+                for name, number in unit.methods.items():
+                    index[name].append((file.path, number))
         return index
 
     def possible_heirs(self, name: str) -> list[UnitId]:

@@ -108,6 +108,15 @@ class Super(NamedTuple):
     via: Via = ()
 
 
+class Allocation(NamedTuple):
+    """The display or the call that a container came from. Its flow starts there."""
+
+    frame: Frame
+    node: NodeId
+    aliased_stores: Callable[[Frame, NodeId], Values]
+    """Given the other two, what is stored in a mapping through other names."""
+
+
 class Collection(NamedTuple):
     items: tuple[Lazy, ...]
     exact: bool = True
@@ -116,6 +125,7 @@ class Collection(NamedTuple):
     """Nothing else can have been put in it, so when it is empty it really is."""
     placed: int = 0
     """If it is not exact, how many of its first items still stand for one each, in their places."""
+    origins: tuple[Allocation, ...] = ()
     via: Via = ()
 
     def shuffled(self) -> Collection:
@@ -126,8 +136,7 @@ class Table(NamedTuple):
     entries: tuple[tuple[Lazy | None, Lazy], ...]
     """Later entries win. One with no key is another mapping, copied in."""
     sealed: bool = False
-    written_at: Place | None = None
-    """Its display, which is its identity."""
+    origins: tuple[Allocation, ...] = ()
     via: Via = ()
 
 

@@ -91,14 +91,18 @@ class Construction(Context, Mark):
 class Gap(Mark):
     """The node at which a value stopped being known."""
 
-    __slots__ = ("frame", "node", "rest", "thing")
+    __slots__ = ("frame", "is_escape", "node", "rest", "thing")
     is_a_callers = False
 
-    def __init__(self, frame: Frame, node: NodeId, thing: Outside | None = None) -> None:
+    def __init__(
+        self, frame: Frame, node: NodeId, thing: Outside | None = None, *, is_escape: bool = False
+    ) -> None:
         self.frame = frame
         self.node = node
         self.thing = thing
         """The outside thing that was taken for text here."""
+        self.is_escape = is_escape
+        """The node hands a container or an object to code that may change it unseen."""
         self.rest = self
 
 

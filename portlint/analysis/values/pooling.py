@@ -7,6 +7,7 @@ from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     CUT_SHORT,
     NONE,
+    Allocation,
     Atom,
     Collection,
     Lazy,
@@ -31,13 +32,17 @@ def pooled(versions: Values) -> Values:
             kept.append(atom)
     if lists := groups.pop(Collection, None):
         items = dict.fromkeys(item for each in lists for item in each.items)
-        kept.append(Collection(tuple(items), False, via=via_of(lists)))
+        kept.append(Collection(tuple(items), False, origins=_origins(lists), via=via_of(lists)))
     if tables := groups.pop(Table, None):
         entries = tuple({(perhaps(k), v): None for each in tables for k, v in each.entries})
         if len(entries) > Limits.options // 4:
             entries = (*entries[: Limits.options // 4], (None, fixed(*CUT_SHORT)))
-        kept.append(Table(entries, via=via_of(tables)))
+        kept.append(Table(entries, origins=_origins(tables), via=via_of(tables)))
     return (*kept, *(atom for group in groups.values() for atom in _least_and_most(group)))
+
+
+def _origins(containers: list[Any]) -> tuple[Allocation, ...]:
+    return tuple(dict.fromkeys(origin for each in containers for origin in each.origins))
 
 
 def _least_and_most(versions: list[Any]) -> list[Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from portlint.analysis.flow.uses import use_by
 from portlint.analysis.values.atoms import (
     Outside,
     Table,
@@ -12,6 +13,7 @@ from portlint.analysis.values.atoms import (
 from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.text import Text
 from portlint.api.events.base import Event, Expression
+from portlint.api.trail import TrailStep, trail_from
 from portlint.api.use import Use, uses_of
 from portlint.api.value import Value
 from portlint.ir import nodes as ir
@@ -42,7 +44,9 @@ class Reference(Expression):
                 continue
             names = (evaluator.models.standard(call.name), "." + call.spelling.rpartition(".")[2])
             is_followed = any(language.forwards(evaluator, n, call._arguments) for n in names)
-            if not (is_followed or evaluator.never_calls_back(call.name, self._frame)):
+            if not (
+                is_followed or evaluator.never_calls_back(call.name, call._arguments, self._frame)
+            ):
                 return True
         return False
 
@@ -54,7 +58,7 @@ class Escape(Expression):
         self, evaluator: Evaluator, node: NodeId, frame: Frame, user: NodeId, is_copy: bool
     ) -> None:
         super().__init__(evaluator, node, frame)
-        self.use = Use.by(evaluator, frame, node, user)
+        self.use = Use(evaluator, frame, use_by(frame.code, node, user))
         """The argument, or the store, by which it goes."""
         self.is_copy = is_copy
 
@@ -80,6 +84,10 @@ class Literal(Expression):
 
     def uses(self) -> Iterator[Use]:
         return uses_of(self._evaluator, self._whole, self._frame)
+
+    def trail(self) -> Iterator[TrailStep]:
+        """Its uses, and those that each step is asked to lead on to, anywhere in the project."""
+        return trail_from(self._evaluator, self._frame.code, self._whole)
 
     def once(self, question: Callable[[Literal], T]) -> T:
         """The answer for the literal whoever calls its function, which is then remembered."""

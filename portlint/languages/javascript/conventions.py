@@ -13,18 +13,20 @@ IMPORT_META = "import.meta"
 INITIALISER = "constructor"
 TRAP = "Proxy.get"
 """The method that stands for the `get` of a Proxy's handler."""
-ASSIGNED = GLOBAL_SCHEME + "assigned"
-"""A function of a method and the id of a node in it: that node's value in each call."""
 BOUND = GLOBAL_SCHEME + "bound"
 """`f.bind(this, a)` as a function of `f` and `a`."""
 INJECTED = GLOBAL_SCHEME + "injected"
 """A function of what `@Inject(…)` gives, if a rule knows, and of what is there otherwise."""
 
+REORDERERS = ("pop", "reverse", "shift", "sort", "splice")
+CHANGERS = frozenset({*REORDERERS, "add", "copyWithin", "fill", "push", "set", "unshift"})
+"""The methods that change an array, a Set or a Map."""
+
 GLOBALS = {
     **{
         name: name
         for name in """Array Boolean Buffer Bun Date Deno EventSource JSON Map Math Number Object
-        Promise Set String Symbol Temporal URL WebSocket""".split()  # noqa: SIM905
+        Promise Reflect Set String Symbol Temporal URL WebSocket""".split()  # noqa: SIM905
     },
     **{
         name: f"globalThis.{name}"

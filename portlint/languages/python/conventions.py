@@ -13,7 +13,21 @@ MUTATORS = frozenset({"add", "append", "extend", "insert", "setdefault", "update
 FILLERS = ("put", "put_nowait", "set")
 """A queue's and a context variable's. Much else has such methods, so only a plain name's count."""
 
+CHANGERS = MUTATORS.union(
+    FILLERS,
+    ("extendleft", "move_to_end", "rotate", "subtract", "maps", "default_factory"),
+    (f"{name}_update" for name in ("difference", "intersection", "symmetric_difference")),
+    (
+        f"__{name}__"
+        for name in ("class", "delitem", "dict", "iadd", "init", "ior", "setattr", "setitem")
+    ),
+)
+"""Every attribute by which a built-in container, or any object, can be changed."""
+
 SETTERS = ("setattr", "__setattr__")
+GETTERS = ("attrgetter", "methodcaller")
+"""Each makes a function that takes the attribute which its first argument names."""
+FIELD_MAKERS = ("field", "Field", "ib", "attrib", "Factory")
 LOGGERS = ("debug", "info", "warning", "error", "exception", "critical")
 NAMESPACES = ("globals", "locals", "vars")
 """With no argument, each gives the module's own names."""
@@ -27,9 +41,6 @@ ROLES: dict[str, Role] = {
     "hybrid_property": "property",
 }
 """The decorators that say how a method is bound."""
-
-ENTRY_GETTERS = ("get", "setdefault")
-"""Methods that give one of a mapping's values, which may then be changed in place."""
 
 DOTTED_NAME = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
 """The names inside a quoted annotation."""

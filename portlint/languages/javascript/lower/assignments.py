@@ -1,37 +1,32 @@
 """Lowers assignments, destructuring and mutation."""
 
+from abc import abstractmethod
+
 from tree_sitter import Node
 
 from portlint.ir import nodes as ir
-from portlint.ir.builder import Body
 from portlint.ir.nodes import Change, NodeId
-from portlint.ir.operands import alternatives
 from portlint.ir.spans import Span
 from portlint.languages.javascript.conventions import GLOBAL_SCHEME, export_variable
 from portlint.languages.javascript.lower.expressions import Expressions
 from portlint.languages.javascript.lower.scopes import Variable, source_name
-from portlint.languages.javascript.source import Source
 from portlint.languages.javascript.syntax import bare, field, parts, text
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern", "type_identifier")
-_DEEPEST_MUTATION = 2
-"""`a.b.c = x` changes `a`; a longer chain rarely ends in anything that is known."""
 
 
 class Assignments(Expressions):
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
-        self.statics: list[tuple[Variable, str, NodeId, Body]] = []
-        """Each `holder.name = value` and where it stands, in case the holder is a class."""
-
     def on_assignment_expression(self, node: Node) -> NodeId:
         target, right = field(node, "left"), field(node, "right")
-        value = self.lower(right)
+        value = self.assigned_value(target, right)
         if right.type == "call_expression" and text(right) == f"{text(target)}.bind(this)":
             return value  # A method is taken to be bound already.
         self.bind(target, value)
         self.note_alias(target, right)
         return value
+
+    @abstractmethod
+    def assigned_value(self, target: Node, value: Node) -> NodeId: ...
 
     def on_augmented_assignment_expression(self, node: Node) -> NodeId:
         target, operator = field(node, "left"), field(node, "operator").type[:-1]
@@ -136,13 +131,8 @@ class Assignments(Expressions):
 
     def _set(self, base: NodeId, key: NodeId, value: NodeId, span: Span) -> None:
         name = self.plain_name(key)
-        if name and base in self.reads:
-            new, given = value, self.graph.nodes[value]
-            if isinstance(given, ir.Fallback) and self.graph.nodes[given.first].span == span:
-                new = given.second  # `a.b ??= c`
-            self.statics.append((self.reads[base], name, new, self.graph.body))
         if name and self.is_this(base):
-            self.store(name, self.add(ir.Binding(name, value, None, span)))
+            self.store(name, self.add(ir.Binding(name, value, None, span, is_field=True)))
             return
         if name and self.reads.get(base) in self.export_aliases:
             self.export(name, value, span)  # The module's value may be a class, which keeps none.
@@ -159,31 +149,13 @@ class Assignments(Expressions):
     def change(
         self, base: NodeId, how: Change, key: NodeId | None, value: NodeId, span: Span
     ) -> NodeId:
-        """Records a mutation, and that whatever held `base` now holds its result."""
-        result = changed = self.add(ir.Changed(base, how, key, value, span))
-        for _ in range(_DEEPEST_MUTATION):
-            holder = self.graph.nodes[base]
-            if base in self.own_fields:
-                self.store(self.own_fields[base], changed)
-            elif base in self.reads and not self.is_this(base):
-                self._mutate(self.reads[base], changed)
-            elif isinstance(holder, ir.Attribute):
-                base, name = holder.base, self.constant(holder.name)
-                # In another function's variable, the change would be made of its own result.
-                if base in self.reads and self.reads[base].body is self.graph.body:
-                    changed = self.add(ir.Changed(base, "attribute", name, changed, span))
-                    continue
-            break
-        return result
-
-    def called_for_effect(self, value: NodeId) -> None:
-        """With its result unused, a call may well be there to change what it is given."""
-        nodes = self.graph.nodes
-        for argument in call.arguments if type(call := nodes[value]) is ir.Call else ():
-            if argument in self.reads and self.reads[argument].body is self.graph.body:
-                origins = alternatives(nodes, argument, to_origin=True)
-                if any(type(nodes[each]) in (ir.Mapping, ir.Sequence) for each in origins):
-                    self.change(argument, "lend", None, self.constant(None), nodes[argument].span)
+        """Records a store. The variable or the field that `base` reads then holds its result."""
+        changed = self.add(ir.Changed(base, how, key, value, span))
+        if base in self.own_fields:
+            self.store(self.own_fields[base], changed)
+        elif base in self.reads and not self.is_this(base):
+            self._mutate(self.reads[base], changed)
+        return changed
 
     def _mutate(self, variable: Variable, changed: NodeId) -> None:
         is_shared = variable in self.export_aliases

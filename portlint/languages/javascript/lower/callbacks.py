@@ -47,10 +47,11 @@ class Callbacks(Classes):
             items = self.call(self.attribute(items, "values", span), (), node)
         element = self.add(ir.Element(items, self.at(holder)))
         others = [self.lower(each) for each in arguments[1:]]
+        accumulator = [self.graph.either([*others, self.opaque()])] if how == "reduce" else []
         if not is_written_here:
             result = self.call(self.lower(callback), [element, self.opaque()], node)
         else:
-            result = self._inlined(callback, [self.opaque()] * (how == "reduce") + [element])
+            result = self._inlined(callback, [*accumulator, element, self.opaque(), items])
         if how == "flatMap":
             result = self.add(ir.Operation("flat", (result,), span))
         if how in _MAPPERS:

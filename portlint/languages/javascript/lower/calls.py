@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.languages.javascript.conventions import BOUND, INITIALISER
+from portlint.languages.javascript.conventions import BOUND, INITIALISER, REORDERERS
 from portlint.languages.javascript.lower.callbacks import ITERATIONS
 from portlint.languages.javascript.lower.proxies import Proxies
 from portlint.languages.javascript.lower.scopes import source_name
@@ -46,7 +46,11 @@ class Calls(Proxies):
         if listed.type == "template_string":
             if callee.text == b"String.raw" and not self.scopes.find("String"):
                 return self._raw(listed)
-            return self.call(self.lower(callee), [self.lower(listed)], node)
+            tag, whole = self.lower(callee), self.lower(listed)
+            # Rules read the first argument as the whole text. The others are the substitutions.
+            return self.call(
+                tag, [whole, *getattr(self.graph.nodes[whole], "parts", ())[1::2]], node
+            )
         arguments = parts(listed)
         if callee.type == "super":
             function = self.add(ir.Attribute(self.on_super(callee), INITIALISER, self.at(callee)))
@@ -81,6 +85,16 @@ class Calls(Proxies):
         if is_added or (method.name in ("push", "unshift") and values):
             added = self.add(ir.Sequence(tuple(values), method.name == "push", self.at(node)))
             self.change(method.base, "extend", None, added, self.at(node))
+        elif method.name == "set" and len(values) == 2:  # It may be a Map under another name.
+            pair = self.add(ir.Sequence(tuple(values), True, self.at(node)))
+            self.add(ir.Changed(method.base, "append", None, pair, self.at(node)))
+        elif method.name in REORDERERS:
+            base, span = method.base, self.at(node)
+            if method.name == "splice" and values[2:]:
+                added = self.add(ir.Sequence(tuple(values[2:]), False, span))
+                self.change(base, "extend", None, added, span)
+            else:
+                self.change(base, "disturb", None, self.constant(None), span)
         elif method.name in ("call", "apply", "bind"):
             # If this is a function, it has a caller that is not followed.
             self.add(ir.Call(self.opaque(), (method.base,), (), None, self.at(node)))

@@ -8,10 +8,8 @@ from tree_sitter import Node
 from portlint.ir import nodes as ir
 from portlint.ir.graph import Role
 from portlint.ir.nodes import NodeId
-from portlint.languages.javascript.conventions import ASSIGNED, INITIALISER
+from portlint.languages.javascript.conventions import INITIALISER
 from portlint.languages.javascript.lower.definitions import Definitions, injects
-from portlint.languages.javascript.lower.scopes import Variable
-from portlint.languages.javascript.source import Source
 from portlint.languages.javascript.syntax import (
     FUNCTIONS,
     bare,
@@ -33,11 +31,6 @@ class Member(NamedTuple):
 
 
 class Classes(Definitions):
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
-        self._classes: dict[Variable, NodeId] = {}
-        """By each variable that holds one: its name, and the `this` of its static members."""
-
     def on_class(self, node: Node) -> NodeId:
         self.decorators(node)
         heritage = next((part for part in parts(node) if part.type == "class_heritage"), None)
@@ -86,25 +79,20 @@ class Classes(Definitions):
                     kind = self.annotation(each.value)
                 else:
                     value, kind = self.lower(each.value), None
-                binding = ir.Binding(each.name, value, kind, self.at(each.value))
+                binding = ir.Binding(each.name, value, kind, self.at(each.value), True)
                 self.graph.store(each.name, self.add(binding))
 
-        holders = [own, self.scopes.find(text(name)) if name else None]
         header = ir.Class(text(name) if name else "", tuple(bases), (), (), (), False, span)
         with self.graph.class_body(header) as body, self.scopes.block():
             self.scopes.alias("this", own)
             values = []
             for each in members:
-                first = len(self.statics)
                 if each.role:
                     prologue = set_fields if each.name == INITIALISER else None
                     method = self.function(each.value, each.name, each.role, prologue=prologue)
                     values.append((each.name, method))
                 elif each.is_static:
                     values.append((each.name, self.lower(each.value)))
-                if each.is_static:
-                    stored_on = (static[0] for static in self.statics[first:])
-                    holders += (v for v in stored_on if v.is_receiver and v.body.outer is body)
             if fields and INITIALISER not in dict(values):
                 values.append((INITIALISER, self._implicit_constructor(node, set_fields)))
             # Only now, because a member's name is not in scope in the class's body.
@@ -112,22 +100,7 @@ class Classes(Definitions):
                 self.graph.assign(member, value, span)
         if own in self.used:
             self.assign(own, body.node, span)
-        self._classes.update((each, body.node) for each in holders if each)
         return body.node
-
-    def set_static_fields(self) -> None:
-        """Once the file is lowered: a class's member may also be whatever is assigned to it."""
-        for holder, name, value, method in self.statics:
-            if (node := self._classes.get(holder)) is not None:
-                cls = self.graph.nodes[node]
-                assert isinstance(cls, ir.Class)
-                members = dict(cls.members)
-                if method.receiver is not None and method.parameters[1:]:
-                    each_call = self.add(ir.Import(ASSIGNED, None, cls.span))
-                    arguments = (method.node, self.constant(value))
-                    value = self.add(ir.Call(each_call, arguments, (), None, cls.span))
-                members[name] = self.graph.either([*filter(None, [members.get(name)]), value])
-                self.graph.nodes[node] = cls._replace(members=tuple(members.items()))
 
     def _implicit_constructor(self, node: Node, set_fields: Callable[[], None]) -> NodeId:
         span = self.at(node)

@@ -20,6 +20,7 @@ from portlint.languages.javascript.syntax import (
     bare,
     field,
     has_keyword,
+    member_parts,
     names_in,
     parameter_parts,
     parameters_of,
@@ -112,7 +113,8 @@ class Definitions(Assignments, ABC):
             if fallback or variable is None or value != given:
                 self.bind(pattern, value)
             if variable and any(child.type in _MAKES_A_FIELD for child in node.children):
-                self.store(text(pattern), self.read(variable, span))
+                stored = ir.Binding(text(pattern), self.read(variable, span), None, span, True)
+                self.store(stored.name, self.add(stored))
 
     def injected(self, holder: Node, value: NodeId) -> NodeId:
         """Lowers the decorators of a parameter or a field. `@Inject(token)` decides its value."""
@@ -136,6 +138,15 @@ class Definitions(Assignments, ABC):
     def decorators(self, node: Node) -> None:
         for decorator in node.children_by_field_name("decorator"):
             self.lower(decorator)
+
+    def assigned_value(self, target: Node, value: Node) -> NodeId:
+        """In `exports.f = function () {…}`, `this` is what the module exports."""
+        member = member_parts(bare(target))
+        is_exported = member and self.variable_of(bare(member[0])) in self.export_aliases
+        is_nameless = value.type == "function_expression" and not value.child_by_field_name("name")
+        if is_exported and is_nameless:
+            return self.function(value, this=self.whole_export)
+        return self.lower(value)
 
     def on_arrow_function(self, node: Node) -> NodeId:
         return self.function(node)

@@ -18,14 +18,14 @@ def lower_file(source: Source) -> tuple[Graph, list[Imported]]:
     """The graph, and every import in it."""
     lowering = Statements(source)
     builder = lowering.graph
-    builder.mutate(WHOLE_EXPORT, builder.add(ir.Mapping((), NOWHERE)))
+    builder.assign(WHOLE_EXPORT, builder.add(ir.Mapping((), NOWHERE)), NOWHERE)
+    lowering.scopes.alias("this", lowering.whole_export)  # As in a CommonJS module.
     lowering.function_body(source.root)
-    lowering.set_static_fields()
     builder.settle()
     if lowering.whole_export not in lowering.used:
         del builder.body.values[WHOLE_EXPORT]
     if lowering.passed_on:
-        builder.mutate(PASSED_ON, builder.either(lowering.passed_on))
+        builder.assign(PASSED_ON, builder.either(lowering.passed_on), NOWHERE)
     for name, local in lowering.exported:
         if (value := builder.body.values.get(local)) is not None:
             builder.assign(export_variable(name), value, NOWHERE)

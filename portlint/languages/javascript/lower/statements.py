@@ -45,7 +45,7 @@ class Statements(Declarations):
     def on_expression_statement(self, node: Node) -> None:
         for part in parts(node):
             if part.type != "string":
-                self.called_for_effect(self.lower(part))
+                self.lower(part)
 
     def on_labeled_statement(self, node: Node) -> None:
         self.lower(field(node, "body"))
@@ -168,7 +168,8 @@ class Statements(Declarations):
         (self.jumps.on_return or self.graph.give)(value)
 
     def on_throw_statement(self, node: Node) -> None:
-        self.unknown(node)
+        # Whatever catches it cannot be followed, like a function that is not known.
+        self.call(self.opaque(), [self.lower(part) for part in parts(node)], node)
         self.graph.leave()
 
 

@@ -13,8 +13,11 @@ from portlint.analysis.values.atoms import (
     Absent,
     Arguments,
     Atom,
+    Class,
     Collection,
+    Function,
     Lazy,
+    Module,
     Outside,
     Table,
     Values,
@@ -37,8 +40,17 @@ _PICK = ("pop", "shift", "at", "find", "findLast")
 
 def property_of(table: Table, name: str, look_in: Callable[[Atom], Values]) -> Values:
     """`look_in` reads the same property of something that was spread into the object."""
+    written = _property_of(table, name, look_in, aliased=False)
+    # A method is taken to stay what it is. Were it replaced, the new one's own flow would say so.
+    is_code = all(type(atom) in (Function, Class, Module, Outside) for atom in written)
+    return written if is_code else _property_of(table, name, look_in, aliased=True)
+
+
+def _property_of(
+    table: Table, name: str, look_in: Callable[[Atom], Values], *, aliased: bool
+) -> Values:
     found: list[Values] = []
-    for key, value in reversed(list(containers.entries(table))):
+    for key, value in reversed(list(containers.entries(table, aliased=aliased))):
         if key is None:
             found += map(look_in, value())
             continue

@@ -12,11 +12,13 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate.language import Forward, Language
+from portlint.analysis.flow.paths import Passing
 from portlint.analysis.values import paths
 from portlint.analysis.values.atoms import (
     UNKNOWN,
     Arguments,
     Atom,
+    Class,
     Collection,
     Function,
     Instance,
@@ -34,15 +36,20 @@ from portlint.analysis.values.atoms import (
     tagged,
 )
 from portlint.analysis.values.text import Text
+from portlint.ir import nodes as ir
+from portlint.ir.nodes import NodeId
 from portlint.languages.javascript.conventions import (
-    ASSIGNED,
     BOUND,
+    CHANGERS,
     GLOBAL_SCHEME,
     GLOBALS,
     IMPORT_META,
     INITIALISER,
     INJECTED,
+    PASSED_ON,
     TRAP,
+    WHOLE_EXPORT,
+    export_variable,
 )
 from portlint.languages.javascript.semantics import (
     collections,
@@ -50,14 +57,15 @@ from portlint.languages.javascript.semantics import (
     json_modules,
     maps,
     operators,
+    passing,
     path_objects,
-    statics,
     strings,
 )
 from portlint.languages.javascript.semantics.modules import BUILT_IN, Modules
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
+    from portlint.analysis.index.program import Code
     from portlint.analysis.values.frames import Frame
 
 _SAME_AS = {
@@ -75,6 +83,7 @@ _SAME_AS = {
 _GIVE_IT_BACK = frozenset(
     {"Object.freeze", "Object.seal", "Promise.resolve", "Promise.all", "node:util.promisify"}
 )
+_ADJUST_AN_OBJECT = ("Object.defineProperty", "Object.defineProperties", "Object.setPrototypeOf")
 _NUMBERS = frozenset({"Number", "Number.parseInt", "globalThis.parseInt", "globalThis.parseFloat"})
 _CLEARLY_OF_A_STRING = ("toUpperCase", "toLowerCase", "trim")
 _LEADING_GLOBALS = (
@@ -88,15 +97,24 @@ _MOST_KEYS = 32
 
 
 class JavaScript(Language):
-    initialiser = INITIALISER
+    initialiser = class_attribute = INITIALISER
     operators = MappingProxyType({"missing attribute": TRAP, "item": TRAP})
     leads = frozenset({IMPORT_META, *_LEADING_GLOBALS})
+    keys_are_attributes = True
+    container_changers = CHANGERS
+    all_arguments = "arguments"
 
     def __init__(self, files: Iterable[str], read: Callable[[str], bytes]) -> None:
         self._modules = Modules(files, read)
 
     def resolve(self, importer: str, module: str) -> str | None:
         return self._modules.resolve(importer, module)
+
+    def exported_as(self, variable: str) -> str | None:
+        if variable in (WHOLE_EXPORT, PASSED_ON):
+            return ""
+        prefix = export_variable("")
+        return variable.removeprefix(prefix) if variable.startswith(prefix) else None
 
     def module_name(self, path: str) -> str:
         return splitext(basename(path))[0]
@@ -147,6 +165,8 @@ class JavaScript(Language):
             return collections.property_of(base, name, lambda a: self._read(evaluator, a, name))
         if isinstance(base, Function):
             return tagged(value(), base.via) if (value := dict(base.fields).get(name)) else None
+        if isinstance(base, Class) and name == "prototype":
+            return (evaluator.objects.any_instance(base, base.via),)
         if isinstance(base, Text) and base.is_path:
             return path_objects.url_part(base, name)
         return _LISTEN if name == "listen" else None
@@ -181,8 +201,6 @@ class JavaScript(Language):
             return collections.FUNCTIONS[name](evaluator, first)
         if name == INJECTED:
             return _injected(first(), call.arguments.positional[1])
-        if name == ASSIGNED:
-            return statics.assigned(evaluator, call.arguments)
         if name == BOUND:
             return (Partial(first(), _after_the_first(call.arguments)),)
         if name == "node:path.format":
@@ -191,6 +209,10 @@ class JavaScript(Language):
             return join(map(operators.as_number, first()))
         if name == "String":
             return join([operators.as_string(evaluator, atom) for atom in first()])
+        if name in _ADJUST_AN_OBJECT and Function in map(type, first()):
+            return first()
+        if name == "Object.create" and Instance in map(type, first()):
+            return first()
         return first() if name in _GIVE_IT_BACK else None
 
     def call_method(
@@ -217,10 +239,18 @@ class JavaScript(Language):
             return None
         return Forward(arguments.positional[0](), _after_the_first(arguments), partial=True)
 
-    def never_calls_back(self, name: str) -> bool:
-        return name in (*_GIVE_IT_BACK, ASSIGNED, INJECTED) or name.startswith(
-            "globalThis.console."
-        )
+    def never_calls_back(self, name: str, arguments: Arguments) -> bool:
+        return name in (*_GIVE_IT_BACK, INJECTED) or name.startswith("globalThis.console.")
+
+    def computed_member(self, code: Code, node: NodeId) -> tuple[NodeId | None, NodeId] | None:
+        item = code.nodes[node]
+        return (item.base, item.key) if type(item) is ir.Item else None
+
+    def passing(self, name: str) -> Passing | None:
+        return passing.passing(name)
+
+    def is_standard(self, package: str) -> bool:
+        return not package.startswith("npm:")
 
     def instance_of(self, annotation: str, placeholder: Atom) -> Atom:
         if annotation.startswith("npm:"):

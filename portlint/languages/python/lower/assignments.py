@@ -5,7 +5,6 @@ from libcst.helpers import get_full_name_for_node
 
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import operands
 from portlint.ir.outline import EVERYTHING, Imported
 from portlint.languages.python.conventions import plain_import
 from portlint.languages.python.lower.expressions import OPERATORS, Bind, identifier, normalised
@@ -22,8 +21,6 @@ class Assignments(Mutations):
         value = self.expression(node.value)
         for target in node.targets:
             self.bind(target.target, value)
-            if len(node.targets) > 1 and isinstance(target.target, cst.Name):
-                self.graph.body.aliases.add(identifier(target.target))
 
     def annotated_assignment(self, node: cst.AnnAssign) -> None:
         value = self.expression(node.value) if node.value else None
@@ -37,21 +34,21 @@ class Assignments(Mutations):
         before, more = self.expression(node.target), self.expression(node.value)
         operator = OPERATORS.get(type(node.operator).__name__.removesuffix("Assign"), "other")
         span = self.at(node.target)
-        if operator in ("+", "|") and isinstance(node.target, cst.Name):
-            self.change_aliases(node.target, before, ("extend", None, more))
-        is_listed = isinstance(node.value, (cst.List, cst.ListComp, cst.Dict, cst.Set))
-        if (operator == "|" and not isinstance(node.target, cst.Name)) or (
-            operator in ("+", "|") and is_listed and self.is_parameter(before)
+        if operator in ("+", "|") and type(self.graph.nodes[more]) not in (
+            ir.Constant,
+            ir.Template,
         ):
-            value = self.add(ir.Changed(before, "extend", None, more, span))
-        else:
-            value = self.add(ir.Operation(operator, (before, more), span))
+            # A list, a set or a mapping is changed in place, for whoever else has it.
+            extended = self.add(ir.Changed(before, "extend", None, more, span))
+            if operator == "|" and not isinstance(node.target, cst.Name):
+                self.bind(node.target, extended)
+                return
+        value = self.add(ir.Operation(operator, (before, more), span))
         self.bind(node.target, value)
 
     def bind(self, target: cst.BaseExpression, value: NodeId, bind: Bind | None = None) -> None:
         span = self.at(target)
         if isinstance(target, cst.Name):
-            self._note_aliases(identifier(target), value)
             (bind or self.graph.assign)(identifier(target), value, span)
         elif isinstance(target, (cst.Tuple, cst.List)):
             self._unpack(target, value, bind)
@@ -81,20 +78,9 @@ class Assignments(Mutations):
         else:
             self.change(target.value, base, ("item", key, value))
 
-    def _note_aliases(self, name: str, value: NodeId) -> None:
-        node = self.graph.nodes[value]
-        if isinstance(node, ir.Local):
-            self.graph.body.aliases.update((name, node.name))
-        elif isinstance(node, (ir.Either, ir.Fallback, ir.Guarded)):
-            for option in operands(node):
-                self._note_aliases(name, option)
-
     def expression_statement(self, node: cst.Expr) -> None:
         if not isinstance(node.value, (cst.SimpleString, cst.Ellipsis)):
-            value = self.graph.nodes[self.expression(node.value)]
-            call = node.value.expression if isinstance(node.value, cst.Await) else node.value
-            if isinstance(call, cst.Call) and isinstance(value, ir.Call):
-                self.called_for_effect(call, value)
+            self.expression(node.value)
 
     def deletion(self, node: cst.Del) -> None:
         self._delete(node.target)

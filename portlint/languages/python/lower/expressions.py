@@ -60,7 +60,7 @@ class Expressions(ABC):
     def lambda_(self, node: cst.Lambda) -> NodeId: ...
 
     @abstractmethod
-    def called(self, node: cst.Call, call: ir.Call) -> None:
+    def called(self, node: cst.Call, call_id: NodeId) -> None:
         """Records what the call may have changed."""
 
     @contextmanager
@@ -166,6 +166,9 @@ class Expressions(ABC):
         arguments, keywords = self.arguments(node.args)
         if test := _kind_test(node):
             return self.add(ir.Operation(test, arguments[:1], self.at(node)))
+        if name := _attribute_named(node):
+            value = self.graph.attribute(arguments[0], name, self.at(node))
+            return self.graph.either([value, *arguments[2:]])
         if node.args and last_name(node.func) in ("get", "getenv"):
             self._note_test_of(node.args[0].value)
         holder = node.func.value if isinstance(node.func, cst.Attribute) else None
@@ -173,7 +176,7 @@ class Expressions(ABC):
             callee = self.expression(node.func)  # The arguments changed it: `xs.append(xs.pop())`.
         call = ir.Call(callee, arguments, keywords, self.graph.body.guard, self.at(node))
         result = self.add(call)
-        self.called(node, call)
+        self.called(node, result)
         return result
 
     def arguments(
@@ -247,7 +250,9 @@ class Expressions(ABC):
             else self.expression(item.value)
             for item in node.elements
         )
-        is_sealed = isinstance(node, cst.Tuple) and not items
+        is_sealed = isinstance(node, cst.Tuple) and ir.Spread not in map(
+            type, map(self.graph.nodes.__getitem__, items)
+        )
         return self.add(ir.Sequence(items, True, self.at(node), is_sealed))
 
     def _starred(self, node: cst.StarredElement) -> NodeId:
@@ -308,6 +313,17 @@ def _key_spelling(key: cst.BaseExpression | None) -> str | None:
     if isinstance(key, cst.Attribute):
         return f"{_key_spelling(key.value)}.{key.attr.value}"
     return key.value.replace("'", '"') if isinstance(key, (cst.Name, cst.SimpleString)) else None
+
+
+def _attribute_named(call: cst.Call) -> str | None:
+    """`getattr(a, "b")` is `a.b`."""
+    if getattr(call.func, "value", None) != "getattr" or len(call.args) not in (2, 3):
+        return None
+    name = call.args[1].value
+    is_plain = isinstance(name, cst.SimpleString) and not any(
+        a.star or a.keyword for a in call.args
+    )
+    return name.raw_value if is_plain and name.raw_value.isidentifier() else None  # type: ignore[attr-defined]
 
 
 def _kind_test(call: cst.Call) -> str | None:

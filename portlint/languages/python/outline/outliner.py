@@ -22,7 +22,7 @@ def outline_module(
 ) -> Outline:
     cutter = _Cutter(lines, sought)
     cutter.block(tree.body, None)
-    return _indexed(cutter.units, cutter.surveys, cutter.objects, notes)
+    return _indexed(cutter.units, cutter.surveys, notes)
 
 
 class _Cutter:
@@ -31,8 +31,6 @@ class _Cutter:
         self._sought = sought
         self.units: list[Unit] = []
         self.surveys: list[Survey] = []
-        self.objects: set[str] = set()
-        """The module's names that may hold what a callee can change."""
 
     def block(self, body: list[ast.stmt], branch: Lines | None) -> None:
         for statements in _sharing_lines(body, self._lines):
@@ -80,10 +78,8 @@ class _Cutter:
 
     def _statement(self, unit: Unit, nodes: Sequence[ast.AST]) -> None:
         survey = self._add(unit, nodes)
-        binds = survey.assigned | survey.mutated | (survey.lent & self.objects)
+        binds = survey.assigned | survey.mutated
         self.units[-1] = self.units[-1]._replace(binds=sorted(binds))
-        if any(map(_may_make_an_object, nodes)):
-            self.objects |= survey.assigned
 
     def _add(self, unit: Unit, nodes: Sequence[ast.AST]) -> Survey:
         survey = Survey(nodes, self._sought, is_method=unit.owner is not None)
@@ -99,9 +95,7 @@ class _Cutter:
         return _first_line(statements[0], self._lines), _last_line(statements[-1], self._lines)
 
 
-def _indexed(
-    units: list[Unit], surveys: list[Survey], objects: set[str], notes: list[Note]
-) -> Outline:
+def _indexed(units: list[Unit], surveys: list[Survey], notes: list[Note]) -> Outline:
     """Completes what could not be told before all of the module's names were known."""
     imported: dict[str, set[str]] = defaultdict(set)
     for unit in units:
@@ -113,7 +107,6 @@ def _indexed(
     imported_names: dict[str, list[int]] = defaultdict(list)
     for index, (unit, survey) in enumerate(zip(units, surveys, strict=True)):
         rebinds = survey.declared_global | (survey.mutated_later & module_names)
-        rebinds |= survey.lent_later & objects
         if COMPUTED in survey.mutated_later and "__getattr__" not in unit.binds:
             rebinds.add(COMPUTED)  # A module's `__getattr__` only caches.
         if rebinds or survey.stores:
@@ -128,16 +121,8 @@ def _indexed(
                     survey.words.update(map(words.member, chain, chain[1:]))
                     for target in imported.get(root, ()):
                         imported_names[".".join((target, *chain[1:])) + suffix].append(index)
-        for root, attribute in survey.changed_attributes:
-            survey.words.add(words.stored(words.attribute(attribute)))
-            if root in module_names or has_star:
-                survey.words.add(words.changed(words.attribute(attribute)))
-        for root, key in survey.changed_keys:
-            if root in module_names or root not in survey.made:
-                survey.words.add(words.stored(words.key(key)))
-        for name in survey.mutated_anywhere | survey.lent | survey.lent_later:
-            if name in imported or has_star:
-                survey.words.add(words.changed(name))
+        looked_into = (survey.words & module_names) - survey.exposed
+        survey.words.update(map(words.only_looked_into, looked_into))
         for word in survey.words:
             mentions[word].append(index)
     return Outline(units, dict(mentions), dict(imported_names), notes)
@@ -170,11 +155,6 @@ def _last_line(statement: ast.stmt, lines: list[str]) -> int:
     while lines[line - 1].endswith("\\") and b"#" not in lines[line - 1].encode()[end:]:
         line, end = line + 1, 0
     return line
-
-
-def _may_make_an_object(statement: ast.AST) -> bool:
-    value = getattr(statement, "value", None)
-    return isinstance(value, (ast.Dict, ast.List, ast.Set, ast.Call, ast.DictComp, ast.ListComp))
 
 
 def _does_nothing(statement: ast.stmt) -> bool:

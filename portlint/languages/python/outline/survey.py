@@ -8,10 +8,10 @@ from portlint.ir import words
 from portlint.ir.frontend import Sought
 from portlint.ir.outline import COMPUTED, Imported
 from portlint.languages.python.conventions import (
+    CHANGERS,
     DOTTED_NAME,
-    ENTRY_GETTERS,
     FILLERS,
-    LOGGERS,
+    GETTERS,
     MUTATORS,
     NAMESPACES,
     SETTERS,
@@ -19,7 +19,6 @@ from portlint.languages.python.conventions import (
 )
 
 _LEAF_FIELDS = {"ctx", "op", "ops", "type_comment", "kind", "conversion", "is_async", "simple"}
-_COPIERS = ("dict", "copy", "deepcopy")
 _child_fields: dict[type, tuple[str, ...]] = {}
 
 
@@ -36,33 +35,43 @@ class Survey:
         self.imports: list[Imported] = []
         self.assigned: set[str] = set()
         self.mutated: set[str] = set()
-        self.changed_attributes: set[tuple[str, str]] = set()
-        """The name that each chain starts from, and the attribute that is assigned or mutated."""
-        self.changed_keys: set[tuple[str, str]] = set()
-        """The same, for a key that is assigned."""
-        self.made: set[str] = set()
-        """The names that are given a mapping which is plainly new."""
-        self.lent: set[str] = set()
-        """The names that are given to calls whose results are not used."""
+        self.exposed: set[str] = set()
+        """The words for the names and attributes that are used as a whole, or may be changed."""
+        self._foreign: set[str] = set()
+        """The attributes that are read from something other than the receiver."""
         self.declared_global: set[str] = set()
         self.stores: set[str] = set()
         self.size = 0
+        self._takes_computed_member = self._calls_a_result = False
         self._needles, self._methods = sought
         self._receivers = {"self", "cls"}
         self._function_bodies: list[Any] = []
         if is_method:
             self._note_receivers(nodes)
         self._walk(list(nodes))
-        assigned, mutated, lent = self.assigned, self.mutated, self.lent
-        self.assigned, self.mutated, self.lent = set(), set(), set()
+        assigned, mutated = self.assigned, self.mutated
+        self.assigned, self.mutated = set(), set()
         while self._function_bodies:
             bodies, self._function_bodies = self._function_bodies, []
             self._walk(bodies)
         self.mutated_later = self.mutated - self.assigned
-        self.mutated_anywhere = self.mutated | mutated
-        self.lent_later = self.lent - self.assigned
-        self.assigned, self.mutated, self.lent = assigned, mutated, lent
-        self.words.update(self.names, map(words.attribute, self._attributes))
+        if self._takes_computed_member and (
+            self._calls_a_result or any((name,) in self.makers for name in assigned | self.assigned)
+        ):
+            self.words.add(words.CALLS_COMPUTED_MEMBER)
+        self.assigned, self.mutated = assigned, mutated
+        self.words.update(self.names)
+        self._add_attribute_words()
+
+    def _add_attribute_words(self) -> None:
+        mentioned = set(map(words.attribute, self._attributes))
+        both = [name for name in self._foreign if words.own_attribute(name) in self.words]
+        self.words.update(mentioned, map(words.also_foreign, both))
+        self.words.update(map(words.only_looked_into, mentioned - self.exposed))
+        if self.exposed & self._receivers:
+            self.words.add("self")  # A method may call its receiver anything.
+        elif "self" in self.words:
+            self.words.add(words.only_looked_into("self"))
 
     def _walk(self, stack: list[Any]) -> None:
         size, visitors, names = 0, _VISITORS, self.names
@@ -74,6 +83,7 @@ class Survey:
                 visitors.get(kind, _push_children)(self, node, stack)
             elif type(node.ctx) is ast.Load:
                 names.add(node.id)
+                self.exposed.add(node.id)
             else:
                 self.assigned.add(node.id)
         self.size += size
@@ -83,7 +93,14 @@ class Survey:
             self._mutation(node)
             if not self._is_receiver(node.value):
                 self._mutation(node.value)
-                self.words.add(words.changed(words.member(last_name(node.value), node.attr)))
+                self._expose(node.value)
+                spellings = (
+                    words.attribute(node.attr),
+                    words.member(last_name(node.value), node.attr),
+                )
+                self.words.update(map(words.stored, spellings))
+        else:
+            self._expose(node)
         if node.attr in self._methods:
             self.words.add(words.call(node.attr, None))  # Whatever gets it may call it.
         self._chain(node, self.chains, stack)
@@ -92,17 +109,28 @@ class Survey:
         names = []
         while type(root) is ast.Attribute:
             names.append(root.attr)
+            if root.attr in CHANGERS:
+                self._expose(root.value)
             root = root.value
         self.size += len(names) + 1
         if names:
             self._attributes.update(names)
+            self._foreign.update(names[:-1])
             if self._is_receiver(root):
                 self.words.add(words.own_attribute(names[-1]))
+            else:
+                self._foreign.add(names[-1])
         if type(root) is ast.Name:
             self.words.add(root.id)
             chains.add((root.id, *reversed(names)))
         else:
             stack.append(root)
+
+    def _expose(self, node: ast.expr) -> None:
+        if type(node) is ast.Name:
+            self.exposed.add(node.id)
+        elif type(node) is ast.Attribute:
+            self.exposed.add(words.attribute(node.attr))
 
     def _constant(self, node: ast.Constant, stack: list[Any]) -> None:
         text = node.value.decode("latin-1") if type(node.value) is bytes else node.value
@@ -117,14 +145,21 @@ class Survey:
             is_filled = callee.attr in FILLERS and len(node.args) == 1
             if callee.attr in MUTATORS or (is_filled and type(callee.value) is ast.Name):
                 self._mutation(callee.value)
-            if callee.attr in ("update", "setdefault"):
-                self.changed_keys.update((_root_name(callee), key) for key in _keys_given(node))
             if callee.attr in self._methods:
                 self.words.update(words.call(callee.attr, shape) for shape in _shapes(node))
         if getattr(callee, "id", "") == "exec" and len(node.args) == 1:
             self.mutated.add(COMPUTED)
         if last_name(callee) in SETTERS and len(node.args) > 1:
             stack.append(_set_attribute(node))
+        match callee, node.args:
+            case ast.Name("getattr"), [holder, ast.Constant(str(name)), *_]:
+                stack.append(ast.Attribute(holder, name, ast.Load()))
+            case _, [ast.Constant(str(name)), *_] if last_name(callee) in GETTERS:
+                stack.append(ast.Attribute(ast.Constant(None), name, ast.Load()))
+            case ast.Name("getattr" | "globals"), _:
+                self._takes_computed_member = True
+            case ast.Call() | ast.Subscript(), _:
+                self._calls_a_result = True
         self._chain(callee, self.makers, stack)
         if getattr(callee, "id", "") == "isinstance" and len(node.args) == 2:
             subject, kinds = node.args
@@ -143,18 +178,21 @@ class Survey:
     def _expression_statement(self, node: ast.Expr, stack: list[Any]) -> None:
         if type(node.value) is not ast.Constant:
             stack.append(node.value)
-        call = node.value.value if type(node.value) is ast.Await else node.value
-        if type(call) is ast.Call and last_name(call.func) not in LOGGERS:
-            given = (*call.args, *(keyword.value for keyword in call.keywords))
-            self.lent.update(each.id for each in given if type(each) is ast.Name)
 
     def _subscript(self, node: ast.Subscript, stack: list[Any]) -> None:
+        holder = node.value
         if type(node.ctx) is not ast.Load:
-            self._mutation(node.value)
+            self._mutation(holder)
             self._key(node.slice)
-            if type(key := getattr(node.slice, "value", None)) is str:
-                self.changed_keys.add((_root_name(node), key))
-        stack += (node.value, node.slice)
+            stack.append(holder)
+        elif type(holder) is ast.Name:
+            self.size += 1
+            self.names.add(holder.id)
+        elif type(holder) is ast.Attribute:
+            self._chain(holder, self.chains, stack)
+        else:
+            stack.append(holder)
+        stack.append(node.slice)
 
     def _dict(self, node: ast.Dict, stack: list[Any]) -> None:
         for key in node.keys:
@@ -162,15 +200,10 @@ class Survey:
         stack += node.keys
         stack += node.values
 
-    def _assignment(self, node: ast.Assign, stack: list[Any]) -> None:
-        maker = last_name(node.value.func) if type(node.value) is ast.Call else ""
-        if type(node.value) in (ast.Dict, ast.DictComp) or maker in _COPIERS:
-            self.made.update(each.id for each in node.targets if type(each) is ast.Name)
-        stack += (*node.targets, node.value)
-
     def _augmented(self, node: ast.AugAssign, stack: list[Any]) -> None:
         if type(node.target) is ast.Name:
             stack.append(ast.Name(node.target.id, ast.Load()))
+        self._expose(node.target)
         stack += (node.target, node.value)
 
     def _annotated(self, node: ast.AnnAssign | ast.arg, stack: list[Any]) -> None:
@@ -241,16 +274,6 @@ class Survey:
             self._computed(target.args[0] if target.args else ast.Name(COMPUTED))
         elif type(target) is ast.Attribute and self._is_receiver(target.value):
             self.stores.add(target.attr)
-        elif type(target) is ast.Attribute:
-            self.changed_attributes.add((_root_name(target), target.attr))
-        elif type(target) is ast.Subscript:
-            self._mutation(target.value)
-        elif (
-            type(target) is ast.Call
-            and type(getter := target.func) is ast.Attribute
-            and getter.attr in ENTRY_GETTERS
-        ):
-            self._mutation(getter.value)
 
     def _computed(self, owner: ast.expr) -> None:
         self._mutation(ast.Attribute(owner, COMPUTED))
@@ -284,18 +307,6 @@ def last_name(node: ast.expr) -> str:
     return getattr(node, "attr", None) or getattr(node, "id", "")
 
 
-def _keys_given(call: ast.Call) -> list[str]:
-    written = (getattr(first, "keys", [first]) for first in call.args[:1])
-    constants = (getattr(key, "value", None) for keys in written for key in keys)
-    return [key for key in (*constants, *(each.arg for each in call.keywords)) if type(key) is str]
-
-
-def _root_name(node: ast.expr) -> str:
-    while isinstance(node, (ast.Attribute, ast.Subscript)):
-        node = node.value
-    return getattr(node, "id", "")
-
-
 def _shapes(call: ast.Call) -> list[int | str | None]:
     is_counted = ast.Starred not in map(type, call.args)
     return [len(call.args) if is_counted else None, *(each.arg for each in call.keywords)]
@@ -321,7 +332,6 @@ _VISITORS: dict[type, Callable[[Survey, Any, list[Any]], None]] = {
     ast.Expr: Survey._expression_statement,
     ast.Subscript: Survey._subscript,
     ast.Dict: Survey._dict,
-    ast.Assign: Survey._assignment,
     ast.AugAssign: Survey._augmented,
     ast.AnnAssign: Survey._annotated,
     ast.arg: Survey._annotated,

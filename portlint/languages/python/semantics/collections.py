@@ -51,7 +51,6 @@ def call_method(
         )
     if name in ("get", "pop", "setdefault") and (key := call.arguments.get(0)):
         found, opaque, sure = containers.lookup(base, key())
-        found = evaluator.stores.under_keys(base, key(), found)
         if sure and not opaque:
             return found
         default = call.arguments.get(1, "default")
@@ -152,7 +151,9 @@ def _variable(evaluator: Evaluator, arguments: Arguments) -> Values:
 
 
 def _with_default(evaluator: Evaluator, arguments: Arguments) -> Values:
-    return _dictionary(evaluator, arguments._replace(positional=arguments.positional[1:]))
+    """Any look-up may add its key, so there is one more entry whose key is unknown."""
+    given = _dictionary(evaluator, arguments._replace(positional=arguments.positional[1:]))
+    return (Table(((fixed(*UNKNOWN), fixed(*UNKNOWN)), (None, fixed(*given)))),)
 
 
 def _nth(position: int) -> Callable[[Evaluator, Arguments], Values]:

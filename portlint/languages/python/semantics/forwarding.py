@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import containers
 from portlint.analysis.evaluate.calls import spread_keywords
 from portlint.analysis.evaluate.language import Forward
+from portlint.analysis.flow.paths import Passing
 from portlint.analysis.values.atoms import UNKNOWN, Arguments, Instance, Lazy, Values, fixed, join
-from portlint.languages.python.semantics import records
+from portlint.languages.python.conventions import LOGGERS
+from portlint.languages.python.semantics import passing, records
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
@@ -30,25 +33,37 @@ _CALLEE_AND_A_TUPLE = {
 }
 """The callee's position and keyword, and the position of `args`."""
 _MAPPERS = ("map", "filter", ".map", ".imap", ".imap_unordered")
+_TAKE_A_KEY = ("max", "min", "sorted", "itertools.groupby")
 _NEVER_CALL_BACK = frozenset(
-    """abc callable classmethod contextlib copy dataclasses dict enum functools getattr hasattr id
-    inspect isinstance issubclass len list logging print property repr set staticmethod str super
-    tuple type typing warnings""".split()  # noqa: SIM905
+    """callable dict getattr hasattr id isinstance issubclass len list print repr set str super
+    tuple contextlib.suppress functools.total_ordering functools.update_wrapper""".split()  # noqa: SIM905
 )
-"""Modules and built-ins that inspect or wrap a function, and pass its calls straight on."""
+_MODULES_THAT_NEVER_CALL_BACK = (
+    "abc",
+    "copy",
+    "dataclasses",
+    "enum",
+    "inspect",
+    "typing",
+    "warnings",
+)
+"""Each only inspects or wraps a function. Whatever is in neither list may call it."""
 
 
 def forwards(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward | None:
-    positional = arguments.positional
+    positional, element_of = arguments.positional, partial(containers.any_element, evaluator)
     position = _CALLEE_THEN_ARGUMENTS.get(name)
     if position is not None and position < len(positional):
         rest = arguments._replace(positional=positional[position + 1 :])
         return Forward(positional[position](), rest, name in PARTIALS)
     if name in _MAPPERS and len(positional) > 1:
-        items = (
-            lambda each=each: containers.elements(evaluator, each()) for each in positional[1:]
-        )
-        return Forward(positional[0](), Arguments(tuple(items)))
+        return Forward(positional[0](), Arguments(tuple(map(element_of, positional[1:]))))
+    if name == "functools.reduce" and len(positional) > 1:
+        return Forward(positional[0](), Arguments((fixed(*UNKNOWN), element_of(positional[1]))))
+    if name == "itertools.starmap" and len(positional) == 2:
+        return Forward(positional[0](), evaluator.calls.spread(element_of(positional[1])()))
+    if name in _TAKE_A_KEY and len(positional) == 1 and (key := arguments.get(None, "key")):
+        return Forward(key(), Arguments((element_of(positional[0]),)))
     if name in ("getattr", "hasattr") and len(positional) > 1:
         methods = _computers(evaluator, positional[0], positional[1])
         return Forward(methods, Arguments(positional[1:2])) if methods else None
@@ -81,5 +96,13 @@ def _computers(evaluator: Evaluator, holder: Lazy, attribute: Lazy) -> Values:
     )
 
 
-def never_calls_back(name: str) -> bool:
-    return name.partition(".")[0].removesuffix("()") in _NEVER_CALL_BACK
+def never_calls_back(name: str, arguments: Arguments) -> bool:
+    if name in ("type", "property"):
+        # With more arguments, they make a class or a setter out of functions.
+        return len(arguments.positional) == 1 and not arguments.keywords
+    return (
+        name in _NEVER_CALL_BACK
+        or name.partition(".")[0] in _MODULES_THAT_NEVER_CALL_BACK
+        or name.rpartition(".")[2] in LOGGERS
+        or passing.passing(name) is Passing.ITSELF
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from portlint.analysis.evaluate.calls import spread_keywords
 from portlint.analysis.evaluate.hierarchy import node_of
 from portlint.analysis.evaluate.language import HOOK_NAMES, Forward, Language
+from portlint.analysis.flow.paths import Passing
 from portlint.analysis.values import paths
 from portlint.analysis.values.atoms import (
     Arguments,
@@ -20,6 +22,7 @@ from portlint.analysis.values.atoms import (
     Instance,
     Invocation,
     Lazy,
+    Module,
     Outside,
     Partial,
     Scalar,
@@ -34,8 +37,11 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.marks import still_open
 from portlint.analysis.values.text import Text
+from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
+from portlint.ir.operands import spelling
 from portlint.ir.outline import Imported
+from portlint.languages.python.conventions import CHANGERS, NAMESPACES
 from portlint.languages.python.semantics import (
     collections,
     decorators,
@@ -44,6 +50,7 @@ from portlint.languages.python.semantics import (
     loaders,
     operators,
     parsers,
+    passing,
     pathlib,
     records,
     strings,
@@ -52,7 +59,7 @@ from portlint.languages.python.semantics.modules import Modules
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
-    from portlint.analysis.index.program import File
+    from portlint.analysis.index.program import Code, File
     from portlint.analysis.values.frames import Frame
 
 _BUILTINS = frozenset(dir(builtins))
@@ -68,11 +75,21 @@ _TELL_NOTHING = ("typing", "collections", "os.PathLike", "_typeshed", "types.", 
 
 class Python(Language):
     initialiser = "__init__"
+    class_attribute = "__class__"
     interface = "Protocol"
     class_variable = "ClassVar"
     catch_all = "__getattr__"
+    container_changers = CHANGERS
+    namespaces = NAMESPACES
+    all_fields = (
+        *("__dict__", "__getattribute__", "_asdict", "_replace"),
+        *("copy", "dict", "json", "model_copy", "model_dump", "model_dump_json"),
+    )
     leads = loaders.NAMES | {"importlib", "builtins", "builtins.open", *records.REMAKERS}
-    operators = MappingProxyType({**HOOK_NAMES, "descriptor": "__get__"})
+    operators = MappingProxyType({
+        **HOOK_NAMES, "descriptor": "__get__", "store item": "__setitem__",
+        "+": "__add__", "-": "__sub__", "/": "__truediv__", "%": "__mod__", "|": "__or__",
+    })  # fmt: skip
 
     def __init__(
         self, files: Iterable[str], folder_name: str, is_library: Callable[[str], bool]
@@ -131,7 +148,7 @@ class Python(Language):
         if not arguments.positional:
             return None
         if (parsed := parsers.call(evaluator, callee, call)) is not None:
-            return parsed
+            return evaluator.aliasing.parsed(parsed, call.node, call.frame)
         if name in (*forwarding.CALL_AT_ONCE, *records.REMAKERS):
             forward = forwarding.forwards(evaluator, name, arguments)
             callees = forward.callee if forward else ()
@@ -168,10 +185,9 @@ class Python(Language):
             if forward:
                 each = call._replace(arguments=forward.arguments)
                 return (Collection((lambda: evaluator.calls.apply(forward.callee, each),), False),)
-        if forwarding.never_calls_back(name):
-            wrapped = arguments.positional[0]() if name.startswith("functools.") else ()
-            is_wrapping = name != "functools.wraps" and any(type(a) is Function for a in wrapped)
-            return wrapped if is_wrapping else None
+        if name.startswith("functools.") and name != "functools.wraps":
+            wrapped = arguments.positional[0]() if self.never_calls_back(name, arguments) else ()
+            return wrapped if {Function, Class, Instance} & {*map(type, wrapped)} else None
         return None
 
     def call_method(
@@ -206,13 +222,13 @@ class Python(Language):
             is_path = base.is_path or name.startswith("parent")
             part = pathlib.attribute(pathlib.as_path(base), name) if is_path else None
             return None if part is None else (part,)
+        if name in ("__call__", "__wrapped__") and isinstance(base, Function):
+            return (base,)
         if name == "__name__" and isinstance(base, Class):
             return (Text.of(node_of(base).name),)
         if name == "__subclasses__" and isinstance(base, Class):
             heirs = Collection(tuple(map(fixed, evaluator.objects.subclasses(base))), exact=False)
             return (Partial((Outside("list"),), Arguments((fixed(heirs),))),)
-        if name == "__class__" and isinstance(base, Instance):
-            return (base.cls,)
         if name == "__dict__" and (table := records.as_table(evaluator, base)):
             return (table,)
         if name in records.FIELD_TABLES:
@@ -221,6 +237,11 @@ class Python(Language):
         return None
 
     def item(self, evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame) -> Values | None:
+        if type(base) is Outside and base.name == "globals()" and base.invocation:
+            module = fixed(Module(base.invocation.frame.code.file.path))
+            return _looked_up(
+                evaluator, base.invocation._replace(arguments=Arguments((module, key)))
+            )
         return records.by_position(evaluator, base, key) if isinstance(base, Instance) else None
 
     def operate(self, evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
@@ -229,8 +250,24 @@ class Python(Language):
     def forwards(self, evaluator: Evaluator, name: str, arguments: Arguments) -> Forward | None:
         return forwarding.forwards(evaluator, name, arguments)
 
-    def never_calls_back(self, name: str) -> bool:
-        return forwarding.never_calls_back(name)
+    def never_calls_back(self, name: str, arguments: Arguments) -> bool:
+        return forwarding.never_calls_back(name, arguments)
+
+    def computed_member(self, code: Code, node: NodeId) -> tuple[NodeId | None, NodeId] | None:
+        match code.nodes[node]:
+            case ir.Call(callee, (holder, key, *_)) if spelling(code.nodes, callee) == "getattr":
+                return holder, key
+            case ir.Call(callee, (key, *_)) if spelling(code.nodes, callee) == "globals().get":
+                return None, key
+            case ir.Item(base, key) if spelling(code.nodes, base) == "globals()":
+                return None, key
+        return None
+
+    def passing(self, name: str) -> Passing | None:
+        return passing.passing(name)
+
+    def is_standard(self, package: str) -> bool:
+        return package in sys.stdlib_module_names or package in _BUILTINS
 
     def instance_of(self, annotation: str, placeholder: Atom) -> Atom:
         if annotation in pathlib.PATH_TYPES:

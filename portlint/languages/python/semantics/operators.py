@@ -102,7 +102,8 @@ def _sliced(atom: Atom, bounds: list[Values]) -> Values:
     known = slice(*numbers) if len(numbers) == 3 and numbers[2] != 0 else None
     if isinstance(atom, Collection):
         if known and atom.exact:
-            return (atom._replace(items=atom.items[known], sealed=True),)
+            items = atom.items[known]
+            return (atom._replace(items=items, sealed=atom.sealed or not items),)
         return (atom.shuffled(),)
     if isinstance(atom, Text) and known:
         return (strings.sliced(atom, known),)

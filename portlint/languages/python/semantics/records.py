@@ -32,12 +32,12 @@ from portlint.analysis.values.frames import Construction, Frame
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir.outline import COMPUTED
+from portlint.languages.python.conventions import FIELD_MAKERS
 from portlint.languages.python.semantics import decorators
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
-_FIELD_MAKERS = ("field", "Field", "ib", "attrib", "Factory")
 _NAMESPACES = ("types.SimpleNamespace", "argparse.Namespace")
 _FROM_A_MAPPING = "dataclasses.from_dict"
 """The reverse of `asdict`, which only libraries have."""
@@ -84,7 +84,7 @@ def _default(evaluator: Evaluator, atom: Atom) -> Values:
     if not isinstance(atom, Outside):
         return (atom,)
     call = atom.invocation
-    if call is None or atom.name.removesuffix("()").rpartition(".")[2] not in _FIELD_MAKERS:
+    if call is None or atom.name.removesuffix("()").rpartition(".")[2] not in FIELD_MAKERS:
         return () if atom.name == "Ellipsis" else (atom,)
     position = 0 if atom.name.endswith("Factory()") else None
     for keyword in ("default_factory", "factory"):

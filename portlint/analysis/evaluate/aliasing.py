@@ -1,0 +1,284 @@
+"""Adds to a container or an object what is stored in it through other names (see `flow.changes`).
+
+A store's value is joined to what the member may be. An escape adds an unknown, whose cause is the
+use past which the flow could not see.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from portlint.analysis.evaluate import containers
+from portlint.analysis.evaluate.calls import scope_of
+from portlint.analysis.evaluate.resolution import Resolution
+from portlint.analysis.evaluate.stored_values import StoredValues
+from portlint.analysis.flow import changes
+from portlint.analysis.flow.changes import Changes, Shape, Store
+from portlint.analysis.flow.resolver import Owner
+from portlint.analysis.flow.uses import literal_at
+from portlint.analysis.index.imports import usual_names
+from portlint.analysis.index.program import Place
+from portlint.analysis.limits import Limits
+from portlint.analysis.values.atoms import (
+    NONE,
+    Allocation,
+    Atom,
+    Class,
+    Collection,
+    Function,
+    Instance,
+    Lazy,
+    Module,
+    Outside,
+    Table,
+    Unknown,
+    Values,
+    fixed,
+    is_blank,
+    join,
+)
+from portlint.analysis.values.frames import Frame, Gap
+from portlint.analysis.values.text import Text
+from portlint.ir import nodes as ir
+from portlint.ir import words
+from portlint.ir.nodes import NodeId
+from portlint.ir.operands import alternatives, inputs_of
+from portlint.ir.outline import COMPUTED
+
+if TYPE_CHECKING:
+    from portlint.analysis.evaluate.evaluator import Evaluator
+
+
+class Aliasing:
+    def __init__(self, evaluator: Evaluator, plain: Callable[[], Evaluator] | None) -> None:
+        """`plain` makes the evaluator that flows ask. That one has none, and sees no such store."""
+        self._evaluator = evaluator
+        self._is_plain = plain is None
+        self.resolver = cache(lambda: Resolution(plain() if plain else evaluator))
+        self._to_node = cache(lambda *key: changes.changes_to_node(self.resolver(), *key))
+        self._to_instances = cache(lambda *key: changes.changes_to_instances(self.resolver(), *key))
+        self._to_module = cache(lambda file: changes.changes_to_module(self.resolver(), file))
+        self._stored = StoredValues(evaluator, self.resolver)
+        self._by_name = cache(self._stores_by_name)
+        self._escaped = cache(self._unknown_at)
+        self._mappings: dict[tuple[Frame, NodeId], Lazy] = {}
+
+    # Containers
+
+    def allocated(self, values: Values, node: NodeId, frame: Frame) -> Values:
+        """The same values, with each container marked as one that this node makes or brings."""
+        origin = Allocation(frame, node, self._stored_in_mapping)
+        return tuple([self._allocated(atom, origin) for atom in values])
+
+    def parsed(self, values: Values, node: NodeId, frame: Frame) -> Values:
+        """The same for data that the node parses or loads, with every container inside it."""
+
+        def inner(member: Lazy) -> Lazy:
+            return cache(lambda: self.parsed(member(), node, frame))
+
+        def marked(atom: Atom) -> Atom:
+            if type(atom) is Table and not atom.origins:
+                atom = atom._replace(entries=tuple((k, inner(v)) for k, v in atom.entries))
+            elif type(atom) is Collection and not atom.origins:
+                atom = atom._replace(items=tuple(map(inner, atom.items)))
+            else:
+                return atom
+            return self._allocated(atom, Allocation(frame, node, self._stored_in_tree), "tree")
+
+        return tuple(map(marked, values))
+
+    def _allocated(self, atom: Atom, origin: Allocation, shape: Shape = "list") -> Atom:
+        if type(atom) is Table:
+            return atom._replace(origins=(*atom.origins, origin))
+        if type(atom) is not Collection or atom.sealed:
+            return atom
+        atom = atom._replace(origins=(*atom.origins, origin))
+        if self._is_plain:
+            return atom
+        found = self._to_node((origin.frame.code, origin.node), shape)
+        stores = [each for each in found.stores if not each.is_own]
+        if not (stores or found.escape):
+            return atom
+        lazily = self._evaluator.memo.lazily
+        adding = (each for each in stores if _node_of(each).change not in ("disturb", "attribute"))
+        more = [lazily(partial(self._added_to_list, each, origin.frame)) for each in adding]
+        more += [fixed(*self._escaped(found.escape))] if found.escape else []
+        is_in_order = all(map(_adds_at_the_end, stores)) and not found.escape
+        placed = (len(atom.items) if atom.exact else atom.placed) if is_in_order else 0
+        return atom._replace(items=(*atom.items, *more), exact=False, placed=placed)
+
+    def _added_to_list(self, store: Store, origin: Frame) -> Values:
+        values = self._stored.value(store, origin)
+        is_spread = _node_of(store).change == "extend"
+        return containers.elements(self._evaluator, values) if is_spread else values
+
+    def _stored_in_tree(self, frame: Frame, node: NodeId) -> Values:
+        return self._stored_in_mapping(frame, node, "tree")
+
+    def _stored_in_mapping(self, frame: Frame, node: NodeId, shape: Shape = "mapping") -> Values:
+        """A mapping for each store, an unknown for an escape, and None if a key may be removed."""
+        found = Changes() if self._is_plain else self._to_node((frame.code, node), shape)
+        stores = [each for each in found.stores if not each.is_own]
+        escaped = self._escaped(found.escape) if found.escape else ()
+        if escaped:  # The unknown covers any store, so only those that cost little are kept.
+            stores = [each for each in stores if _key_of(each)]
+        if not stores or (escaped and len(stores) > Limits.variants):
+            return escaped
+        # Stores that read the mapping back would otherwise be evaluated in every possible order.
+        key = (frame, node)
+        if key not in self._mappings:
+            self._mappings[key] = self._evaluator.memo.lazily(
+                partial(self._all_as_mappings, stores, frame)
+            )
+        return join([escaped, self._mappings[key]()])
+
+    def _all_as_mappings(self, stores: list[Store], origin: Frame) -> Values:
+        return join([self._as_mapping(each, origin) for each in stores])
+
+    def _as_mapping(self, store: Store, origin: Frame | None) -> Values:
+        if _copies_by_key(store):
+            return self._escaped(store[:2])
+        is_removal = _node_of(store).change == "disturb"
+        return NONE if is_removal else self._stored.mapping(store, origin)
+
+    # Objects
+
+    def in_attribute(self, holder: Atom, name: str, values: Values) -> Values:
+        """`values` are those that the holder's own code gives the attribute."""
+        if self._is_plain:
+            return values
+        is_assigned = self._evaluator.program.mentions(words.stored(words.attribute(name)))
+        is_replaceable = type(holder) in (Class, Module) or {*map(type, values)} == {Instance}
+        if not (_is_data(values) or (is_assigned and is_replaceable)):
+            return values
+        # To replace a function or an object in a module is rare, and is found by name alone.
+        is_followed = _is_data(values) or type(holder) is not Module
+        found, frame = self._changes_to(holder) if is_followed else ([], None)
+        stores = [s for each in found for s in each.stores if _may_set(s, name)]
+        if name in dict(getattr(holder, "fields", ())):
+            stores = [each for each in stores if not each.is_own]
+        is_any = not is_followed or (type(holder) is Instance and frame is None)
+        is_lost = any(each.is_lost for each in found)
+        if (is_any or is_lost) and (owner := _owner(holder)):
+            seen = {each[:2] for each in stores}
+            named = (s for n in (name, COMPUTED) for s in self._by_name(n, owner, is_lost))
+            stores += (each for each in named if each[:2] not in seen)
+        escapes = [self._escaped(each.escape) for each in found if each.escape]
+        return join([values, *escapes, *(self._assigned(each, name, frame) for each in stores)])
+
+    def set_by_class_methods(self, cls: Class, name: str) -> Values:
+        """What `cls.name = …` may have left in the class."""
+        methods = () if self._is_plain else self._evaluator.objects.methods(cls, storing=name)
+        setters = (each for each in methods if scope_of(each).role in ("classmethod", "property"))
+        return join(self._set_by(each, name) for each in setters)
+
+    def _set_by(self, method: Function, name: str) -> Values:
+        code, stored, found = method.frame.code, scope_of(method).stores.get(name), []
+        for binding in () if stored is None else alternatives(code.nodes, stored, to_origin=True):
+            node = code.nodes[binding]
+            if type(node) is ir.Fallback and getattr(code.nodes[node.first], "name", "") == name:
+                binding = node.second  # `this.name ??= value`
+            elif type(node) is ir.Attribute and node.name == name:
+                continue  # The method may leave it as it was.
+            found.append(self._stored.value(Store(code, binding, ()), None))
+        return join(found)
+
+    def _changes_to(self, holder: Atom) -> tuple[list[Changes], Frame | None]:
+        """Also gives the frame in which the object was made, if that is known."""
+        if type(holder) is Module:
+            return [self._to_module(self._evaluator.program.files[holder.path])], None
+        if type(holder) is Class or type(holder) is Function:
+            return [self._to_node(holder.place, "object")], holder.frame
+        if type(holder) is Outside and (call := holder.invocation):
+            return [self._to_node((call.frame.code, call.node), "object")], call.frame
+        if type(holder) is not Instance or holder.construction.is_constant:
+            return [], None
+        made = holder.construction
+        found = [self._to_instances(holder.cls.place, made.node is not None)]
+        if made.node is None:
+            return found, None
+        return [*found, self._to_node((made.frame.code, made.node), "object")], made.frame
+
+    def _stores_by_name(self, name: str, owner: Owner, is_lost: bool) -> list[Store]:
+        """For an object that a library made, or that the flow lost: it may come back anywhere."""
+        resolver, word = self.resolver(), words.stored(words.attribute(name))
+        units = resolver.program.mentions(word)
+        resolver.program.prefetch(units)
+        found = []
+        for code in map(resolver.program.code, sorted(units, key=resolver.program.rank)):
+            for store in (Store(code, node, ()) for node in code.graph.mentions.get(word, ())):
+                verdict = resolver.is_owner(resolver.values(code, _node_of(store).base, ()), owner)
+                if verdict or (verdict is None and is_lost and _is_likely(store, name, owner)):
+                    found.append(store)
+        return found
+
+    def _assigned(self, store: Store, name: str, origin: Frame | None) -> Values:
+        node = _node_of(store)
+        key = _key_of(store) if node.change == "attribute" else ""
+        if not key:
+            return containers.computed(self._as_mapping(store, origin), name)
+        values = self._stored.value(store, origin)
+        return containers.computed(values, name) if key == COMPUTED else values
+
+    def _unknown_at(self, escape: Place) -> Values:
+        code, node = escape
+        return (Unknown((Gap(self._evaluator.top(code), node, is_escape=True),)),)
+
+
+def _node_of(store: Store) -> ir.Changed:
+    node = store.code.nodes[store.node]
+    assert type(node) is ir.Changed
+    return node
+
+
+def _adds_at_the_end(store: Store) -> bool:
+    """JavaScript's `unshift` and `splice` are lowered as an `extend` by an inexact list."""
+    node = _node_of(store)
+    is_placed = getattr(store.code.nodes[node.value], "exact", True)
+    return node.change == "append" or (node.change == "extend" and is_placed)
+
+
+def _key_of(store: Store) -> str:
+    """Its key or attribute, if that is written out."""
+    return literal_at(store.code.nodes, _node_of(store).key)
+
+
+def _copies_by_key(store: Store) -> bool:
+    """`for key in source: target[key] = …`, in a helper through which mappings fill each other."""
+    key = _node_of(store).key
+    inputs = inputs_of(store.code.nodes, key) if store.stack and key is not None else ()
+    return ir.Element in map(type, inputs)
+
+
+def _may_set(store: Store, attribute: str) -> bool:
+    node = _node_of(store)
+    if node.change == "attribute":
+        return _key_of(store) in (attribute, COMPUTED)
+    return store.sets_attributes and node.change in ("item", "default", "extend")
+
+
+def _is_likely(store: Store, attribute: str, owner: Owner) -> bool:
+    """Whether a store on an unknown object may be on the owner's.
+
+    Most programs assign some `.name`, so a common attribute counts only if its holder is named
+    after the class. This can miss a store, and is there to avoid false findings.
+    """
+    if attribute != COMPUTED and store.code.file.language.is_distinctive(attribute):
+        return True
+    holder = getattr(store.code.nodes[_node_of(store).base], "name", "").lstrip("_")
+    cls = "" if isinstance(owner, str) else getattr(owner[0].nodes[owner[1]], "name", "")
+    return holder in usual_names(cls)
+
+
+def _owner(holder: Atom) -> Owner | None:
+    cls = holder.cls if type(holder) is Instance else holder
+    return cls.place if type(cls) is Class else holder.path if type(holder) is Module else None
+
+
+def _is_data(values: Values) -> bool:
+    """Whether they would pass for certain. An unknown is loud already, and a method is code."""
+    if any(type(atom) is Unknown or (type(atom) is Text and is_blank(atom)) for atom in values):
+        return False
+    return any(type(atom) in (Text, Collection, Table) for atom in values)

@@ -1,0 +1,1 @@
+"""Where a value goes: one forward query, for both languages, whose last branch is "it escapes"."""

@@ -1,0 +1,163 @@
+"""Judges each use on a URL's trail, to learn whether anything could connect to it.
+
+Every use must be accounted for. One that cannot be followed, or a name that nothing in sight
+reads, makes the answer `UNKNOWN`. Each step knows the keys under which the URL lies:
+
+    SPONSORS = [{"name": "Acme", "url": "https://acme.example.org"}]   # under "url"
+    for sponsor in SPONSORS:
+        audit.send(sponsor["name"])                                    # another key: NOTHING
+        render_template("thanks.html", href=sponsor["url"])            # LINK
+"""
+
+import re
+from pathlib import PurePosixPath
+
+from portlint.api import Call, ClassEvent, Literal, TrailStep
+
+from . import sinks
+from .prose import is_for_people, is_run
+from .sinks import Fate
+
+_SETTINGS_FILE = re.compile(r"(?i)settings|conf(?:ig\w*)?\.py")
+_COPIES_SETTINGS = ("from_object", "from_pyfile", "config_from_object")
+_TAKE_IT_APART = ("called", "indexed", "iterated", "spread")
+_TESTING_METHODS = re.compile(r"starts[wW]ith|ends[wW]ith|includes|has|keys|length|i?like|in_")
+_COPYING_METHODS = re.compile(
+    r"format|join|[lr]?strip|trim|lower|replace|remove(?:pre|suf)fix|encode|decode|toString"
+    r"|split|geturl|normalize|copy|model_(?:copy|dump(?:_json)?)|dict|json|_asdict|_replace"
+)
+_CREATES_A_ROW = re.compile(r"(?:.*\.)?(?P<model>\w+)\.objects\.(?:get_or_)?create")
+_LOCAL_PARTS = re.compile(r"scheme|path(?:name)?|query|fragment|params|search(?:Params)?|hash")
+"""Of a parsed URL. A base may be given only so that a relative one can be parsed."""
+
+
+def fate_of(literal: Literal) -> Fate:
+    judge, fate = _Judge(literal), Fate.NOTHING
+    for step in literal.trail():
+        if (fate := max(fate, judge.fate_at(step))) is Fate.UNKNOWN:
+            break
+    return fate or Fate.UNKNOWN
+
+
+class _Judge:
+    """Each method gives `NOTHING` for a use that it has sent the trail on from."""
+
+    def __init__(self, literal: Literal) -> None:
+        self._project = literal.project
+        self._routes: set[str] = set()
+        """The functions whose results a decorator serves."""
+
+    def fate_at(self, step: TrailStep) -> Fate:
+        use = step.use
+        if use.kind == "argument" and use.call:
+            return self._argument(step, use.call)
+        outcome = step.follow()
+        match use.kind:
+            case _ if outcome == "too far":
+                return Fate.UNKNOWN
+            case "bound":
+                return self._bound(step, is_unread=outcome == "unread")
+            case "compared" | "searched" | "key":
+                return Fate.IDENTIFIER
+            case _ if outcome != "stopped":
+                return Fate.NOTHING
+            case "entry" | "member":
+                return self._put_elsewhere(step)
+            case "receiver":
+                return self._receiver(step)
+            case "text":
+                return self._written_into(
+                    step, [t.skeleton for t in use.other.texts()] if use.other else []
+                )
+            case "operand" if use.name == "typeof":
+                return Fate.NOTHING
+            case "returned":  # By a special method, such as `__str__`.
+                return sinks.fate_by_name(step.keys)
+            case kind if kind in _TAKE_IT_APART:
+                step.follow_result()
+                return Fate.NOTHING
+        return Fate.UNKNOWN
+
+    def _bound(self, step: TrailStep, is_unread: bool) -> Fate:
+        """Outside code may read a name too: always, if nothing in the project does."""
+        name, file = step.use.name, step.use.site.file
+        if "field" in step.holders or name in self._routes:
+            return Fate.NOTHING  # The field's own name was judged when it was given the URL.
+        if step.holders[:1] == ("result",):
+            names = [name, PurePosixPath(file).stem, *step.keys]
+            return sinks.fate_by_name(names) if is_unread else Fate.NOTHING
+        is_exposed = is_unread or any(
+            cls.site.file == file and not sinks.leaves_fields_alone(cls.outside_ancestors())
+            for cls in self._project.classes_with(name)
+        )
+        if name.isupper() and _SETTINGS_FILE.search(file):
+            # A framework lends its settings out as attributes, and reads many of them itself.
+            if step.follow_attribute(name) == "too far":
+                return Fate.UNKNOWN
+            readers = (*step.use.then(), *self._project.attribute_uses(name))
+            is_copied = any(any(self._project.method_calls(each)) for each in _COPIES_SETTINGS)
+            is_exposed = is_copied or all(each.site.file == file for each in readers)
+        return sinks.fate_by_name([name, *step.keys]) if is_exposed else Fate.NOTHING
+
+    def _put_elsewhere(self, step: TrailStep) -> Fate:
+        """Whoever else has this object or container can read what was put into it."""
+        returned_by = (each.name for each in step.use.then() if each.kind == "returned")
+        if sinks.fate_by_name(returned_by) is Fate.LINK:
+            return Fate.LINK  # `context["docs"] = URL`, in `get_context_data`.
+        return sinks.fate_by_name([step.use.name, *step.keys])
+
+    def _receiver(self, step: TrailStep) -> Fate:
+        name, is_called = step.use.name, step.use.call is not None
+        if _TESTING_METHODS.fullmatch(name) or (not is_called and _LOCAL_PARTS.fullmatch(name)):
+            return Fate.IDENTIFIER
+        if is_called and not _COPYING_METHODS.fullmatch(name):
+            return Fate.UNKNOWN
+        step.follow_result(*step.keys if step.holders[:1] == ("field",) else ())
+        return Fate.NOTHING
+
+    def _written_into(self, step: TrailStep, texts: list[str], *keys: str) -> Fate:
+        """A sentence or markup is a message wherever it goes, unless it is run."""
+        if texts and all(map(is_for_people, texts)):
+            return Fate.UNKNOWN if is_run(step.use.then()) else Fate.LINK
+        step.follow_result(*keys)
+        return Fate.NOTHING
+
+    def _argument(self, step: TrailStep, call: Call) -> Fate:
+        use, method = step.use, call.spelling.rpartition(".")[2]
+        keys = (use.name, *step.keys) if use.name else step.keys
+        if use.name and (table := self._table(call, use.name)):
+            return self._in_column(step, table)
+        if call.name in ("getattr", "vars") and use.position == 0:
+            step.follow_result(*step.keys[call.name == "getattr" :])
+            return Fate.NOTHING
+        if (outcome := step.follow()) != "stopped":
+            return Fate.UNKNOWN if outcome == "too far" else Fate.NOTHING
+        if method in ("get", "pop") and use.position == 0 and call.receiver.is_mapping:
+            return Fate.IDENTIFIER
+        if sinks.is_regex_call(call) and not sinks.is_the_pattern(use, call):
+            step.follow_result()  # Parts of it come out.
+            return Fate.IDENTIFIER
+        if sinks.gives_it_back(call) or (method == "replace" and use.position == 1):
+            kept = step.keys if method in ("asdict", "dumps", "stringify") else ()
+            return self._written_into(step, call.receiver.literals(), *kept)
+        fate = sinks.fate_in_call(call, use.name)
+        if fate is Fate.LINK and call.decorated:
+            self._routes.add(call.decorated.name)
+        return sinks.fate_by_name(keys) if fate is Fate.UNKNOWN else fate
+
+    def _table(self, call: Call, column: str) -> ClassEvent | None:
+        """The database model of which the call makes a row."""
+        classes = call.callee.classes() if call.callee.is_first_party else []
+        if query := _CREATES_A_ROW.fullmatch(call.spelling):
+            classes = [c for c in self._project.classes_with(column) if c.name == query["model"]]
+        return next((cls for cls in classes if sinks.is_stored(cls.outside_ancestors())), None)
+
+    def _in_column(self, step: TrailStep, table: ClassEvent) -> Fate:
+        """A query can read a column unseen, so its readers or its name must show it is a label."""
+        name = step.use.name
+        if not any(each.name == name for owner in table.lineage() for each in owner.fields()):
+            return Fate.NOTHING
+        outcome = step.follow_attribute(name)
+        if outcome == "followed":
+            return Fate.NOTHING
+        return sinks.fate_by_name([name, *step.keys]) if outcome == "unread" else Fate.UNKNOWN
