@@ -38,3 +38,5 @@ class Limits:
     """Units that one flow reads."""
     object_flow_units = 8
     """The same for an object, whose stores can also be found by their attribute's name."""
+    shared_stores = 16
+    """Units that assign one attribute of a shared object, such as `app.state.cache`."""

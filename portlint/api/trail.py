@@ -59,8 +59,15 @@ class TrailStep:
         """Goes on at each read of an attribute of this name, on any object."""
         return _WORDS[self._flow.add_attribute(name, self._step.point)]
 
+    def follow_key(self) -> Followed:
+        """Goes on at each look-up of the innermost of `keys`, in anything.
+
+        A library that is given a record may hand it back, as a queue or an event emitter does.
+        """
+        return _WORDS[self._flow.add_lookups(self._step.point)]
+
 
 def trail_from(evaluator: Evaluator, code: Code, node: NodeId) -> Iterator[TrailStep]:
-    resolver = evaluator.aliasing.resolver()
+    resolver = evaluator.aliasing.searches().resolver
     flow = Flow(resolver, Point(code, node), units=Limits.flow_units, follows_holders=True)
     return (TrailStep(evaluator, flow, step) for step in flow)

@@ -153,7 +153,7 @@ class Use:
 
     def _elsewhere(self) -> Iterator[Use]:
         evaluator = self._evaluator
-        flow = Flow(evaluator.aliasing.resolver(), units=Limits.combinations)
+        flow = Flow(evaluator.aliasing.searches().resolver, units=Limits.combinations)
         if flow.follow(Step(self._use, Point(self._frame.code, self._read))) is Outcome.OVER_BUDGET:
             yield Use(evaluator, self._frame, self._use._replace(kind="escaped"))
         for use, point in flow:

@@ -48,6 +48,11 @@ def key(name: str) -> str:
     return "[" + name
 
 
+def looked_up(name: str) -> str:
+    """`table["name"]`, `table.get("name")`, `table.pop("name")`"""
+    return "]" + name[:LONGEST_KEY]
+
+
 def base(name: str) -> str:
     """A class that extends something called `name`."""
     return "^" + name

@@ -1,15 +1,16 @@
 """Works out from imports and entry points when the code behind each finding runs.
 
-It reads outlines and graphs, and evaluates nothing. Where reach is in doubt, it is the service's.
+Where reach is in doubt, the code is the service's, and its variables are optional.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 
+from portlint.analysis.flow.resolver import Resolver
 from portlint.analysis.index.program import Program
 from portlint.ir.graph import Doubt
 from portlint.model.deployment import Reach, Starts
 from portlint.model.records import Finding
-from portlint.reach.conditions import doubt_about
+from portlint.reach.conditions import Conditions
 from portlint.reach.development import Development, UnscannedTexts
 from portlint.reach.env_files import EnvFiles
 from portlint.reach.modules import Modules
@@ -33,7 +34,7 @@ class Reaching:
         holds = self._development.holds
         return [each._replace(dev=True) if holds(each.site) else each for each in findings]
 
-    def of(self, findings: Sequence[Finding]) -> tuple[list[Finding], Reach]:
+    def of(self, findings: Sequence[Finding], resolver: Resolver) -> tuple[list[Finding], Reach]:
         """The findings with their final `dev` and `required` marks, and what rules ask of them."""
         if not findings:
             return [], Reach()
@@ -42,8 +43,9 @@ class Reaching:
         marked = self.marked(findings)
         files = {each.site.file for each in findings}
         reads = [each for each in marked if each.rule == "env.static" and not each.dev]
-        doubts = {each: doubt_about(modules, each) for each in marked if each.required}
-        env_files = EnvFiles(modules, {each.site for each in reads})
+        conditions = Conditions(modules, resolver, starts.entries)
+        doubts = {each: conditions.doubt_about(each) for each in marked if each.required}
+        env_files = EnvFiles(modules, resolver, {each.site for each in reads})
         return [f._replace(required=False) if doubts.get(f) else f for f in marked], Reach(
             loads={entry: sorted(files & modules.closure([entry])) for entry in starts.entries},
             conditional=frozenset(f.site for f, doubt in doubts.items() if doubt == Doubt.BRANCH),

@@ -1,35 +1,94 @@
 """Tells a read that every run comes to from one that only some branch does."""
 
-from portlint.analysis.index.program import Code
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from portlint.analysis.flow.calls import calls_to
+from portlint.analysis.flow.resolver import Resolver
+from portlint.analysis.index.program import Code, Place
+from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import TOP, Doubt
 from portlint.ir.nodes import NodeId
 from portlint.model.records import Finding
 from portlint.reach.modules import Modules
 
-_MOST_USERS = 20
-"""A name that more units mention is too common to say who calls what."""
-
-_Place = tuple[Code, NodeId]
+_Cause = Place | str
+"""What makes code run: a call or an import, or the loading of the file with this path."""
 
 
-def doubt_about(modules: Modules, finding: Finding) -> Doubt:
-    """`NONE` if a failure of the read is sure to stop a module's top level or a handler."""
-    steps = filter(None, (modules.node_at(step.site) for step in finding.trace))
-    inside = max((doubt_at(*place) for place in steps), default=Doubt.NONE)
-    # Inside a wrapper, the call's own arguments have already chosen the branch.
-    if inside > Doubt.ARGUMENTS:
-        return inside
-    start = modules.node_at(finding.site)
-    pending, seen = [start] if start else [], {start}
-    for code, node in pending:
-        if not doubt_at(code, node):
-            calls = _calls(modules, code, code.scope_of[node])
-            if calls is None:
-                return Doubt.NONE
-            pending += (each for each in calls if each not in seen)
-            seen.update(calls)
-    return max(Doubt.BRANCH, doubt_at(*start)) if start else Doubt.BRANCH
+class Conditions:
+    def __init__(self, modules: Modules, resolver: Resolver, entries: Sequence[str]) -> None:
+        self._modules = modules
+        self._resolver = resolver
+        self._entries = entries
+        self._callers = cache(self._causes_of_scope)
+
+    def doubt_about(self, finding: Finding) -> Doubt:
+        """`NONE` if a failure of the read is sure to stop the program's start or a handler."""
+        steps = filter(None, (self._modules.node_at(step.site) for step in finding.trace))
+        inside = max((doubt_at(*place) for place in steps), default=Doubt.NONE)
+        # Inside a wrapper, the call's own arguments have already chosen the branch.
+        if inside > Doubt.ARGUMENTS:
+            return inside
+        start = self._modules.node_at(finding.site)
+        return self._doubt_from(start) if start else Doubt.BRANCH
+
+    def _doubt_from(self, start: Place) -> Doubt:
+        """Walks back through calls and imports, looking for a way in with no doubt on it."""
+        pending: list[_Cause] = [start]
+        seen, doubts = set(pending), set[Doubt]()
+        for cause in pending:
+            if isinstance(cause, str):
+                earlier = [] if cause in self._entries else list(self._imports_of(cause))
+                if not earlier:
+                    return Doubt.NONE
+            elif doubt := doubt_at(*cause):
+                doubts.add(doubt)
+                continue
+            elif not (earlier := self._callers(cause[0], cause[0].scope_of[cause[1]])):
+                doubts.add(Doubt.BRANCH)
+            pending += (each for each in earlier if each not in seen)
+            seen.update(earlier)
+        if not doubts and any(isinstance(each, str) for each in seen):
+            return Doubt.NONE  # The files only import each other, so a framework loads them.
+        return max(min(doubts, default=Doubt.BRANCH), Doubt.BRANCH)
+
+    def _imports_of(self, path: str) -> Iterator[_Cause]:
+        modules = self._modules
+        for importer in modules.program.imports.files_importing(path):
+            for index, unit in enumerate(importer.units if importer.path != path else ()):
+                loading = [e for e in unit.imports if path in modules.loaded_by(importer.path, e)]
+                # Imports that take several lines may stand in a `try`.
+                if loading and unit.only_imports and unit.first_line == unit.last_line:
+                    yield importer.path
+                elif loading:
+                    code = modules.program.lowered((importer.path, index))
+                    yield from _nodes_importing(code, {each.module for each in loading})
+
+    def _causes_of_scope(self, code: Code, scope_id: int) -> list[_Cause]:
+        """Empty if nothing in sight is sure to run it."""
+        scope, path = code.graph.scopes[scope_id], code.file.path
+        if scope.definition is None:
+            classes = (i for i, node in enumerate(code.nodes) if type(node) is ir.Class)
+            # A field of a settings class is read when the class is called.
+            return self._calls(code, max(classes)) if code.unit.is_class else [path]
+        if not scope.name:
+            return [(code, scope.definition)]
+        if scope.name == code.file.language.initialiser:
+            cls = self._resolver.class_of(code, scope.result or scope.definition)
+            return self._calls(*cls) if cls else []
+        if scope.role != "function":
+            return list(calls_to(self._resolver, (code, scope.definition)).certain)
+        is_a_handler = code.is_decorated(scope.definition)
+        return self._calls(code, scope.definition) or ([path] if is_a_handler else [])
+
+    def _calls(self, code: Code, definition: NodeId) -> list[_Cause]:
+        """What nothing in the project names is there for a framework to call."""
+        name, mentions = _name_of(code, definition), self._modules.program.mentions
+        if not (mentions(name) or mentions(words.attribute(name))):
+            return [code.file.path]
+        return list(calls_to(self._resolver, (code, definition)).certain)
 
 
 def doubt_at(code: Code, node: NodeId) -> Doubt:
@@ -37,31 +96,16 @@ def doubt_at(code: Code, node: NodeId) -> Doubt:
     return max(Doubt(code.graph.doubts[node]), Doubt.BRANCH if is_in_long_branch else Doubt.NONE)
 
 
-def _calls(modules: Modules, code: Code, scope_id: int) -> list[_Place] | None:
-    """Those of a function or class. None where it runs with no call that could be seen."""
-    program, scope, unit = modules.program, code.graph.scopes[scope_id], code.unit
-    if scope_id == TOP and not unit.is_class:
-        return None
-    name, is_method = scope.name, scope.role != "function" and scope_id != TOP
-    if scope_id == TOP:
-        name = unit.binds[0]
-    elif name == code.file.language.initialiser:
-        owner = code.file.units[unit.owner].binds[0] if unit.owner is not None else ""
-        name, is_method = owner or getattr(code.nodes[scope.owner or 0], "name", ""), False
-    elif not name and scope.definition is not None:
-        return [(code, scope.definition)]
-    elif not is_method and modules.line(code.file.path, unit.first_line).startswith(b"@"):
-        return [] if modules.is_imported_late(code.file.path) else None
-    spellings = [words.attribute(name)] if is_method else [name, words.attribute(name)]
-    mentions = [(word, each) for word in spellings for each in program.mentions(word)]
-    if len(mentions) > _MOST_USERS:
-        return []
-    users = [(program.lowered(each), word) for word, each in mentions]
-    calls = [
-        (user, call)
-        for user, word in users
-        for node in user.graph.mentions.get(word, ())
-        for call in user.graph.users[node]
-        if getattr(user.nodes[call], "callee", None) == node
-    ]
-    return calls if mentions or is_method else None
+def _name_of(code: Code, definition: NodeId) -> str:
+    node = code.nodes[definition]
+    return (
+        code.graph.scopes[node.scope].name
+        if type(node) is ir.Function
+        else getattr(node, "name", "")
+    )
+
+
+def _nodes_importing(code: Code, modules: set[str]) -> Iterator[Place]:
+    for node_id, node in enumerate(code.nodes):
+        if type(node) is ir.Import and node.module in modules:
+            yield code, node_id

@@ -1,7 +1,7 @@
 """Finds the variables that are read before an env file is loaded.
 
 An entry point is stepped through in the order in which it would run: its imports, its own
-statements, and the functions that those call by name. That stops at the first load.
+statements, and the functions that those call. That stops at the first load.
 """
 
 import re
@@ -9,15 +9,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from portlint.analysis.flow.resolver import FunctionTarget, Resolver
 from portlint.analysis.index.program import Code, UnitId
 from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
+from portlint.ir.operands import spelling
 from portlint.ir.outline import Imported, Unit
 from portlint.model.deployment import EarlyRead
 from portlint.model.records import Site, Step
-from portlint.reach.callees import definitions, dotted_name
 from portlint.reach.conditions import doubt_at
 from portlint.reach.conventions import ENV_FILE_LOADERS, ENV_FILE_MODULES
 from portlint.reach.modules import Modules
@@ -41,7 +42,8 @@ class _Loaded(Exception):
 
 
 class EnvFiles:
-    def __init__(self, modules: Modules, reads: set[Site]) -> None:
+    def __init__(self, modules: Modules, resolver: Resolver, reads: set[Site]) -> None:
+        self._resolver = resolver
         self._modules = modules
         self._reads = reads
         self._seen: set[object] = set()
@@ -170,15 +172,18 @@ class EnvFiles:
                     yield True, site, node_id
 
     def _call(self, code: Code, node_id: NodeId, call: ir.Call, route: _Route) -> None:
-        modules, site = self._modules, code.origin(node_id).site
-        dotted = dotted_name(modules, code, call.callee)
-        if dotted.replace(".default.", ".") in ENV_FILE_LOADERS:
-            has_path = call.arguments or any(key != "override" for key, _ in call.keywords)
-            raise _Loaded(site, not has_path and not doubt_at(code, node_id))
-        step = Step(site, f"`{dotted.rpartition('.')[2]}` is called here")
-        for unit, name in definitions(modules, code, dotted) if dotted else ():
-            if unit in self._relevant:
-                callee = modules.program.lowered(unit)
-                for number, scope in enumerate(callee.graph.scopes):
-                    if number != TOP and scope.parent == TOP and scope.name == name:
-                        self._run_scope(callee, number, (*route, step))
+        site = code.origin(node_id).site
+        for target in self._resolver.targets(code, node_id, ()):
+            if isinstance(target, str) and _as_imported(target) in ENV_FILE_LOADERS:
+                has_path = call.arguments or any(key != "override" for key, _ in call.keywords)
+                raise _Loaded(site, not has_path and not doubt_at(code, node_id))
+            if type(target) is FunctionTarget and target.function[0].id in self._relevant:
+                callee, definition = target.function
+                scope = getattr(callee.nodes[definition], "scope", TOP)
+                name = spelling(code.nodes, call.callee).rpartition(".")[2]
+                self._run_scope(callee, scope, (*route, Step(site, f"`{name}` is called here")))
+
+
+def _as_imported(name: str) -> str:
+    """`npm:dotenv.default.config` is `dotenv.config`."""
+    return name.rpartition(":")[2].replace(".default.", ".")

@@ -71,17 +71,6 @@ class Modules:
             pending += fresh
         return reached
 
-    def is_imported_late(self, path: str) -> bool:
-        """Whether only functions and branches import a Python file, as they do an optional part."""
-        importers = (each for each in self.files if each != path and path in self.imports(each))
-        units = [
-            unit
-            for importer in importers
-            for unit in self.files[importer].units
-            if any(path in self.loaded_by(importer, each) for each in unit.imports)
-        ]
-        return bool(units) and not any(unit.only_imports for unit in units)
-
     def unit_at(self, site: Site) -> UnitId | None:
         """The innermost: a method follows its class."""
         units = self.files[site.file].units if site.file in self.files else ()

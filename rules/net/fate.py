@@ -10,6 +10,7 @@ reads, makes the answer `UNKNOWN`. Each step knows the keys under which the URL 
 """
 
 import re
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from portlint.api import Call, ClassEvent, Literal, TrailStep
@@ -39,16 +40,23 @@ def fate_of(literal: Literal) -> Fate:
     return fate or Fate.UNKNOWN
 
 
+def _by_name(step: TrailStep, names: Iterable[str]) -> Fate:
+    """A name says what a library does with the URL. The project may still get it back."""
+    fate = sinks.fate_by_name(names)
+    return Fate.UNKNOWN if fate is not Fate.UNKNOWN and step.follow_key() == "too far" else fate
+
+
 class _Judge:
     """Each method gives `NOTHING` for a use that it has sent the trail on from."""
 
     def __init__(self, literal: Literal) -> None:
         self._project = literal.project
+        self._first_keys: tuple[str, ...] = ()
         self._routes: set[str] = set()
         """The functions whose results a decorator serves."""
 
     def fate_at(self, step: TrailStep) -> Fate:
-        use = step.use
+        use, self._first_keys = step.use, self._first_keys or step.keys
         if use.kind == "argument" and use.call:
             return self._argument(step, use.call)
         outcome = step.follow()
@@ -59,10 +67,15 @@ class _Judge:
                 return self._bound(step, is_unread=outcome == "unread")
             case "compared" | "searched" | "key":
                 return Fate.IDENTIFIER
+            case "receiver" if use.name in ("includes", "has", "indexOf"):
+                return Fate.IDENTIFIER
             case _ if outcome != "stopped":
                 return Fate.NOTHING
             case "entry" | "member":
                 return self._put_elsewhere(step)
+            case "spread" if step.holders[:1] in (("element",), ("key",)):
+                # A list that is merged key by key still stands under the key that it had.
+                return _by_name(step, step.keys or self._first_keys)
             case "receiver":
                 return self._receiver(step)
             case "text":
@@ -104,7 +117,7 @@ class _Judge:
         returned_by = (each.name for each in step.use.then() if each.kind == "returned")
         if sinks.fate_by_name(returned_by) is Fate.LINK:
             return Fate.LINK  # `context["docs"] = URL`, in `get_context_data`.
-        return sinks.fate_by_name([step.use.name, *step.keys])
+        return _by_name(step, [step.use.name, *step.keys])
 
     def _receiver(self, step: TrailStep) -> Fate:
         name, is_called = step.use.name, step.use.call is not None
@@ -143,7 +156,7 @@ class _Judge:
         fate = sinks.fate_in_call(call, use.name)
         if fate is Fate.LINK and call.decorated:
             self._routes.add(call.decorated.name)
-        return sinks.fate_by_name(keys) if fate is Fate.UNKNOWN else fate
+        return _by_name(step, keys) if fate is Fate.UNKNOWN else fate
 
     def _table(self, call: Call, column: str) -> ClassEvent | None:
         """The database model of which the call makes a row."""

@@ -151,6 +151,16 @@ def test_the_end_of_the_route_decides(source):
         "sdk.start('fetcher --from https://x.example.org/a --to here')",
         "sdk.start('fetcher pull https://x.example.org/a')",
         "sdk.load('<config><server url=\"https://x.example.org/a\"/></config>')",
+        "class C:\n    U = URL\nprint(C.U)\nsdk.Client(getattr(C, 'U', None))",
+        "class C:\n    u = URL\nprint(C.u)\ndef f(name): sdk.fetch(getattr(C(), name))",
+        "class C:\n    u = URL\n    def f(self): print(self.u); sdk.fetch('{0.u}/x'.format(self))",
+        "import pydantic\nclass C(pydantic.BaseModel):\n    u: str = URL\n"
+        "c = C()\nprint(c.u)\nsdk.Client(**c.model_dump())",
+        "class C:\n    def __init__(self): self.u = URL\nc = C()\nprint(c.u)\nsdk.go(**vars(c))",
+        "sdk.queue.put({'homepage': URL})\ndef work(job): sdk.fetch(job['homepage'])",
+        "sdk.queue.put({'homepage': URL})\ndef work(job): sdk.fetch(job.get('homepage'))",
+        "--- a.js\nsdk.on('a', (e) => sdk.fetch(e.homepage));\nsdk.emit('a', { homepage: URL });",
+        "U = URL\nprint(U)\nsdk.mirrors.extend([U])",
         "sdk.load('[remote]\\nserver = https://x.example.org/a')",
     ],
 )
@@ -164,6 +174,8 @@ def test_doubt_is_never_a_link(source):
         "__url__ = URL",
         "--- settings.py\nCSRF_TRUSTED_ORIGINS = [URL]",
         "sdk.configure({'csp': {'script-src': [URL]}})",
+        "def merge(more):\n    for k, v in more.items(): sdk.policy[k].extend(v)\n"
+        "merge({'script-src': [URL]})",
         "sdk.checkout(success_url=URL)",
         "sdk.Field(attrs={'placeholder': URL})",
         "def f(response): response['Location'] = URL",
@@ -179,7 +191,12 @@ def test_where_a_url_leaves_the_project_its_name_there_decides(source):
 
 
 @pytest.mark.parametrize(
-    "source", ["def f(a): return a == URL", "def f(): return {'links': [{'rel': URL}]}"]
+    "source",
+    [
+        "--- a.js\nexport const f = (a) => [URL].includes(a);",
+        "def f(a): return a == URL",
+        "def f(): return {'links': [{'rel': URL}]}",
+    ],
 )
 def test_an_identifier_is_no_host(source):
     assert contacts(source) == set()

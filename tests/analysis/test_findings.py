@@ -277,3 +277,29 @@ def in_production(name):
 def test_a_variable_is_required_only_if_its_read_is_sure_to_run(source, is_required):
     findings = find({"app.py": f"import os{WRAPPERS}{source}\n"}).findings
     assert any(each.required for each in findings if each.value == "A") is is_required
+
+
+@pytest.mark.parametrize(
+    ("source", "is_required"),
+    [
+        ("import tracing", True),
+        ("import relay", True),
+        ("try: import tracing\nexcept ImportError: pass", True),
+        ("def main():\n    import tracing\nmain()", True),
+        ("try: import tracing\nexcept Exception: pass\nimport relay", True),
+        ("try: import tracing\nexcept Exception: pass", False),
+        ("try: import relay\nexcept Exception: pass", False),
+        ("if B:\n    from tracing import DATASET", False),
+        ("def main():\n    import relay\nif B: main()", False),
+    ],
+)
+def test_a_modules_read_is_required_only_if_its_import_is_sure_to_run(source, is_required):
+    files = {"app.py": f"{source}\n", "tracing.py": "import os\nDATASET = os.environ['A']\n"}
+    files |= {"relay.py": "import tracing\n"} if "relay" in source else {}
+    assert [each.required for each in find(files).findings] == [is_required]
+
+
+def test_a_function_of_the_same_name_makes_no_read_required():
+    source = "import os, other\ndef load(): os.environ['A']\nother.load()\nif B: load()\n"
+    (found,) = find({"app.py": source, "other.py": "def load(): pass\n"}).findings
+    assert not found.required

@@ -1,4 +1,4 @@
-"""Scans pinned packages, and fails if their findings differ from the committed record."""
+"""Scans pinned packages, and fails if their findings or cost differ from the committed record."""
 
 import argparse
 import json
@@ -14,8 +14,10 @@ import mutations
 from packages import CORPUS, PACKAGES, PORTLINT, working_copy
 
 RECORDS = Path(__file__).parents[1] / "corpus"
+COUNTED = (sys.executable, "-P", str(Path(__file__).with_name("counted.py")))
 SHUFFLED = (sys.executable, str(Path(__file__).with_name("shuffled.py")))
 REVERSED = (sys.executable, str(Path(__file__).with_name("reversed_files.py")))
+COST_TOLERANCE = 0.1
 
 
 def main() -> int:
@@ -56,27 +58,27 @@ class _Portlint:
         return subprocess.run([*program, *args], cwd=self._folder, capture_output=True, text=True)
 
     def scan(self, *args: str, program=PORTLINT) -> dict:
+        """The JSON report. `COUNTED` adds the `cost` to it."""
         result = self.run("scan", "--format", "json", *args, program=program)
         if not result.stdout:  # With an unreadable file, there is still a report.
             result.check_returncode()
-        return json.loads(result.stdout)
+        cost = json.loads(result.stderr.splitlines()[-1]) if program is COUNTED else None
+        return json.loads(result.stdout) | {"cost": cost}
 
 
 def _examine(name: str, args: argparse.Namespace) -> list[str]:
     with working_copy(name, args.corpus) as folder:
         portlint, start = _Portlint(folder), time.perf_counter()
-        report = portlint.scan("--no-cache", "--jobs", "2")
+        report = portlint.scan("--no-cache", "--jobs", "2", program=COUNTED)
         seconds, findings = time.perf_counter() - start, report["findings"]
         print(f"{name}: {len(findings)} findings in {report['scanned']} files, {seconds:.1f} s")
         faults = ["{file}: {why}".format_map(each) for each in report["errors"]]
         record, lines = RECORDS / f"{name}.txt", _compact(findings)
-        recorded = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
-        changes = _changes(recorded, lines)
         if args.accept:
-            RECORDS.mkdir(exist_ok=True)
-            record.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-        elif changes:
-            faults.append("\n    ".join(["the findings changed; if rightly, --accept", *changes]))
+            text = "".join(f"{line}\n" for line in [json.dumps(report["cost"]), *lines])
+            record.write_text(text, encoding="utf-8")
+        else:
+            faults += _against_record(record, report["cost"], lines)
         if args.verify:
             faults += _verify(portlint, findings, args.shuffles)
         if args.edits:
@@ -84,6 +86,16 @@ def _examine(name: str, args: argparse.Namespace) -> list[str]:
             files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in names}
             faults += mutations.differences(files, 0, args.edits, folder.with_name("edits"))
         return faults
+
+
+def _against_record(record: Path, cost: dict[str, int], lines: list[str]) -> Iterator[str]:
+    """A record's first line is the cost, and the others are the findings."""
+    first, *recorded = record.read_text(encoding="utf-8").splitlines()
+    if changes := _changes(recorded, lines):
+        yield "\n    ".join(["the findings changed; if rightly, --accept", *changes])
+    for unit, before in json.loads(first).items():
+        if abs(cost[unit] - before) > COST_TOLERANCE * before:
+            yield f"its {unit} went from {before} to {cost[unit]}; if rightly, --accept"
 
 
 def _compact(findings: list[dict]) -> list[str]:

@@ -7,19 +7,18 @@ use past which the flow could not see.
 from __future__ import annotations
 
 from collections.abc import Callable
+from enum import Enum, auto
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import containers
 from portlint.analysis.evaluate.calls import scope_of
 from portlint.analysis.evaluate.resolution import Resolution
-from portlint.analysis.evaluate.stored_values import StoredValues
-from portlint.analysis.flow import changes
+from portlint.analysis.evaluate.stored_values import StoredValues, unknown_at
 from portlint.analysis.flow.changes import Changes, Shape, Store
 from portlint.analysis.flow.resolver import Owner
+from portlint.analysis.flow.searches import Searches
 from portlint.analysis.flow.uses import literal_at
-from portlint.analysis.index.imports import usual_names
-from portlint.analysis.index.program import Place
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     NONE,
@@ -39,7 +38,7 @@ from portlint.analysis.values.atoms import (
     is_blank,
     join,
 )
-from portlint.analysis.values.frames import Frame, Gap
+from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir import words
@@ -51,18 +50,36 @@ if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
 
+class Sight(Enum):
+    """What an evaluator sees of aliased stores. Each asks only the ones below it, so none waits
+    for itself, and a cache that is filled from its own contents does not tie a project in a knot.
+    """
+
+    VALUES = auto()
+    """What they store. This is the evaluator that rules ask."""
+    UNKNOWNS = auto()
+    """Only that something is stored. It evaluates the stores for the one above."""
+    NOTHING = auto()
+    """It tells flows what a call calls, so that they can find the stores."""
+
+
 class Aliasing:
-    def __init__(self, evaluator: Evaluator, plain: Callable[[], Evaluator] | None) -> None:
-        """`plain` makes the evaluator that flows ask. That one has none, and sees no such store."""
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        sight: Sight,
+        another: Callable[[Sight, Callable[[], Searches]], Evaluator],
+        searches: Callable[[], Searches] | None,
+    ) -> None:
+        """`another` makes an evaluator of the same program. All of them share their `searches`."""
         self._evaluator = evaluator
-        self._is_plain = plain is None
-        self.resolver = cache(lambda: Resolution(plain() if plain else evaluator))
-        self._to_node = cache(lambda *key: changes.changes_to_node(self.resolver(), *key))
-        self._to_instances = cache(lambda *key: changes.changes_to_instances(self.resolver(), *key))
-        self._to_module = cache(lambda file: changes.changes_to_module(self.resolver(), file))
-        self._stored = StoredValues(evaluator, self.resolver)
-        self._by_name = cache(self._stores_by_name)
-        self._escaped = cache(self._unknown_at)
+        self._is_plain = sight is Sight.NOTHING
+        self.searches: Callable[[], Searches] = searches or cache(
+            lambda: Searches(Resolution(another(Sight.NOTHING, self.searches)))
+        )
+        lower = cache(lambda: another(Sight.UNKNOWNS, self.searches))
+        self._stored = StoredValues(evaluator, lower if sight is Sight.VALUES else None)
+        self._escaped = cache(partial(unknown_at, evaluator))
         self._mappings: dict[tuple[Frame, NodeId], Lazy] = {}
 
     # Containers
@@ -97,12 +114,12 @@ class Aliasing:
         atom = atom._replace(origins=(*atom.origins, origin))
         if self._is_plain:
             return atom
-        found = self._to_node((origin.frame.code, origin.node), shape)
+        found = self.searches().changes_to_node((origin.frame.code, origin.node), shape)
         stores = [each for each in found.stores if not each.is_own]
         if not (stores or found.escape):
             return atom
         lazily = self._evaluator.memo.lazily
-        adding = (each for each in stores if _node_of(each).change not in ("disturb", "attribute"))
+        adding = (each for each in stores if each.change.change not in ("disturb", "attribute"))
         more = [lazily(partial(self._added_to_list, each, origin.frame)) for each in adding]
         more += [fixed(*self._escaped(found.escape))] if found.escape else []
         is_in_order = all(map(_adds_at_the_end, stores)) and not found.escape
@@ -111,7 +128,7 @@ class Aliasing:
 
     def _added_to_list(self, store: Store, origin: Frame) -> Values:
         values = self._stored.value(store, origin)
-        is_spread = _node_of(store).change == "extend"
+        is_spread = store.change.change == "extend"
         return containers.elements(self._evaluator, values) if is_spread else values
 
     def _stored_in_tree(self, frame: Frame, node: NodeId) -> Values:
@@ -119,7 +136,11 @@ class Aliasing:
 
     def _stored_in_mapping(self, frame: Frame, node: NodeId, shape: Shape = "mapping") -> Values:
         """A mapping for each store, an unknown for an escape, and None if a key may be removed."""
-        found = Changes() if self._is_plain else self._to_node((frame.code, node), shape)
+        found = (
+            Changes()
+            if self._is_plain
+            else self.searches().changes_to_node((frame.code, node), shape)
+        )
         stores = [each for each in found.stores if not each.is_own]
         escaped = self._escaped(found.escape) if found.escape else ()
         if escaped:  # The unknown covers any store, so only those that cost little are kept.
@@ -140,7 +161,7 @@ class Aliasing:
     def _as_mapping(self, store: Store, origin: Frame | None) -> Values:
         if _copies_by_key(store):
             return self._escaped(store[:2])
-        is_removal = _node_of(store).change == "disturb"
+        is_removal = store.change.change == "disturb"
         return NONE if is_removal else self._stored.mapping(store, origin)
 
     # Objects
@@ -163,7 +184,11 @@ class Aliasing:
         is_lost = any(each.is_lost for each in found)
         if (is_any or is_lost) and (owner := _owner(holder)):
             seen = {each[:2] for each in stores}
-            named = (s for n in (name, COMPUTED) for s in self._by_name(n, owner, is_lost))
+            named = (
+                s
+                for n in (name, COMPUTED)
+                for s in self.searches().stores_by_name(n, owner, is_lost)
+            )
             stores += (each for each in named if each[:2] not in seen)
         escapes = [self._escaped(each.escape) for each in found if each.escape]
         return join([values, *escapes, *(self._assigned(each, name, frame) for each in stores)])
@@ -188,88 +213,59 @@ class Aliasing:
     def _changes_to(self, holder: Atom) -> tuple[list[Changes], Frame | None]:
         """Also gives the frame in which the object was made, if that is known."""
         if type(holder) is Module:
-            return [self._to_module(self._evaluator.program.files[holder.path])], None
+            return [
+                self.searches().changes_to_module(self._evaluator.program.files[holder.path])
+            ], None
         if type(holder) is Class or type(holder) is Function:
-            return [self._to_node(holder.place, "object")], holder.frame
+            return [self.searches().changes_to_node(holder.place, "object")], holder.frame
         if type(holder) is Outside and (call := holder.invocation):
-            return [self._to_node((call.frame.code, call.node), "object")], call.frame
+            return [
+                self.searches().changes_to_node((call.frame.code, call.node), "object")
+            ], call.frame
         if type(holder) is not Instance or holder.construction.is_constant:
             return [], None
         made = holder.construction
-        found = [self._to_instances(holder.cls.place, made.node is not None)]
+        found = [self.searches().changes_to_instances(holder.cls.place, made.node is not None)]
         if made.node is None:
             return found, None
-        return [*found, self._to_node((made.frame.code, made.node), "object")], made.frame
-
-    def _stores_by_name(self, name: str, owner: Owner, is_lost: bool) -> list[Store]:
-        """For an object that a library made, or that the flow lost: it may come back anywhere."""
-        resolver, word = self.resolver(), words.stored(words.attribute(name))
-        units = resolver.program.mentions(word)
-        resolver.program.prefetch(units)
-        found = []
-        for code in map(resolver.program.code, sorted(units, key=resolver.program.rank)):
-            for store in (Store(code, node, ()) for node in code.graph.mentions.get(word, ())):
-                verdict = resolver.is_owner(resolver.values(code, _node_of(store).base, ()), owner)
-                if verdict or (verdict is None and is_lost and _is_likely(store, name, owner)):
-                    found.append(store)
-        return found
+        return [
+            *found,
+            self.searches().changes_to_node((made.frame.code, made.node), "object"),
+        ], made.frame
 
     def _assigned(self, store: Store, name: str, origin: Frame | None) -> Values:
-        node = _node_of(store)
+        node = store.change
         key = _key_of(store) if node.change == "attribute" else ""
         if not key:
             return containers.computed(self._as_mapping(store, origin), name)
         values = self._stored.value(store, origin)
         return containers.computed(values, name) if key == COMPUTED else values
 
-    def _unknown_at(self, escape: Place) -> Values:
-        code, node = escape
-        return (Unknown((Gap(self._evaluator.top(code), node, is_escape=True),)),)
-
-
-def _node_of(store: Store) -> ir.Changed:
-    node = store.code.nodes[store.node]
-    assert type(node) is ir.Changed
-    return node
-
 
 def _adds_at_the_end(store: Store) -> bool:
     """JavaScript's `unshift` and `splice` are lowered as an `extend` by an inexact list."""
-    node = _node_of(store)
+    node = store.change
     is_placed = getattr(store.code.nodes[node.value], "exact", True)
     return node.change == "append" or (node.change == "extend" and is_placed)
 
 
 def _key_of(store: Store) -> str:
     """Its key or attribute, if that is written out."""
-    return literal_at(store.code.nodes, _node_of(store).key)
+    return literal_at(store.code.nodes, store.change.key)
 
 
 def _copies_by_key(store: Store) -> bool:
     """`for key in source: target[key] = …`, in a helper through which mappings fill each other."""
-    key = _node_of(store).key
+    key = store.change.key
     inputs = inputs_of(store.code.nodes, key) if store.stack and key is not None else ()
     return ir.Element in map(type, inputs)
 
 
 def _may_set(store: Store, attribute: str) -> bool:
-    node = _node_of(store)
+    node = store.change
     if node.change == "attribute":
         return _key_of(store) in (attribute, COMPUTED)
     return store.sets_attributes and node.change in ("item", "default", "extend")
-
-
-def _is_likely(store: Store, attribute: str, owner: Owner) -> bool:
-    """Whether a store on an unknown object may be on the owner's.
-
-    Most programs assign some `.name`, so a common attribute counts only if its holder is named
-    after the class. This can miss a store, and is there to avoid false findings.
-    """
-    if attribute != COMPUTED and store.code.file.language.is_distinctive(attribute):
-        return True
-    holder = getattr(store.code.nodes[_node_of(store).base], "name", "").lstrip("_")
-    cls = "" if isinstance(owner, str) else getattr(owner[0].nodes[owner[1]], "name", "")
-    return holder in usual_names(cls)
 
 
 def _owner(holder: Atom) -> Owner | None:

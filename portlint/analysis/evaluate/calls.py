@@ -292,6 +292,8 @@ def spread_keywords(mappings: Values) -> Arguments:
                 found = containers.tagged_lazily(value, mapping.via)
                 if literal is None:
                     opaque.append(partial(_something_in, found))
+                    for earlier in options.values():  # It may replace any of them.
+                        earlier.append(opaque[-1])
                     continue
                 if len(names) == 1:
                     own.add(literal)

@@ -9,13 +9,14 @@ from math import prod
 from typing import Any, cast
 
 from portlint.analysis.evaluate import conditions, containers
-from portlint.analysis.evaluate.aliasing import Aliasing
+from portlint.analysis.evaluate.aliasing import Aliasing, Sight
 from portlint.analysis.evaluate.calls import Calls, or_default
 from portlint.analysis.evaluate.language import Language, Models, NoLanguage
 from portlint.analysis.evaluate.memo import Memo
 from portlint.analysis.evaluate.names import Names
 from portlint.analysis.evaluate.objects import Objects
 from portlint.analysis.evaluate.shared_state import in_shared_state
+from portlint.analysis.flow.searches import Searches
 from portlint.analysis.index.program import Code, File, Program, empty_code
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
@@ -72,7 +73,11 @@ _SAME_IN_EVERY_FRAME = {ir.Global, ir.Import}
 
 class Evaluator:
     def __init__(
-        self, program: Program, models: Callable[[Evaluator], Models], *, sees_stores: bool = True
+        self,
+        program: Program,
+        models: Callable[[Evaluator], Models],
+        sight: Sight = Sight.VALUES,
+        searches: Callable[[], Searches] | None = None,
     ) -> None:
         self.program = program
         self._tops: dict[Code, Frame] = {}
@@ -80,8 +85,7 @@ class Evaluator:
         self.names = Names(self)
         self.objects = Objects(self)
         self.calls = Calls(self)
-        another = partial(Evaluator, program, models, sees_stores=False)
-        self.aliasing = Aliasing(self, another if sees_stores else None)
+        self.aliasing = Aliasing(self, sight, partial(Evaluator, program, models), searches)
         self.models = models(self)
         self.memo = Memo()
         self._evaluate = self.evaluate  # Bound once, for the very many lazy values.

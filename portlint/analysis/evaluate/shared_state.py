@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from portlint.analysis.index.program import Code
+from portlint.analysis.flow.uses import literal_at
+from portlint.analysis.index.program import Code, Place
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import Outside, Unknown, Values, filled_in_later, join
 from portlint.ir import nodes as ir
 from portlint.ir import words
@@ -15,20 +17,32 @@ if TYPE_CHECKING:
 
 def in_shared_state(evaluator: Evaluator, read: ir.Attribute, code: Code, bases: Values) -> Values:
     """`request.app.state.cache` holds whatever any `….state.cache = …` has put there."""
-    holders = evaluator.models.state_holders(getattr(code.nodes[read.base], "name", ""))
-    if not holders or not any(type(base) in (Unknown, Outside) for base in bases):
+    holder = getattr(code.nodes[read.base], "name", "")
+    if not any(type(base) in (Unknown, Outside) for base in bases):
         return ()
-    stored = []
-    for word in (words.stored(words.member(holder, read.name)) for holder in holders):
-        for storer in map(evaluator.program.code, evaluator.program.mentions(word)):
-            stores = (storer.nodes[each] for each in storer.graph.mentions.get(word, ()))
-            assigned = (each.value for each in stores if type(each) is ir.Changed)
-            stored.append(evaluator.each(assigned, evaluator.top(storer)))
+    stores = _stores(evaluator, holder, read.name)
+    stored = [evaluator.evaluate(value, evaluator.top(storer)) for storer, value in stores]
     return filled_in_later(join(stored)) if stored else ()
 
 
 def state_assigned(evaluator: Evaluator, code: Code, change: ir.Changed) -> str | None:
-    """The attribute that this store sets on a shared object, if it sets one."""
+    """The attribute that this store sets on a shared object, if its readers will find it."""
     holder = getattr(code.nodes[change.base], "name", "")
-    is_shared = change.change == "attribute" and evaluator.models.state_holders(holder)
-    return getattr(code.nodes[change.key or 0], "value", None) if is_shared else None
+    name = literal_at(code.nodes, change.key) if change.change == "attribute" else ""
+    return name if name and _stores(evaluator, holder, name) else None
+
+
+def _stores(evaluator: Evaluator, holder: str, name: str) -> list[Place]:
+    """The values that are assigned. None if they are very many, as for a response's `ctx.body`."""
+    program = evaluator.program
+    spellings = [
+        words.stored(words.member(e, name)) for e in evaluator.models.state_holders(holder)
+    ]
+    units = [(word, unit) for word in spellings for unit in program.mentions(word)]
+    if len(units) > Limits.shared_stores:
+        return []
+    found = ((program.code(unit), word) for word, unit in units)
+    stores = (
+        (code, code.nodes[n]) for code, word in found for n in code.graph.mentions.get(word, ())
+    )
+    return [(code, store.value) for code, store in stores if type(store) is ir.Changed]

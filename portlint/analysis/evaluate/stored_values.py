@@ -1,9 +1,8 @@
 """Evaluates what a store puts in a container or an object, for whoever reads that later.
 
-A store that runs in the same call as the object's creation is evaluated like any other code, with
-that call's arguments. Any other store is evaluated by the plain evaluator, which sees no aliased
-stores, and only its data is kept. Otherwise every cache that is filled from its own contents would
-tie much of a project into one cycle.
+A store that runs in the same call as the object's creation, or only copies a variable, is evaluated
+like any other code. Any other store is evaluated by a lower evaluator (see `aliasing.Sight`), and
+only its data is kept. So a value that was itself stored through an alias comes out as an unknown.
 """
 
 from __future__ import annotations
@@ -13,11 +12,10 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import containers
-from portlint.analysis.evaluate.resolution import Resolution, frames_along
-from portlint.analysis.flow.calls import calls_to
+from portlint.analysis.evaluate.resolution import frames_along
 from portlint.analysis.flow.changes import Store
 from portlint.analysis.flow.resolver import CallStack, EnteredCall
-from portlint.analysis.index.program import Code
+from portlint.analysis.index.program import Code, Place
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     CUT_SHORT,
@@ -32,10 +30,11 @@ from portlint.analysis.values.atoms import (
     Outside,
     Scalar,
     Table,
+    Unknown,
     Values,
     join,
 )
-from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.frames import Frame, Gap
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir.graph import TOP
@@ -45,16 +44,17 @@ from portlint.ir.operands import inputs_of
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
+_STATIC = {ir.Attribute, ir.Constant, ir.Global, ir.Import, ir.Local}
 _Read = Callable[["Evaluator", NodeId, Frame], Values]
 
 
 class StoredValues:
-    def __init__(self, evaluator: Evaluator, resolver: Callable[[], Resolution]) -> None:
+    def __init__(self, evaluator: Evaluator, lower: Callable[[], Evaluator] | None) -> None:
+        """With no `lower` evaluator to ask, whatever another function stores is unknown."""
         self._evaluator = evaluator
-        self._resolver = resolver
+        self._lower = lower
         self._known: dict[Hashable, Values] = {}
         self._elsewhere = cache(self._evaluated_elsewhere)
-        self._calls_to = cache(lambda function: calls_to(resolver(), function))
 
     def value(self, store: Store, origin: Frame | None) -> Values:
         """What is stored. `origin` is the frame in which the object was made, if that is known."""
@@ -67,9 +67,10 @@ class StoredValues:
     def _values(self, read: _Read, store: Store, origin: Frame | None) -> Values:
         code, node = (store.stack[0] if store.stack else store)[:2]
         scope = code.scope_of[node]
-        if scope != TOP and not (origin and (origin.code, origin.scope) == (code, scope)):
+        is_here = scope != TOP and origin and (origin.code, origin.scope) == (code, scope)
+        if not (scope == TOP or is_here or _copies_variables(store)):
             return self._elsewhere(read, *store[:3])
-        key = (read, *store[:3], origin if scope != TOP else None)
+        key = (read, *store[:3], origin if is_here else None)
         if key in self._known:
             return self._known[key]
         # What is stored may have been read from the very member that it is stored in.
@@ -84,14 +85,16 @@ class StoredValues:
     def _evaluated_elsewhere(
         self, read: _Read, code: Code, node: NodeId, stack: CallStack
     ) -> Values:
-        plain, stacks = self._resolver().evaluator, [stack] if stack else self._callers(code, node)
-        return self._detached(join(_in_frames(plain, read, code, node, s, None) for s in stacks))
+        if self._lower is None:
+            return unknown_at(self._evaluator, (code, node))
+        lower, stacks = self._lower(), [stack] if stack else self._callers(code, node)
+        return self._detached(join(_in_frames(lower, read, code, node, s, None) for s in stacks))
 
     def _callers(self, code: Code, node: NodeId) -> Iterator[CallStack]:
         """Each call of the node's function, and the empty stack unless those are all of them."""
         definition = code.graph.scopes[code.scope_of[node]].definition
         if definition is not None and _depends_on_a_parameter(code, node):
-            calls = self._calls_to((code, definition))
+            calls = self._evaluator.aliasing.searches().calls_to((code, definition))
             if 0 < len(calls.certain) <= Limits.variants:
                 yield from ((EnteredCall(*each, (code, definition)),) for each in calls.certain)
                 if not (calls.escapes or calls.possible):
@@ -99,7 +102,7 @@ class StoredValues:
         yield ()
 
     def _detached(self, values: Values, depth: int = 0) -> Values:
-        """The same values, with nothing in them that refers to the plain evaluator."""
+        """The same values, with nothing in them that refers to the lower evaluator."""
         return join([self._detached_atom(atom, depth) for atom in values])
 
     def _detached_atom(self, atom: Atom, depth: int) -> Values:
@@ -121,6 +124,12 @@ class StoredValues:
                 own = cls._replace(frame=self._evaluator.top(cls.frame.code))
                 return (self._evaluator.objects.any_instance(own, ()),)
         return UNKNOWN
+
+
+def unknown_at(evaluator: Evaluator, escape: Place) -> Values:
+    """An unknown whose cause is that use."""
+    code, node = escape
+    return (Unknown((Gap(evaluator.top(code), node, is_escape=True),)),)
 
 
 def _in_frames(
@@ -147,9 +156,17 @@ def _as_mapping(evaluator: Evaluator, node_id: NodeId, frame: Frame) -> Values:
     return containers.changed(evaluator, node, frame, (Table(()),))
 
 
-def _depends_on_a_parameter(code: Code, node: NodeId) -> bool:
-    """Whether what is stored does. The object that it is stored in is of no matter here."""
+def _inputs(code: Code, node: NodeId) -> Iterator[ir.Node]:
+    """Those of what is stored, and of its key. The object that it is stored in is left out."""
     store = code.nodes[node]
     parts = [store.value, store.key or store.value] if type(store) is ir.Changed else [node]
-    inputs = inputs_of(code.nodes, *parts)
-    return any(type(each) is ir.Parameter and each.style != "receiver" for each in inputs)
+    return inputs_of(code.nodes, *parts)
+
+
+def _depends_on_a_parameter(code: Code, node: NodeId) -> bool:
+    return any(type(e) is ir.Parameter and e.style != "receiver" for e in _inputs(code, node))
+
+
+def _copies_variables(store: Store) -> bool:
+    """`config.A = config.B`: no call or argument has a part in it."""
+    return not store.stack and all(type(each) in _STATIC for each in _inputs(*store[:2]))

@@ -39,6 +39,12 @@ class Store(NamedTuple):
     sets_attributes: bool = False
     """Its keys are an object's attributes: it is made in JavaScript, or in a `__dict__`."""
 
+    @property
+    def change(self) -> ir.Changed:
+        node = self.code.nodes[self.node]
+        assert type(node) is ir.Changed
+        return node
+
 
 class Changes(NamedTuple):
     stores: tuple[Store, ...] = ()

@@ -30,6 +30,7 @@ from portlint.analysis.flow.uses import Kind, NodeUse, calls_of, literal_at, use
 from portlint.analysis.index.program import Code, File, Place
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
+    UNKNOWN,
     Class,
     Collection,
     Function,
@@ -175,6 +176,18 @@ class Flow:
         except BudgetSpent:
             return Outcome.OVER_BUDGET
 
+    def add_lookups(self, point: Point) -> Outcome:
+        """Each look-up, in anything, of the innermost key under which the point has the value."""
+        named = [i for i, key in enumerate(point.path) if key.name and key.kind != "element"]
+        if not named:
+            return Outcome.UNREAD
+        name, path = point.path[named[-1]].name, point.path[named[-1] + 1 :]
+        try:
+            found = (*self._all_readers.of_attribute(name, None), *self._all_readers.of_key(name))
+        except BudgetSpent:
+            return Outcome.OVER_BUDGET
+        return self._add_readers(found, point, path)
+
     def _readers_for(self, path: Path) -> Readers:
         return self._all_readers if path else self._readers
 
@@ -256,7 +269,7 @@ class Flow:
             return Outcome.FOLLOWED
         name = path[0].name if store.change == "attribute" and path[0].name.isidentifier() else ""
         inner, outcomes = point.at(user, path[1:]), [Outcome.FOLLOWED]
-        for holder in self._resolver.values(point.code, store.base, point.stack):
+        for holder in self._resolver.values(point.code, store.base, point.stack) or UNKNOWN:
             if isinstance(holder, (Table, Collection)) and holder.origins:
                 for frame, node in (each[:2] for each in holder.origins):
                     stack = point.stack if frame.code is point.code else ()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from portlint.analysis.flow.resolver import Owner, Resolver
-from portlint.analysis.flow.uses import ONLY_READ, uses_of
+from portlint.analysis.flow.uses import ONLY_READ, literal_at, uses_of
 from portlint.analysis.index.program import Code, File, Place, UnitId
 from portlint.ir import nodes as ir
 from portlint.ir import words
@@ -115,6 +115,13 @@ class Readers:
             units = [unit for unit in units if unit not in others or unit == owner[0].id]
         return self._owned(units, word, name, owner)
 
+    def of_key(self, name: str) -> Iterator[Reader]:
+        """The look-ups of that key, in any mapping."""
+        for code in self._lowered(self._program.mentions(words.looked_up(name))):
+            for node_id, node in enumerate(code.nodes):
+                if literal_at(code.nodes, _key_looked_up(code, node)) == name:
+                    yield Reader(code, node_id, is_certain=False)
+
     def receivers(self, classes: Sequence[Place], name: str) -> Iterator[Reader]:
         """The `self`, or with that `name` the `cls`, of each method of these classes."""
         for code, cls in classes:
@@ -158,6 +165,12 @@ class Readers:
 
     def _unless_only_imports(self, file: File, index: int) -> Code | None:
         return None if file.units[index].only_imports else self._program.code((file.path, index))
+
+
+def _key_looked_up(code: Code, node: ir.Node) -> NodeId | None:
+    if type(node) is ir.Call and getattr(code.nodes[node.callee], "name", "") in ("get", "pop"):
+        return next(iter(node.arguments), None)
+    return node.key if type(node) is ir.Item else None
 
 
 def _imports_in(code: Code, path: str, member: str) -> Iterator[Reader]:

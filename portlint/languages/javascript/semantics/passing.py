@@ -28,7 +28,8 @@ _LISTED = {
 _BY_NAME = {name: passing for passing, names in _LISTED.items() for name in names.split()}
 _ONLY_READS = re.compile(
     r"(?:Buffer|Bun|Date|Deno|JSON|Math|globalThis\.console|node:(?:assert|child_process|crypto|dns"
-    r"|fs|https?|net|os|path|process\.std\w+|querystring|tls|url|zlib))\b|.*\.(?:debug|error|info|warn)$"
+    r"|fs|https?|net|os|path|process\.std\w+|querystring|tls|url|zlib))\b|Reflect\.\w+Metadata\w*$"
+    r"|.*\.(?:debug|error|info|warn)$"
 )
 """Modules and globals of which no function changes an object that it is given; and loggers."""
 

@@ -156,6 +156,8 @@ class Survey:
                 stack.append(ast.Attribute(holder, name, ast.Load()))
             case _, [ast.Constant(str(name)), *_] if last_name(callee) in GETTERS:
                 stack.append(ast.Attribute(ast.Constant(None), name, ast.Load()))
+            case ast.Attribute(_, "get" | "pop"), [ast.Constant(str(name)), *_]:
+                self.words.add(words.looked_up(name))
             case ast.Name("getattr" | "globals"), _:
                 self._takes_computed_member = True
             case ast.Call() | ast.Subscript(), _:
@@ -181,6 +183,8 @@ class Survey:
 
     def _subscript(self, node: ast.Subscript, stack: list[Any]) -> None:
         holder = node.value
+        if type(node.slice) is ast.Constant and type(node.slice.value) is str:
+            self.words.add(words.looked_up(node.slice.value))
         if type(node.ctx) is not ast.Load:
             self._mutation(holder)
             self._key(node.slice)
