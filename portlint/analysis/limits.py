@@ -22,7 +22,7 @@ class Limits:
     """Characters in a text, and a sixteenth as many in an outside name."""
     nesting = 2
     """Containers in containers, and attributes that are stored from attributes."""
-    entries = 12
+    wrapper_calls = 12
     """Wrappers entered inside wrappers, from one call."""
     reach_of_a_detail = 3
     """Wrappers through which a caller is asked for what is not a finding's anchor."""

@@ -7,9 +7,9 @@ from portlint.analysis.evaluate.language import HOOK_NAMES
 from portlint.analysis.values.atoms import (
     Arguments,
     Class,
+    ExternalRef,
     Instance,
     Invocation,
-    Outside,
     Table,
     Values,
 )
@@ -34,10 +34,10 @@ class Events:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
 
-    def call(self, call: Invocation, callee: Outside | None) -> Call:
+    def call(self, call: Invocation, callee: ExternalRef | None) -> Call:
         return Call(self._evaluator, call, callee)
 
-    def reference(self, node: NodeId, frame: Frame, thing: Outside) -> Reference:
+    def reference(self, node: NodeId, frame: Frame, thing: ExternalRef) -> Reference:
         return Reference(self._evaluator, node, frame, thing)
 
     def escape(self, node: NodeId, frame: Frame, user: NodeId, is_copy: bool) -> Escape:
@@ -76,22 +76,22 @@ class Models:
     def state_holders(self, holder: str) -> list[str]:
         return [name for hook in self._table.under("state", holder) for name in hook.names]
 
-    def result(self, callee: Outside, call: Invocation) -> Values | None:
+    def result(self, callee: ExternalRef, call: Invocation) -> Values | None:
         if not self._table.knows(callee.name):
             return None
         return self._ask("result", callee.name, Call(self._evaluator, call, callee))
 
-    def attribute(self, attribute: Outside) -> Values | None:
+    def attribute(self, attribute: ExternalRef) -> Values | None:
         if not self._table.knows(attribute.name):
             return None
         return self._ask("attribute", attribute.name, Attribute(self._evaluator, attribute))
 
-    def elements(self, iterable: Outside) -> Values | None:
+    def elements(self, iterable: ExternalRef) -> Values | None:
         name = f"{iterable.name}.{HOOK_NAMES['iterate']}"
         if not self._table.under("result", name):
             return None
         call = Invocation(Arguments(), self._evaluator.nowhere, 0)
-        return self.result(Outside(name, iterable), call)
+        return self.result(ExternalRef(name, iterable), call)
 
     def field(self, instance: Instance, name: str) -> Values | None:
         for ancestor in self._evaluator.objects.outside_ancestors(instance.cls):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
 from portlint.analysis.flow.paths import Key
-from portlint.analysis.flow.query import Flow, Outcome, Point, Step
+from portlint.analysis.flow.query import Flow, FlowStep, Outcome, Point
 from portlint.analysis.flow.uses import calls_of
 from portlint.analysis.index.program import Code
 from portlint.analysis.limits import Limits
@@ -31,7 +31,7 @@ class TrailStep:
     The trail goes no further from here unless one of the methods is called.
     """
 
-    def __init__(self, evaluator: Evaluator, flow: Flow, step: Step) -> None:
+    def __init__(self, evaluator: Evaluator, flow: Flow, step: FlowStep) -> None:
         self._flow = flow
         self._step = step
         self.use = Use(evaluator, evaluator.top(step.point.code), step.use)
@@ -68,6 +68,6 @@ class TrailStep:
 
 
 def trail_from(evaluator: Evaluator, code: Code, node: NodeId) -> Iterator[TrailStep]:
-    resolver = evaluator.aliasing.searches().resolver
+    resolver = evaluator.aliasing.flows().resolver
     flow = Flow(resolver, Point(code, node), units=Limits.flow_units, follows_holders=True)
     return (TrailStep(evaluator, flow, step) for step in flow)

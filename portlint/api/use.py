@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from portlint.analysis.flow import uses
-from portlint.analysis.flow.query import Flow, Outcome, Point, Step
+from portlint.analysis.flow.query import Flow, FlowStep, Outcome, Point
 from portlint.analysis.flow.uses import NodeUse
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import Function
@@ -153,8 +153,11 @@ class Use:
 
     def _elsewhere(self) -> Iterator[Use]:
         evaluator = self._evaluator
-        flow = Flow(evaluator.aliasing.searches().resolver, units=Limits.combinations)
-        if flow.follow(Step(self._use, Point(self._frame.code, self._read))) is Outcome.OVER_BUDGET:
+        flow = Flow(evaluator.aliasing.flows().resolver, units=Limits.combinations)
+        if (
+            flow.follow(FlowStep(self._use, Point(self._frame.code, self._read)))
+            is Outcome.OVER_BUDGET
+        ):
             yield Use(evaluator, self._frame, self._use._replace(kind="escaped"))
         for use, point in flow:
             if not point.path and (point.code, point.node) != (self._frame.code, self._user):

@@ -12,11 +12,11 @@ from portlint.analysis.values.atoms import (
     Arguments,
     Class,
     Collection,
+    ExternalRef,
     Function,
     Instance,
     Invocation,
     Lazy,
-    Outside,
     Partial,
     Scalar,
     Table,
@@ -26,15 +26,15 @@ from portlint.analysis.values.atoms import (
     fixed,
     is_none,
     join,
+    provenance_of,
     tagged,
-    via_of,
 )
 from portlint.analysis.values.text import Text
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
     from portlint.analysis.values.frames import Frame
-    from portlint.analysis.values.marks import Via
+    from portlint.analysis.values.marks import Provenance
     from portlint.api.events import Call, ClassEvent, Definition
 
 
@@ -65,8 +65,8 @@ class Value:
         return Value(self._evaluator, self._frame, atoms)
 
     @property
-    def via(self) -> Via:
-        return via_of(self.atoms)
+    def via(self) -> Provenance:
+        return provenance_of(self.atoms)
 
     def options(self) -> list[Value]:
         """Each thing that it may be, on its own."""
@@ -86,7 +86,7 @@ class Value:
 
     def names(self) -> list[str]:
         """The options that are outside things: `sys.stdout`, `io.BytesIO()`."""
-        return [atom.name for atom in self.atoms if isinstance(atom, Outside)]
+        return [atom.name for atom in self.atoms if isinstance(atom, ExternalRef)]
 
     @property
     def is_known(self) -> bool:
@@ -134,7 +134,7 @@ class Value:
     @property
     def handed_in(self) -> bool:
         """Some option is an outside thing that arrived as a parameter."""
-        return any(isinstance(atom, Outside) and atom.handed_in for atom in self.atoms)
+        return any(isinstance(atom, ExternalRef) and atom.handed_in for atom in self.atoms)
 
     def elements(self) -> Value:
         """What iterating over it gives."""
@@ -182,7 +182,7 @@ class Value:
         found = [
             values()
             for atom in self.atoms
-            if isinstance(atom, Outside) and (values := dict(atom.fields).get(name))
+            if isinstance(atom, ExternalRef) and (values := dict(atom.fields).get(name))
         ]
         return self._another(join(found)) if found else None
 
@@ -192,7 +192,7 @@ class Value:
             tuple(
                 atom._replace(fields=(*atom.fields, (name, fixed(*atoms_of(options)))))
                 for atom in self.atoms
-                if isinstance(atom, (Outside, Instance))
+                if isinstance(atom, (ExternalRef, Instance))
             )
         )
 
@@ -203,7 +203,7 @@ class Value:
         return [
             Call(self._evaluator, atom.invocation, atom.base)
             for atom in self.atoms
-            if isinstance(atom, Outside) and atom.invocation and atom.base
+            if isinstance(atom, ExternalRef) and atom.invocation and atom.base
         ]
 
     def classes(self) -> list[ClassEvent]:

@@ -135,7 +135,7 @@ class Analysis:
         files = list(self.program.files.values())
         findings, reach = self._reaching.of(
             _as_served(self._attribution.findings(), files, self._contents),
-            self._evaluator()[0].aliasing.searches().resolver,
+            self._evaluator()[0].aliasing.flows().resolver,
         )
         comments = (each for file in files for each in comments_in(file.path, file.outline))
         unreadable = tuple(sorted(self.parsing.unreadable.values()))

@@ -160,12 +160,14 @@ class Entered(NamedTuple):
     span: Span
 
 
-Change = Literal["attribute", "item", "default", "append", "extend", "disturb", "within"]
-"""`default` is an item that yields to an existing one. `disturb` removes or reorders members."""
+Change = Literal[
+    "attribute", "item", "default", "append", "extend", "remove_or_reorder", "in_context_manager"
+]
+"""`default` is an item that yields to an existing one. The others are as they say."""
 
 
 class Changed(NamedTuple):
-    """`base` after a mutation, or `within` the block of one of its own context managers."""
+    """`base` after a mutation, or inside the block of one of its own context managers."""
 
     base: NodeId
     change: Change

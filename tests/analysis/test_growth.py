@@ -53,7 +53,7 @@ def test_a_cycle_is_not_worked_out_again_for_what_it_has_made_itself():
     memo, store, runs = Memo(), {}, []
 
     def container():
-        return memo.work_out(store, "container", build, lambda _: ())
+        return memo.memoize(store, "container", build, lambda _: ())
 
     def build():
         runs.append(None)

@@ -40,7 +40,8 @@ PROGRAMS = {
     "nesting": "class C:\n def __init__(self): self.a0 = 'A'\n"
     + lines(" def m{n}(self): self.a{next} = self.a{n}", 5)
     + "os.getenv(C().a5)",
-    "entries": lines("def f{n}(x): return f{next}(x)", 40) + "def f40(x): os.getenv(x)\nf0('A')",
+    "wrapper_calls": lines("def f{n}(x): return f{next}(x)", 40)
+    + "def f40(x): os.getenv(x)\nf0('A')",
     "reach_of_a_detail": lines("def f{n}(x): f{next}(x)", 4)
     + "def f4(x): open(os.path.join(input(), x), 'w')\nf0('a')",
     "reach_of_a_part": lines("def f{n}(x): f{next}(x)", 6)

@@ -7,23 +7,23 @@ import atexit
 import json
 import sys
 
-from portlint.analysis.discover.entries import Entry
+from portlint.analysis.discover.contexts import CallContext
 from portlint.analysis.evaluate import evaluator
 
 if __name__ == "__main__":
     from portlint.cli import main
 
     cost = {"evaluations": 0, "entries": 0}
-    compute, make_entry = evaluator._computed, Entry.__init__
+    compute, make_context = evaluator._computed, CallContext.__init__
 
     def counted_computation(*arguments):
         cost["evaluations"] += 1
         return compute(*arguments)
 
-    def counted_entry(entry, *arguments):
-        make_entry(entry, *arguments)
-        cost["entries"] += entry.level > 0
+    def counted_context(context, *arguments):
+        make_context(context, *arguments)
+        cost["entries"] += context.level > 0
 
-    evaluator._computed, Entry.__init__ = counted_computation, counted_entry
+    evaluator._computed, CallContext.__init__ = counted_computation, counted_context
     atexit.register(lambda: print(json.dumps(cost), file=sys.stderr))
     sys.exit(main(sys.argv[1:]))

@@ -29,7 +29,7 @@ def decoration_by(evaluator: Evaluator, decorator: Function) -> Decoration:
     parameters = scope_of(decorator).parameters[first:]
     if not parameters:
         return Decoration.HANDS_IT_ON
-    resolver, code = evaluator.aliasing.searches().resolver, decorator.frame.code
+    resolver, code = evaluator.aliasing.flows().resolver, decorator.frame.code
     calls = calls_to(resolver, (code, parameters[0]), inside=decorator.place)
     if calls.escapes or calls.possible or any(each is not code for each, _ in calls.certain):
         return Decoration.HANDS_IT_ON

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from portlint.analysis.discover.contexts import CallContext
 from portlint.analysis.discover.decorators import Decoration, decoration_by
-from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.escapes import Escapes
 from portlint.analysis.discover.events import Events
 from portlint.analysis.discover.facts import Facts
@@ -26,10 +26,10 @@ from portlint.analysis.values.atoms import (
     Arguments,
     Atom,
     Class,
+    ExternalRef,
     Function,
     Instance,
     Invocation,
-    Outside,
     Partial,
     Table,
     Unknown,
@@ -37,7 +37,7 @@ from portlint.analysis.values.atoms import (
     join,
 )
 from portlint.analysis.values.frames import Frame
-from portlint.analysis.values.marks import Via
+from portlint.analysis.values.marks import Provenance
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import alternatives, arguments_of
@@ -63,56 +63,56 @@ class Dispatch:
         self._wrappers = wrappers
         self.escapes = Escapes(evaluator, hooks, events, facts, recorder, tracking)
 
-    def call(self, entry: Entry, node: ir.Call, node_id: NodeId, frame: Frame) -> None:
+    def call(self, context: CallContext, node: ir.Call, node_id: NodeId, frame: Frame) -> None:
         evaluator = self._evaluator
         method = frame.code.nodes[node.callee]
         name = method.name if isinstance(method, ir.Attribute) else ""
-        call = entry.calls.get(node_id) or evaluator.calls.invocation(node, node_id, frame)
+        call = context.calls.get(node_id) or evaluator.calls.invocation(node, node_id, frame)
         if name in self._hooks.methods:
-            self._method_hooks(entry, name, call)
+            self._method_hooks(context, name, call)
         for origin in alternatives(frame.code.nodes, node.callee) if not name else ():
             held = frame.code.nodes[origin]  # `save = path.write_text`
             if type(held) is ir.Attribute and held.name in self._hooks.methods:
-                self._method_hooks(entry, held.name, call._replace(node=origin))
-        self._handed_methods(entry, node, name, call)
-        tracked = [n for n in arguments_of(node) if self._tracking.is_tracked(n, entry)]
+                self._method_hooks(context, held.name, call._replace(node=origin))
+        self._handed_methods(context, node, name, call)
+        tracked = [n for n in arguments_of(node) if self._tracking.is_tracked(n, context)]
         by_name = self._facts.wrapping_methods[method_key(frame.code, node.callee)] if name else ()
         if not (
             tracked
             or by_name
-            or self._tracking.is_live(node.callee, entry)
+            or self._tracking.is_live(node.callee, context)
             or self._hooks.watches_every_call
         ):
             return
-        entry.calls[node_id], carried = call, evaluator.each(tracked, frame)
+        context.calls[node_id], carried = call, evaluator.each(tracked, frame)
         if carried:
-            cold = (evaluator.lazy(n, frame) for n in arguments_of(node) if n not in tracked)
-            call = call._replace(cold=frozenset(cold))
+            untracked = (evaluator.lazy(n, frame) for n in arguments_of(node) if n not in tracked)
+            call = call._replace(untracked=frozenset(untracked))
         if isinstance(method, ir.Attribute):
             receivers = evaluator.narrowed(evaluator.evaluate(method.base, frame))
             callees = join([self._methods(each, name, call, by_name) for each in receivers])
             callees = join([callees, in_shared_state(evaluator, method, frame.code, receivers)])
             is_foreign = not all(isinstance(receiver, FIRST_PARTY) for receiver in receivers)
-            if is_foreign and self._forwarded(entry, f".{name}", call, carried):
+            if is_foreign and self._forwarded(context, f".{name}", call, carried):
                 carried = ()
         else:
             callees = evaluator.evaluate(node.callee, frame)
         if node.decorating:
-            carried = self._decorated(entry, callees, carried)
-        self.dispatch(entry, callees, call, carried)
+            carried = self._decorated(context, callees, carried)
+        self.dispatch(context, callees, call, carried)
 
-    def _decorated(self, entry: Entry, decorators: Values, decorated: Values) -> Values:
+    def _decorated(self, context: CallContext, decorators: Values, decorated: Values) -> Values:
         """What the decorators are taken to be given: nothing, if they only pass calls on."""
         own = [each for each in decorators if type(each) is Function]
-        if any(self._facts.carriers[each.place] for each in own):
-            self.escapes.of_replacement(entry)
+        if any(self._facts.tracked_members[each.place] for each in own):
+            self.escapes.of_replacement(context)
         kinds = {decoration_by(self._evaluator, each) for each in own if decorated}
         if Decoration.HANDS_IT_ON in kinds:
-            self.escapes.note(entry)
+            self.escapes.note(context)
         is_followed = len(own) == len(decorators) and Decoration.CHANGES_ARGUMENTS not in kinds
         return () if is_followed else decorated
 
-    def _method_hooks(self, entry: Entry, name: str, call: Invocation) -> None:
+    def _method_hooks(self, context: CallContext, name: str, call: Invocation) -> None:
         """Most calls are ruled out by their shape, so the receiver is resolved only after."""
         hooks = (hook for hook in self._hooks.under("method", name) if _fits(hook, call.arguments))
         answers, nodes = answers_of(hooks, self._events.call(call, None)), call.frame.code.nodes
@@ -123,9 +123,11 @@ class Dispatch:
             and foreign(self._evaluator.evaluate(method.base, call.frame))
         ):
             for answer in answers:
-                self._recorder.note(entry, answer)
+                self._recorder.note(context, answer)
 
-    def _handed_methods(self, entry: Entry, node: ir.Call, name: str, call: Invocation) -> None:
+    def _handed_methods(
+        self, context: CallContext, node: ir.Call, name: str, call: Invocation
+    ) -> None:
         """`to_thread(path.write_text, text)` calls the method, though no call spells it."""
         evaluator, code = self._evaluator, call.frame.code
         for argument in node.arguments[:2]:
@@ -133,11 +135,11 @@ class Dispatch:
             if type(method) is not ir.Attribute or method.name not in self._hooks.methods:
                 continue
             callees = evaluator.evaluate(node.callee, call.frame)
-            for callee in (*(c.name for c in callees if type(c) is Outside), f".{name}"):
+            for callee in (*(c.name for c in callees if type(c) is ExternalRef), f".{name}"):
                 forward = evaluator.language(call.frame).forwards(evaluator, callee, call.arguments)
                 if forward and forward.callee == evaluator.evaluate(argument, call.frame):
                     handed = Invocation(forward.arguments, call.frame, argument)
-                    self._method_hooks(entry, method.name, handed)
+                    self._method_hooks(context, method.name, handed)
 
     def _methods(
         self, receiver: Atom, name: str, call: Invocation, by_name: Collection[Place]
@@ -152,7 +154,7 @@ class Dispatch:
         is_proxy = cls and {*map(type, methods)} == {Unknown}
         if by_name and (is_proxy or isinstance(receiver, Unknown)):
             return self._wrappers.bound_to(receiver, by_name)
-        if by_name and type(receiver) is Outside and receiver.invocation:
+        if by_name and type(receiver) is ExternalRef and receiver.invocation:
             # `injector.get(Vault)` may give an instance of what it was given.
             given = join([each() for each in receiver.invocation.arguments.positional])
             ours = [a for a in given if type(a) in (Instance, Class)]
@@ -167,51 +169,57 @@ class Dispatch:
         return methods
 
     def dispatch(
-        self, entry: Entry, callees: Values, call: Invocation, carried: Values = ()
+        self, context: CallContext, callees: Values, call: Invocation, carried: Values = ()
     ) -> None:
         """`carried` is what the arguments hold that is tracked."""
         for callee in callees:
-            if isinstance(callee, Outside):
+            if isinstance(callee, ExternalRef):
                 listeners = self._hooks.named("call", callee.name) + self._hooks.under("call", "*")
-                self._recorder.fire(entry, listeners, self._events.call(call, callee))
+                self._recorder.fire(context, listeners, self._events.call(call, callee))
                 name = self._evaluator.models.standard(callee.name)
-                is_seen = self._forwarded(entry, name, call, carried)
+                is_seen = self._forwarded(context, name, call, carried)
                 if carried and not is_seen:
-                    self._given_to_library(entry, name, call, carried)
-                self.dispatch(entry, self._tracking.wrappers_behind(callee), call, carried)
+                    self._given_to_library(context, name, call, carried)
+                self.dispatch(context, self._tracking.wrappers_behind(callee), call, carried)
             elif isinstance(callee, Function):
-                self._wrappers.enter(entry, callee, call, bool(carried))
+                self._wrappers.enter(context, callee, call, bool(carried))
             elif isinstance(callee, Class):
-                self.class_hooks(entry, callee, call.arguments)
+                self.class_hooks(context, callee, call.arguments)
                 instance = self._evaluator.calls.construct(callee, call)
                 name = callee.frame.code.file.language.initialiser
                 methods = self._evaluator.objects.method(instance, name)
-                initialisers = tuple(each for each in methods if type(each) in (Function, Outside))
+                initialisers = tuple(
+                    each for each in methods if type(each) in (Function, ExternalRef)
+                )
                 if not (methods or self._evaluator.objects.fields.record_fields(callee)):
                     initialisers = UNKNOWN  # A library's class gets the arguments.
-                self.dispatch(entry, initialisers, call, carried)
-                self._wrappers.construct(entry, instance, bool(carried))
+                self.dispatch(context, initialisers, call, carried)
+                self._wrappers.construct(context, instance, bool(carried))
             elif isinstance(callee, Partial):
                 arguments = callee.arguments.followed_by(call.arguments)
-                self.dispatch(entry, callee.callee, call._replace(arguments=arguments), carried)
+                self.dispatch(context, callee.callee, call._replace(arguments=arguments), carried)
             elif isinstance(callee, Instance):
                 self.dispatch(
-                    entry, self._evaluator.calls.special_methods(callee, "call"), call, carried
+                    context, self._evaluator.calls.special_methods(callee, "call"), call, carried
                 )
             elif isinstance(callee, Unknown) and carried and not _fills_a_container(call):
-                self.escapes.note(entry, may_call=not _makes_its_own_class(call))
+                self.escapes.note(context, may_call=not _makes_its_own_class(call))
 
-    def _given_to_library(self, entry: Entry, name: str, call: Invocation, carried: Values) -> None:
+    def _given_to_library(
+        self, context: CallContext, name: str, call: Invocation, carried: Values
+    ) -> None:
         may_call = not self._evaluator.never_calls_back(name, call.arguments, call.frame)
-        self.escapes.note(entry, may_call)
+        self.escapes.note(context, may_call)
         gives_it_back = self._evaluator.language(call.frame).passing(name) is Passing.ITSELF
         if (may_call or gives_it_back) and any(map(self._tracking.is_wrapper, carried)):
             self._facts.given_a_wrapper.add(call.frame.code.id, call.node)
 
-    def _forwarded(self, entry: Entry, name: str, call: Invocation, carried: Values) -> bool:
+    def _forwarded(
+        self, context: CallContext, name: str, call: Invocation, carried: Values
+    ) -> bool:
         language = self._evaluator.language(call.frame)
         forward = None
-        if carried or entry.level or name in language.leads:
+        if carried or context.level or name in language.leads:
             forward = language.forwards(self._evaluator, name, call.arguments)
         if forward is None:
             return False
@@ -219,22 +227,22 @@ class Dispatch:
         for callee in forward.callee:
             others = tuple(each for each in carried if each not in forward.callee)
             if forward.partial and isinstance(callee, Function):
-                self._wrappers.enter_partly(entry, callee, inner, bool(others))
+                self._wrappers.enter_partly(context, callee, inner, bool(others))
             elif isinstance(callee, (Function, Class)) and not forward.partial:
-                self.dispatch(entry, (callee,), inner, others)
+                self.dispatch(context, (callee,), inner, others)
             elif not forward.partial or (
-                isinstance(callee, Outside) and forward.arguments.positional
+                isinstance(callee, ExternalRef) and forward.arguments.positional
             ):
-                self.dispatch(entry, (callee,), inner)
+                self.dispatch(context, (callee,), inner)
         return True
 
     def class_hooks(
-        self, entry: Entry, cls: Class, arguments: Arguments | None, via: Via = ()
+        self, context: CallContext, cls: Class, arguments: Arguments | None, via: Provenance = ()
     ) -> None:
         ancestors = self._evaluator.objects.outside_ancestors(cls)
         listeners = [hook for name in ancestors for hook in self._hooks.under("class", name)]
         if listeners:
-            self._recorder.fire(entry, listeners, self._events.of_class(cls, arguments), via)
+            self._recorder.fire(context, listeners, self._events.of_class(cls, arguments), via)
 
 
 def _fills_a_container(call: Invocation) -> bool:
@@ -242,7 +250,7 @@ def _fills_a_container(call: Invocation) -> bool:
     nodes, users = call.frame.code.nodes, call.frame.code.graph.users
     method = nodes[getattr(nodes[call.node], "callee", call.node)]
     stores = map(nodes.__getitem__, users[method.base]) if type(method) is ir.Attribute else ()
-    return any(type(each) is ir.Changed and each.change != "disturb" for each in stores)
+    return any(type(each) is ir.Changed and each.change != "remove_or_reorder" for each in stores)
 
 
 def _makes_its_own_class(call: Invocation) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, partial
 
-from portlint.analysis.discover.entries import Entry
+from portlint.analysis.discover.contexts import CallContext
 from portlint.analysis.discover.events import Events
 from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
@@ -19,11 +19,11 @@ from portlint.analysis.values.atoms import (
     Arguments,
     Atom,
     Class,
+    ExternalRef,
     Function,
     Instance,
     Invocation,
     Module,
-    Outside,
     Unknown,
 )
 from portlint.analysis.values.text import Text
@@ -52,22 +52,24 @@ class Escapes:
         self._recorder = recorder
         self._tracking = tracking
 
-    def note(self, entry: Entry, may_call: bool = True) -> None:
+    def note(self, context: CallContext, may_call: bool = True) -> None:
         """The node in hand puts what it is given where that cannot be seen."""
-        evaluator, node = self._evaluator, entry.code.nodes[entry.node]
-        frame = entry.frame_of(entry.node)
+        evaluator, node = self._evaluator, context.code.nodes[context.node]
+        frame = context.frame_of(context.node)
         given = arguments_of(node) if type(node) is ir.Call else _stored_by(node)
-        returned, wrappers = cache(partial(self._returned, entry)), set[Place]()
-        for operand in (each for each in given if self._tracking.is_tracked(each, entry)):
+        returned, wrappers = cache(partial(self._returned, context)), set[Place]()
+        for operand in (each for each in given if self._tracking.is_tracked(each, context)):
             values = evaluator.evaluate(operand, frame)
             for atom in with_members(values):
                 things = [atom, *self._given_by(atom)] if may_call else [atom]
-                for thing in (each for each in things if type(each) is Outside):
+                for thing in (each for each in things if type(each) is ExternalRef):
                     listeners = self._hooks.under("escape", thing.name)
                     if listeners and thing.name not in returned():
-                        event = self._events.escape(operand, frame, entry.node, thing not in values)
-                        self._recorder.fire(entry, listeners, event)
-                if may_call and type(atom) is Outside:
+                        event = self._events.escape(
+                            operand, frame, context.node, thing not in values
+                        )
+                        self._recorder.fire(context, listeners, event)
+                if may_call and type(atom) is ExternalRef:
                     wrappers.update(each.place for each in self._tracking.wrappers_behind(atom))
                 elif may_call and type(atom) in _CALLABLE and atom[:2] not in returned():
                     wrappers.update(each.place for each in self._wrappers_in(atom))
@@ -75,52 +77,54 @@ class Escapes:
         beside = with_members(evaluator.each(given, frame)) if wrappers else ()
         texts = {each.pattern for each in beside if type(each) is Text}
         for wrapper in wrappers:
-            self._facts.effects.escape(wrapper, entry.stop, texts)
+            self._facts.effects.escape(wrapper, context.stop, texts)
 
-    def of_replacement(self, entry: Entry) -> None:
+    def of_replacement(self, context: CallContext) -> None:
         """The decorator in hand may return another wrapper, which the name's callers then call."""
-        evaluator, frame = self._evaluator, entry.frame_of(entry.node)
-        decorated = [(entry.code, each) for each in arguments_of(entry.code.nodes[entry.node])]
-        for atom in evaluator.evaluate(entry.node, frame):
+        evaluator, frame = self._evaluator, context.frame_of(context.node)
+        decorated = [
+            (context.code, each) for each in arguments_of(context.code.nodes[context.node])
+        ]
+        for atom in evaluator.evaluate(context.node, frame):
             # One that is defined inside the decorator has no other callers, so it is loud anyway.
             if type(atom) is Function and atom.frame.scope == TOP and atom.place not in decorated:
-                self._facts.effects.escape(atom.place, entry.stop, ())
+                self._facts.effects.escape(atom.place, context.stop, ())
 
-    def of_special_methods(self, entry: Entry, operand: NodeId) -> None:
+    def of_special_methods(self, context: CallContext, operand: NodeId) -> None:
         """The node in hand does something with an object that any special method may serve."""
-        is_special = entry.code.file.language.is_special
-        for atom in self._evaluator.evaluate(operand, entry.frame_of(entry.node)):
+        is_special = context.code.file.language.is_special
+        for atom in self._evaluator.evaluate(operand, context.frame_of(context.node)):
             for wrapper, name in self._members(atom) if type(atom) is Instance else ():
-                if is_special(name) and name != entry.code.file.language.initialiser:
-                    self._facts.effects.escape(wrapper, entry.stop, ())
+                if is_special(name) and name != context.code.file.language.initialiser:
+                    self._facts.effects.escape(wrapper, context.stop, ())
 
-    def of_method_reference(self, entry: Entry, node: ir.Attribute) -> None:
+    def of_method_reference(self, context: CallContext, node: ir.Attribute) -> None:
         """`pool.submit(vault.read_secret, name)`, where nothing says what `vault` is."""
-        code, frame = entry.code, entry.frame_of(entry.node)
-        methods = self._facts.wrapping_methods[method_key(code, entry.node)]
+        code, frame = context.code, context.frame_of(context.node)
+        methods = self._facts.wrapping_methods[method_key(code, context.node)]
         is_handed_on = methods and any(
             use.kind in ("argument", "entry", "member", "returned", "supplied")
             or (use.kind == "bound" and is_called(code, use.user))
-            for use in uses_of(code, entry.node)
+            for use in uses_of(code, context.node)
         )
         if is_handed_on and Unknown in map(type, self._evaluator.evaluate(node.base, frame)):
             for method in methods:
-                self._facts.effects.escape(method, entry.stop, ())
+                self._facts.effects.escape(method, context.stop, ())
 
-    def of_computed_member(self, entry: Entry) -> None:
+    def of_computed_member(self, context: CallContext) -> None:
         """`getattr(self, f"on_{event}")()` may call any wrapper whose name fits."""
-        evaluator, code, frame = self._evaluator, entry.code, entry.frame_of(entry.node)
-        member = evaluator.language(frame).computed_member(code, entry.node)
-        function = code.graph.scopes[code.scope_of[entry.node]].name
+        evaluator, code, frame = self._evaluator, context.code, context.frame_of(context.node)
+        member = evaluator.language(frame).computed_member(code, context.node)
+        function = code.graph.scopes[code.scope_of[context.node]].name
         is_proxy = function == evaluator.language(frame).operators.get("missing attribute")
-        if member is None or not (is_proxy or is_called(code, entry.node)):
+        if member is None or not (is_proxy or is_called(code, context.node)):
             return
         holder, key = member
         holders = (Module(code.file.path),) if holder is None else evaluator.evaluate(holder, frame)
         for wrapper, name in (each for atom in holders for each in self._members(atom)):
             keys = evaluator.texts(evaluator.evaluate(key, frame))
             if any(each.literal is None and fnmatchcase(name, each.pattern) for each in keys):
-                self._facts.effects.escape(wrapper, entry.stop, ())
+                self._facts.effects.escape(wrapper, context.stop, ())
 
     def _members(self, holder: Atom) -> Iterator[tuple[Place, str]]:
         """The wrappers that a module or an object has, with their names."""
@@ -133,18 +137,18 @@ class Escapes:
 
     def _given_by(self, atom: Atom) -> Iterator[Atom]:
         """Whoever has a function has what it returns."""
-        if type(atom) is Function and self._facts.carriers[atom.place]:
+        if type(atom) is Function and self._facts.tracked_members[atom.place]:
             call = Invocation(Arguments(), atom.frame, 0)
             yield from with_members(self._evaluator.calls.apply((atom,), call))
 
-    def _returned(self, entry: Entry) -> set[object]:
+    def _returned(self, context: CallContext) -> set[object]:
         """What is in the call's result, as in a copy or a field's default, is still in sight."""
-        evaluator, frame = self._evaluator, entry.frame_of(entry.node)
-        if type(node := entry.code.nodes[entry.node]) is not ir.Call or node.decorating:
+        evaluator, frame = self._evaluator, context.frame_of(context.node)
+        if type(node := context.code.nodes[context.node]) is not ir.Call or node.decorating:
             return set()
-        result = evaluator.evaluate(entry.node, frame)
+        result = evaluator.evaluate(context.node, frame)
         held = with_members(evaluator.language(frame).field_default(evaluator, result))
-        return {a.name if type(a) is Outside else a[:2] for a in held if type(a) is not Text}
+        return {a.name if type(a) is ExternalRef else a[:2] for a in held if type(a) is not Text}
 
     def _wrappers_in(self, atom: Atom) -> Iterator[Function | Class]:
         """An object's other methods have names by which their calls are found."""
@@ -157,7 +161,7 @@ class Escapes:
         if isinstance(atom, Class):
             members.append(self._evaluator.language(cls.frame).initialiser)
         for ancestor in objects.first_party(cls):
-            members += self._facts.carriers[ancestor.place]
+            members += self._facts.tracked_members[ancestor.place]
         for name in members:
             yield from (m for m in objects.class_member(cls, name) or () if type(m) is Function)
 

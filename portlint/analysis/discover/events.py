@@ -2,15 +2,15 @@
 
 from typing import Protocol
 
-from portlint.analysis.values.atoms import Arguments, Class, Invocation, Outside, Table
+from portlint.analysis.values.atoms import Arguments, Class, ExternalRef, Invocation, Table
 from portlint.analysis.values.frames import Frame
 from portlint.ir.nodes import NodeId
 
 
 class Events(Protocol):
-    def call(self, call: Invocation, callee: Outside | None) -> object: ...
+    def call(self, call: Invocation, callee: ExternalRef | None) -> object: ...
 
-    def reference(self, node: NodeId, frame: Frame, thing: Outside) -> object: ...
+    def reference(self, node: NodeId, frame: Frame, thing: ExternalRef) -> object: ...
 
     def escape(self, node: NodeId, frame: Frame, user: NodeId, is_copy: bool) -> object: ...
 

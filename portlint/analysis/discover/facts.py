@@ -11,8 +11,8 @@ from collections.abc import Callable, Hashable, Iterable, KeysView, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from portlint.analysis.discover.agenda import Agenda
+from portlint.analysis.discover.contexts import CallContext
 from portlint.analysis.discover.effects import Effect, Effects, Route, Stop
-from portlint.analysis.discover.entries import Entry
 from portlint.analysis.index.program import Place, UnitId
 from portlint.ir.nodes import NodeId
 
@@ -50,7 +50,7 @@ class Cell:
 
     def __init__(self) -> None:
         self.members: dict[Any, Rank] = {}
-        self.readers: dict[Entry, None] = {}
+        self.readers: dict[CallContext, None] = {}
         self.changed_in = -1
         self.log: tuple[tuple[int, dict[Any, Rank]], ...] = ()
 
@@ -110,7 +110,7 @@ class Words(NamedTuple):
     learnt: dict[Cell, dict[Any, Rank]]
 
     @property
-    def hot(self) -> KeysView[str]:
+    def relevant(self) -> KeysView[str]:
         return self.relation.cell(self.where).members.keys()
 
     def add(self, words: Iterable[str]) -> set[str]:
@@ -128,7 +128,7 @@ class Facts:
         self.cells: dict[str, dict[Any, Cell]] = {}
         self.open_sites: About[Stop] = About(self, "open sites")
         """A wrapper's nodes that depend on what it is given."""
-        self.onward: Relation[Stop, Stop] = Relation(self, "onward", _unit_of)
+        self.dependent_callees: Relation[Stop, Stop] = Relation(self, "onward", _unit_of)
         """For an open site, those of its callees that make it one. The cost is minus the slack:
         how many wrappers further up a caller is still worth asking.
         """
@@ -136,7 +136,7 @@ class Facts:
         self.summaries = Relation(self, "summaries", lambda subject: subject[0][0].id)
         self.callees: Relation[Stop, Place] = Relation(self, "callees", _unit_of)
         """The wrappers that a node calls whoever its own callers are."""
-        self.carriers: About[str] = About(self, "carriers")
+        self.tracked_members: About[str] = About(self, "carriers")
         """A function returns a tracked value; a class has these tracked members."""
         self.constructors: About[None] = About(self, "constructors")
         """A class's initialiser is a wrapper."""
@@ -156,7 +156,7 @@ class Facts:
         """The units that have added a fact about something outside themselves."""
 
         self.round = 0
-        self.reader: Entry
+        self.reader: CallContext
         self.read: set[Cell] = set()
         self.learnt: dict[Cell, dict[Any, Rank]] = {}
         self._due: dict[int, dict[Cell, dict[Any, Rank]]] = defaultdict(dict)
@@ -184,9 +184,9 @@ class Facts:
         for cell, members in learnt.items():
             cell.members.update(members)
             cell.changed_in, cell.log = self.round, (*cell.log, (self.round, members))
-            for entry in cell.readers:
-                entry.is_stale = True
-            self.agenda.add({entry.unit for entry in cell.readers})
+            for context in cell.readers:
+                context.is_stale = True
+            self.agenda.add({context.unit for context in cell.readers})
         self.round += 1
         return bool(learnt or self._due)
 

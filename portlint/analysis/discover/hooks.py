@@ -9,7 +9,7 @@ from portlint.model.errors import PortlintError
 from portlint.model.records import Site
 
 if TYPE_CHECKING:
-    from portlint.analysis.values.marks import Via
+    from portlint.analysis.values.marks import Provenance
 
 Event = Literal[
     "call", "method", "reference", "text", "mapping", "binding", "class",
@@ -40,7 +40,7 @@ class Source(Protocol):
     """A `Value` or a `Text`."""
 
     @property
-    def via(self) -> Via: ...
+    def via(self) -> Provenance: ...
 
 
 class Found(NamedTuple):

@@ -4,65 +4,71 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from portlint.analysis.discover.causes import Causes
+from portlint.analysis.discover.contexts import CallContext
 from portlint.analysis.discover.effects import Effect, Reason, Route, Why
-from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.facts import Dependence, Facts, Summary
 from portlint.analysis.discover.hooks import ENDLESS, Found, Hook, Source, Undecided, answers_of
+from portlint.analysis.discover.reasons import Reasons
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.frames import Construction
-from portlint.analysis.values.marks import Mark, Open, Passed, Via, union
+from portlint.analysis.values.marks import Mark, Open, Passed, Provenance, union
 from portlint.analysis.values.text import Text
 from portlint.ir.spans import Origin
 
 
 class Recorder:
-    def __init__(self, facts: Facts, causes: Causes) -> None:
+    def __init__(self, facts: Facts, reasons: Reasons) -> None:
         self._facts = facts
-        self._causes = causes
+        self._reasons = reasons
 
-    def fire(self, entry: Entry, listeners: Iterable[Hook], event: object, via: Via = ()) -> None:
+    def fire(
+        self, context: CallContext, listeners: Iterable[Hook], event: object, via: Provenance = ()
+    ) -> None:
         for answer in answers_of(listeners, event):
-            self.note(entry, answer, via)
+            self.note(context, answer, via)
 
-    def note(self, entry: Entry, answer: Found | Undecided, via: Via = ()) -> None:
+    def note(self, context: CallContext, answer: Found | Undecided, via: Provenance = ()) -> None:
         for source in answer.because:
             via = union(via, source.via)
         anchor, literals, reason = via, _literals(answer.because), None
-        asked: Via = ()
+        asked: Provenance = ()
         if isinstance(answer, Found):
             sources = answer.because if answer.anchor is None else [answer.anchor]
             texts = (source for source in sources if isinstance(source, Text))
             holes = [p.via for text in texts for p in text.pieces if p.kind == "unknown"]
             if holes and "*" in answer.value[: 1 if answer.reach else None]:
-                reason, asked = self._causes.explain(holes[0], answer.resembles, entry.stop)
+                reason, asked = self._reasons.explain(holes[0], answer.resembles, context.stop)
                 via = union(via, asked)
             if answer.is_lost:
-                reason = Reason(Why.LOST, entry.stop)
+                reason = Reason(Why.LOST, context.stop)
             anchor = via if answer.anchor is None else union(answer.anchor.via, asked)
             answer = answer._replace(anchor=None)
         effect = Effect(answer._replace(because=()), (), None, None, literals, frozenset(), reason)
         if anchor != via:
             # Past the wrapper's own caller, passing only an unknown detail makes no better a place.
             telling = set(anchor).union(*map(_known_parts, answer.because))
-            telling.update(mark for mark in entry.marks[-1:] if type(mark) is Passed)
+            telling.update(mark for mark in context.marks[-1:] if type(mark) is Passed)
             via = tuple(mark for mark in via if type(mark) is Open or mark in telling)
-        self._record(entry, effect, (entry.stop,), via, anchor)
+        self._record(context, effect, (context.stop,), via, anchor)
 
-    def replay(self, entry: Entry, inner: Effect, rest: Route, via: Via, anchor: Via) -> None:
+    def replay(
+        self, context: CallContext, inner: Effect, rest: Route, via: Provenance, anchor: Provenance
+    ) -> None:
         if inner.reason and inner.reason.kind == Why.PARAMETER and type(inner.answer) is Found:
-            reason, asked = self._causes.explain(anchor, inner.answer.resembles, inner.reason.at)
+            reason, asked = self._reasons.explain(anchor, inner.answer.resembles, inner.reason.at)
             inner, via, anchor = (
                 inner._replace(reason=reason),
                 union(via, asked),
                 union(anchor, asked),
             )
-        self._record(entry, inner, rest, via, anchor)
+        self._record(context, inner, rest, via, anchor)
 
-    def _record(self, entry: Entry, inner: Effect, rest: Route, via: Via, anchor: Via) -> None:
+    def _record(
+        self, context: CallContext, inner: Effect, rest: Route, via: Provenance, anchor: Provenance
+    ) -> None:
         """`inner` is the effect as the entry's own node has it, at the end of the route `rest`."""
-        route, reach = entry.route + rest, inner.answer.reach
-        if reach and reach > Limits.reach_of_a_part and Construction in map(type, entry.marks):
+        route, reach = context.route + rest, inner.answer.reach
+        if reach and reach > Limits.reach_of_a_part and Construction in map(type, context.marks):
             # A method that may never be called is not worth every caller of its constructor's.
             reach = Limits.reach_of_a_part
             inner = inner._replace(answer=inner.answer._replace(reach=reach))
@@ -74,10 +80,10 @@ class Recorder:
         }
         unasked = (mark for mark in via if type(mark) is Open and mark.level is None)
         waits_for = inner.waits_for.union(mark.wrapper for mark in (*slacks, *unasked))
-        passed_at = _passed_at(entry, via, anchor if reach else via, len(route))
+        passed_at = _passed_at(context, via, anchor if reach else via, len(route))
         if passed_at is None and inner.passed_at is not None:
-            passed_at = entry.level + inner.passed_at
-        handed_up_at = inner.handed_up_at or _handed_up_at(entry, via)
+            passed_at = context.level + inner.passed_at
+        handed_up_at = inner.handed_up_at or _handed_up_at(context, via)
         effect = Effect(
             inner.answer, route, passed_at, handed_up_at, inner.literals, waits_for, inner.reason
         )
@@ -87,12 +93,12 @@ class Recorder:
             self._facts.effects.wrappers.add(mark.wrapper)
             self._facts.open_sites.add(mark.wrapper, route[mark.level or 0])
             if mark.level == 0 and len(route) > 1:
-                self._facts.onward.add(
+                self._facts.dependent_callees.add(
                     route[0], route[1], -(slack if slack < ENDLESS // 2 else ENDLESS)
                 )
         self._summarise(effect, [mark for mark in slacks if mark.level == 0], anchor)
 
-    def _summarise(self, effect: Effect, marks: list[Open], anchor: Via) -> None:
+    def _summarise(self, effect: Effect, marks: list[Open], anchor: Provenance) -> None:
         """For each function or class of the unit in hand whose inputs the answer depends on."""
         for wrapper in {mark.wrapper for mark in marks}:
             dependences = frozenset(
@@ -119,7 +125,7 @@ class Recorder:
             )
 
 
-def _reach_of(mark: Open, reach: int | None, anchor: Via) -> int:
+def _reach_of(mark: Open, reach: int | None, anchor: Provenance) -> int:
     """Through how many wrappers the callers are asked for the marked value."""
     if mark.whole:
         return min(reach or ENDLESS, Limits.reach_of_a_part)
@@ -128,18 +134,22 @@ def _reach_of(mark: Open, reach: int | None, anchor: Via) -> int:
     return reach if mark in anchor else min(reach, Limits.reach_of_a_detail)
 
 
-def _passed_at(entry: Entry, via: Via, anchor: Via, length: int) -> int | None:
+def _passed_at(
+    context: CallContext, via: Provenance, anchor: Provenance, length: int
+) -> int | None:
     def counts(level: int, mark: Mark | None) -> bool:
         if type(mark) is Construction:
             return mark.arguments is not None
         return mark in anchor or length - level - 1 <= Limits.reach_of_a_detail
 
-    return next((i for i, mark in enumerate(entry.marks) if mark in via and counts(i, mark)), None)
+    return next(
+        (i for i, mark in enumerate(context.marks) if mark in via and counts(i, mark)), None
+    )
 
 
-def _handed_up_at(entry: Entry, via: Via) -> Origin | None:
+def _handed_up_at(context: CallContext, via: Provenance) -> Origin | None:
     initialisers = (mark for mark in via if type(mark) is Passed and mark.site)
-    return next((mark.site for mark in initialisers if mark.construction in entry.marks), None)
+    return next((mark.site for mark in initialisers if mark.construction in context.marks), None)
 
 
 def _known_parts(source: Source) -> Iterable[Mark]:

@@ -42,7 +42,7 @@ class Relevance:
         self._program = program
         self._hooks = hooks
         self._agenda = facts.agenda
-        self._hot = facts.words
+        self._relevant = facts.words
         packages = {imported.module.partition(".")[0] for _, _, imported in program.imports}
         program.reads.words.update((ANYWHERE, words.imported(each)) for each in hooks.packages)
         self._methods = list(hooks.method_words(packages))
@@ -54,7 +54,7 @@ class Relevance:
     def following(self, facts: Facts) -> Relevance:
         """The same, for another search of the same program."""
         other = copy(self)
-        other._hot, other._agenda = facts.words, facts.agenda
+        other._relevant, other._agenda = facts.words, facts.agenda
         return other
 
     def start(self, files: Collection[File]) -> None:
@@ -63,10 +63,10 @@ class Relevance:
         self._schedule(
             [words.CALLS_COMPUTED_MEMBER, *self._key_words, *map(words.text, hooks.needles)]
         )
-        self.heat_words(map(words.attribute, self._leading_methods()))
+        self.mark_words(map(words.attribute, self._leading_methods()))
         verdicts: dict[str, bool] = {}
         for language in {file.language for file in files}:
-            self.heat_words(filter(language.is_ambient, {*hooks.children(""), *language.leads}))
+            self.mark_words(filter(language.is_ambient, {*hooks.children(""), *language.leads}))
         for file in files:
             everything = file.outline.eager or hooks.watches_every_call
             for index, unit in enumerate(file.units):
@@ -91,15 +91,15 @@ class Relevance:
         unit = file.units[index]
         if imported.local == EVERYTHING:
             for name in self._hooks.children(file.language.outside_name(imported.module)):
-                self.heat_name(file, name)
+                self.mark_name(file, name)
         elif imported.local in unit.binds and self._leads_outside(file, *imported[1:3]):
             self._agenda.add([(file.path, index)])
             if unit.only_imports:
                 # `imported_names` has already told which of this file's units get far enough.
-                self.heat_name(file, imported.local, mentioned_here=False)
+                self.mark_name(file, imported.local, mentioned_here=False)
 
-    def _schedule(self, hot: Iterable[str]) -> None:
-        for word in hot:
+    def _schedule(self, relevant: Iterable[str]) -> None:
+        for word in relevant:
             self._agenda.add(self._program.mentions(word, as_a_lead=True))
 
     def _mentioning(self, file: File, word: str) -> list[UnitId]:
@@ -114,20 +114,20 @@ class Relevance:
 
     # Learning
 
-    def heat_words(self, hot: Iterable[str]) -> None:
-        self._schedule(self._hot(ANYWHERE).add(hot))
+    def mark_words(self, relevant: Iterable[str]) -> None:
+        self._schedule(self._relevant(ANYWHERE).add(relevant))
 
-    def heat_name(self, file: File, name: str, mentioned_here: bool = True) -> None:
+    def mark_name(self, file: File, name: str, mentioned_here: bool = True) -> None:
         """A module's name, and what each module that imports it calls it."""
         pending, imports = [(file, name)], self._program.imports
         while pending:
             file, name = pending.pop()
-            if not self._hot(file.path).add([name]):
+            if not self._relevant(file.path).add([name]):
                 continue
             if mentioned_here:
                 self._agenda.add(self._mentioning(file, name))
             mentioned_here = True
-            self.heat_words(words.member(alias, name) for alias in imports.module_aliases(file))
+            self.mark_words(words.member(alias, name) for alias in imports.module_aliases(file))
             pending += ((package, name) for package in imports.lazy_sources(file, name))
             for importer, index, local in imports.importers(file.path, name):
                 unit = importer.units[index]
@@ -135,9 +135,9 @@ class Relevance:
                     pending.append((importer, local))
                 self._agenda.add([(importer.path, index)])
 
-    def heat_method(self, holder: str, name: str) -> None:
+    def mark_method(self, holder: str, name: str) -> None:
         """A method with a common name, where its receiver is called `holder`."""
-        if self._hot(_METHODS).add([f"{holder}.{name}"]):
+        if self._relevant(_METHODS).add([f"{holder}.{name}"]):
             spellings = (holder, f"_{holder}", *map(words.attribute, (holder, f"_{holder}")))
             mentions = partial(self._program.mentions, as_a_lead=True)
             holders = {unit for word in spellings for unit in mentions(word)}
@@ -145,19 +145,19 @@ class Relevance:
             callers = mentions(words.attribute(name))
             self._agenda.add(u for u in callers if u in holders or files[u[0]].outline.eager)
 
-    def heat_in_holders(self, module: File, name: str) -> None:
+    def mark_in_holders(self, module: File, name: str) -> None:
         """An attribute, in the files that name the module."""
         word, program = words.attribute(name), self._program
         aliases = program.imports.module_aliases(module)
         for holder in (*aliases, *map(words.attribute, aliases)):
             for file in program.files_mentioning(holder):
-                if self._hot(file.path).add([word]):
+                if self._relevant(file.path).add([word]):
                     self._agenda.add(self._mentioning(file, word))
 
-    def heat_in_class(self, code: Code, hot: set[str]) -> None:
+    def mark_in_class(self, code: Code, relevant: set[str]) -> None:
         """Words that are hot only in one class's methods."""
         own = {code.id[1], *code.file.methods_of(code.id[1])}
-        for word in self._hot(code.id).add(hot):
+        for word in self._relevant(code.id).add(relevant):
             self._agenda.add(unit for unit in self._mentioning(code.file, word) if unit[1] in own)
 
     # Starting points
@@ -166,28 +166,34 @@ class Relevance:
         """The nodes that may hold a tracked value without having got it from another node."""
         file, graph = code.file, code.graph
         owner = code.id if code.unit.owner is None else (file.path, code.unit.owner)
-        in_class = self._hot(owner).hot
-        for hot in (self._hot(ANYWHERE).hot, self._hot(file.path).hot, in_class):
-            for word in graph.mentions.keys() & hot:
+        in_class = self._relevant(owner).relevant
+        for relevant in (
+            self._relevant(ANYWHERE).relevant,
+            self._relevant(file.path).relevant,
+            in_class,
+        ):
+            for word in graph.mentions.keys() & relevant:
                 yield from graph.mentions[word]
-        for word in graph.mentions.keys() & _COMMON_WORDS if self._hot(_METHODS).hot else ():
-            hot = self._hot(_METHODS).hot
-            yield from (node for node in graph.mentions[word] if method_key(code, node) in hot)
+        for word in (
+            graph.mentions.keys() & _COMMON_WORDS if self._relevant(_METHODS).relevant else ()
+        ):
+            relevant = self._relevant(_METHODS).relevant
+            yield from (node for node in graph.mentions[word] if method_key(code, node) in relevant)
         for node_id in graph.landmarks:
             node = code.nodes[node_id]
-            if isinstance(node, ir.Import) and self._is_hot(file, node):
+            if isinstance(node, ir.Import) and self._is_relevant(file, node):
                 yield node_id
         for scope in graph.scopes if "cls" in in_class else ():
             first = scope.parameters[:1] if scope.role != "function" else ()
             yield from (p for p in first if getattr(code.nodes[p], "name", "") in in_class)
 
-    def _is_hot(self, file: File, node: ir.Import) -> bool:
+    def _is_relevant(self, file: File, node: ir.Import) -> bool:
         if file.outline.eager:  # Its imports are evaluated, and what they give is then watched.
             return True
         path = file.language.resolve(file.path, node.module)
         if path is None:
             return self._leads_outside(file, node.module, node.member)
-        return node.member in self._hot(path).hot
+        return node.member in self._relevant(path).relevant
 
     def triggers(self, code: Code) -> Iterator[NodeId]:
         """The nodes that are events by their own words: methods, keys, strings and names."""

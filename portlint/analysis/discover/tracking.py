@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import TypeGuard
 
+from portlint.analysis.discover.contexts import CallContext
 from portlint.analysis.discover.effects import stop_at
-from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.discover.relevance import (
@@ -26,12 +26,12 @@ from portlint.analysis.values.atoms import (
     Atom,
     Class,
     Collection,
+    ExternalRef,
     Function,
     Instance,
     Lazy,
     Metadata,
     Module,
-    Outside,
     Partial,
     Table,
     Values,
@@ -48,7 +48,7 @@ _CARRY_ANYTHING = (
     ir.Annotation,
 )  # fmt: skip
 _CONTAINERS = {Collection, Table}
-_HOLDERS = {*_CONTAINERS, Partial, Function, Instance, Outside, Metadata}
+_HOLDERS = {*_CONTAINERS, Partial, Function, Instance, ExternalRef, Metadata}
 _RESULT = ""
 """Stands among a function's carried members for what it returns."""
 
@@ -68,34 +68,34 @@ class Tracking:
         """Each examination must read the facts itself, to be repeated when they grow."""
         self._verdicts.clear()
 
-    def is_tracked(self, node: NodeId, entry: Entry) -> bool:
-        if node in entry.tracked:
+    def is_tracked(self, node: NodeId, context: CallContext) -> bool:
+        if node in context.tracked:
             return True
-        return entry.level > 0 and node in self._facts.tracked_nodes[entry.code.id]
+        return context.level > 0 and node in self._facts.tracked_nodes[context.code.id]
 
-    def is_live(self, node: NodeId, entry: Entry) -> bool:
+    def is_live(self, node: NodeId, context: CallContext) -> bool:
         """Inside a wrapper, an operand may have become tracked through what was passed."""
-        return entry.level > 0 or node in entry.tracked
+        return context.level > 0 or node in context.tracked
 
     def any_tracked(self, values: Values, depth: int = 0) -> bool:
         return any(self._is_tracked(atom, depth) for atom in values)
 
-    def is_too_deep(self, entry: Entry) -> bool:
+    def is_too_deep(self, context: CallContext) -> bool:
         """Whether the display in hand puts a tracked value deeper than its readers will look."""
-        frame, evaluate = entry.frame_of(entry.node), self._evaluator.evaluate
-        parts = entry.tracked.intersection(operands(entry.code.nodes[entry.node]))
+        frame, evaluate = context.frame_of(context.node), self._evaluator.evaluate
+        parts = context.tracked.intersection(operands(context.code.nodes[context.node]))
         held = [evaluate(member, frame) for member in sorted(parts)]
         return any(not self.any_tracked(each, 1) and self.any_tracked(each) for each in held)
 
     def _is_tracked(self, atom: Atom, depth: int) -> bool:
-        if isinstance(atom, Outside) and (
+        if isinstance(atom, ExternalRef) and (
             self._hooks.leads_to(atom.name) or atom.name in self._relevance.leads
         ):
             return True
-        if isinstance(atom, Outside) and self.wrappers_behind(atom):
+        if isinstance(atom, ExternalRef) and self.wrappers_behind(atom):
             return True
         if isinstance(atom, Function) and (
-            self._facts.open_sites[atom.place] or self._facts.carriers[atom.place]
+            self._facts.open_sites[atom.place] or self._facts.tracked_members[atom.place]
         ):
             return True
         if isinstance(atom, Module):  # No word leads to the names of one that was lowered whole.
@@ -115,7 +115,7 @@ class Tracking:
             self._verdicts[key] = (self.any_tracked(member(), depth), member)
         return self._verdicts[key][0]
 
-    def wrappers_behind(self, result: Outside) -> tuple[Function, ...]:
+    def wrappers_behind(self, result: ExternalRef) -> tuple[Function, ...]:
         """The wrappers that a library was given to make this, as in `traced = trace(read)`."""
         call = result.invocation
         if not call or call.node not in self._facts.given_a_wrapper[call.frame.code.id]:
@@ -134,7 +134,7 @@ class Tracking:
 
     def _is_watched_everywhere(self, values: Values) -> bool:
         """As the environment is: a rule must hear of it, whichever object comes to hold it."""
-        things = (atom for atom in with_members(values) if type(atom) is Outside)
+        things = (atom for atom in with_members(values) if type(atom) is ExternalRef)
         return any(self._hooks.under("escape", thing.name) for thing in things)
 
     def _has_tracked_lineage(self, atom: Class | Instance) -> bool:
@@ -142,11 +142,11 @@ class Tracking:
         for ancestor in self._evaluator.objects.lineage(
             atom if isinstance(atom, Class) else atom.cls
         ):
-            if isinstance(ancestor, Outside):
+            if isinstance(ancestor, ExternalRef):
                 if self._hooks.leads_to(ancestor.name + ("" if is_class else "()")):
                     return True
                 continue
-            if self._facts.carriers[ancestor.place] or (
+            if self._facts.tracked_members[ancestor.place] or (
                 is_class and self._leads_in(ancestor.place)
             ):
                 return True
@@ -154,10 +154,10 @@ class Tracking:
 
     # Within a unit
 
-    def spread(self, entry: Entry) -> None:
+    def spread(self, context: CallContext) -> None:
         """Finds the nodes that hold tracked values, and makes a site of each that they touch."""
-        code, tracked, touched = entry.code, entry.tracked, entry.touched
-        pending = sorted(touched.union(entry.sources) - tracked, reverse=True)
+        code, tracked, touched = context.code, context.tracked, context.touched
+        pending = sorted(touched.union(context.sources) - tracked, reverse=True)
         self.forget_verdicts()
         while pending:
             node_id = pending.pop()
@@ -169,14 +169,14 @@ class Tracking:
                 type(node) is ir.Attribute
                 and self._facts.wrapping_methods[method_key(code, node_id)]
             ):
-                entry.sites.update(calls_of(code, node_id))
-            if self._holds_tracked(node, node_id, entry):
+                context.sites.update(calls_of(code, node_id))
+            if self._holds_tracked(node, node_id, context):
                 tracked.add(node_id)
                 pending += code.graph.users[node_id]
-        entry.sites |= touched
+        context.sites |= touched
 
-    def _holds_tracked(self, node: ir.Node, node_id: NodeId, entry: Entry) -> bool:
-        tracked, evaluate = entry.tracked, self._evaluator.evaluate
+    def _holds_tracked(self, node: ir.Node, node_id: NodeId, context: CallContext) -> bool:
+        tracked, evaluate = context.tracked, self._evaluator.evaluate
         if isinstance(node, _CARRY_ANYTHING):
             return True
         if isinstance(node, (ir.Binding, ir.Changed)):
@@ -184,20 +184,23 @@ class Tracking:
                 return True
         elif (
             isinstance(node, ir.Template)
-            or (isinstance(node, ir.Call) and _is_discarded(entry.code.graph, node_id))
+            or (isinstance(node, ir.Call) and _is_discarded(context.code.graph, node_id))
             or (isinstance(node, ir.Operation) and node.operator not in ("and", "|", "+"))
         ):
             return False
-        frame = entry.frame_of(node_id)
+        frame = context.frame_of(node_id)
         if isinstance(node, ir.Attribute) and node.base in tracked:
             # A container's method may give what it holds; a copy's `get` is its original's.
-            is_method = next(calls_of(entry.code, node_id), None) is not None
+            is_method = next(calls_of(context.code, node_id), None) is not None
             if is_method and not _CONTAINERS.isdisjoint(map(type, evaluate(node.base, frame))):
                 return True
         if isinstance(node, ir.Call) and tracked.isdisjoint(arguments_of(node)):
             # Most wrappers return nothing of interest, and finding that out afresh is costly.
             callees = evaluate(node.callee, frame)
-            if all(isinstance(c, Function) and not self._facts.carriers[c.place] for c in callees):
+            if all(
+                isinstance(c, Function) and not self._facts.tracked_members[c.place]
+                for c in callees
+            ):
                 return False
         values = evaluate(node_id, frame)
         if isinstance(node, ir.Call) and Instance in map(type, values):
@@ -229,12 +232,14 @@ class Tracking:
 
     def _leads_in(self, place: Place) -> bool:
         facts = self._facts
-        return bool(facts.open_sites[place] or facts.carriers[place] or facts.constructors[place])
+        return bool(
+            facts.open_sites[place] or facts.tracked_members[place] or facts.constructors[place]
+        )
 
     # Out of a unit
 
-    def publish(self, entry: Entry) -> None:
-        code, tracked = entry.code, entry.tracked
+    def publish(self, context: CallContext) -> None:
+        code, tracked = context.code, context.tracked
         if not tracked:
             return
         for node_id in tracked:
@@ -244,67 +249,67 @@ class Tracking:
             for name, value in (*code.graph.exports.items(), *rebound):
                 if value in tracked and name == COMPUTED:
                     for each in code.file.binders:
-                        self._relevance.heat_name(code.file, each)
+                        self._relevance.mark_name(code.file, each)
                 elif value in tracked:
-                    self._relevance.heat_name(code.file, name)
+                    self._relevance.mark_name(code.file, name)
                     # A module's member may be read through any variable that holds the module.
-                    if not self._heat_anywhere(name, code.file):
-                        self._relevance.heat_in_holders(code.file, name)
+                    if not self._mark_anywhere(name, code.file):
+                        self._relevance.mark_in_holders(code.file, name)
         for node_id in code.graph.landmarks:
             node = code.nodes[node_id]
             if isinstance(node, ir.Class):
-                self._publish_class(Class(entry.frame_of(node_id), node_id), node, entry)
+                self._publish_class(Class(context.frame_of(node_id), node_id), node, context)
             elif isinstance(node, ir.Function):
-                self._publish_function(node_id, node, entry)
+                self._publish_function(node_id, node, context)
 
-    def _publish_class(self, cls: Class, node: ir.Class, entry: Entry) -> None:
-        code, tracked = cls.frame.code, entry.tracked
+    def _publish_class(self, cls: Class, node: ir.Class, context: CallContext) -> None:
+        code, tracked = cls.frame.code, context.tracked
         for name, member in node.members:
-            is_held = member in tracked or self._has_tracked_default(member, cls, entry)
+            is_held = member in tracked or self._has_tracked_default(member, cls, context)
             if is_held and name != code.file.language.initialiser:
                 self._publish_member(cls, name)
         if cls.node in tracked:
             inherited = {code.file.language.initialiser}
             for ancestor in self._evaluator.objects.lineage(cls):
-                if isinstance(ancestor, Outside):
+                if isinstance(ancestor, ExternalRef):
                     inherited |= self._hooks.children(ancestor.name + "()")
                 else:
-                    inherited.update(self._facts.carriers[ancestor.place])
+                    inherited.update(self._facts.tracked_members[ancestor.place])
             self._escape_through_mixins(cls)
             # `self[key]` spells no method.
             is_operand = not inherited.isdisjoint(
                 self._evaluator.language(cls.frame).operators.values()
             )
             receivers = ("cls", "self") if is_operand else ("cls",)
-            self._relevance.heat_in_class(code, {*receivers, *map(words.own_attribute, inherited)})
+            self._relevance.mark_in_class(code, {*receivers, *map(words.own_attribute, inherited)})
 
     def _escape_through_mixins(self, cls: Class) -> None:
         """One base's `self.get()` may call another base's wrapper, which it knows nothing of."""
         objects = self._evaluator.objects
         line = objects.first_party(cls)[1:] if len(node_of(cls).bases) > 1 else []
         for owner, mixin in permutations(line, 2):
-            for name in self._facts.carriers[owner.place]:
+            for name in self._facts.tracked_members[owner.place]:
                 is_read = any(objects.methods(mixin, reading=name))
                 if is_read and objects.class_member(mixin, name) is None:
                     for method in objects.own_member(owner, name) or ():
                         if type(method) is Function:
                             self._facts.effects.escape(method.place, stop_at(*cls.place), ())
 
-    def _has_tracked_default(self, member: NodeId, cls: Class, entry: Entry) -> bool:
+    def _has_tracked_default(self, member: NodeId, cls: Class, context: CallContext) -> bool:
         """`env: dict = field(default_factory=os.environ.copy)`"""
         evaluator = self._evaluator
-        if getattr(entry.code.nodes[member], "value", None) not in entry.touched:
+        if getattr(context.code.nodes[member], "value", None) not in context.touched:
             return False
         declared = evaluator.evaluate(member, cls.frame)
         return self.any_tracked(evaluator.language(cls.frame).field_default(evaluator, declared))
 
-    def _publish_function(self, node_id: NodeId, node: ir.Function, entry: Entry) -> None:
-        code, evaluator, facts = entry.code, self._evaluator, self._facts
+    def _publish_function(self, node_id: NodeId, node: ir.Function, context: CallContext) -> None:
+        code, evaluator, facts = context.code, self._evaluator, self._facts
         scope = code.graph.scopes[node.scope]
-        if scope.result in entry.tracked:
-            facts.carriers.add((code, node_id), _RESULT)
-        stored = [name for name, value in scope.stores.items() if value in entry.tracked]
-        if node_id not in entry.tracked and not stored:
+        if scope.result in context.tracked:
+            facts.tracked_members.add((code, node_id), _RESULT)
+        stored = [name for name, value in scope.stores.items() if value in context.tracked]
+        if node_id not in context.tracked and not stored:
             return
         function = Function(evaluator.frame_for(scope.parent, evaluator.top(code)), node_id)
         cls = evaluator.objects.owner(evaluator.calls.blank_frame(function, None))
@@ -317,7 +322,7 @@ class Tracking:
             facts.effects.escape(function.place, stop_at(code, node_id), ())
         for name in stored:
             self._publish_member(cls, name)
-        if node_id not in entry.tracked:
+        if node_id not in context.tracked:
             return
         if scope.name == code.file.language.initialiser:
             facts.constructors.add(cls.place, None)
@@ -336,23 +341,23 @@ class Tracking:
         else:
             for holder in usual_names(node_of(cls).name):
                 facts.wrapping_methods.add(f"{holder}.{name}", method)
-                self._relevance.heat_method(holder, name)
+                self._relevance.mark_method(holder, name)
         for interface in evaluator.objects.interfaces(cls, name):
             facts.wrapping_methods.add((interface.place, name), method)
             if not file.language.is_distinctive(name):
-                facts.carriers.add(interface.place, name)
+                facts.tracked_members.add(interface.place, name)
 
     def _publish_member(self, cls: Class, name: str) -> None:
         """A member with a common name is followed only on its own class's instances."""
-        if not self._heat_anywhere(name, cls.frame.code.file):
-            self._facts.carriers.add(cls.place, name)
+        if not self._mark_anywhere(name, cls.frame.code.file):
+            self._facts.tracked_members.add(cls.place, name)
             for ancestor in self._evaluator.objects.first_party(cls)[1:]:
                 if name in ancestor.frame.code.unit.methods:  # A call of it may end up here.
-                    self._facts.carriers.add(ancestor.place, name)
+                    self._facts.tracked_members.add(ancestor.place, name)
 
-    def _heat_anywhere(self, name: str, file: File) -> bool:
+    def _mark_anywhere(self, name: str, file: File) -> bool:
         if file.language.is_distinctive(name):
-            self._relevance.heat_words([words.attribute(name)])
+            self._relevance.mark_words([words.attribute(name)])
         return file.language.is_distinctive(name)
 
 

@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
+from portlint.analysis.discover.contexts import CallContext
 from portlint.analysis.discover.effects import Stop
-from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.recorder import Recorder
-from portlint.analysis.discover.replay import Replay
+from portlint.analysis.discover.summaries import Summaries
 from portlint.analysis.discover.tracking import Tracking
 from portlint.analysis.evaluate.calls import construction_by, scope_of
 from portlint.analysis.evaluate.evaluator import Evaluator
@@ -35,7 +35,7 @@ from portlint.ir.nodes import NodeId
 
 class _Waiting(NamedTuple):
     wrapper: Place
-    entry: Entry
+    context: CallContext
     keys: list[Hashable]
 
 
@@ -46,31 +46,33 @@ class Wrappers:
         self._evaluator = evaluator
         self._facts = facts
         self._tracking = tracking
-        self._replay = Replay(evaluator, facts, recorder)
+        self._summaries = Summaries(evaluator, facts, recorder)
         self._waiting: dict[Stop, list[_Waiting]] = defaultdict(list)
         self._seen: set[frozenset[object]] = set()
         self._counts: Counter[Stop] = Counter()
 
-    def admitted(self) -> list[Entry]:
+    def admitted(self) -> list[CallContext]:
         """The entries that were asked for. Each call gets all or none, so order cannot matter."""
-        entries: dict[Entry, None] = {}
+        contexts: dict[CallContext, None] = {}
         for call, batch in self._waiting.items():
-            fresh = {each.entry for each in batch if not each.entry.is_admitted}
-            self._counts[call] += sum(entry.level > 1 for entry in fresh)
-            for wrapper, entry, keys in batch:
-                assert entry.caller
-                entry.caller.entered.update(keys)
-                if entry.level == 1 or entry not in fresh or not self._is_spent(call):
-                    entry.is_admitted, entries[entry] = True, None
+            fresh = {each.context for each in batch if not each.context.is_admitted}
+            self._counts[call] += sum(context.level > 1 for context in fresh)
+            for wrapper, context, keys in batch:
+                assert context.caller
+                context.caller.entered.update(keys)
+                if context.level == 1 or context not in fresh or not self._is_spent(call):
+                    context.is_admitted, contexts[context] = True, None
                 else:
-                    self._facts.effects.escape(wrapper, call, _texts_in(entry))
+                    self._facts.effects.escape(wrapper, call, _texts_in(context))
         self._waiting.clear()
-        return list(entries)
+        return list(contexts)
 
     def _is_spent(self, call: Stop) -> bool:
-        return self._counts[call] > Limits.entries
+        return self._counts[call] > Limits.wrapper_calls
 
-    def enter(self, caller: Entry, function: Function, call: Invocation, carries: bool) -> None:
+    def enter(
+        self, caller: CallContext, function: Function, call: Invocation, carries: bool
+    ) -> None:
         """`carries` says that some argument is tracked."""
         if not (carries or self._facts.open_sites[function.place]):
             return
@@ -84,11 +86,13 @@ class Wrappers:
             caller.frames[key] = self._evaluator.calls.enter(function, call.arguments, call.frame)
             caller.frames[key].mark = Passed()
         frame, parameters = caller.frames[key], scope_of(function).parameters if carries else ()
-        sources = [node for node in parameters if frame.given.get(node) not in (None, *call.cold)]
+        sources = [
+            node for node in parameters if frame.given.get(node) not in (None, *call.untracked)
+        ]
         self._open(function.place, function, frame, caller, sites, sources)
 
     def enter_partly(
-        self, caller: Entry, function: Function, call: Invocation, carries: bool
+        self, caller: CallContext, function: Function, call: Invocation, carries: bool
     ) -> None:
         """What the arguments so far settle is reported here; the rest waits for a call."""
         if not (carries or self._facts.open_sites[function.place]):
@@ -103,7 +107,7 @@ class Wrappers:
         sites, sources = self._sites(caller, function.place), [*frame.given] if carries else []
         self._open(function.place, function, frame, caller, sites, sources)
 
-    def construct(self, caller: Entry, instance: Instance, carries: bool) -> None:
+    def construct(self, caller: CallContext, instance: Instance, carries: bool) -> None:
         """What a constructor stores and a method later uses is reported at the constructor."""
         for ancestor in self._evaluator.objects.first_party(instance.cls):
             if self._facts.open_sites[ancestor.place]:
@@ -113,7 +117,7 @@ class Wrappers:
         if carries:
             self._run_readers(caller, instance)
 
-    def inherit(self, caller: Entry, instance: Instance) -> None:
+    def inherit(self, caller: CallContext, instance: Instance) -> None:
         for ancestor in self._evaluator.objects.first_party(instance.cls)[1:]:
             self._facts.effects.calls.add((None, ancestor.place))
             self._run_methods(caller, ancestor, instance)
@@ -133,12 +137,12 @@ class Wrappers:
             bound.append(method)
         return tuple(bound)
 
-    def _note_call(self, caller: Entry, callee: Place) -> None:
+    def _note_call(self, caller: CallContext, callee: Place) -> None:
         self._facts.effects.calls.add((caller.function, callee))
         if not caller.level:
             self._facts.callees.add(caller.stop, callee)
 
-    def _sites(self, caller: Entry, wrapper: Place) -> list[Stop]:
+    def _sites(self, caller: CallContext, wrapper: Place) -> list[Stop]:
         """Inside a wrapper, only those through which its own callers are asked for something.
 
         The others were settled when the same call was examined in its own unit.
@@ -146,9 +150,11 @@ class Wrappers:
         sites = self._facts.open_sites[wrapper]
         if not (sites and caller.level and wrapper in self._facts.callees[caller.stop]):
             return sorted(sites)
-        onward = self._facts.onward[caller.stop]
+        dependent_callees = self._facts.dependent_callees[caller.stop]
         return sorted(
-            s for s, (cost, _) in onward.items() if s in sites and caller.level - 1 <= -cost
+            s
+            for s, (cost, _) in dependent_callees.items()
+            if s in sites and caller.level - 1 <= -cost
         )
 
     def _open(
@@ -156,7 +162,7 @@ class Wrappers:
         wrapper: Place,
         function: Function,
         frame: Frame,
-        caller: Entry,
+        caller: CallContext,
         sites: Iterable[Stop],
         sources: Iterable[NodeId] = (),
     ) -> None:
@@ -167,43 +173,45 @@ class Wrappers:
         sources = [node for node in sources if (key, node) not in caller.entered]
         if not (sites or sources):
             return
-        entry = caller.entries.get(frame)
-        if entry is None:
+        context = caller.contexts.get(frame)
+        if context is None:
             if _brings_nothing_new(frame, caller):
                 return
             if caller.level and self._is_spent(caller.route[0]):
                 self._facts.effects.escape(wrapper, caller.route[0], _texts_in(caller))
                 return
             frame.level, frame.depth, frame.caller = caller.level + 1, 0, None
-            entry = caller.entries[frame] = Entry(frame, caller, frame.mark)
+            context = caller.contexts[frame] = CallContext(frame, caller, frame.mark)
         if function.frame.scope == TOP and frame.open_in != wrapper:
-            sites = self._replay.remaining(wrapper, entry, receiver, sites)
-            sites = [site for site in sites if self._is_first_of_its_kind(wrapper, entry, site)]
+            sites = self._summaries.remaining(wrapper, context, receiver, sites)
+            sites = [site for site in sites if self._is_first_of_its_kind(wrapper, context, site)]
         if sites or sources:
-            entry.sites.update(site.node for site in sites)
-            entry.sources.update(sources)
+            context.sites.update(site.node for site in sites)
+            context.sources.update(sources)
             keys: list[Hashable] = [(key, each) for each in (*sites, *sources)]
-            self._waiting[entry.route[0]].append(_Waiting(wrapper, entry, keys))
+            self._waiting[context.route[0]].append(_Waiting(wrapper, context, keys))
 
-    def _is_first_of_its_kind(self, wrapper: Place, entry: Entry, site: Stop) -> bool:
+    def _is_first_of_its_kind(self, wrapper: Place, context: CallContext, site: Stop) -> bool:
         """One call may reach a site with the same texts by many routes."""
         inputs = {
             d.input for each in self._facts.summaries[wrapper, site] for d in each.dependences
         }
-        if entry.level == 1 or not inputs or not all(isinstance(each, int) for each in inputs):
+        if context.level == 1 or not inputs or not all(isinstance(each, int) for each in inputs):
             return True
-        key: set[object] = {site, entry.route[0]}
+        key: set[object] = {site, context.route[0]}
         for parameter in (each for each in inputs if isinstance(each, int)):
-            for atom in self._evaluator.evaluate(parameter, entry.frame):
+            for atom in self._evaluator.evaluate(parameter, context.frame):
                 if type(atom) is not Text and not is_blank(atom):
                     return True
-                marks = (m for m in atom.via if type(m) not in (Passed, Gap) or m is entry.marks[0])
+                marks = (
+                    m for m in atom.via if type(m) not in (Passed, Gap) or m is context.marks[0]
+                )
                 key.add((parameter, getattr(atom, "shape", type(atom)), frozenset(marks)))
         is_first = frozenset(key) not in self._seen
         self._seen.add(frozenset(key))
         return is_first
 
-    def _run_methods(self, caller: Entry, cls: Class, instance: Instance) -> None:
+    def _run_methods(self, caller: CallContext, cls: Class, instance: Instance) -> None:
         by_method: dict[Function, list[Stop]] = defaultdict(list)
         for site in self._sites(caller, cls.place):
             if method := self._method_around(
@@ -226,7 +234,7 @@ class Wrappers:
             for each in nearest
         )
 
-    def _run_readers(self, caller: Entry, instance: Instance) -> None:
+    def _run_readers(self, caller: CallContext, instance: Instance) -> None:
         """A constructor that is given a tracked value hands it to the methods that read it."""
         objects = self._evaluator.objects
         names = set(objects.fields.record_fields(instance.cls))
@@ -245,7 +253,12 @@ class Wrappers:
                     self._run_method(caller, ancestor, method.bound_to(instance), [], own)
 
     def _run_method(
-        self, caller: Entry, cls: Class, method: Function, sites: list[Stop], sources: list[NodeId]
+        self,
+        caller: CallContext,
+        cls: Class,
+        method: Function,
+        sites: list[Stop],
+        sources: list[NodeId],
     ) -> None:
         assert isinstance(method.receiver, Instance)
         frame = self._evaluator.calls.blank_frame(method, None)
@@ -266,17 +279,17 @@ class Wrappers:
         return None
 
 
-def _brings_nothing_new(frame: Frame, caller: Entry) -> bool:
+def _brings_nothing_new(frame: Frame, caller: CallContext) -> bool:
     same = [
         e.frame for e in caller.chain() if e.frame.scope == frame.scope and e.code is frame.code
     ]
     return len(same) > 1 and _literals_in([frame]) <= _literals_in(same)
 
 
-def _texts_in(entry: Entry) -> Iterator[str]:
+def _texts_in(context: CallContext) -> Iterator[str]:
     """Those that have been worked out, and so are what its sites depend on."""
-    held = [entry.frame.values.get(node, ()) for node in entry.frame.given]
-    if type(construction := entry.frame.mark) is Construction:
+    held = [context.frame.values.get(node, ()) for node in context.frame.given]
+    if type(construction := context.frame.mark) is Construction:
         held += construction.attributes.values()
     return (
         atom.pattern

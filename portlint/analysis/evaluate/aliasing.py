@@ -16,8 +16,8 @@ from portlint.analysis.evaluate.calls import scope_of
 from portlint.analysis.evaluate.resolution import Resolution
 from portlint.analysis.evaluate.stored_values import StoredValues, unknown_at
 from portlint.analysis.flow.changes import Changes, Shape, Store
+from portlint.analysis.flow.flows import Flows
 from portlint.analysis.flow.resolver import Owner
-from portlint.analysis.flow.searches import Searches
 from portlint.analysis.flow.uses import literal_at
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
@@ -26,11 +26,11 @@ from portlint.analysis.values.atoms import (
     Atom,
     Class,
     Collection,
+    ExternalRef,
     Function,
     Instance,
     Lazy,
     Module,
-    Outside,
     Table,
     Unknown,
     Values,
@@ -68,16 +68,16 @@ class Aliasing:
         self,
         evaluator: Evaluator,
         sight: Sight,
-        another: Callable[[Sight, Callable[[], Searches]], Evaluator],
-        searches: Callable[[], Searches] | None,
+        another: Callable[[Sight, Callable[[], Flows]], Evaluator],
+        flows: Callable[[], Flows] | None,
     ) -> None:
-        """`another` makes an evaluator of the same program. All of them share their `searches`."""
+        """`another` makes an evaluator of the same program. All of them share their `flows`."""
         self._evaluator = evaluator
         self._is_plain = sight is Sight.NOTHING
-        self.searches: Callable[[], Searches] = searches or cache(
-            lambda: Searches(Resolution(another(Sight.NOTHING, self.searches)))
+        self.flows: Callable[[], Flows] = flows or cache(
+            lambda: Flows(Resolution(another(Sight.NOTHING, self.flows)))
         )
-        lower = cache(lambda: another(Sight.UNKNOWNS, self.searches))
+        lower = cache(lambda: another(Sight.UNKNOWNS, self.flows))
         self._stored = StoredValues(evaluator, lower if sight is Sight.VALUES else None)
         self._escaped = cache(partial(unknown_at, evaluator))
         self._mappings: dict[tuple[Frame, NodeId], Lazy] = {}
@@ -114,12 +114,14 @@ class Aliasing:
         atom = atom._replace(origins=(*atom.origins, origin))
         if self._is_plain:
             return atom
-        found = self.searches().changes_to_node((origin.frame.code, origin.node), shape)
+        found = self.flows().changes_to_node((origin.frame.code, origin.node), shape)
         stores = [each for each in found.stores if not each.is_own]
         if not (stores or found.escape):
             return atom
         lazily = self._evaluator.memo.lazily
-        adding = (each for each in stores if each.change.change not in ("disturb", "attribute"))
+        adding = (
+            each for each in stores if each.ir_node.change not in ("remove_or_reorder", "attribute")
+        )
         more = [lazily(partial(self._added_to_list, each, origin.frame)) for each in adding]
         more += [fixed(*self._escaped(found.escape))] if found.escape else []
         is_in_order = all(map(_adds_at_the_end, stores)) and not found.escape
@@ -128,7 +130,7 @@ class Aliasing:
 
     def _added_to_list(self, store: Store, origin: Frame) -> Values:
         values = self._stored.value(store, origin)
-        is_spread = store.change.change == "extend"
+        is_spread = store.ir_node.change == "extend"
         return containers.elements(self._evaluator, values) if is_spread else values
 
     def _stored_in_tree(self, frame: Frame, node: NodeId) -> Values:
@@ -137,9 +139,7 @@ class Aliasing:
     def _stored_in_mapping(self, frame: Frame, node: NodeId, shape: Shape = "mapping") -> Values:
         """A mapping for each store, an unknown for an escape, and None if a key may be removed."""
         found = (
-            Changes()
-            if self._is_plain
-            else self.searches().changes_to_node((frame.code, node), shape)
+            Changes() if self._is_plain else self.flows().changes_to_node((frame.code, node), shape)
         )
         stores = [each for each in found.stores if not each.is_own]
         escaped = self._escaped(found.escape) if found.escape else ()
@@ -161,7 +161,7 @@ class Aliasing:
     def _as_mapping(self, store: Store, origin: Frame | None) -> Values:
         if _copies_by_key(store):
             return self._escaped(store[:2])
-        is_removal = store.change.change == "disturb"
+        is_removal = store.ir_node.change == "remove_or_reorder"
         return NONE if is_removal else self._stored.mapping(store, origin)
 
     # Objects
@@ -185,9 +185,7 @@ class Aliasing:
         if (is_any or is_lost) and (owner := _owner(holder)):
             seen = {each[:2] for each in stores}
             named = (
-                s
-                for n in (name, COMPUTED)
-                for s in self.searches().stores_by_name(n, owner, is_lost)
+                s for n in (name, COMPUTED) for s in self.flows().stores_by_name(n, owner, is_lost)
             )
             stores += (each for each in named if each[:2] not in seen)
         escapes = [self._escaped(each.escape) for each in found if each.escape]
@@ -214,27 +212,27 @@ class Aliasing:
         """Also gives the frame in which the object was made, if that is known."""
         if type(holder) is Module:
             return [
-                self.searches().changes_to_module(self._evaluator.program.files[holder.path])
+                self.flows().changes_to_module(self._evaluator.program.files[holder.path])
             ], None
         if type(holder) is Class or type(holder) is Function:
-            return [self.searches().changes_to_node(holder.place, "object")], holder.frame
-        if type(holder) is Outside and (call := holder.invocation):
+            return [self.flows().changes_to_node(holder.place, "object")], holder.frame
+        if type(holder) is ExternalRef and (call := holder.invocation):
             return [
-                self.searches().changes_to_node((call.frame.code, call.node), "object")
+                self.flows().changes_to_node((call.frame.code, call.node), "object")
             ], call.frame
         if type(holder) is not Instance or holder.construction.is_constant:
             return [], None
         made = holder.construction
-        found = [self.searches().changes_to_instances(holder.cls.place, made.node is not None)]
+        found = [self.flows().changes_to_instances(holder.cls.place, made.node is not None)]
         if made.node is None:
             return found, None
         return [
             *found,
-            self.searches().changes_to_node((made.frame.code, made.node), "object"),
+            self.flows().changes_to_node((made.frame.code, made.node), "object"),
         ], made.frame
 
     def _assigned(self, store: Store, name: str, origin: Frame | None) -> Values:
-        node = store.change
+        node = store.ir_node
         key = _key_of(store) if node.change == "attribute" else ""
         if not key:
             return containers.computed(self._as_mapping(store, origin), name)
@@ -244,25 +242,25 @@ class Aliasing:
 
 def _adds_at_the_end(store: Store) -> bool:
     """JavaScript's `unshift` and `splice` are lowered as an `extend` by an inexact list."""
-    node = store.change
+    node = store.ir_node
     is_placed = getattr(store.code.nodes[node.value], "exact", True)
     return node.change == "append" or (node.change == "extend" and is_placed)
 
 
 def _key_of(store: Store) -> str:
     """Its key or attribute, if that is written out."""
-    return literal_at(store.code.nodes, store.change.key)
+    return literal_at(store.code.nodes, store.ir_node.key)
 
 
 def _copies_by_key(store: Store) -> bool:
     """`for key in source: target[key] = …`, in a helper through which mappings fill each other."""
-    key = store.change.key
+    key = store.ir_node.key
     inputs = inputs_of(store.code.nodes, key) if store.stack and key is not None else ()
     return ir.Element in map(type, inputs)
 
 
 def _may_set(store: Store, attribute: str) -> bool:
-    node = store.change
+    node = store.ir_node
     if node.change == "attribute":
         return _key_of(store) in (attribute, COMPUTED)
     return store.sets_attributes and node.change in ("item", "default", "extend")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import containers
 from portlint.analysis.evaluate.language import HOOK_NAMES, Operator
+from portlint.analysis.evaluate.result_summaries import ResultSummaries
 from portlint.analysis.evaluate.shared_state import in_shared_state
-from portlint.analysis.evaluate.sharing import SharedResults
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     CUT_SHORT,
@@ -18,12 +18,12 @@ from portlint.analysis.values.atoms import (
     Atom,
     Class,
     Collection,
+    ExternalRef,
     Function,
     Instance,
     Invocation,
     Lazy,
     Module,
-    Outside,
     Partial,
     Scalar,
     Super,
@@ -60,7 +60,7 @@ def scope_of(function: Function) -> Scope:
 class Calls:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self._shared = SharedResults(evaluator)
+        self._shared = ResultSummaries(evaluator)
 
     def invocation(self, node: ir.Call, node_id: NodeId, frame: Frame) -> Invocation:
         evaluator, nodes = self._evaluator, frame.code.nodes
@@ -132,7 +132,7 @@ class Calls:
         return join([self._apply(callee, call) for callee in callees])
 
     def _apply(self, callee: Atom, call: Invocation) -> Values:
-        if isinstance(callee, Outside):
+        if isinstance(callee, ExternalRef):
             return self._outside_result(callee, call)
         if isinstance(callee, Function):
             return self._returned(callee, call)
@@ -155,7 +155,7 @@ class Calls:
         result_values = self.special(callee, "call", call.frame, call.node, call.arguments)
         return derived(callee) if result_values is None else result_values
 
-    def _outside_result(self, callee: Outside, call: Invocation) -> Values:
+    def _outside_result(self, callee: ExternalRef, call: Invocation) -> Values:
         evaluator = self._evaluator
         values = evaluator.models.result(callee, call)
         if values is None:
@@ -166,7 +166,7 @@ class Calls:
             return values
         if is_too_long(callee):
             return derived(callee)
-        return (Outside(callee.name + "()", callee, call, via=still_open(callee.via)),)
+        return (ExternalRef(callee.name + "()", callee, call, via=still_open(callee.via)),)
 
     def _returned(self, function: Function, call: Invocation) -> Values:
         result = scope_of(function).result
@@ -201,9 +201,9 @@ class Calls:
         if isinstance(receiver, Instance):
             name = evaluator.language(receiver.cls.frame).operators.get(operator)
             return evaluator.objects.method(receiver, name) if name else ()
-        if isinstance(receiver, Outside) and operator in HOOK_NAMES:
+        if isinstance(receiver, ExternalRef) and operator in HOOK_NAMES:
             name = f"{receiver.name}.{HOOK_NAMES[operator]}"
-            return (Outside(name, receiver),) if evaluator.models.knows(name) else ()
+            return (ExternalRef(name, receiver),) if evaluator.models.knows(name) else ()
         return ()
 
     def construct(self, cls: Class, call: Invocation) -> Instance:
@@ -246,7 +246,7 @@ class Calls:
         return frame
 
 
-def is_too_long(thing: Outside) -> bool:
+def is_too_long(thing: ExternalRef) -> bool:
     return len(thing.name) * 16 > Limits.text_length
 
 

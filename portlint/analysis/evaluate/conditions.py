@@ -17,8 +17,8 @@ from portlint.analysis.values.atoms import (
     constant_of,
     is_none,
     join,
+    provenance_of,
     truth,
-    via_of,
 )
 from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.marks import was_passed
@@ -69,7 +69,9 @@ def operate(evaluator: Evaluator, operator: str, operands: list[Values]) -> Valu
         return None
     if len(verdicts) != 1 or None in verdicts:
         return None
-    return (Scalar(verdicts.pop(), None, via_of(atom for each in operands for atom in each)),)
+    return (
+        Scalar(verdicts.pop(), None, provenance_of(atom for each in operands for atom in each)),
+    )
 
 
 def equal(left: Atom, right: Atom) -> bool | None:

@@ -15,10 +15,10 @@ from portlint.analysis.values.atoms import (
     Atom,
     Class,
     Collection,
+    ExternalRef,
     Function,
     Instance,
     Lazy,
-    Outside,
     Scalar,
     Table,
     Unknown,
@@ -28,11 +28,11 @@ from portlint.analysis.values.atoms import (
     fixed,
     is_none,
     join,
+    provenance_of,
     tagged,
-    via_of,
 )
 from portlint.analysis.values.frames import Frame
-from portlint.analysis.values.marks import Open, Via
+from portlint.analysis.values.marks import Open, Provenance
 from portlint.analysis.values.pooling import perhaps, pooled
 from portlint.analysis.values.text import NAME, Text
 from portlint.ir import nodes as ir
@@ -79,13 +79,13 @@ class _Tagged(NamedTuple):
     """A member that has come wherever its container has. Equal ones can be pooled."""
 
     member: Lazy
-    via: Via
+    via: Provenance
 
     def __call__(self) -> Values:
         return tagged(self.member(), self.via)
 
 
-def tagged_lazily(member: Lazy, via: Via) -> Lazy:
+def tagged_lazily(member: Lazy, via: Provenance) -> Lazy:
     return cast(Lazy, _Tagged(member, via)) if via else member
 
 
@@ -118,13 +118,13 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame, bases: Values)
         added = [(lazy(node.key, one), lazy(node.value, one)) for one in passes] or added
 
     def change(base: Atom) -> Values:
-        if node.change == "within":
-            if not isinstance(base, Outside):
+        if node.change == "in_context_manager":
+            if not isinstance(base, ExternalRef):
                 return (base,)
-            narrowed = (a for a in value() if isinstance(a, Outside) and a.name == base.name)
+            narrowed = (a for a in value() if isinstance(a, ExternalRef) and a.name == base.name)
             return tuple(narrowed) or (base,)
-        if node.change == "disturb":
-            return (_disturbed(base, key),)
+        if node.change == "remove_or_reorder":
+            return (_removed_or_reordered(base, key),)
         if (
             type(base) is Unknown
             and node.change in ("item", "default")
@@ -140,7 +140,11 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame, bases: Values)
         if isinstance(base, Collection):
             exact = base.exact and node.change == "append"
             return (base._replace(items=(*base.items, value), exact=exact),)
-        if isinstance(base, (Instance, Outside, Function)) and node.change == "attribute" and key:
+        if (
+            isinstance(base, (Instance, ExternalRef, Function))
+            and node.change == "attribute"
+            and key
+        ):
             name = evaluator.texts(key())[0].pattern
             return (base._replace(fields=(*base.fields, (name, value))),)
         if isinstance(base, Text) and node.change == "attribute" and key:
@@ -158,7 +162,7 @@ def _is_keywords(frame: Frame, variable: NodeId) -> bool:
     return all(getattr(each, "style", "") == "keywords" for each in origins)
 
 
-def _disturbed(base: Atom, removed: Lazy | None) -> Atom:
+def _removed_or_reordered(base: Atom, removed: Lazy | None) -> Atom:
     """A list's members may have moved, and a mapping may have lost this key, or any."""
     if isinstance(base, Collection):
         return base.shuffled()
@@ -256,7 +260,7 @@ def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, 
                 break
     values = tagged(join(reversed(found)), mapping.via)
     # A key can choose among known values, but no caller's key makes an unknown one known.
-    chosen_by = () if all(type(atom) is Unknown for atom in values) else via_of(keys)
+    chosen_by = () if all(type(atom) is Unknown for atom in values) else provenance_of(keys)
     chosen_by = tuple(mark.rest or mark if type(mark) is Open else mark for mark in chosen_by)
     return tagged(values, chosen_by), tagged(join(opaque), mapping.via), sure
 
@@ -323,7 +327,7 @@ def _elements(evaluator: Evaluator, iterable: Atom) -> Values:
         members = evaluator.language(iterable.frame).enumerated(evaluator, iterable)
         if members:
             return tagged(tuple(members.values()), iterable.via)
-    if isinstance(iterable, Outside) and (modelled := evaluator.models.elements(iterable)):
+    if isinstance(iterable, ExternalRef) and (modelled := evaluator.models.elements(iterable)):
         return modelled
     if is_none(iterable):
         return (iterable,)
@@ -337,4 +341,4 @@ def copied_from(base: Atom, keys: Values) -> Values:
     if type(base) is not Table:
         return (base,)
     sources = () if all(key for key, _ in base.entries) else lookup(base, keys)[1]
-    return tuple(source for source in sources if isinstance(source, (Outside, Instance)))
+    return tuple(source for source in sources if isinstance(source, (ExternalRef, Instance)))

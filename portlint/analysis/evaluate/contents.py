@@ -7,11 +7,11 @@ from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     Atom,
     Collection,
+    ExternalRef,
     Function,
     Instance,
     Lazy,
     Metadata,
-    Outside,
     Partial,
     Table,
     Values,
@@ -26,7 +26,7 @@ def members(atom: Atom) -> Iterable[Lazy]:
             return [fixed(*atom.callee)]
         case Metadata():
             return [atom.result]
-        case Function() | Instance() | Outside():
+        case Function() | Instance() | ExternalRef():
             return [value for _, value in atom.fields]
         case Collection():
             return dict.fromkeys(map(untagged, atom.items))

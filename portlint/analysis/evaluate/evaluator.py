@@ -16,7 +16,7 @@ from portlint.analysis.evaluate.memo import Memo
 from portlint.analysis.evaluate.names import Names
 from portlint.analysis.evaluate.objects import Objects
 from portlint.analysis.evaluate.shared_state import in_shared_state
-from portlint.analysis.flow.searches import Searches
+from portlint.analysis.flow.flows import Flows
 from portlint.analysis.index.program import Code, File, Program, empty_code
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
@@ -26,11 +26,11 @@ from portlint.analysis.values.atoms import (
     Atom,
     Class,
     Collection,
+    ExternalRef,
     Function,
     Instance,
     Lazy,
     Metadata,
-    Outside,
     Scalar,
     Super,
     Table,
@@ -42,9 +42,9 @@ from portlint.analysis.values.atoms import (
     handed_in,
     is_none,
     join,
+    provenance_of,
     tagged,
     truth,
-    via_of,
 )
 from portlint.analysis.values.frames import LIMIT, Frame, Gap
 from portlint.analysis.values.marks import Open, was_passed
@@ -77,7 +77,7 @@ class Evaluator:
         program: Program,
         models: Callable[[Evaluator], Models],
         sight: Sight = Sight.VALUES,
-        searches: Callable[[], Searches] | None = None,
+        flows: Callable[[], Flows] | None = None,
     ) -> None:
         self.program = program
         self._tops: dict[Code, Frame] = {}
@@ -85,7 +85,7 @@ class Evaluator:
         self.names = Names(self)
         self.objects = Objects(self)
         self.calls = Calls(self)
-        self.aliasing = Aliasing(self, sight, partial(Evaluator, program, models), searches)
+        self.aliasing = Aliasing(self, sight, partial(Evaluator, program, models), flows)
         self.models = models(self)
         self.memo = Memo()
         self._evaluate = self.evaluate  # Bound once, for the very many lazy values.
@@ -129,7 +129,7 @@ class Evaluator:
             if (values := frame.values.get(node_id)) is not None:
                 return values
         arguments = (self, node, node_id, frame)
-        return self.memo.work_out(frame.values, node_id, _computed, _cut_short, arguments, frame)
+        return self.memo.memoize(frame.values, node_id, _computed, _cut_short, arguments, frame)
 
     def lazy(self, node_id: NodeId, frame: Frame) -> Lazy:
         """Always the same object for one node in one frame, so that it can be recognised."""
@@ -165,7 +165,7 @@ class Evaluator:
                 texts += [] if is_none(atom) else [Text.of(str(atom.value), atom.origin, atom.via)]
             elif isinstance(atom, Instance):
                 texts += self.objects.text_of(atom)
-            elif isinstance(atom, Outside):
+            elif isinstance(atom, ExternalRef):
                 note = NAME if self.models.is_a_name(atom.name) else ""
                 texts.append(Text.unknown((*atom.via, _gap_of(atom, self.nowhere)), note))
             else:
@@ -174,14 +174,14 @@ class Evaluator:
 
     def combinations(self, parts: Sequence[Values]) -> Iterable[tuple[Text, ...]]:
         """One text from each part, in every way. Too many ways make the later parts unknown."""
-        options = [self.texts(part) or [Text.unknown(via_of(part))] for part in parts]
+        options = [self.texts(part) or [Text.unknown(provenance_of(part))] for part in parts]
         count = prod(map(len, options))
         # The first part, which holds a path's root or a name's prefix, is the last to go.
         for index in reversed(range(len(options))):
             if count > max(Limits.combinations, 4 * max(map(len, options))):
                 count //= len(options[index])
                 if len(options[index]) > 1:
-                    options[index] = [Text.unknown((LIMIT, *via_of(options[index])))]
+                    options[index] = [Text.unknown((LIMIT, *provenance_of(options[index])))]
         return product(*options)
 
     def concatenate(self, parts: Sequence[Values]) -> Values:
@@ -211,7 +211,7 @@ class Evaluator:
         """What a model gives for its metadata. A call that none knows gives only itself."""
         declared = () if node.annotation is None else self.evaluate(node.annotation, frame)
         given = join([each.result() for each in declared if type(each) is Metadata])
-        return tuple(a for a in given if not (type(a) is Outside and a.invocation))
+        return tuple(a for a in given if not (type(a) is ExternalRef and a.invocation))
 
     def _parameter(self, node: ir.Parameter, node_id: NodeId, frame: Frame) -> Values:
         if node_id in frame.given:
@@ -255,7 +255,7 @@ class Evaluator:
         read = self.objects.attribute
         values = join([read(base, node.name, frame) for base in self.narrowed(bases)])
         if stored := in_shared_state(self, node, frame.code, bases):
-            return join([tuple(a for a in values if type(a) not in (Unknown, Outside)), stored])
+            return join([tuple(a for a in values if type(a) not in (Unknown, ExternalRef)), stored])
         return values
 
     def narrowed(self, values: Values) -> Values:
@@ -263,7 +263,9 @@ class Evaluator:
         if len(values) <= Limits.variants:
             return values
         knows = self.models.knows
-        idle = {id(a): a for a in values if type(a) is Outside and not (a.fields or knows(a.name))}
+        idle = {
+            id(a): a for a in values if type(a) is ExternalRef and not (a.fields or knows(a.name))
+        }
         if len(idle) <= Limits.variants:
             return values
         return join([tuple(a for a in values if id(a) not in idle), derived(*idle.values())])
@@ -311,7 +313,7 @@ class Evaluator:
             return first
         kept = tuple(atom for atom in first if truth(atom) is not False)
         # The fallback applies because of what was passed, so it is reported where that was.
-        why = tuple(m for m in via_of(a for a in first if not truth(a)) if m.is_a_callers)
+        why = tuple(m for m in provenance_of(a for a in first if not truth(a)) if m.from_caller)
         second = self.evaluate(node.second, frame)
         return join([kept, tagged(handed_in(second), why) if why else second])
 
@@ -369,14 +371,14 @@ def _cut_short(
     if is_cycle and type(node) in _SAME_IN_EVERY_FRAME:
         # `Names` knows what it began with, so it is asked once more, under another key.
         rule, arguments = _RULES[type(node)], (evaluator, node, node_id, frame)
-        return evaluator.memo.work_out(frame.values, ~node_id, rule, lambda *_: UNKNOWN, arguments)
+        return evaluator.memo.memoize(frame.values, ~node_id, rule, lambda *_: UNKNOWN, arguments)
     if not is_cycle:
         return CUT_SHORT
     starts = alternatives(frame.code.nodes, node_id, to_origin=True)
     return _after_a_pass(evaluator.each([s for s in starts if s != node_id], frame)) or UNKNOWN
 
 
-def _gap_of(thing: Outside, nowhere: Frame) -> Gap:
+def _gap_of(thing: ExternalRef, nowhere: Frame) -> Gap:
     """At the last call that it came out of."""
     made = thing
     while made.base and not made.invocation:

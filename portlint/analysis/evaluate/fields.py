@@ -12,10 +12,10 @@ from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     UNKNOWN,
     Class,
+    ExternalRef,
     Function,
     Instance,
     Lazy,
-    Outside,
     Values,
     fixed,
     handed_in,
@@ -71,7 +71,7 @@ class Fields:
         known, place = instance.construction.initialisers, instance.cls.place
         if place in known:
             return known[place]
-        return self._evaluator.memo.work_out(
+        return self._evaluator.memo.memoize(
             known, place, self._initialisers, lambda *_: [], (instance,), instance.construction
         )
 
@@ -138,7 +138,7 @@ class Fields:
         """The annotated fields, in order, of a class whose constructor is made from them."""
         return self._record_fields(*self._objects.lineage(cls))
 
-    def _annotated(self, *lineage: Class | Outside) -> dict[str, tuple[Class, ir.Binding]]:
+    def _annotated(self, *lineage: Class | ExternalRef) -> dict[str, tuple[Class, ir.Binding]]:
         line = [each for each in lineage if isinstance(each, Class)]
         if len(line) == len(lineage) and not any(node_of(each).decorated for each in line):
             return {}

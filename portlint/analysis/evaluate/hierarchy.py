@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from portlint.analysis.index.program import Code, UnitId
-from portlint.analysis.values.atoms import Class, Function, Outside, Values
+from portlint.analysis.values.atoms import Class, ExternalRef, Function, Values
 from portlint.analysis.values.frames import Frame
 from portlint.ir import nodes as ir
 from portlint.ir import words
@@ -27,25 +27,25 @@ class Hierarchy:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._program = evaluator.program
-        self._lineages: dict[tuple[Frame, ir.NodeId], list[Class | Outside]] = {}
+        self._lineages: dict[tuple[Frame, ir.NodeId], list[Class | ExternalRef]] = {}
         self._methods: dict[UnitId, Function | None] = {}
         self._heirs = cache(self._possible_heirs)
 
-    def lineage(self, cls: Class) -> list[Class | Outside]:
+    def lineage(self, cls: Class) -> list[Class | ExternalRef]:
         """The class and its ancestors, nearest first."""
         known, key = self._lineages, (cls.frame, cls.node)
-        return known.get(key) or self._evaluator.memo.work_out(
+        return known.get(key) or self._evaluator.memo.memoize(
             known, key, self._traced, lambda _, it: [it], (Class(*key),)
         )
 
-    def _traced(self, cls: Class) -> list[Class | Outside]:
-        line: list[Class | Outside] = [cls]
+    def _traced(self, cls: Class) -> list[Class | ExternalRef]:
+        line: list[Class | ExternalRef] = [cls]
         for base_id in node_of(cls).bases:
             for base in self._evaluator.evaluate(base_id, cls.frame):
                 if isinstance(base, Class):
                     line += self.lineage(base)
-                elif isinstance(base, Outside):
-                    line.append(Outside(base.name))
+                elif isinstance(base, ExternalRef):
+                    line.append(ExternalRef(base.name))
         # Keeping a shared ancestor's last mention gives Python's order for any usual diamond.
         return list(dict.fromkeys(reversed(line)))[::-1]
 
@@ -55,7 +55,7 @@ class Hierarchy:
         return line[places.index(after.place) + 1 :] if after and after.place in places else line
 
     def outside_ancestors(self, cls: Class) -> list[str]:
-        return [each.name for each in self.lineage(cls) if isinstance(each, Outside)]
+        return [each.name for each in self.lineage(cls) if isinstance(each, ExternalRef)]
 
     def subclasses(self, cls: Class, defining: str | None = None) -> list[Class]:
         """All descendants; with `defining`, at least those that define or store that name."""

@@ -11,11 +11,11 @@ from portlint.analysis.values.atoms import (
     Arguments,
     Atom,
     Class,
+    ExternalRef,
     Instance,
     Invocation,
     Lazy,
     Module,
-    Outside,
     Values,
 )
 from portlint.analysis.values.text import Text
@@ -58,11 +58,11 @@ class Models(Protocol):
     def state_holders(self, holder: str) -> Sequence[str]:
         """If a framework shares an object so called, each name that it goes by."""
 
-    def result(self, callee: Outside, call: Invocation) -> Values | None: ...
+    def result(self, callee: ExternalRef, call: Invocation) -> Values | None: ...
 
-    def attribute(self, attribute: Outside) -> Values | None: ...
+    def attribute(self, attribute: ExternalRef) -> Values | None: ...
 
-    def elements(self, iterable: Outside) -> Values | None: ...
+    def elements(self, iterable: ExternalRef) -> Values | None: ...
 
     def field(self, instance: Instance, name: str) -> Values | None: ...
 
@@ -106,7 +106,7 @@ class Language(Naming):
         """What importers get under a name, or with none for the module as a whole."""
         return None
 
-    def call(self, evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | None:
+    def call(self, evaluator: Evaluator, callee: ExternalRef, call: Invocation) -> Values | None:
         return None
 
     def call_method(

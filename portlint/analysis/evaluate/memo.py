@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import CUT_SHORT, Lazy, Values
-from portlint.analysis.values.frames import Budget, Context
+from portlint.analysis.values.frames import Budget, Budgeted
 
 T = TypeVar("T")
 
@@ -54,16 +54,16 @@ class Memo:
         def instead(is_cycle: bool) -> Values:
             return () if is_cycle else CUT_SHORT
 
-        return lambda: store[maker] if store else self.work_out(store, maker, compute, instead)
+        return lambda: store[maker] if store else self.memoize(store, maker, compute, instead)
 
-    def work_out(
+    def memoize(
         self,
         store: dict[Any, T],
         key: Hashable,
         compute: Callable[..., T],
         instead: Callable[..., T],
         arguments: tuple[object, ...] = (),
-        owner: Context | None = None,
+        owner: Budgeted | None = None,
     ) -> T:
         """Computes `store[key]`, which the caller has not found.
 

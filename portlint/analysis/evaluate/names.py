@@ -8,8 +8,8 @@ from portlint.analysis.evaluate import containers
 from portlint.analysis.index.program import Code, File
 from portlint.analysis.values.atoms import (
     UNKNOWN,
+    ExternalRef,
     Module,
-    Outside,
     Scalar,
     Table,
     Values,
@@ -48,7 +48,7 @@ class Names:
         if found is None:
             found = self._evaluator.language_of(file).implicit_global(file.path, name)
         if found is None:
-            found = (Outside(name),) if file.language.is_ambient(name) else UNKNOWN
+            found = (ExternalRef(name),) if file.language.is_ambient(name) else UNKNOWN
         return found
 
     def _while_loading(self, code: Code, name: str) -> list[Values]:
@@ -69,7 +69,7 @@ class Names:
         key = (file.path, name)
         if key in self._final:
             return self._final[key]
-        return self._evaluator.memo.work_out(
+        return self._evaluator.memo.memoize(
             self._final,
             key,
             lambda: self._after_running(file, name),
@@ -81,7 +81,7 @@ class Names:
         key, end = (file.path, name), len(file.units)
         if key in self._loaded:
             return self._loaded[key]
-        return self._evaluator.memo.work_out(
+        return self._evaluator.memo.memoize(
             self._loaded,
             key,
             lambda: self._before(file, name, end),
@@ -147,7 +147,7 @@ class Names:
                     return join(found)
                 settled.add(unit.branch)
         if settled and file.language.is_ambient(name):  # Those branches may not have run.
-            found.append((Outside(name),))
+            found.append((ExternalRef(name),))
         return join(found) if found else None
 
     def _bound_by(self, file: File, index: int, name: str, follow_imports: bool) -> Values | None:
@@ -183,7 +183,7 @@ class Names:
         language = self._evaluator.language_of(file)
         path = language.resolve(file.path, module)
         if path is None:
-            outside = Outside(file.language.outside_name(module))
+            outside = ExternalRef(file.language.outside_name(module))
             if member is None:
                 return (outside,)
             return self._evaluator.objects.outside_attribute(outside, member, language)

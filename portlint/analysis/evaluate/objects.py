@@ -14,12 +14,12 @@ from portlint.analysis.values.atoms import (
     Atom,
     Class,
     Collection,
+    ExternalRef,
     Function,
     Instance,
     Invocation,
     Metadata,
     Module,
-    Outside,
     Partial,
     Super,
     Table,
@@ -33,8 +33,8 @@ from portlint.analysis.values.atoms import (
     tagged,
 )
 from portlint.analysis.values.frames import Construction, Frame
-from portlint.analysis.values.marks import Open, Via, still_open
-from portlint.analysis.values.provenance import missing, seen_through
+from portlint.analysis.values.instances import missing, seen_through
+from portlint.analysis.values.marks import Open, Provenance, still_open
 from portlint.analysis.values.text import Text
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
@@ -52,11 +52,11 @@ class Objects(Hierarchy):
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
         self.fields = Fields(evaluator, self)
-        self._computing: dict[tuple[Class | Outside, ...], bool] = {}
+        self._computing: dict[tuple[Class | ExternalRef, ...], bool] = {}
         self._any_constructions: dict[tuple[Frame, NodeId], Construction] = {}
 
     def attribute(self, base: Atom, name: str, frame: Frame) -> Values:
-        if isinstance(base, Outside):
+        if isinstance(base, ExternalRef):
             return self.outside_attribute(base, name, self._evaluator.language(frame))
         if isinstance(base, Module):
             return self._evaluator.names.member(base, name, frame.code.file)
@@ -81,7 +81,7 @@ class Objects(Hierarchy):
         key = (Instance(*instance[:-1]) if instance.via else instance, name)
         values = construction.attributes.get(key)
         if values is None:
-            values = self._evaluator.memo.work_out(
+            values = self._evaluator.memo.memoize(
                 construction.attributes, key, self._read, self._read_cut_short, key, construction
             )
         if not instance.via:
@@ -113,7 +113,7 @@ class Objects(Hierarchy):
             return found if name in getattr(base, "storing", ()) else filled_in_later(found)
         return self._evaluator.language(frame).attribute(self._evaluator, base, name) or ()
 
-    def outside_attribute(self, base: Outside, name: str, language: Language) -> Values:
+    def outside_attribute(self, base: ExternalRef, name: str, language: Language) -> Values:
         for field, value in reversed(base.fields):
             if field == name:
                 return self._evaluator.aliasing.in_attribute(base, name, value())
@@ -122,7 +122,7 @@ class Objects(Hierarchy):
             return known
         if is_too_long(base):
             return derived(base)
-        attribute = Outside(f"{base.name}.{name}", base, via=still_open(base.via))
+        attribute = ExternalRef(f"{base.name}.{name}", base, via=still_open(base.via))
         return self._evaluator.models.attribute(attribute) or (attribute,)
 
     def _variants(self, base: Instance | Class, name: str) -> list[Instance | Class]:
@@ -198,9 +198,9 @@ class Objects(Hierarchy):
             suffix = f"().{name}" if isinstance(receiver, Instance) else f".{name}"
         models = self._evaluator.models
         return tuple(
-            Outside(dotted, Outside(ancestor + "()"))
+            ExternalRef(dotted, ExternalRef(ancestor + "()"))
             if models.standard(dotted) == dotted or not suffix.strip("()")
-            else Partial((Outside(models.standard(dotted)),), Arguments((fixed(receiver),)))
+            else Partial((ExternalRef(models.standard(dotted)),), Arguments((fixed(receiver),)))
             for ancestor in self.outside_ancestors(cls)
             if models.knows(dotted := ancestor + suffix)
         )
@@ -248,7 +248,7 @@ class Objects(Hierarchy):
         )
 
     def _instance_of(self, kind: Atom, placeholder: Unknown, frame: Frame) -> Values:
-        if isinstance(kind, Outside):
+        if isinstance(kind, ExternalRef):
             name = self._evaluator.models.standard(kind.name)
             return (self._evaluator.language(frame).instance_of(name, placeholder),)
         if isinstance(kind, (Collection, Table)):
@@ -259,7 +259,7 @@ class Objects(Hierarchy):
             return tuple(member._replace(via=placeholder.via) for member in members.values())
         return (self.any_instance(kind._replace(exact=False), placeholder.via),)
 
-    def any_instance(self, cls: Class, via: Via) -> Instance:
+    def any_instance(self, cls: Class, via: Provenance) -> Instance:
         """An instance whose constructor's arguments are unknown, and as open as `via` is."""
         key = (cls.frame, cls.node)
         if key not in self._any_constructions:

@@ -13,11 +13,11 @@ from portlint.analysis.index.program import Code, Place, UnitId
 from portlint.analysis.values.atoms import (
     Atom,
     Class,
+    ExternalRef,
     Function,
     Instance,
     Invocation,
     Module,
-    Outside,
     Partial,
     Super,
     Unknown,
@@ -72,7 +72,7 @@ class Resolution:
         elif type(callee) is Partial:
             for each in callee.callee:
                 yield from self._targets(each, bound + len(callee.arguments.positional))
-        elif type(callee) is Outside:
+        elif type(callee) is ExternalRef:
             yield evaluator.models.standard(callee.name)
         elif type(callee) is Class:
             instance = evaluator.objects.any_instance(callee, ())
@@ -97,7 +97,7 @@ class Resolution:
 
     def _is_owner(self, atom: Atom, owner: Owner) -> bool | None:
         atom = atom.receiver if type(atom) is Super else atom
-        if isinstance(atom, (Unknown, Outside)):
+        if isinstance(atom, (Unknown, ExternalRef)):
             return None  # A library may hand the project's own object back.
         if isinstance(owner, str):
             return type(atom) is Module and atom.path == owner

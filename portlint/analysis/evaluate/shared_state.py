@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from portlint.analysis.flow.uses import literal_at
 from portlint.analysis.index.program import Code, Place
 from portlint.analysis.limits import Limits
-from portlint.analysis.values.atoms import Outside, Unknown, Values, filled_in_later, join
+from portlint.analysis.values.atoms import ExternalRef, Unknown, Values, filled_in_later, join
 from portlint.ir import nodes as ir
 from portlint.ir import words
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def in_shared_state(evaluator: Evaluator, read: ir.Attribute, code: Code, bases: Values) -> Values:
     """`request.app.state.cache` holds whatever any `….state.cache = …` has put there."""
     holder = getattr(code.nodes[read.base], "name", "")
-    if not any(type(base) in (Unknown, Outside) for base in bases):
+    if not any(type(base) in (Unknown, ExternalRef) for base in bases):
         return ()
     stores = _stores(evaluator, holder, read.name)
     stored = [evaluator.evaluate(value, evaluator.top(storer)) for storer, value in stores]

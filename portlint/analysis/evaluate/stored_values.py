@@ -23,11 +23,11 @@ from portlint.analysis.values.atoms import (
     Atom,
     Class,
     Collection,
+    ExternalRef,
     Function,
     Instance,
     Lazy,
     Module,
-    Outside,
     Scalar,
     Table,
     Unknown,
@@ -74,7 +74,7 @@ class StoredValues:
         if key in self._known:
             return self._known[key]
         # What is stored may have been read from the very member that it is stored in.
-        return self._evaluator.memo.work_out(
+        return self._evaluator.memo.memoize(
             self._known,
             key,
             partial(_in_frames, self._evaluator, *key),
@@ -94,7 +94,7 @@ class StoredValues:
         """Each call of the node's function, and the empty stack unless those are all of them."""
         definition = code.graph.scopes[code.scope_of[node]].definition
         if definition is not None and _depends_on_a_parameter(code, node):
-            calls = self._evaluator.aliasing.searches().calls_to((code, definition))
+            calls = self._evaluator.aliasing.flows().calls_to((code, definition))
             if 0 < len(calls.certain) <= Limits.variants:
                 yield from ((EnteredCall(*each, (code, definition)),) for each in calls.certain)
                 if not (calls.escapes or calls.possible):
@@ -112,7 +112,7 @@ class StoredValues:
         match atom:
             case Text():
                 return (Text(tuple(p._replace(via=()) for p in atom.pieces), atom.is_path),)
-            case Scalar() | Module() | Outside(invocation=None, base=None):
+            case Scalar() | Module() | ExternalRef(invocation=None, base=None):
                 return (atom._replace(via=()),)
             case Collection() if depth <= Limits.nesting:
                 return (Collection(tuple(map(inner, atom.items)), atom.exact, atom.sealed),)

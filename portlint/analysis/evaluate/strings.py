@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import containers
 from portlint.analysis.limits import Limits
-from portlint.analysis.values.atoms import Atom, Collection, Values, fixed, tagged, via_of
+from portlint.analysis.values.atoms import Atom, Collection, Values, fixed, provenance_of, tagged
 from portlint.analysis.values.text import HOLE, NAME, Text
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def joined(evaluator: Evaluator, separator: Text, items: Atom) -> Values:
     if not (isinstance(items, Collection) and items.exact):
         members = containers.elements(evaluator, (items,))
         is_name = all(type(a) is Text and a.pieces and a.pieces[0].text == NAME for a in members)
-        return (Text.unknown(via_of(members), NAME if is_name else ""),)
+        return (Text.unknown(provenance_of(members), NAME if is_name else ""),)
     parts = [part for item in items.items for part in ((separator,), tagged(item(), items.via))]
     return evaluator.concatenate(parts[1:])
 

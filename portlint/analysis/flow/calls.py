@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from portlint.analysis.flow.paths import Passing
-from portlint.analysis.flow.query import ALIASED, Flow, Outcome, Point, Step
+from portlint.analysis.flow.query import ALIASED, Flow, FlowStep, Outcome, Point
 from portlint.analysis.flow.resolver import Resolver
 from portlint.analysis.index.program import Place
 from portlint.analysis.limits import Limits
@@ -12,7 +12,7 @@ _LEAD_TO_A_CALL = ("__call__", "__func__", "__get__", "__wrapped__", "apply", "b
 """All the attributes of a function by which it can be run."""
 
 
-class Calls(NamedTuple):
+class Callers(NamedTuple):
     certain: tuple[Place, ...]
     possible: tuple[Place, ...]
     """Those of a method of that name on an object that is not known."""
@@ -20,7 +20,7 @@ class Calls(NamedTuple):
     """The uses past which it may be called unseen."""
 
 
-def calls_to(resolver: Resolver, callee: Place, *, inside: Place | None = None) -> Calls:
+def calls_to(resolver: Resolver, callee: Place, *, inside: Place | None = None) -> Callers:
     """Of the function or class that a node holds, but not once `inside` has returned it."""
     flow = Flow(resolver, Point(*callee, variable=ALIASED), units=Limits.flow_units)
     certain, possible, escapes = dict[Place, None](), dict[Place, None](), dict[Place, None]()
@@ -35,10 +35,10 @@ def calls_to(resolver: Resolver, callee: Place, *, inside: Place | None = None) 
             outcome is Outcome.STOPPED and _may_call(resolver, step)
         ):
             escapes[place] = None
-    return Calls(tuple(certain), tuple(possible), tuple(escapes))
+    return Callers(tuple(certain), tuple(possible), tuple(escapes))
 
 
-def _may_call(resolver: Resolver, step: Step) -> bool:
+def _may_call(resolver: Resolver, step: FlowStep) -> bool:
     use, point = step
     if not point.is_certain or use.kind in ("compared", "searched", "key", "text"):
         return False

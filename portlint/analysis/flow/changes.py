@@ -13,7 +13,7 @@ are made after the value was shared, or in a function that may run at any time.
 from typing import Literal, NamedTuple
 
 from portlint.analysis.flow.paths import Passing
-from portlint.analysis.flow.query import ALIASED, Flow, Outcome, Point, Step
+from portlint.analysis.flow.query import ALIASED, Flow, FlowStep, Outcome, Point
 from portlint.analysis.flow.resolver import CallStack, FunctionTarget, Resolver
 from portlint.analysis.flow.uses import ONLY_READ, calls_of
 from portlint.analysis.index.program import Code, File, Place
@@ -40,7 +40,7 @@ class Store(NamedTuple):
     """Its keys are an object's attributes: it is made in JavaScript, or in a `__dict__`."""
 
     @property
-    def change(self) -> ir.Changed:
+    def ir_node(self) -> ir.Changed:
         node = self.code.nodes[self.node]
         assert type(node) is ir.Changed
         return node
@@ -88,7 +88,7 @@ class _Search:
         self._shared_at: list[tuple[int, NodeId]] = []
         """The places, in the order of its file, where its own variable hands it to another."""
         self._is_kept = False
-        self._returns: list[Step] = []
+        self._returns: list[FlowStep] = []
 
     def run(self, start: Outcome = Outcome.FOLLOWED) -> Changes:
         self._is_lost = start is Outcome.OVER_BUDGET
@@ -106,7 +106,7 @@ class _Search:
             self._is_kept |= self._outlives_the_call(step)
             if use.kind == "changed" and not point.path:
                 is_own = point.variable != ALIASED
-                if getattr(point.code.nodes[use.user], "change", "") != "within":
+                if getattr(point.code.nodes[use.user], "change", "") != "in_context_manager":
                     sets_attributes = point.code.file.language.keys_are_attributes
                     self._stores[
                         Store(point.code, use.user, point.stack, is_own, sets_attributes)
@@ -116,7 +116,7 @@ class _Search:
             else:
                 self._follow(step)
 
-    def _follow(self, step: Step) -> None:
+    def _follow(self, step: FlowStep) -> None:
         use, point = step
         outcome = self._flow.follow(step)
         is_followed = outcome < Outcome.STOPPED
@@ -136,7 +136,7 @@ class _Search:
             if self._shape != "object" or self._may_set_attributes(step):
                 self._escape = self._escape or (point.code, use.user)
 
-    def _may_set_attributes(self, step: Step) -> bool:
+    def _may_set_attributes(self, step: FlowStep) -> bool:
         """Whether the object goes to a standard function, such as `operator.methodcaller`.
 
         A third party's code is taken not to assign the project's attributes, and the project's
@@ -148,7 +148,7 @@ class _Search:
         names = (each for each in targets if isinstance(each, str))
         return any(n in _BIND_THIS or self._resolver.is_standard(point.code, n) for n in names)
 
-    def _goes_on_as_itself(self, step: Step) -> bool:
+    def _goes_on_as_itself(self, step: FlowStep) -> bool:
         """A copy of an object counts as the object, and a part of a tree as the tree."""
         use, point = step
         code, later = point.code, list[NodeId]()
@@ -164,7 +164,7 @@ class _Search:
             self._flow.add(point.at(node))
         return bool(later) and not point.path
 
-    def _is_harmless(self, step: Step) -> bool:
+    def _is_harmless(self, step: FlowStep) -> bool:
         use, point = step
         code, language = point.code, point.code.file.language
         if use.kind in ONLY_READ:
@@ -188,7 +188,7 @@ class _Search:
         is_listed = self._resolver.passing(code, f".{use.name}") is not None
         return (is_listed or self._shape == "tree") and use.name not in language.container_changers
 
-    def _only_reads(self, step: Step, target: object) -> bool:
+    def _only_reads(self, step: FlowStep, target: object) -> bool:
         point = step.point
         if not isinstance(target, str):
             return type(target) is FunctionTarget
@@ -197,7 +197,7 @@ class _Search:
         passing = self._resolver.passing(point.code, target)
         return passing is Passing.NOTHING or (passing is not None and not point.path)
 
-    def _follow_attributes(self, step: Step) -> bool:
+    def _follow_attributes(self, step: FlowStep) -> bool:
         """`vars(x)` and `x.__dict__` give a mapping whose stores set the object's attributes."""
         code, user = step.point.code, step.use.user
         if COMPUTED in code.graph.scopes[code.scope_of[user]].stores:
@@ -212,10 +212,10 @@ class _Search:
         self._escape = self._escape or inner.escape
         return True
 
-    def _is_renamed(self, step: Step) -> bool:
+    def _is_renamed(self, step: FlowStep) -> bool:
         return step.use.kind == "bound" and step.point.variable not in ("", step.use.name)
 
-    def _is_fresh_result(self, step: Step) -> bool:
+    def _is_fresh_result(self, step: FlowStep) -> bool:
         """A new container that its function returns is followed from each call, on its own."""
         use, point = step
         if self._shape == "object" or not self._origin or point.path or point.stack:
@@ -228,7 +228,7 @@ class _Search:
         )
         return is_own and scope.role != "property" and not code.is_decorated(use.user)
 
-    def _outlives_the_call(self, step: Step) -> bool:
+    def _outlives_the_call(self, step: FlowStep) -> bool:
         use, code = step.use, step.point.code
         if use.kind == "bound":
             return getattr(

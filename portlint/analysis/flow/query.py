@@ -68,7 +68,7 @@ class Point(NamedTuple):
         )
 
 
-class Step(NamedTuple):
+class FlowStep(NamedTuple):
     use: NodeUse
     point: Point
 
@@ -107,30 +107,30 @@ class Flow:
         self._readers = Readers(resolver, self._budget, changes_only=changes_only)
         self._certain: deque[Point] = deque()
         self._doubtful: deque[Point] = deque()
-        self._unpacked: deque[Step] = deque()
+        self._unpacked: deque[FlowStep] = deque()
         """The members that `*` or `**` has made arguments of."""
         self._seen: set[object] = set()
         for start in starts:
             self.add(start)
 
-    def __iter__(self) -> Iterator[Step]:
+    def __iter__(self) -> Iterator[FlowStep]:
         """Certain uses come first. If the budget runs out, the last use has the kind `escaped`."""
         for count, step in enumerate(self._steps()):
             is_spent = count >= Limits.flow_steps
             if is_spent or len(step.point.path) > Limits.flow_depth:
-                step = Step(step.use._replace(kind="escaped"), step.point)
+                step = FlowStep(step.use._replace(kind="escaped"), step.point)
             yield step
             if is_spent:
                 return
 
-    def _steps(self) -> Iterator[Step]:
+    def _steps(self) -> Iterator[FlowStep]:
         while self._certain or self._doubtful:
             point = (self._certain or self._doubtful).popleft()
             for use in uses_of(point.code, point.node):
                 key = (use.kind, use.user, use.operand, point.code, *point[2:])
                 if use.kind not in ("defaulted", "fallback") and key not in self._seen:
                     self._seen.add(key)
-                    yield Step(use, point)
+                    yield FlowStep(use, point)
                 while self._unpacked:
                     yield self._unpacked.popleft()
 
@@ -140,7 +140,7 @@ class Flow:
             (self._certain if point.is_certain else self._doubtful).append(point)
         return Outcome.FOLLOWED
 
-    def follow(self, step: Step) -> Outcome:
+    def follow(self, step: FlowStep) -> Outcome:
         rule = _RULES.get(step.use.kind)
         try:
             return rule(self, *step) if rule else Outcome.STOPPED
@@ -252,7 +252,7 @@ class Flow:
     def _stored(self, use: NodeUse, point: Point) -> Outcome:
         """It is an element or a key of a container, or lies under a key or an attribute."""
         node = point.code.nodes[use.user]
-        if type(node) is ir.Item or getattr(node, "change", "") == "disturb":
+        if type(node) is ir.Item or getattr(node, "change", "") == "remove_or_reorder":
             return Outcome.STOPPED  # It is only looked up.
         key = Key("key", use.name) if use.kind == "entry" else ELEMENT
         if getattr(node, "change", "") == "attribute":
@@ -349,7 +349,7 @@ class Flow:
             elif (path[0].kind == "element") == (use.user in call.arguments):
                 # Which argument the value becomes is for the client to see, as with any other.
                 unpacked = later._replace(name=path[0].name if path[0].kind == "key" else "")
-                self._unpacked.append(Step(unpacked, point.at(use.user, path[1:])))
+                self._unpacked.append(FlowStep(unpacked, point.at(use.user, path[1:])))
         return Outcome.FOLLOWED
 
     def _operand(self, use: NodeUse, point: Point) -> Outcome:

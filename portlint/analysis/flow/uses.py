@@ -116,7 +116,7 @@ def _classify(nodes: list[ir.Node], node: ir.Node, value: NodeId) -> tuple[Kind,
         case ir.Mapping():
             key = next((key for key, entry in node.entries if entry == value), -1)
             return ("key", "") if key == -1 else ("entry", literal_at(nodes, key))
-        case ir.Changed() if node.base == value or node.change == "within":
+        case ir.Changed() if node.base == value or node.change == "in_context_manager":
             return "changed", ""
         case ir.Changed() if node.key == value:
             return "key", ""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.frames import LIMIT, Construction, Frame
-from portlint.analysis.values.marks import Via, still_open, union, was_passed
+from portlint.analysis.values.marks import Provenance, still_open, union, was_passed
 from portlint.analysis.values.text import HOLE, Text
 from portlint.ir.nodes import NodeId
 from portlint.ir.spans import Origin
@@ -24,7 +24,7 @@ _LOGIN = re.compile("(?<=://)[^/@]+(?=@)")
 
 
 class Unknown(NamedTuple):
-    via: Via = ()
+    via: Provenance = ()
 
 
 class Absent(Unknown):
@@ -34,14 +34,14 @@ class Absent(Unknown):
 class Scalar(NamedTuple):
     value: int | float | bool | None
     origin: Origin | None = None
-    via: Via = ()
+    via: Provenance = ()
 
 
-class Outside(NamedTuple):
+class ExternalRef(NamedTuple):
     """Something that the project does not define: `os.environ`, `requests.Session().get`."""
 
     name: str
-    base: Outside | None = None
+    base: ExternalRef | None = None
     """What this is an attribute of."""
     invocation: Invocation | None = None
     """The call that this is the result of."""
@@ -49,12 +49,12 @@ class Outside(NamedTuple):
     """Attributes assigned to it since."""
     handed_in: bool = False
     """It arrived as a parameter."""
-    via: Via = ()
+    via: Provenance = ()
 
 
 class Module(NamedTuple):
     path: str
-    via: Via = ()
+    via: Provenance = ()
 
 
 class Function(NamedTuple):
@@ -64,7 +64,7 @@ class Function(NamedTuple):
     receiver: Atom | None = None
     fields: tuple[tuple[str, Lazy], ...] = ()
     """Attributes assigned to it."""
-    via: Via = ()
+    via: Provenance = ()
 
     @property
     def place(self) -> Place:
@@ -77,7 +77,7 @@ class Function(NamedTuple):
 class Partial(NamedTuple):
     callee: Values
     arguments: Arguments
-    via: Via = ()
+    via: Provenance = ()
 
 
 class Class(NamedTuple):
@@ -85,7 +85,7 @@ class Class(NamedTuple):
     node: NodeId
     exact: bool = True
     """False when it may also be any subclass."""
-    via: Via = ()
+    via: Provenance = ()
 
     @property
     def place(self) -> Place:
@@ -99,13 +99,13 @@ class Instance(NamedTuple):
     """Attributes assigned from outside the class."""
     storing: tuple[str, ...] = ()
     """The attributes whose stores are being evaluated with this as their receiver."""
-    via: Via = ()
+    via: Provenance = ()
 
 
 class Super(NamedTuple):
     receiver: Instance | Class
     after: Class
-    via: Via = ()
+    via: Provenance = ()
 
 
 class Allocation(NamedTuple):
@@ -126,7 +126,7 @@ class Collection(NamedTuple):
     placed: int = 0
     """If it is not exact, how many of its first items still stand for one each, in their places."""
     origins: tuple[Allocation, ...] = ()
-    via: Via = ()
+    via: Provenance = ()
 
     def shuffled(self) -> Collection:
         return self._replace(exact=False, placed=0)
@@ -137,21 +137,21 @@ class Table(NamedTuple):
     """Later entries win. One with no key is another mapping, copied in."""
     sealed: bool = False
     origins: tuple[Allocation, ...] = ()
-    via: Via = ()
+    via: Provenance = ()
 
 
 class Metadata(NamedTuple):
     """A call that stands beside a declared type, by which a framework may supply the value."""
 
     result: Lazy
-    via: Via = ()
+    via: Provenance = ()
 
 
 Atom = (
     Unknown
     | Scalar
     | Text
-    | Outside
+    | ExternalRef
     | Module
     | Function
     | Partial
@@ -199,7 +199,7 @@ class Invocation(NamedTuple):
     arguments: Arguments
     frame: Frame
     node: NodeId
-    cold: frozenset[Lazy] = frozenset()
+    untracked: frozenset[Lazy] = frozenset()
     """Arguments that are known to hold nothing tracked."""
 
     @property
@@ -240,7 +240,7 @@ def distinct(atoms: Iterable[Atom]) -> Values:
     if len(kept) > Limits.variants:
         kept = _widened(kept)
     if len(kept) > Limits.options:
-        kept[Limits.options :] = [Unknown((LIMIT, *via_of(kept[Limits.options :])))]
+        kept[Limits.options :] = [Unknown((LIMIT, *provenance_of(kept[Limits.options :])))]
     return tuple(kept)
 
 
@@ -262,20 +262,20 @@ def _widened(atoms: list[Atom]) -> list[Atom]:
     return [*(atom for atom in atoms if id(atom) not in vague), *beginnings.values()]
 
 
-def via_of(atoms: Iterable[Atom]) -> Via:
-    via: Via = ()
+def provenance_of(atoms: Iterable[Atom]) -> Provenance:
+    via: Provenance = ()
     for atom in atoms:
         if more := atom.via:
             via = union(via, more) if via else more
     return via
 
 
-def tagged(values: Values, via: Via) -> Values:
+def tagged(values: Values, via: Provenance) -> Values:
     """The same values, having come by these marks too."""
     return tuple([_tagged(atom, via) for atom in values]) if via else values
 
 
-def _tagged(atom: Any, via: Via) -> Any:
+def _tagged(atom: Any, via: Provenance) -> Any:
     if type(atom) is Text:
         return atom.tagged(via)
     return tuple.__new__(type(atom), (*atom[:-1], union(atom.via, via)))
@@ -283,14 +283,14 @@ def _tagged(atom: Any, via: Via) -> Any:
 
 def handed_in(values: Values) -> Values:
     """The same values, having arrived as a parameter."""
-    if Outside not in map(type, values):
+    if ExternalRef not in map(type, values):
         return values
-    return tuple([a._replace(handed_in=True) if type(a) is Outside else a for a in values])
+    return tuple([a._replace(handed_in=True) if type(a) is ExternalRef else a for a in values])
 
 
 def derived(*sources: Atom) -> Values:
     """An unknown that was computed from these."""
-    via = via_of(sources)
+    via = provenance_of(sources)
     return (Unknown(still_open(via)),) if via else UNKNOWN
 
 

@@ -8,7 +8,7 @@ from portlint.analysis.values.marks import ANY_CALL, Mark
 
 if TYPE_CHECKING:
     from portlint.analysis.index.program import Code, Place
-    from portlint.analysis.values.atoms import Arguments, Lazy, Outside, Values
+    from portlint.analysis.values.atoms import Arguments, ExternalRef, Lazy, Values
     from portlint.ir.nodes import NodeId
     from portlint.ir.spans import Origin
 
@@ -22,14 +22,14 @@ class Budget:
         self.steps = steps
 
 
-class Context:
+class Budgeted:
     budget: Budget | None = None
     """That of the question which made it."""
     depth = 0
     """How many calls deep it is."""
 
 
-class Frame(Context):
+class Frame(Budgeted):
     """One run of a function, or of a unit's top level.
 
     Each parameter is *given* by a call; or *open*, standing for whatever any caller may pass; or
@@ -68,7 +68,7 @@ class Frame(Context):
         return twin
 
 
-class Construction(Context, Mark):
+class Construction(Budgeted, Mark):
     """One call of a class, which is also the mark on what that call passed.
 
     With no `arguments` it stands for every call, or for an instance that no call makes.
@@ -92,10 +92,15 @@ class Gap(Mark):
     """The node at which a value stopped being known."""
 
     __slots__ = ("frame", "is_escape", "node", "rest", "thing")
-    is_a_callers = False
+    from_caller = False
 
     def __init__(
-        self, frame: Frame, node: NodeId, thing: Outside | None = None, *, is_escape: bool = False
+        self,
+        frame: Frame,
+        node: NodeId,
+        thing: ExternalRef | None = None,
+        *,
+        is_escape: bool = False,
     ) -> None:
         self.frame = frame
         self.node = node
@@ -108,8 +113,8 @@ class Gap(Mark):
 
 LIMIT = Mark()
 """The gap is there because a limit was reached."""
-LIMIT.rest, LIMIT.is_a_callers = LIMIT, False
+LIMIT.rest, LIMIT.from_caller = LIMIT, False
 
 LEFT_OUT = Mark()
 """On a None that stands for a keyword which an unpacked mapping may not hold."""
-LEFT_OUT.is_a_callers = False
+LEFT_OUT.from_caller = False

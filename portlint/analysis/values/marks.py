@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 class Mark:
     rest: Mark | None = None
     """What an unknown that is computed from the marked value keeps of the mark."""
-    is_a_callers = True
+    from_caller = True
 
 
-Via = tuple[Mark, ...]
+Provenance = tuple[Mark, ...]
 
 
 class Passed(Mark):
@@ -74,22 +74,22 @@ class Open(Mark):
         return self._attributes[key]
 
 
-def was_passed(via: Via) -> bool:
+def was_passed(via: Provenance) -> bool:
     """Whether some caller has a say in the value."""
-    return any(mark.is_a_callers for mark in via)
+    return any(mark.from_caller for mark in via)
 
 
-def union(first: Via, second: Via) -> Via:
+def union(first: Provenance, second: Provenance) -> Provenance:
     if not first or first == second:
         return second
     for mark in second:
         # A few gaps are enough to explain an unknown, and most unknowns are never asked about.
-        is_wanted = mark.is_a_callers or len(first) < Limits.variants
+        is_wanted = mark.from_caller or len(first) < Limits.variants
         if mark not in first and (is_wanted or type(mark) not in map(type, first)):
             first += (mark,)
     return first
 
 
-def still_open(via: Via) -> Via:
+def still_open(via: Provenance) -> Provenance:
     """What a part of an unknown thing keeps: a caller may yet reveal it, but none has."""
     return tuple(dict.fromkeys([mark.rest for mark in via if mark.rest])) if via else via

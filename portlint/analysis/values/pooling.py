@@ -15,7 +15,7 @@ from portlint.analysis.values.atoms import (
     Values,
     fixed,
     join,
-    via_of,
+    provenance_of,
 )
 
 
@@ -32,12 +32,14 @@ def pooled(versions: Values) -> Values:
             kept.append(atom)
     if lists := groups.pop(Collection, None):
         items = dict.fromkeys(item for each in lists for item in each.items)
-        kept.append(Collection(tuple(items), False, origins=_origins(lists), via=via_of(lists)))
+        kept.append(
+            Collection(tuple(items), False, origins=_origins(lists), via=provenance_of(lists))
+        )
     if tables := groups.pop(Table, None):
         entries = tuple({(perhaps(k), v): None for each in tables for k, v in each.entries})
         if len(entries) > Limits.options // 4:
             entries = (*entries[: Limits.options // 4], (None, fixed(*CUT_SHORT)))
-        kept.append(Table(entries, origins=_origins(tables), via=via_of(tables)))
+        kept.append(Table(entries, origins=_origins(tables), via=provenance_of(tables)))
     return (*kept, *(atom for group in groups.values() for atom in _least_and_most(group)))
 
 
@@ -56,7 +58,8 @@ def _least_and_most(versions: list[Any]) -> list[Any]:
     most = tuple((name, _AnyOf(tuple(values))) for name, values in options.items())
     least = tuple(field for field in most if all(field[0] in each for each in settings))
     return [
-        versions[0]._replace(fields=f, via=via_of(versions)) for f in dict.fromkeys((least, most))
+        versions[0]._replace(fields=f, via=provenance_of(versions))
+        for f in dict.fromkeys((least, most))
     ]
 
 

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from portlint.analysis.limits import Limits
-from portlint.analysis.values.marks import Via, union
+from portlint.analysis.values.marks import Provenance, union
 from portlint.ir.spans import Origin
 
 HOLE = "\0"
@@ -26,7 +26,7 @@ class Piece(NamedTuple):
     text: str
     """The characters; the variable's name; or the root: `.`, `~` or `<tmp>`."""
     origin: Origin | None = None
-    via: Via = ()
+    via: Provenance = ()
 
 
 class Text(NamedTuple):
@@ -37,17 +37,17 @@ class Text(NamedTuple):
     """A path object rather than a string."""
 
     @staticmethod
-    def of(text: str, origin: Origin | None = None, via: Via = ()) -> Text:
+    def of(text: str, origin: Origin | None = None, via: Provenance = ()) -> Text:
         piece = _new(Piece, ("literal", text.replace(HOLE, "\ufffd"), origin, via))
         return _new(Text, ((piece,), False))
 
     @staticmethod
-    def unknown(via: Via = (), note: str = "") -> Text:
+    def unknown(via: Provenance = (), note: str = "") -> Text:
         """`note` lets a rule recognise an unknown that it made itself."""
         return Text((Piece("unknown", note, None, via),))
 
     @staticmethod
-    def env(name: str, via: Via = ()) -> Text:
+    def env(name: str, via: Provenance = ()) -> Text:
         """The value of an environment variable."""
         return Text((Piece("env", name, None, via),))
 
@@ -113,8 +113,8 @@ class Text(NamedTuple):
         return Text(tuple(pieces), self.is_path)
 
     @property
-    def via(self) -> Via:
-        via: Via = ()
+    def via(self) -> Provenance:
+        via: Provenance = ()
         for piece in self.pieces:
             if more := piece.via:
                 via = union(via, more) if via else more
@@ -143,7 +143,7 @@ class Text(NamedTuple):
             for piece in self.pieces
         )
 
-    def tagged(self, via: Via) -> Text:
+    def tagged(self, via: Provenance) -> Text:
         pieces = [
             _new(Piece, (kind, text, origin, union(own, via) if own else via))
             for kind, text, origin, own in self.pieces or (Piece("literal", ""),)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from portlint.analysis.values.atoms import (
+    ExternalRef,
     Lazy,
-    Outside,
 )
 from portlint.analysis.values.frames import Frame
 from portlint.api.use import Use, uses_of
@@ -34,7 +34,7 @@ class Event:
 
     def outside(self, name: str) -> Value:
         """For a model: the outside thing of that name."""
-        return Value(self._evaluator, self._frame, (Outside(name),))
+        return Value(self._evaluator, self._frame, (ExternalRef(name),))
 
     def _value(self, lazy: Lazy | None) -> Value | None:
         return Value(self._evaluator, self._frame, lazy) if lazy else None

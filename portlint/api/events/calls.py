@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from portlint.analysis.evaluate.calls import foreign, scope_of
 from portlint.analysis.values.atoms import (
     Collection,
+    ExternalRef,
     Function,
     Invocation,
-    Outside,
     Table,
     fixed,
 )
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 class Call(Expression):
     """A call of an outside function, or of a method on something that is not first-party."""
 
-    def __init__(self, evaluator: Evaluator, call: Invocation, callee: Outside | None) -> None:
+    def __init__(self, evaluator: Evaluator, call: Invocation, callee: ExternalRef | None) -> None:
         super().__init__(evaluator, call.node, call.frame)
         self._arguments = call.arguments
         self._callee = callee

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from portlint.analysis.flow.uses import use_by
 from portlint.analysis.values.atoms import (
-    Outside,
+    ExternalRef,
     Table,
 )
 from portlint.analysis.values.frames import Frame
@@ -30,7 +30,9 @@ T = TypeVar("T")
 class Reference(Expression):
     """An outside thing is named, whether or not it is then called."""
 
-    def __init__(self, evaluator: Evaluator, node: NodeId, frame: Frame, thing: Outside) -> None:
+    def __init__(
+        self, evaluator: Evaluator, node: NodeId, frame: Frame, thing: ExternalRef
+    ) -> None:
         super().__init__(evaluator, node, frame)
         self.name = thing.name
         self.value = Value(evaluator, frame, (thing,))
@@ -138,7 +140,7 @@ class Binding(Expression):
 class Attribute(Event):
     """An attribute of an outside thing is read."""
 
-    def __init__(self, evaluator: Evaluator, attribute: Outside) -> None:
+    def __init__(self, evaluator: Evaluator, attribute: ExternalRef) -> None:
         super().__init__(evaluator, evaluator.nowhere)
         self.name = attribute.name
         self.base = Value(evaluator, self._frame, (attribute.base,) if attribute.base else ())

@@ -94,7 +94,7 @@ class Calls(Proxies):
                 added = self.add(ir.Sequence(tuple(values[2:]), False, span))
                 self.change(base, "extend", None, added, span)
             else:
-                self.change(base, "disturb", None, self.constant(None), span)
+                self.change(base, "remove_or_reorder", None, self.constant(None), span)
         elif method.name in ("call", "apply", "bind"):
             # If this is a function, it has a caller that is not followed.
             self.add(ir.Call(self.opaque(), (method.base,), (), None, self.at(node)))

@@ -15,10 +15,10 @@ from portlint.analysis.values.atoms import (
     Atom,
     Class,
     Collection,
+    ExternalRef,
     Function,
     Lazy,
     Module,
-    Outside,
     Table,
     Values,
     constant_of,
@@ -42,7 +42,7 @@ def property_of(table: Table, name: str, look_in: Callable[[Atom], Values]) -> V
     """`look_in` reads the same property of something that was spread into the object."""
     written = _property_of(table, name, look_in, aliased=False)
     # A method is taken to stay what it is. Were it replaced, the new one's own flow would say so.
-    is_code = all(type(atom) in (Function, Class, Module, Outside) for atom in written)
+    is_code = all(type(atom) in (Function, Class, Module, ExternalRef) for atom in written)
     return written if is_code else _property_of(table, name, look_in, aliased=True)
 
 
@@ -125,7 +125,7 @@ def _within(holder: Lazy) -> Values:
 
 
 def _copied(evaluator: Evaluator, source: Lazy) -> Values:
-    return tuple(Table(((None, fixed(a)),)) if isinstance(a, Outside) else a for a in source())
+    return tuple(Table(((None, fixed(a)),)) if isinstance(a, ExternalRef) else a for a in source())
 
 
 FUNCTIONS: dict[str, Callable[[Evaluator, Lazy], Values]] = {

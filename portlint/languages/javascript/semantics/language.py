@@ -20,12 +20,12 @@ from portlint.analysis.values.atoms import (
     Atom,
     Class,
     Collection,
+    ExternalRef,
     Function,
     Instance,
     Invocation,
     Lazy,
     Module,
-    Outside,
     Partial,
     Table,
     Unknown,
@@ -91,7 +91,7 @@ _LEADING_GLOBALS = (
     *("crypto", "fetch", "performance", "process", "Request"),
 )
 """Those that lead to something watched under another name than their own."""
-_LISTEN: Values = (Outside("node:net.Server().listen"),)
+_LISTEN: Values = (ExternalRef("node:net.Server().listen"),)
 """Every framework's application has `listen`, and passes it on to a server."""
 _MOST_KEYS = 32
 
@@ -137,13 +137,13 @@ class JavaScript(Language):
 
     def implicit_global(self, path: str, name: str) -> Values | None:
         if name in GLOBALS:
-            return (Outside(GLOBALS[name]),)
+            return (ExternalRef(GLOBALS[name]),)
         file = paths.in_project(path)
         if name != IMPORT_META:
             return {"__filename": (file,), "__dirname": (paths.parent(file),)}.get(name)
         places = [(key, fixed(file)) for key in ("url", "filename", "path")]
         places += [(key, fixed(paths.parent(file))) for key in ("dirname", "dir")]
-        return (Outside(IMPORT_META, fields=tuple(places)),)
+        return (ExternalRef(IMPORT_META, fields=tuple(places)),)
 
     def exported(self, evaluator: Evaluator, module: Module, name: str | None) -> Values | None:
         if module.path.endswith(".json"):
@@ -159,7 +159,7 @@ class JavaScript(Language):
         return UNKNOWN if data is None else json_modules.value_of(data)
 
     def attribute(self, evaluator: Evaluator, base: Atom, name: str) -> Values | None:
-        if isinstance(base, Outside):
+        if isinstance(base, ExternalRef):
             return _outside_attribute(base, name)
         if isinstance(base, Table):
             return collections.property_of(base, name, lambda a: self._read(evaluator, a, name))
@@ -172,7 +172,7 @@ class JavaScript(Language):
         return _LISTEN if name == "listen" else None
 
     def _read(self, evaluator: Evaluator, base: Atom, name: str) -> Values:
-        if isinstance(base, Outside):
+        if isinstance(base, ExternalRef):
             return evaluator.objects.outside_attribute(base, name, self)
         if isinstance(base, Module):
             return exports.member(evaluator, base, name)
@@ -189,7 +189,7 @@ class JavaScript(Language):
             for name in names
         )
 
-    def call(self, evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | None:
+    def call(self, evaluator: Evaluator, callee: ExternalRef, call: Invocation) -> Values | None:
         name, first = callee.name, call.arguments.get(0)
         if function := path_objects.FUNCTIONS.get(name):
             return path_objects.call(evaluator, function, call.arguments)
@@ -254,7 +254,7 @@ class JavaScript(Language):
 
     def instance_of(self, annotation: str, placeholder: Atom) -> Atom:
         if annotation.startswith("npm:"):
-            return Outside(annotation + "()", via=placeholder.via)
+            return ExternalRef(annotation + "()", via=placeholder.via)
         return placeholder
 
     def assigned(self, evaluator: Evaluator, base: Atom, name: str, value: Lazy) -> Values | None:
@@ -271,7 +271,9 @@ class JavaScript(Language):
 
 def _injected(provided: Values, otherwise: Lazy) -> Values:
     """Where no rule knows the provider, the decorator's own result is all that there is."""
-    is_bare = all(isinstance(a, Outside) and a.name.lower().endswith("inject()") for a in provided)
+    is_bare = all(
+        isinstance(a, ExternalRef) and a.name.lower().endswith("inject()") for a in provided
+    )
     return otherwise() if is_bare or all(type(a) is Function for a in provided) else provided
 
 
@@ -279,14 +281,14 @@ def _after_the_first(arguments: Arguments) -> Arguments:
     return arguments._replace(positional=arguments.positional[1:])
 
 
-def _outside_attribute(base: Outside, name: str) -> Values | None:
+def _outside_attribute(base: ExternalRef, name: str) -> Values | None:
     dotted = f"{base.name}.{name}"
     if base.name == "globalThis":
-        return (Outside(GLOBALS[name]),) if name in GLOBALS else UNKNOWN
+        return (ExternalRef(GLOBALS[name]),) if name in GLOBALS else UNKNOWN
     if name == "default" and base.base is None:  # A module's default export is the module.
         return (base,)
     if name == "listen":
         return _LISTEN
     if dotted in path_objects.CONSTANTS:
         return (Text.of(path_objects.CONSTANTS[dotted]),)
-    return (Outside(_SAME_AS[dotted], via=base.via),) if dotted in _SAME_AS else None
+    return (ExternalRef(_SAME_AS[dotted], via=base.via),) if dotted in _SAME_AS else None

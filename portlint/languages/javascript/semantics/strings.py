@@ -5,7 +5,14 @@ from itertools import product
 from typing import Any
 
 from portlint.analysis.evaluate import strings
-from portlint.analysis.values.atoms import Arguments, Values, constant_of, join, tagged, via_of
+from portlint.analysis.values.atoms import (
+    Arguments,
+    Values,
+    constant_of,
+    join,
+    provenance_of,
+    tagged,
+)
 from portlint.analysis.values.text import Text
 
 _MOST_OPTIONS = 8
@@ -39,7 +46,7 @@ def call_method(text: Text, name: str, arguments: Arguments) -> Values:
     for atoms in product(*(each()[:_MOST_OPTIONS] for each in arguments.positional[:2])):
         boxes = [constant_of(atom) for atom in atoms]
         result = _apply(name, text, [box[0] for box in boxes if box]) if all(boxes) else None
-        results.append(tagged(result or (Text.unknown(text.via),), via_of(atoms)))
+        results.append(tagged(result or (Text.unknown(text.via),), provenance_of(atoms)))
     return join(results)
 
 

@@ -74,7 +74,7 @@ class Assignments(Mutations):
     def _assign_item(self, target: cst.Subscript, value: NodeId) -> None:
         base, key = self.expression(target.value), self.key(target)
         if isinstance(target.slice[0].slice, cst.Slice):
-            self.change(target.value, base, ("extend", None, value), self.disturbance())
+            self.change(target.value, base, ("extend", None, value), self.removal_or_reordering())
         else:
             self.change(target.value, base, ("item", key, value))
 
@@ -91,7 +91,7 @@ class Assignments(Mutations):
                 self._delete(element.value)
         elif isinstance(target, cst.Subscript):
             base = self.expression(target.value)
-            self.change(target.value, base, self.disturbance(self.key(target)))
+            self.change(target.value, base, self.removal_or_reordering(self.key(target)))
         elif isinstance(target, cst.Attribute):
             self.expression(target.value)
 

@@ -106,7 +106,7 @@ class Mutations(Definitions):
             case "add" | "append" | "put" | "put_nowait" | "set", [item]:
                 return [("append", None, item)]
             case ("insert", [_, item]) | ("appendleft", [item]):
-                return [("append", None, item), self.disturbance()]
+                return [("append", None, item), self.removal_or_reordering()]
             case "setdefault", [key, value]:
                 return [("default", key, value)]
             case "extend" | "update", sources:
@@ -117,19 +117,19 @@ class Mutations(Definitions):
                 named = [self.add(ir.Mapping(entries, call.span))] if entries else []
                 return [("extend", None, source) for source in (*sources, *named)]
             case "pop", [key, *_]:
-                return [self.disturbance(key)]
+                return [self.removal_or_reordering(key)]
             case ("clear" | "pop" | "popitem" | "reverse" | "sort", []) | ("remove", [_]):
-                return [self.disturbance()]
+                return [self.removal_or_reordering()]
         return []
 
-    def disturbance(self, key: NodeId | None = None) -> Edit:
-        return "disturb", key, self.constant(None)
+    def removal_or_reordering(self, key: NodeId | None = None) -> Edit:
+        return "remove_or_reorder", key, self.constant(None)
 
     def change(self, holder: cst.BaseExpression, base: NodeId, *edits: Edit) -> None:
         """Records edits to `base`, and that whatever `holder` names now holds their result."""
         graph, span = self.graph, self.at(holder)
         if self.is_repeated:
-            edits = (*edits, self.disturbance())
+            edits = (*edits, self.removal_or_reordering())
         if self._changes_attributes(holder, base, edits):
             return
         changed = self._edited(base, edits, span)

@@ -116,7 +116,9 @@ class Statements(Assignments):
         if isinstance(call, ir.Call) and isinstance(method := nodes[call.callee], ir.Attribute):
             name = self.graph.name_read_by(method.base)
             if name and not self.graph.is_receiver(method.base):
-                names[name] = self.add(ir.Changed(method.base, "within", None, manager, call.span))
+                names[name] = self.add(
+                    ir.Changed(method.base, "in_context_manager", None, manager, call.span)
+                )
 
     def _match(self, node: cst.Match) -> None:
         subject, graph = self.expression(node.subject), self.graph

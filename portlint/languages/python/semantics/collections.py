@@ -16,9 +16,9 @@ from portlint.analysis.values.atoms import (
     Arguments,
     Atom,
     Collection,
+    ExternalRef,
     Invocation,
     Lazy,
-    Outside,
     Table,
     Unknown,
     Values,
@@ -70,7 +70,9 @@ def call_method(
     return (Collection(tuple(items), False, base.sealed, via=base.via),)
 
 
-def unseen_entry(evaluator: Evaluator, base: Unknown | Outside, call: Invocation) -> Values | None:
+def unseen_entry(
+    evaluator: Evaluator, base: Unknown | ExternalRef, call: Invocation
+) -> Values | None:
     """`config.get("host", "localhost")` may be its default, whatever else the mapping holds."""
     nodes = call.frame.code.nodes
     node = nodes[call.node]

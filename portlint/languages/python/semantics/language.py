@@ -18,12 +18,12 @@ from portlint.analysis.values.atoms import (
     Atom,
     Class,
     Collection,
+    ExternalRef,
     Function,
     Instance,
     Invocation,
     Lazy,
     Module,
-    Outside,
     Partial,
     Scalar,
     Table,
@@ -67,7 +67,7 @@ _NEVER_RETURN = ("sys.exit", "exit", "os._exit", "os.abort")
 _CLEARLY_OF_A_PATH = ("joinpath", "with_name", "with_suffix", "with_stem", "iterdir", "rglob")
 _CLEARLY_OF_A_STRING = ("upper", "lower", "strip", "lstrip", "rstrip", "removeprefix", "encode")
 _SHOW_IT_IS_TEXT: dict[str, tuple[type[Atom], ...]] = {
-    **dict.fromkeys(_CLEARLY_OF_A_PATH, (Unknown, Outside)),
+    **dict.fromkeys(_CLEARLY_OF_A_PATH, (Unknown, ExternalRef)),
     **dict.fromkeys(_CLEARLY_OF_A_STRING, (Unknown,)),
 }
 _TELL_NOTHING = ("typing", "collections", "os.PathLike", "_typeshed", "types.", "numbers.")
@@ -131,7 +131,7 @@ class Python(Language):
         call = Invocation(Arguments((fixed(Text.of(name)),)), evaluator.top_of(file), 0)
         return evaluator.calls.apply(getter, call) or None if getter else None
 
-    def call(self, evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | None:
+    def call(self, evaluator: Evaluator, callee: ExternalRef, call: Invocation) -> Values | None:
         name, arguments = callee.name, call.arguments
         if function := pathlib.FUNCTIONS.get(name):
             return pathlib.call(evaluator, function, arguments)
@@ -153,7 +153,7 @@ class Python(Language):
             forward = forwarding.forwards(evaluator, name, arguments)
             callees = forward.callee if forward else ()
             if forward and any(
-                type(each) in (Function, Class, Partial, Outside) for each in callees
+                type(each) in (Function, Class, Partial, ExternalRef) for each in callees
             ):
                 return evaluator.calls.apply(callees, call._replace(arguments=forward.arguments))
         if name.endswith(".strftime"):
@@ -212,9 +212,9 @@ class Python(Language):
         return None if text.is_path else strings.call_method(evaluator, text, name, call.arguments)
 
     def attribute(self, evaluator: Evaluator, base: Atom, name: str) -> Values | None:
-        if isinstance(base, Outside):
+        if isinstance(base, ExternalRef):
             if base.name == "builtins":
-                return (Outside(name),)
+                return (ExternalRef(name),)
             constant = pathlib.CONSTANTS.get(f"{base.name}.{name}")
             return (Text.of(constant),) if constant else None
         if isinstance(base, Text):
@@ -228,7 +228,7 @@ class Python(Language):
             return (Text.of(node_of(base).name),)
         if name == "__subclasses__" and isinstance(base, Class):
             heirs = Collection(tuple(map(fixed, evaluator.objects.subclasses(base))), exact=False)
-            return (Partial((Outside("list"),), Arguments((fixed(heirs),))),)
+            return (Partial((ExternalRef("list"),), Arguments((fixed(heirs),))),)
         if name == "__dict__" and (table := records.as_table(evaluator, base)):
             return (table,)
         if name in records.FIELD_TABLES:
@@ -237,7 +237,7 @@ class Python(Language):
         return None
 
     def item(self, evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame) -> Values | None:
-        if type(base) is Outside and base.name == "globals()" and base.invocation:
+        if type(base) is ExternalRef and base.name == "globals()" and base.invocation:
             module = fixed(Module(base.invocation.frame.code.file.path))
             return _looked_up(
                 evaluator, base.invocation._replace(arguments=Arguments((module, key)))
@@ -274,7 +274,7 @@ class Python(Language):
             return pathlib.as_path(Text.unknown(placeholder.via))
         if "." not in annotation or annotation.startswith(_TELL_NOTHING):
             return placeholder
-        return Outside(annotation + "()", via=placeholder.via)
+        return ExternalRef(annotation + "()", via=placeholder.via)
 
     def validated(self, evaluator: Evaluator, cls: Class, name: str, values: Values) -> Values:
         return records.validated(evaluator, cls, name, values)
@@ -345,7 +345,7 @@ def _looked_up(evaluator: Evaluator, call: Invocation) -> Values | None:
 
 def _any_attribute(evaluator: Evaluator, base: Atom, name: Text, call: Invocation) -> Values:
     """A rule may know what every method of an outside thing does."""
-    if not isinstance(base, Outside):
+    if not isinstance(base, ExternalRef):
         return derived(base) if isinstance(base, Unknown) else derived(base, name)
     known = evaluator.calls.special(base, "missing attribute", call.frame, call.node) or ()
     return tagged(known, still_open(name.via)) or derived(base, name)

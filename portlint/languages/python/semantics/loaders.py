@@ -5,7 +5,7 @@ from __future__ import annotations
 from posixpath import normpath
 from typing import TYPE_CHECKING
 
-from portlint.analysis.values.atoms import UNKNOWN, Invocation, Module, Outside, Values, join
+from portlint.analysis.values.atoms import UNKNOWN, ExternalRef, Invocation, Module, Values, join
 from portlint.analysis.values.text import HOLE
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def _named(evaluator: Evaluator, function: str, name: str, call: Invocation) -> 
 
 
 def _at_paths(evaluator: Evaluator, specs: Values) -> Values:
-    calls = (spec.invocation for spec in specs if type(spec) is Outside)
+    calls = (spec.invocation for spec in specs if type(spec) is ExternalRef)
     locations = (each.arguments.get(1, "location") for each in calls if each)
     texts = evaluator.texts(join([location() for location in locations if location]))
     paths = (normpath(text.skeleton.removeprefix(f"{HOLE}/")) for text in texts)

@@ -11,7 +11,7 @@ from portlint.analysis.values.atoms import (
     Atom,
     Class,
     Collection,
-    Outside,
+    ExternalRef,
     Scalar,
     Table,
     Unknown,
@@ -21,7 +21,7 @@ from portlint.analysis.values.atoms import (
     fixed,
     is_none,
     join,
-    via_of,
+    provenance_of,
 )
 from portlint.analysis.values.frames import LIMIT
 from portlint.analysis.values.marks import union
@@ -51,7 +51,7 @@ def operate(evaluator: Evaluator, operator: str, operands: list[Values]) -> Valu
     for operand in operands[1:]:
         narrower = min(len(result), len(operand))
         if len(result) * len(operand) > Limits.combinations and narrower > Limits.variants // 2:
-            operand = (Unknown((LIMIT, *via_of(operand))),)
+            operand = (Unknown((LIMIT, *provenance_of(operand))),)
         result = join([_binary(evaluator, operator, a, b) for a in result for b in operand])
     return result
 
@@ -59,7 +59,7 @@ def operate(evaluator: Evaluator, operator: str, operands: list[Values]) -> Valu
 def _binary(evaluator: Evaluator, operator: str, left: Atom, right: Atom) -> Values:
     if operator == "%" and isinstance(left, Text):
         return formatting.percent(evaluator, left, right)
-    if operator == "|" and isinstance(left, Outside) and isinstance(right, Outside):
+    if operator == "|" and isinstance(left, ExternalRef) and isinstance(right, ExternalRef):
         return (Collection((fixed(left), fixed(right)), exact=False),)  # A set of flags.
     if operator == "|" and Class in (type(left), type(right)):
         return left, right
@@ -87,7 +87,7 @@ def _is_kind(atoms: Values, asks_for_text: bool) -> Values | None:
     is_text = all(isinstance(atom, Text) and atom.literal and not atom.is_path for atom in atoms)
     if not is_text and not all(isinstance(atom, Collection) for atom in atoms):
         return None
-    return (Scalar(is_text == asks_for_text, None, via_of(atoms)),)
+    return (Scalar(is_text == asks_for_text, None, provenance_of(atoms)),)
 
 
 def _negated(atom: Atom) -> Values:

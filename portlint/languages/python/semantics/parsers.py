@@ -12,9 +12,9 @@ import tomli
 from portlint.analysis.values.atoms import (
     Atom,
     Collection,
+    ExternalRef,
     Invocation,
     Lazy,
-    Outside,
     Scalar,
     Table,
     Values,
@@ -31,11 +31,11 @@ _DATA = {"json.loads": json.loads, "tomllib.loads": tomli.loads}
 _URL = re.compile(r"[^/]*://(?P<netloc>(?:[^/@]*@)?(?P<hostname>[^/:?#]*)[^/?#]*)")
 
 
-def call(evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | None:
+def call(evaluator: Evaluator, callee: ExternalRef, call: Invocation) -> Values | None:
     source = call.arguments.positional[0]
     if callee.name in ("urllib.parse.urlparse", "urllib.parse.urlsplit"):
         parts = [(part, partial(_parts, evaluator, source, part)) for part in _URL.groupindex]
-        return (Outside(callee.name + "()", callee, call, tuple(parts)),)
+        return (ExternalRef(callee.name + "()", callee, call, tuple(parts)),)
     if callee.name not in _DATA:
         return None
     try:

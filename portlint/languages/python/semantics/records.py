@@ -17,10 +17,10 @@ from portlint.analysis.values.atoms import (
     Atom,
     Class,
     Collection,
+    ExternalRef,
     Instance,
     Invocation,
     Lazy,
-    Outside,
     Table,
     Values,
     distinct,
@@ -70,7 +70,7 @@ def _member_value(declared: Lazy, name: str, is_text: bool) -> Lazy:
     automatic = (Text.of(name.lower()),) if is_text else UNKNOWN
     return lambda: join(
         [
-            automatic if isinstance(a, Outside) and a.name == "enum.auto()" else (a,)
+            automatic if isinstance(a, ExternalRef) and a.name == "enum.auto()" else (a,)
             for a in declared()
         ]
     )
@@ -81,7 +81,7 @@ def field_default(evaluator: Evaluator, declared: Values) -> Values:
 
 
 def _default(evaluator: Evaluator, atom: Atom) -> Values:
-    if not isinstance(atom, Outside):
+    if not isinstance(atom, ExternalRef):
         return (atom,)
     call = atom.invocation
     if call is None or atom.name.removesuffix("()").rpartition(".")[2] not in FIELD_MAKERS:
@@ -94,11 +94,11 @@ def _default(evaluator: Evaluator, atom: Atom) -> Values:
     return field_default(evaluator, default()) if default else ()
 
 
-def call(evaluator: Evaluator, callee: Outside, call: Invocation) -> Values | None:
+def call(evaluator: Evaluator, callee: ExternalRef, call: Invocation) -> Values | None:
     """The functions that make a record without a class, or that list a class's fields."""
     name, arguments = callee.name, call.arguments
     if name in _NAMESPACES:
-        return (Outside(name + "()", callee, call, arguments.keywords),)
+        return (ExternalRef(name + "()", callee, call, arguments.keywords),)
     if name == "collections.namedtuple()" and callee.invocation:
         return (_named_tuple(evaluator, callee, callee.invocation.arguments, call),)
     if name in ("vars", "dataclasses.asdict") and arguments.positional:
@@ -176,13 +176,17 @@ def validated(evaluator: Evaluator, cls: Class, name: str, values: Values) -> Va
     return join(found)
 
 
-def _named_tuple(evaluator: Evaluator, kind: Outside, made: Arguments, call: Invocation) -> Outside:
+def _named_tuple(
+    evaluator: Evaluator, kind: ExternalRef, made: Arguments, call: Invocation
+) -> ExternalRef:
     declared = (made.get(1, "field_names") or fixed())()
     if any(isinstance(atom, Collection) for atom in declared):
         declared = containers.elements(evaluator, declared)
     names = " ".join(text.pattern for text in evaluator.texts(declared)).replace(",", " ").split()
     given = ((name, call.arguments.get(position, name)) for position, name in enumerate(names))
-    return Outside(kind.name + "()", kind, call, tuple((n, value) for n, value in given if value))
+    return ExternalRef(
+        kind.name + "()", kind, call, tuple((n, value) for n, value in given if value)
+    )
 
 
 def _members(evaluator: Evaluator, holders: Values, frame: Frame) -> Values | None:
@@ -222,10 +226,12 @@ def field_table(evaluator: Evaluator, holder: Atom, asked_by: str) -> Table | No
 def _described(evaluator: Evaluator, cls: Class, field: ir.Binding) -> Values:
     """It has the field's name, and the keywords of `field(...)`, such as `metadata`."""
     declared = () if field.value is None else evaluator.evaluate(field.value, cls.frame)
-    makers = (atom.invocation for atom in declared if isinstance(atom, Outside))
+    makers = (atom.invocation for atom in declared if isinstance(atom, ExternalRef))
     keywords = [each for maker in makers if maker for each in maker.arguments.keywords]
     name = ("name", fixed(Text.of(field.name)))
-    return (Outside("dataclasses.Field()", fields=(("metadata", _NO_METADATA), *keywords, name)),)
+    return (
+        ExternalRef("dataclasses.Field()", fields=(("metadata", _NO_METADATA), *keywords, name)),
+    )
 
 
 def set_name_arguments(instance: Instance) -> Arguments:

@@ -14,13 +14,13 @@ from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     Arguments,
     Atom,
-    Outside,
+    ExternalRef,
     Scalar,
     Values,
     constant_of,
     join,
+    provenance_of,
     tagged,
-    via_of,
 )
 from portlint.analysis.values.text import HOLE, Text
 from portlint.languages.python.semantics.formatting import braces
@@ -51,7 +51,7 @@ def call_method(evaluator: Evaluator, text: Text, name: str, arguments: Argument
         boxes = [constant_of(atom) for atom in atoms]
         constants = [box[0] for box in boxes if box]
         result = _apply(text, name, constants) if all(boxes) and not arguments.keywords else None
-        results.append(tagged(result or (Text.unknown(text.via),), via_of(atoms)))
+        results.append(tagged(result or (Text.unknown(text.via),), provenance_of(atoms)))
     return join(results)
 
 
@@ -74,7 +74,7 @@ def substituted(evaluator: Evaluator, arguments: Arguments) -> Values | None:
 
 
 def _uncompiled(pattern: Atom) -> Values:
-    if isinstance(pattern, Outside) and pattern.name == "re.compile()" and pattern.invocation:
+    if isinstance(pattern, ExternalRef) and pattern.name == "re.compile()" and pattern.invocation:
         match pattern.invocation.arguments:
             case Arguments(positional=(source,), keywords=()):
                 return source()

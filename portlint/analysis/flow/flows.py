@@ -11,7 +11,7 @@ from portlint.ir import words
 from portlint.ir.outline import COMPUTED
 
 
-class Searches:
+class Flows:
     def __init__(self, resolver: Resolver) -> None:
         self.resolver = resolver
         self.changes_to_node = cache(partial(changes.changes_to_node, resolver))
@@ -28,7 +28,7 @@ class Searches:
         found = []
         for code in map(resolver.program.code, sorted(units, key=resolver.program.rank)):
             for store in (Store(code, node, ()) for node in code.graph.mentions.get(word, ())):
-                verdict = resolver.is_owner(resolver.values(code, store.change.base, ()), owner)
+                verdict = resolver.is_owner(resolver.values(code, store.ir_node.base, ()), owner)
                 if verdict or (verdict is None and is_lost and _is_likely(store, name, owner)):
                     found.append(store)
         return found
@@ -42,6 +42,6 @@ def _is_likely(store: Store, attribute: str, owner: Owner) -> bool:
     """
     if attribute != COMPUTED and store.code.file.language.is_distinctive(attribute):
         return True
-    holder = getattr(store.code.nodes[store.change.base], "name", "").lstrip("_")
+    holder = getattr(store.code.nodes[store.ir_node.base], "name", "").lstrip("_")
     cls = "" if isinstance(owner, str) else getattr(owner[0].nodes[owner[1]], "name", "")
     return holder in usual_names(cls)

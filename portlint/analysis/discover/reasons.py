@@ -17,30 +17,30 @@ from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     Atom,
     Class,
+    ExternalRef,
     Instance,
-    Outside,
     Super,
     Unknown,
     Values,
     tagged,
 )
 from portlint.analysis.values.frames import LIMIT, Frame, Gap
-from portlint.analysis.values.marks import Open, Via, union
+from portlint.analysis.values.marks import Open, Provenance, union
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir.operands import operands
 
-_Explained = tuple[Reason, Via]
+_Explained = tuple[Reason, Provenance]
 """With the marks of the callers who may yet pass something known into the gap."""
 
 
-class Causes:
+class Reasons:
     def __init__(self, evaluator: Evaluator, hooks: HookTable) -> None:
         self._evaluator = evaluator
         self._hooks = hooks
         self._known: dict[object, _Explained] = {}
 
-    def explain(self, via: Via, resembles: str, used_at: Stop, depth: int = 0) -> _Explained:
+    def explain(self, via: Provenance, resembles: str, used_at: Stop, depth: int = 0) -> _Explained:
         """The gravest reason among the gaps. A lost text matches the pattern `resembles`."""
         gaps = [mark for mark in via if type(mark) is Gap]
         gaps = [gap for gap in gaps if gap.frame.code.nodes[gap.node].span] or gaps
@@ -73,15 +73,15 @@ class Causes:
         here = stop_at(frame.code, node_id) if node.span else used_at
         if gap.thing and self._is_input(gap.thing):
             return Reason(Why.INPUT, here), ()
-        via: Via = ()
-        asked: Via = ()
+        via: Provenance = ()
+        asked: Provenance = ()
         for atom in islice(self._went_in(gap), Limits.combinations):
             if type(atom) is Text and _is_like(atom, resembles):
                 return Reason(Why.LOST, here), ()
             atom = atom.receiver if type(atom) is Super else atom
             if isinstance(atom, (Class, Instance)) and self._is_stored(atom):
                 return Reason(Why.INPUT, here), ()
-            if type(atom) is Outside and (
+            if type(atom) is ExternalRef and (
                 atom.invocation or self._hooks.covers("input", atom.name)
             ):
                 via = union(via, self._evaluator.texts((atom,))[0].via)
@@ -92,7 +92,7 @@ class Causes:
         reason, _ = self.explain(via if depth < Limits.nesting else (), resembles, here, depth + 1)
         return reason, asked
 
-    def _is_input(self, thing: Outside) -> bool:
+    def _is_input(self, thing: ExternalRef) -> bool:
         return self._hooks.covers("input", thing.name)
 
     def _is_handler(self, frame: Frame) -> bool:
@@ -101,7 +101,7 @@ class Causes:
         users = map(graph.nodes.__getitem__, graph.users[graph.scopes[frame.scope].definition or 0])
         marks = [user.callee for user in users if type(user) is ir.Call and user.decorating]
         return any(
-            type(a) is Outside and self._is_input(a) for a in self._evaluator.each(marks, top)
+            type(a) is ExternalRef and self._is_input(a) for a in self._evaluator.each(marks, top)
         )
 
     def _is_stored(self, model: Class | Instance) -> bool:
@@ -139,7 +139,11 @@ class Causes:
                 objects = self._evaluator.objects
                 names = objects.fields.record_fields(atom.cls)
                 inner = (objects.attribute(atom, name, atom.cls.frame) for name in names)
-            elif type(atom) is Outside and atom.invocation and not (depth or self._is_input(atom)):
+            elif (
+                type(atom) is ExternalRef
+                and atom.invocation
+                and not (depth or self._is_input(atom))
+            ):
                 inner = (given() for given in atom.invocation.arguments.positional)  # `StringIO(s)`
             for each in islice(inner, Limits.variants):
                 yield from self._flattened(each, depth + 1)

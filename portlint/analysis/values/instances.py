@@ -17,7 +17,7 @@ from portlint.analysis.values.atoms import (
     join,
     tagged,
 )
-from portlint.analysis.values.marks import Mark, Open, Via, still_open
+from portlint.analysis.values.marks import Mark, Open, Provenance, still_open
 from portlint.analysis.values.text import Text
 
 
@@ -48,7 +48,7 @@ def seen_through(instance: Instance, name: str, atom: Atom) -> Values:
     return tagged((atom,), via if is_known else tuple(_kept(via, instance)))
 
 
-def _kept(via: Via, instance: Instance) -> Iterator[Mark]:
+def _kept(via: Provenance, instance: Instance) -> Iterator[Mark]:
     for mark in via:
         if mark not in instance.via:  # It is on the attribute itself.
             yield mark
@@ -61,7 +61,7 @@ def missing(instance: Instance, name: str) -> Values:
     return (Unknown(still_open(_for_attribute(instance.via, name, False))),)
 
 
-def _for_attribute(via: Via, name: str, is_default: bool) -> Via:
+def _for_attribute(via: Provenance, name: str, is_default: bool) -> Provenance:
     return tuple(
         m.of(name, is_default) if type(m) is Open and m.input == "" and not m.whole else m
         for m in via

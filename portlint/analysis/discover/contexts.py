@@ -28,10 +28,12 @@ class Examination(NamedTuple):
         return tracked == self.tracked and all(fact.changed_in < self.round for fact in self.read)
 
 
-class Entry:
+class CallContext:
     """A unit's top level, or a function entered by one call, while its nodes are examined."""
 
-    def __init__(self, frame: Frame, caller: Entry | None = None, mark: Mark | None = None) -> None:
+    def __init__(
+        self, frame: Frame, caller: CallContext | None = None, mark: Mark | None = None
+    ) -> None:
         self.code = frame.code
         self.frame = frame
         self.caller = caller
@@ -54,7 +56,7 @@ class Entry:
         """What its nodes have led into so far."""
         self.calls: dict[NodeId, Invocation] = {}
         self.frames: dict[Hashable, Frame] = {}
-        self.entries: dict[Frame, Entry] = {}
+        self.contexts: dict[Frame, CallContext] = {}
         """Those of its calls."""
         self.replayed: dict[Stop, int] = {}
         """The round in which each site was last answered from its summaries."""
@@ -82,12 +84,12 @@ class Entry:
             self._frames[scope_id] = frame
         return self._frames[scope_id]
 
-    def chain(self) -> Iterator[Entry]:
+    def chain(self) -> Iterator[CallContext]:
         """Itself, then its callers."""
-        entry: Entry | None = self
-        while entry:
-            yield entry
-            entry = entry.caller
+        context: CallContext | None = self
+        while context:
+            yield context
+            context = context.caller
 
     @property
     def stop(self) -> Stop:

@@ -14,8 +14,8 @@ from portlint.analysis.index.program import Place
 from portlint.analysis.values.atoms import (
     Atom,
     Class,
+    ExternalRef,
     Module,
-    Outside,
     Scalar,
     Unknown,
     Values,
@@ -23,10 +23,10 @@ from portlint.analysis.values.atoms import (
     distinct,
     is_blank,
     is_none,
-    via_of,
+    provenance_of,
 )
 from portlint.analysis.values.frames import Frame, Gap
-from portlint.analysis.values.marks import Mark, Open, Via, still_open, union
+from portlint.analysis.values.marks import Mark, Open, Provenance, still_open, union
 from portlint.analysis.values.text import Piece, Text
 from portlint.ir.nodes import NodeId
 from portlint.ir.spans import Origin
@@ -44,7 +44,7 @@ class _Shared(NamedTuple):
     """One for each parameter that was consulted."""
 
 
-class SharedResults:
+class ResultSummaries:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._borrowed = Gap(evaluator.nowhere, 0)
@@ -77,7 +77,7 @@ class SharedResults:
         key = (place, constants, frame.depth if constants else 1)
         if key in self._results:
             return self._results[key]
-        return self._evaluator.memo.work_out(
+        return self._evaluator.memo.memoize(
             self._results, key, lambda: self._evaluated(*key, frame), lambda _: None
         )
 
@@ -114,7 +114,7 @@ class SharedResults:
 
     def _is_complete(self, atom: Atom) -> bool:
         """A container, instance or closure may yet consult parameters that nothing has so far."""
-        if isinstance(atom, Outside):
+        if isinstance(atom, ExternalRef):
             return not self._evaluator.models.knows(atom.name)
         return isinstance(atom, (Text, Unknown, Scalar, Module, Class))
 
@@ -124,13 +124,15 @@ def _is_plain(atom: Atom) -> bool:
 
 
 def _as_passed(atom: Atom, arguments: dict[Mark, Values]) -> Atom:
-    def translated(via: Via) -> Via:
-        result: Via = ()
+    def translated(via: Provenance) -> Provenance:
+        result: Provenance = ()
         for mark in via:
             if type(mark) is Open and mark.whole in arguments:
-                result = union(result, still_open(via_of(arguments[mark.whole])))
+                result = union(result, still_open(provenance_of(arguments[mark.whole])))
             else:
-                result = union(result, via_of(arguments[mark]) if mark in arguments else (mark,))
+                result = union(
+                    result, provenance_of(arguments[mark]) if mark in arguments else (mark,)
+                )
         return result
 
     def written_at(piece: Piece) -> Origin | None:

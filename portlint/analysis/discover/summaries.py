@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from portlint.analysis.discover.contexts import CallContext
 from portlint.analysis.discover.effects import Stop
-from portlint.analysis.discover.entries import Entry
 from portlint.analysis.discover.facts import Dependence, Facts, Input, Rank, Summary
 from portlint.analysis.discover.hooks import Found
 from portlint.analysis.discover.recorder import Recorder
@@ -13,58 +13,58 @@ from portlint.analysis.index.program import Place
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     Atom,
+    ExternalRef,
     Instance,
-    Outside,
     Scalar,
     Values,
     is_blank,
     is_none,
-    via_of,
+    provenance_of,
 )
 from portlint.analysis.values.frames import Frame
-from portlint.analysis.values.marks import Open, Via, still_open, union
+from portlint.analysis.values.marks import Open, Provenance, still_open, union
 from portlint.analysis.values.text import HOLE, Text
 from portlint.ir import nodes as ir
 
-Passed = tuple[Via | None, Via | None]
+_Arrival = tuple[Provenance | None, Provenance | None]
 """How an unknown arrives, and how the wrapper's own default does; None for one that does not."""
 
 
-class Replay:
+class Summaries:
     def __init__(self, evaluator: Evaluator, facts: Facts, recorder: Recorder) -> None:
         self._evaluator = evaluator
         self._facts = facts
         self._recorder = recorder
 
     def remaining(
-        self, wrapper: Place, entry: Entry, receiver: Atom | None, sites: Iterable[Stop]
+        self, wrapper: Place, context: CallContext, receiver: Atom | None, sites: Iterable[Stop]
     ) -> list[Stop]:
         """Replays the sites about which the call reveals nothing, and returns the others."""
-        known: dict[bool, dict[Input, Passed | None]] = {True: {}, False: {}}
+        known: dict[bool, dict[Input, _Arrival | None]] = {True: {}, False: {}}
         remaining = []
         for site in sites:
             summaries = self._facts.summaries[wrapper, site]
             if (
-                entry.replayed.get(site, -1)
+                context.replayed.get(site, -1)
                 > self._facts.summaries.cell((wrapper, site)).changed_in
             ):
                 continue
             inputs = {d.input for summary in summaries for d in summary.dependences}
             is_rootless = all(
-                _is_rootless(each, entry.level + n) for each, (n, _) in summaries.items()
+                _is_rootless(each, context.level + n) for each, (n, _) in summaries.items()
             )
             passed = known[is_rootless]
             for each in inputs - passed.keys():
                 if isinstance(each, int):
-                    passed[each] = self._argument(each, entry.frame, is_rootless)
+                    passed[each] = self._argument(each, context.frame, is_rootless)
                 else:
                     passed[each] = self._attribute(receiver, *each)
-            guard = getattr(entry.code.nodes[site.node], "guard", None)
+            guard = getattr(context.code.nodes[site.node], "guard", None)
             if not summaries or not all(map(passed.get, inputs)):
                 remaining.append(site)
                 continue
-            entry.replayed[site] = self._facts.round
-            if conditions.may_hold(self._evaluator, guard, entry.frame_of(site.node)):
+            context.replayed[site] = self._facts.round
+            if conditions.may_hold(self._evaluator, guard, context.frame_of(site.node)):
                 for (effect, dependences), (_, route) in _widened(summaries).items():
                     if ways := _ways_in(dependences, passed, len(route) == 1):
                         # Its class is now the receiver's concern, but functions still wait.
@@ -72,17 +72,17 @@ class Replay:
                             p for p in effect.waits_for if type(p[0].nodes[p[1]]) is ir.Function
                         )
                         effect = effect._replace(waits_for=frozenset(inner))
-                        self._recorder.replay(entry, effect, route, *ways)
+                        self._recorder.replay(context, effect, route, *ways)
         return remaining
 
-    def _argument(self, parameter: ir.NodeId, frame: Frame, is_rootless: bool) -> Passed | None:
+    def _argument(self, parameter: ir.NodeId, frame: Frame, is_rootless: bool) -> _Arrival | None:
         values = self._evaluator.evaluate(parameter, frame)
         values = tuple(map(_beginning, values)) if is_rootless else values
         if not frame.given.get(parameter):
-            return None, via_of(values)
+            return None, provenance_of(values)
         return _split(values) if all(map(is_blank, values)) else None
 
-    def _attribute(self, receiver: Atom | None, owner: Place, name: str) -> Passed | None:
+    def _attribute(self, receiver: Atom | None, owner: Place, name: str) -> _Arrival | None:
         """Its known values must be all or none of those that any instance has by default."""
         objects = self._evaluator.objects
         line = objects.first_party(receiver.cls) if type(receiver) is Instance else ()
@@ -129,24 +129,28 @@ def _widened(summaries: Mapping[Summary, Rank]) -> Mapping[Summary, Rank]:
 
 def _shapes(values: Iterable[Atom]) -> set[object]:
     return {
-        atom.shape if type(atom) is Text else atom[0] if type(atom) in (Scalar, Outside) else atom
+        atom.shape
+        if type(atom) is Text
+        else atom[0]
+        if type(atom) in (Scalar, ExternalRef)
+        else atom
         for atom in values
         if not is_blank(atom)
     }
 
 
-def _split(values: Values) -> Passed:
+def _split(values: Values) -> _Arrival:
     unknown = [atom for atom in values if is_blank(atom) and not is_none(atom)]
     default = [atom for atom in values if not is_blank(atom) or is_none(atom)]
-    return via_of(unknown) if unknown else None, via_of(default) if default else None
+    return provenance_of(unknown) if unknown else None, provenance_of(default) if default else None
 
 
 def _ways_in(
-    dependences: frozenset[Dependence], passed: dict[Input, Passed | None], is_direct: bool
-) -> tuple[Via, Via] | None:
+    dependences: frozenset[Dependence], passed: dict[Input, _Arrival | None], is_direct: bool
+) -> tuple[Provenance, Provenance] | None:
     """How this call gives a summary's value, and its anchor; None if it does not arise."""
-    via: Via = ()
-    anchor: Via = ()
+    via: Provenance = ()
+    anchor: Provenance = ()
     for each, is_default, is_part, is_anchor in dependences:
         came_by = (passed[each] or (None, None))[is_default]
         # The fallback in `given or fallback` bears both marks, and arises either way.
