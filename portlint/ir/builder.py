@@ -21,7 +21,7 @@ _FIELD = "."
 """Marks the variables that stand for the receiver's attributes."""
 
 
-class Flow(NamedTuple):
+class PathState(NamedTuple):
     """The state of one path through the code."""
 
     values: dict[str, NodeId]
@@ -41,7 +41,7 @@ class _Unresolved(NamedTuple):
 class _Loop(NamedTuple):
     before: dict[str, NodeId]
     headers: dict[str, NodeId]
-    exits: list[Flow]
+    exits: list[PathState]
 
 
 class Body:
@@ -75,7 +75,7 @@ class Body:
         self.annotation: NodeId | None = None
         """The declared type of what it returns."""
         self.yields: list[NodeId] = []
-        self.exits: list[Flow] = []
+        self.exits: list[PathState] = []
         self.fields: list[NodeId] = []
         self.methods: list[int] = []
         self.node: NodeId = 0
@@ -253,10 +253,10 @@ class Builder:
 
     # Branches
 
-    def snapshot(self) -> Flow:
-        return Flow(dict(self.body.values), self.body.guard, self.body.alive)
+    def snapshot(self) -> PathState:
+        return PathState(dict(self.body.values), self.body.guard, self.body.alive)
 
-    def restore(self, flow: Flow) -> None:
+    def restore(self, flow: PathState) -> None:
         self.body.values, self.body.guard, self.body.alive = dict(flow.values), *flow[1:]
 
     @contextmanager
@@ -311,15 +311,17 @@ class Builder:
         guard = self.body.guard
         return value if guard is None else self.add(ir.Guarded(guard, value))
 
-    def merge(self, start: Flow, ends: Sequence[Flow]) -> None:
+    def merge(self, start: PathState, ends: Sequence[PathState]) -> None:
         """Continues after branches that began at `start`."""
         live = [flow for flow in ends if flow.alive]
         if len(live) == 1:
             self.restore(live[0])
         else:
-            self.restore(Flow(self._merged(live or ends, start.guard), start.guard, bool(live)))
+            self.restore(
+                PathState(self._merged(live or ends, start.guard), start.guard, bool(live))
+            )
 
-    def interrupted(self, start: Flow, first_node: NodeId) -> Flow:
+    def interrupted(self, start: PathState, first_node: NodeId) -> PathState:
         """The state at any point since `start`, when `first_node` was the next to be added."""
         values = dict(start.values)
         for name, history in list(self.body.history.items()):
@@ -329,12 +331,12 @@ class Builder:
                 values[name] = self.either(since if before is None else [before, *since])
         return start._replace(values=values)
 
-    def jumps(self) -> list[Flow]:
+    def jumps(self) -> list[PathState]:
         """The paths that have left by `break`, `continue` or `return`, and are yet to be merged."""
         return [*self.body.exits, *(self.body.loops[-1].exits if self.body.loops else ())]
 
     @contextmanager
-    def cleanup(self, start: Flow, earlier_jumps: Sequence[Flow]) -> Iterator[None]:
+    def cleanup(self, start: PathState, earlier_jumps: Sequence[PathState]) -> Iterator[None]:
         """A `finally` block: it begins as `start`, and every path that left its `try` runs it."""
         after, first_node, earlier = self.snapshot(), len(self.nodes), set(map(id, earlier_jumps))
         paths = [after, *(jump for jump in self.jumps() if id(jump) not in earlier)]
@@ -486,7 +488,7 @@ class Builder:
             return body.loops[-1].headers.setdefault(name, self.add(ir.Loop(self.either([]), ())))
         return None if is_local or name in body.declared else self._postpone(name, NOWHERE)
 
-    def _merged(self, flows: Sequence[Flow], guard: NodeId | None) -> dict[str, NodeId]:
+    def _merged(self, flows: Sequence[PathState], guard: NodeId | None) -> dict[str, NodeId]:
         merged = {}
         for name in dict.fromkeys(name for flow in flows for name in flow.values):
             distinct = {flow.values.get(name) for flow in flows}

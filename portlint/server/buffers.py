@@ -62,10 +62,10 @@ def syntax_fault(path: str, data: bytes) -> Fault | None:
     if language == "python" and not _is_plain_python(data):
         return perform(Task(path, data, Sought())).failure  # which knows newer syntax too
     if language == "javascript" and len(data) <= _LARGEST_SCRIPT:
-        from portlint.languages.javascript.source import Source
+        from portlint.languages.javascript.source import SyntaxTree
 
         try:
-            Source(path, data)
+            SyntaxTree(path, data)
         except SourceError as error:
             return error.reason, error.line, error.column
     return None

@@ -43,14 +43,14 @@ def _spoken_for(file: str, language: str | None, text: str, line: int) -> Iterat
         return
     from portlint.ir import spans
     from portlint.languages.javascript.outline import comments as javascript
-    from portlint.languages.javascript.source import Source
+    from portlint.languages.javascript.source import SyntaxTree
     from portlint.languages.python.outline import comments as python
 
     with suppress(SourceError):
         if language == "python":
             notes = python.notes_in(text)
         else:
-            notes = javascript.notes_in(Source(file, text.encode(errors="replace")))
+            notes = javascript.notes_in(SyntaxTree(file, text.encode(errors="replace")))
         for note in notes:
             if spans.site(file, note.span).line == line:
                 yield note.first_line, note.last_line

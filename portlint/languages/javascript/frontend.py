@@ -6,11 +6,11 @@ from portlint.ir.outline import SourceError, Unit
 from portlint.languages.javascript.lower.expressions import TOO_DEEP
 from portlint.languages.javascript.lower.lowering import lower_file
 from portlint.languages.javascript.outline.comments import notes_in
-from portlint.languages.javascript.source import Source
+from portlint.languages.javascript.source import SyntaxTree
 
 
 def outline(path: str, data: bytes, sought: Sought) -> Parsed:
-    source = Source(path, data)
+    source = SyntaxTree(path, data)
     try:
         graph, imports = lower_file(source)
     except RecursionError:  # Patterns nest without passing through the lowering's own count.
@@ -19,5 +19,5 @@ def outline(path: str, data: bytes, sought: Sought) -> Parsed:
 
 
 def lower(path: str, data: bytes, extent: Extent) -> Graph:
-    graph, _ = lower_file(Source(path, data))
+    graph, _ = lower_file(SyntaxTree(path, data))
     return graph

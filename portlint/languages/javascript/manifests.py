@@ -10,7 +10,7 @@ from typing import Any
 import pyjson5
 
 
-class Manifests:
+class ManifestReader:
     def __init__(self, read: Callable[[str], bytes]) -> None:
         self._read = read
         self.value = cache(self._value)

@@ -40,7 +40,7 @@ class Repair(NamedTuple):
     """A pattern for the kinds of node, outermost first, that the edit must land in."""
 
 
-class Edit(NamedTuple):
+class Respelling(NamedTuple):
     start: int
     new: bytes
     homes: str
@@ -153,22 +153,22 @@ _TEMPLATE = re.compile(rb"\s*`")
 _LONGEST_LIST = 10_000
 
 
-def proposed_edits(code: bytes, parses: Callable[[bytes], bool]) -> list[Edit]:
+def proposed_edits(code: bytes, parses: Callable[[bytes], bool]) -> list[Respelling]:
     """In the order to make them. `parses` says if a piece of TypeScript is valid."""
     edits = [
-        Edit(match.start(1), repair.respell(match[1]), repair.homes)
+        Respelling(match.start(1), repair.respell(match[1]), repair.homes)
         for repair in _REPAIRS
         for match in re.finditer(repair.pattern, code)
     ]
     # sql<Row[]>`…`
     lists = [
-        Edit(start, blank(types), "call_expression")
+        Respelling(start, blank(types), "call_expression")
         for start, types in _angled(code, _OPENS_ARGUMENTS, _TEMPLATE)
         if parses(b"let _: _" + types)
     ]
     # With no semicolon before it, the `<T>` of a call signature is taken for type arguments.
     lists += [
-        Edit(start, blank(types), _OBJECT_TYPE)
+        Respelling(start, blank(types), _OBJECT_TYPE)
         for start, types in _angled(code, _OPENS_A_SIGNATURE, _PARAMETERS)
         if b"</" + types[1:] not in code  # JSX
     ]

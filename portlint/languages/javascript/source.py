@@ -34,7 +34,7 @@ _TYPE_SYNTAX = frozenset(
 _CONFLICT_MARKER = re.compile(rb"^<{7} ", re.MULTILINE)
 
 
-class Source:
+class SyntaxTree:
     """A parsed file. tree-sitter recovers from errors in silence, so this looks for them."""
 
     def __init__(self, path: str, data: bytes) -> None:

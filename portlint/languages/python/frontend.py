@@ -11,7 +11,7 @@ from portlint.ir.outline import Imported, SourceError, Unit
 from portlint.languages.python import limits
 from portlint.languages.python.outline.comments import notes_in
 from portlint.languages.python.outline.outliner import outline_module
-from portlint.languages.python.source import conflict_line, decode, excerpt
+from portlint.languages.python.source import conflict_line, decode, snippet
 
 
 def outline(path: str, data: bytes, sought: Sought) -> Parsed:
@@ -29,9 +29,9 @@ def outline(path: str, data: bytes, sought: Sought) -> Parsed:
 
 
 def lower(path: str, data: bytes, extent: Extent) -> Graph:
-    from portlint.languages.python.lower.lowering import lower_excerpt
+    from portlint.languages.python.lower.lowering import lower_snippet
 
-    return lower_excerpt(excerpt(_lines_of(data), extent))
+    return lower_snippet(snippet(_lines_of(data), extent))
 
 
 @lru_cache(maxsize=32)
@@ -42,7 +42,7 @@ def _lines_of(data: bytes) -> list[str]:
 
 def _lower_whole(text: str, refusal: SourceError) -> Parsed:
     """libcst knows newer syntax than this interpreter may, but `ast` knows the faulty line."""
-    from portlint.languages.python.lower.lowering import lower_excerpt
+    from portlint.languages.python.lower.lowering import lower_snippet
 
     if not limits.tokens_within_limits(text):
         reason = f"{refusal.reason} (and too long or nested to try as newer syntax)"
@@ -50,7 +50,7 @@ def _lower_whole(text: str, refusal: SourceError) -> Parsed:
     lines = text.split("\n")
     star_imports: list[Imported] = []
     try:
-        graph = lower_excerpt(excerpt(lines, Extent(1, len(lines))), star_imports)
+        graph = lower_snippet(snippet(lines, Extent(1, len(lines))), star_imports)
     except SourceError:
         raise refusal from None
     imports = [

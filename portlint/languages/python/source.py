@@ -9,7 +9,7 @@ from portlint.ir.frontend import Extent
 from portlint.ir.outline import SourceError
 
 
-class Excerpt(NamedTuple):
+class Snippet(NamedTuple):
     """Text that parses on its own."""
 
     lines: list[str]
@@ -45,7 +45,7 @@ def conflict_line(text: str) -> int | None:
     return text.count("\n", 0, start) + 1 if is_whole else None
 
 
-def excerpt(lines: list[str], extent: Extent) -> Excerpt:
+def snippet(lines: list[str], extent: Extent) -> Snippet:
     kept: list[str] = ["if 1:"] if extent.is_indented else []
     numbers = [extent.first_line] * len(kept)
     start = extent.first_line
@@ -58,7 +58,7 @@ def excerpt(lines: list[str], extent: Extent) -> Excerpt:
             kept.append(left_out[: len(left_out) - len(left_out.lstrip())] + "pass")
             numbers.append(first)
         start = last + 1
-    return Excerpt(kept, numbers, extent)
+    return Snippet(kept, numbers, extent)
 
 
 def fingerprint(lines: list[str], extent: Extent) -> bytes:

@@ -6,7 +6,7 @@ from functools import cached_property
 from posixpath import dirname
 
 from portlint.ir.outline import Outline
-from portlint.languages.javascript.manifests import Manifests
+from portlint.languages.javascript.manifests import ManifestReader
 from portlint.model.servers import SERVER_MODULE, SERVER_PACKAGES
 
 _REMIX = {"@remix-run/dev", "@remix-run/react", "@react-router/dev", "remix", "remix-serve"}
@@ -42,7 +42,7 @@ _PUBLIC_FOLDER = re.compile(r"(?:^|/)(?:public|static|assets|www)/")
 
 class Evidence:
     def __init__(
-        self, path: str, outline: Outline, manifests: Manifests, read: Callable[[str], bytes]
+        self, path: str, outline: Outline, manifests: ManifestReader, read: Callable[[str], bytes]
     ) -> None:
         self._path = path
         self._read = read

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from portlint.languages.javascript.lower.scopes import declared_by
-from portlint.languages.javascript.source import Source
+from portlint.languages.javascript.source import SyntaxTree
 from portlint.languages.javascript.syntax import FUNCTIONS, has_keyword, parts, text
 
 _LOADS_DATA = re.compile(
@@ -27,7 +27,7 @@ class ServerPart(NamedTuple):
     """Every name and module that it may use."""
 
 
-def server_part(source: Source, *, is_component: bool) -> ServerPart:
+def server_part(source: SyntaxTree, *, is_component: bool) -> ServerPart:
     """The statements that load data, and those that they refer to."""
     statements = [each for each in parts(source.root) if each.type != "import_statement"]
     declaring = {name: each for each in statements for name in declared_by(each)}

@@ -12,7 +12,7 @@ from tree_sitter import Node
 from portlint.ir.outline import Imported
 from portlint.languages.javascript.browser.pages import RUN_LATER, exported_by
 from portlint.languages.javascript.lower.scopes import declared_by
-from portlint.languages.javascript.source import Source
+from portlint.languages.javascript.source import SyntaxTree
 from portlint.languages.javascript.syntax import text
 from portlint.model.records import Site
 
@@ -27,7 +27,7 @@ class Rendering:
         self,
         imports: Mapping[str, Sequence[Imported]],
         read: Callable[[str], bytes],
-        source: Callable[[str], Source],
+        source: Callable[[str], SyntaxTree],
     ) -> None:
         """`imports` has each file that a server loads in order to render a page."""
         self._imports = imports

@@ -15,8 +15,8 @@ from portlint.ir.outline import Outline
 from portlint.languages.javascript.browser.evidence import Evidence
 from portlint.languages.javascript.browser.pages import server_part
 from portlint.languages.javascript.browser.rendering import Rendering
-from portlint.languages.javascript.manifests import Manifests, strings, upwards
-from portlint.languages.javascript.source import Source
+from portlint.languages.javascript.manifests import ManifestReader, strings, upwards
+from portlint.languages.javascript.source import SyntaxTree
 from portlint.model.records import Finding, Site
 from portlint.model.servers import PUBLIC_VARIABLE
 
@@ -59,9 +59,9 @@ class _Sides:
         read: Callable[[str], bytes],
         started: Collection[str],
     ) -> None:
-        manifests = Manifests(read)
+        manifests = ManifestReader(read)
         files = {path: Evidence(path, each, manifests, read) for path, each in outlines.items()}
-        self._source = cache(lambda path: Source(path, read(path)))
+        self._source = cache(lambda path: SyntaxTree(path, read(path)))
 
         def loaded(path: str, modules: Iterable[str]) -> set[str]:
             return {found for m in modules if (found := resolve(path, m)) and found in files}
@@ -115,7 +115,9 @@ class _Sides:
         return site.line in page.lines if page else site.file not in self._bundled
 
 
-def _run_by_scripts(files: Iterable[str], manifests: Manifests, resolve: Resolve) -> Iterator[str]:
+def _run_by_scripts(
+    files: Iterable[str], manifests: ManifestReader, resolve: Resolve
+) -> Iterator[str]:
     """The files that the scripts of any package.json give to Node or its like."""
     for folder in {folder for path in files for folder in upwards(dirname(path))}:
         manifest = join(folder, "package.json")

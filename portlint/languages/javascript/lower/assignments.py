@@ -9,7 +9,7 @@ from portlint.ir.nodes import Change, NodeId
 from portlint.ir.spans import Span
 from portlint.languages.javascript.conventions import GLOBAL_SCHEME, export_variable
 from portlint.languages.javascript.lower.expressions import Expressions
-from portlint.languages.javascript.lower.scopes import Variable, source_name
+from portlint.languages.javascript.lower.scopes import ScopedVariable, source_name
 from portlint.languages.javascript.syntax import bare, field, parts, text
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern", "type_identifier")
@@ -40,7 +40,7 @@ class Assignments(Expressions):
         self.bind(target, value)
         return value
 
-    def assign(self, variable: Variable, value: NodeId, span: Span) -> None:
+    def assign(self, variable: ScopedVariable, value: NodeId, span: Span) -> None:
         self.used.add(variable)
         if variable.body is self.graph.body:
             self.graph.assign(variable.key, value, span)
@@ -50,7 +50,7 @@ class Assignments(Expressions):
             self.graph.assign_later(variable.body, variable.key, binding)
 
     def export(self, name: str, value: NodeId, span: Span) -> None:
-        self.assign(Variable(export_variable(name), self.whole_export.body), value, span)
+        self.assign(ScopedVariable(export_variable(name), self.whole_export.body), value, span)
 
     def bind(self, target: Node, value: NodeId) -> None:
         target = bare(target)
@@ -59,7 +59,7 @@ class Assignments(Expressions):
             # Assigning to a name that nothing declares makes a global.
             name = text(target)
             self.assign(
-                self.scopes.find(name) or Variable(name, self.whole_export.body), value, span
+                self.scopes.find(name) or ScopedVariable(name, self.whole_export.body), value, span
             )
         elif kind == "object_pattern":
             for part in parts(target):
@@ -157,7 +157,7 @@ class Assignments(Expressions):
             self._mutate(self.reads[base], changed)
         return changed
 
-    def _mutate(self, variable: Variable, changed: NodeId) -> None:
+    def _mutate(self, variable: ScopedVariable, changed: NodeId) -> None:
         is_shared = variable in self.export_aliases
         for each in self.export_aliases if is_shared else [variable]:
             if each.body is self.graph.body:

@@ -9,7 +9,7 @@ from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
 from portlint.languages.javascript.lower.classes import Classes
 from portlint.languages.javascript.lower.definitions import Jumps
-from portlint.languages.javascript.source import Source
+from portlint.languages.javascript.source import SyntaxTree
 from portlint.languages.javascript.syntax import (
     FUNCTIONS,
     bare,
@@ -30,7 +30,7 @@ _PACKAGE = re.compile(r"@?[a-z]")
 
 
 class Callbacks(Classes):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SyntaxTree) -> None:
         super().__init__(source)
         self._resolvers: list[tuple[str, list[NodeId]]] = []
         """For each promise being made, its `resolve` and what that has been given."""

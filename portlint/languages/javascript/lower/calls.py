@@ -31,7 +31,7 @@ _REQUIRER = re.compile(rb"([\w$]+) *= *(?:[\w$]+\.)?createRequire\([^\n]*\)(?![(
 _PLAIN_PATTERN = re.compile(r"/((?:[\w -]|\\\W)+)/(g?)")
 
 
-class Calls(Proxies):
+class CallExpressions(Proxies):
     def on_new_expression(self, node: Node) -> NodeId:
         callee, listed = field(node, "constructor"), node.child_by_field_name("arguments")
         arguments = [bare(each) for each in parts(listed)] if listed else []

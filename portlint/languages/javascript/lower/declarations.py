@@ -10,11 +10,11 @@ from portlint.ir.graph import Role
 from portlint.ir.nodes import NodeId
 from portlint.ir.outline import Imported
 from portlint.languages.javascript.conventions import INITIALISER
-from portlint.languages.javascript.lower.calls import Calls
+from portlint.languages.javascript.lower.calls import CallExpressions
 from portlint.languages.javascript.lower.classes import Member
 from portlint.languages.javascript.lower.literals import unescape
 from portlint.languages.javascript.lower.scopes import declared_by
-from portlint.languages.javascript.source import Source
+from portlint.languages.javascript.source import SyntaxTree
 from portlint.languages.javascript.syntax import (
     FUNCTIONS,
     bare,
@@ -26,8 +26,8 @@ from portlint.languages.javascript.syntax import (
 )
 
 
-class Declarations(Calls):
-    def __init__(self, source: Source) -> None:
+class Declarations(CallExpressions):
+    def __init__(self, source: SyntaxTree) -> None:
         super().__init__(source)
         self.imports: dict[NodeId, Imported] = {}
         """Those that bind a name. One that is only of a type loads nothing."""

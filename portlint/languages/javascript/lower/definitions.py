@@ -13,8 +13,8 @@ from portlint.ir.graph import Role
 from portlint.ir.nodes import NodeId, ParameterStyle
 from portlint.languages.javascript.conventions import INJECTED
 from portlint.languages.javascript.lower.assignments import Assignments
-from portlint.languages.javascript.lower.scopes import Variable
-from portlint.languages.javascript.source import Source
+from portlint.languages.javascript.lower.scopes import ScopedVariable
+from portlint.languages.javascript.source import SyntaxTree
 from portlint.languages.javascript.syntax import (
     FUNCTIONS,
     bare,
@@ -40,7 +40,7 @@ class Jumps(NamedTuple):
 
 
 class Definitions(Assignments, ABC):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SyntaxTree) -> None:
         super().__init__(source)
         self.jumps = Jumps()
 
@@ -65,7 +65,7 @@ class Definitions(Assignments, ABC):
         node: Node,
         name: str = "",
         role: Role = "function",
-        this: Variable | None = None,
+        this: ScopedVariable | None = None,
         prologue: Callable[[], None] | None = None,
     ) -> NodeId:
         """`this` is for a function with no receiver; an arrow keeps the one around it."""
@@ -84,7 +84,7 @@ class Definitions(Assignments, ABC):
         with self.graph.function(name, role, span) as body, self.scopes.block():
             if role != "function":
                 self.graph.parameter(ir.Parameter("this", "receiver", None, None, span))
-                self.scopes.alias("this", Variable("this", body, is_receiver=True))
+                self.scopes.alias("this", ScopedVariable("this", body, is_receiver=True))
             with self.jumping(Jumps()):
                 yield body
             self.graph.settle()
@@ -162,7 +162,7 @@ class Definitions(Assignments, ABC):
 
     on_generator_function = on_function_expression
 
-    def named(self, node: Node, name: str, this: Variable | None = None) -> NodeId:
+    def named(self, node: Node, name: str, this: ScopedVariable | None = None) -> NodeId:
         """A value. A function takes the name that it is given, for traces."""
         function = bare(node)
         if function.type in FUNCTIONS and not function.child_by_field_name("name"):
@@ -181,7 +181,7 @@ class Definitions(Assignments, ABC):
             self.assign(this, mapping, self.at(node))
         return mapping
 
-    def entry(self, part: Node, this: Variable | None) -> tuple[NodeId | None, NodeId]:
+    def entry(self, part: Node, this: ScopedVariable | None) -> tuple[NodeId | None, NodeId]:
         if part.type == "spread_element":
             return None, self.lower(part)
         if part.type == "pair":

@@ -11,8 +11,8 @@ from portlint.ir.nodes import NodeId
 from portlint.ir.spans import NOWHERE, Span
 from portlint.languages.javascript.conventions import GLOBALS, IMPORT_META, WHOLE_EXPORT
 from portlint.languages.javascript.lower.literals import number_value, unescape
-from portlint.languages.javascript.lower.scopes import Scopes, Variable
-from portlint.languages.javascript.source import Source
+from portlint.languages.javascript.lower.scopes import ScopedVariable, Scopes
+from portlint.languages.javascript.source import SyntaxTree
 from portlint.languages.javascript.syntax import TRANSPARENT, bare, field, member_parts, parts, text
 
 DEEPEST = 1000
@@ -30,13 +30,13 @@ _TYPES = frozenset({"type_annotation", "type_arguments", "type_parameters"})
 
 
 class Expressions:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SyntaxTree) -> None:
         self.source = source
         self.graph = Builder()
         self.scopes = Scopes(self.graph)
         self.add = self.graph.add
         self.at = source.span
-        self.reads: dict[NodeId, Variable] = {}
+        self.reads: dict[NodeId, ScopedVariable] = {}
         """The variable behind each plain read, for when what was read is then mutated."""
         self.own_fields: dict[NodeId, str] = {}
         """The same for `this.name`."""
@@ -44,7 +44,7 @@ class Expressions:
         self.export_aliases = {self.whole_export: None}
         self.globals: dict[NodeId, str] = {}
         """The reads of known globals."""
-        self.used: set[Variable] = set()
+        self.used: set[ScopedVariable] = set()
         self.skipped: set[int] = set()
         """The ids of expressions that are accounted for elsewhere."""
         self._depth = 0
@@ -81,13 +81,13 @@ class Expressions:
 
     # Names
 
-    def read(self, variable: Variable, span: Span) -> NodeId:
+    def read(self, variable: ScopedVariable, span: Span) -> NodeId:
         self.used.add(variable)
         value = self.graph.read(variable.key, span)
         self.reads[value] = variable
         return value
 
-    def variable_of(self, node: Node) -> Variable | None:
+    def variable_of(self, node: Node) -> ScopedVariable | None:
         """What a name, or `module.exports`, refers to."""
         if node.type == "member_expression":
             is_export = node.text == b"module.exports" and self.scopes.find("module") is None

@@ -9,12 +9,12 @@ from portlint.ir.spans import NOWHERE
 from portlint.languages.javascript.conventions import PASSED_ON, WHOLE_EXPORT, export_variable
 from portlint.languages.javascript.lower.scopes import MARK, source_name
 from portlint.languages.javascript.lower.statements import Statements
-from portlint.languages.javascript.source import Source
+from portlint.languages.javascript.source import SyntaxTree
 
 _NAMED = {ir.Global, ir.Local, ir.Binding, ir.Parameter}
 
 
-def lower_file(source: Source) -> tuple[Graph, list[Imported]]:
+def lower_file(source: SyntaxTree) -> tuple[Graph, list[Imported]]:
     """The graph, and every import in it."""
     lowering = Statements(source)
     builder = lowering.graph

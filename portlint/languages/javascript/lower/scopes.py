@@ -28,7 +28,7 @@ _DEFINITIONS = frozenset(
 _HOLD_STATEMENTS = ("_statement", "_clause", "statement_block", "switch_body", "_case", "_default")
 
 
-class Variable(NamedTuple):
+class ScopedVariable(NamedTuple):
     key: str
     """What the builder calls it."""
     body: Body
@@ -42,10 +42,10 @@ def source_name(key: str) -> str:
 class Scopes:
     def __init__(self, graph: Builder) -> None:
         self._graph = graph
-        self._chain: list[dict[str, Variable | None]] = [{}]
+        self._chain: list[dict[str, ScopedVariable | None]] = [{}]
         self._count = 0
 
-    def find(self, name: str) -> Variable | None:
+    def find(self, name: str) -> ScopedVariable | None:
         for scope in reversed(self._chain):
             if name in scope:
                 return scope[name]
@@ -72,18 +72,18 @@ class Scopes:
                     self.fresh(name) if hides or name in body.declared else self.reserved(name)
                 )
 
-    def fresh(self, name: str) -> Variable:
+    def fresh(self, name: str) -> ScopedVariable:
         """A variable that no other can be taken for."""
         self._count += 1
         return self.reserved(f"{name}{MARK}{self._count}")
 
-    def alias(self, name: str, variable: Variable | None) -> None:
+    def alias(self, name: str, variable: ScopedVariable | None) -> None:
         self._chain[-1][name] = variable
 
-    def reserved(self, key: str) -> Variable:
+    def reserved(self, key: str) -> ScopedVariable:
         """A variable of the function being lowered, with exactly this name."""
         self._graph.declare(key)
-        return Variable(key, self._graph.body)
+        return ScopedVariable(key, self._graph.body)
 
 
 def declared_by(statement: Node) -> Iterator[str]:

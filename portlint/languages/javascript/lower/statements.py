@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from tree_sitter import Node
 
 from portlint.ir import nodes as ir
-from portlint.ir.builder import Flow
+from portlint.ir.builder import PathState
 from portlint.ir.graph import Doubt
 from portlint.ir.nodes import NodeId
 from portlint.languages.javascript.lower.declarations import Declarations, prototype_methods
@@ -73,7 +73,7 @@ class Statements(Declarations):
         graph, subject = self.graph, self.lower(field(node, "value"))
         cases = [(c, c.children_by_field_name("body")) for c in parts(field(node, "body"))]
         start = graph.snapshot()
-        ends: list[Flow] = [] if any(c.type == "switch_default" for c, _ in cases) else [start]
+        ends: list[PathState] = [] if any(c.type == "switch_default" for c, _ in cases) else [start]
 
         def leave() -> None:
             ends.append(graph.snapshot())

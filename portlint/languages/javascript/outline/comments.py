@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from portlint.ir.outline import Note
-from portlint.languages.javascript.source import Source
+from portlint.languages.javascript.source import SyntaxTree
 from portlint.languages.javascript.syntax import text
 
 _ANYWHERE = re.compile(rb"portlint\s*:", re.IGNORECASE)
@@ -14,7 +14,7 @@ _STATEMENTS = ("_statement", "_declaration", "_definition", "switch_case")
 _BLOCKS = ("statement_block", "class_body", "switch_body")
 
 
-def notes_in(source: Source) -> list[Note]:
+def notes_in(source: SyntaxTree) -> list[Note]:
     """A comment speaks for the statement that it is on or directly above."""
     holders = (
         source.root.descendant_for_byte_range(match.start(), match.start() + 1)
@@ -27,7 +27,7 @@ def notes_in(source: Source) -> list[Note]:
     ]
 
 
-def _lines_spoken_for(source: Source, comment: Node) -> tuple[int, int]:
+def _lines_spoken_for(source: SyntaxTree, comment: Node) -> tuple[int, int]:
     own_row = comment.start_point[0]
     for row in range(own_row, len(source.lines)):
         line = source.lines[row]

@@ -61,7 +61,7 @@ from portlint.languages.javascript.semantics import (
     path_objects,
     strings,
 )
-from portlint.languages.javascript.semantics.modules import BUILT_IN, Modules
+from portlint.languages.javascript.semantics.modules import BUILT_IN, ModuleResolver
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
@@ -105,7 +105,7 @@ class JavaScript(Language):
     all_arguments = "arguments"
 
     def __init__(self, files: Iterable[str], read: Callable[[str], bytes]) -> None:
-        self._modules = Modules(files, read)
+        self._modules = ModuleResolver(files, read)
 
     def resolve(self, importer: str, module: str) -> str | None:
         return self._modules.resolve(importer, module)

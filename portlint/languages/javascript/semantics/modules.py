@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from posixpath import dirname, join, normpath, splitext
 from typing import Any, NamedTuple
 
-from portlint.languages.javascript.manifests import Manifests, strings, upwards
+from portlint.languages.javascript.manifests import ManifestReader, strings, upwards
 
 BUILT_IN = frozenset(
     """assert async_hooks buffer child_process cluster console constants crypto dgram
@@ -34,10 +34,10 @@ class _Aliases(NamedTuple):
     """The folder of the file that gave `paths`."""
 
 
-class Modules:
+class ModuleResolver:
     def __init__(self, paths: Iterable[str], read: Callable[[str], bytes]) -> None:
         self._files = set(paths)
-        self.manifests = Manifests(read)
+        self.manifests = ManifestReader(read)
         self._aliases_in = cache(self._nearest_aliases)
         self._resolve_from = cache(self._resolve)
 

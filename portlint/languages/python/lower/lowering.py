@@ -9,26 +9,26 @@ from portlint.languages.python.lower.parser import parse
 from portlint.languages.python.lower.positions import Positions
 from portlint.languages.python.lower.repairs import repaired
 from portlint.languages.python.lower.statements import Statements
-from portlint.languages.python.source import Excerpt
+from portlint.languages.python.source import Snippet
 
 _REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError, UnicodeError)
 
 
-def lower_excerpt(excerpt: Excerpt, star_imports: list[Imported] | None = None) -> Graph:
+def lower_snippet(snippet: Snippet, star_imports: list[Imported] | None = None) -> Graph:
     """For a whole file that `ast` refused, give a list to receive the star imports.
 
     They bind no name that the graph could hold.
     """
-    line, is_trusted = excerpt.numbers[0], star_imports is None
+    line, is_trusted = snippet.numbers[0], star_imports is None
     try:
         try:
-            module = parse(excerpt.lines, is_trusted)
+            module = parse(snippet.lines, is_trusted)
         except _REFUSALS:
-            lines, excerpt = repaired(excerpt)
+            lines, snippet = repaired(snippet)
             module = parse(lines, is_trusted)
-        positions = Positions(module, excerpt.lines, excerpt.numbers)
-        lowering = Statements(positions, excerpt.extent.is_method)
-        top = cst.ensure_type(module.body[0], cst.If).body if excerpt.extent.is_indented else module
+        positions = Positions(module, snippet.lines, snippet.numbers)
+        lowering = Statements(positions, snippet.extent.is_method)
+        top = cst.ensure_type(module.body[0], cst.If).body if snippet.extent.is_indented else module
         lowering.block(top.body)
     except _REFUSALS as error:
         reason = str(getattr(error, "message", error)).splitlines()[0]

@@ -24,7 +24,7 @@ from portlint.languages.python.lower.expressions import identifier, last_name
 
 _BUILTINS = frozenset(vars(builtins))
 
-Edit = tuple[Change, NodeId | None, NodeId]
+Mutation = tuple[Change, NodeId | None, NodeId]
 """The kind of change, its key and its value."""
 
 
@@ -55,9 +55,9 @@ class Mutations(Definitions):
             if graph.is_receiver(callee.base):
                 graph.receiver_called()
             elif (is_filled or callee.name in MUTATORS) and (
-                edits := self._edits(callee.name, call)
+                mutations := self._mutations(callee.name, call)
             ):
-                self.change(node.func.value, callee.base, *edits)
+                self.change(node.func.value, callee.base, *mutations)
         for argument, (keyword, value) in zip(node.args[::-1], call.keywords[::-1], strict=False):
             if keyword == "namespace" and last_name(node.func).endswith("_args"):
                 parsed = self.add(call._replace(keywords=()))
@@ -81,10 +81,12 @@ class Mutations(Definitions):
             self._set_computed(holder, base, ("item", key, value))
         return True
 
-    def _set_computed(self, holder: cst.BaseExpression, base: NodeId | None, *edits: Edit) -> None:
+    def _set_computed(
+        self, holder: cst.BaseExpression, base: NodeId | None, *mutations: Mutation
+    ) -> None:
         """Sets attributes of an object, or with no `base` of the module, by computed names."""
         graph, span = self.graph, self.at(holder)
-        table = self._edited(self.add(ir.Mapping((), span, sealed=True)), edits, span)
+        table = self._mutated(self.add(ir.Mapping((), span, sealed=True)), mutations, span)
         if base is None:
             earlier = graph.held(COMPUTED)
             graph.mutate(COMPUTED, table if earlier is None else graph.either([earlier, table]))
@@ -101,7 +103,7 @@ class Mutations(Definitions):
         else:
             self.change(holder, base, ("attribute", self.constant(name), value))
 
-    def _edits(self, method: str, call: ir.Call) -> list[Edit]:
+    def _mutations(self, method: str, call: ir.Call) -> list[Mutation]:
         match method, call.arguments:
             case "add" | "append" | "put" | "put_nowait" | "set", [item]:
                 return [("append", None, item)]
@@ -122,17 +124,17 @@ class Mutations(Definitions):
                 return [self.removal_or_reordering()]
         return []
 
-    def removal_or_reordering(self, key: NodeId | None = None) -> Edit:
+    def removal_or_reordering(self, key: NodeId | None = None) -> Mutation:
         return "remove_or_reorder", key, self.constant(None)
 
-    def change(self, holder: cst.BaseExpression, base: NodeId, *edits: Edit) -> None:
+    def change(self, holder: cst.BaseExpression, base: NodeId, *mutations: Mutation) -> None:
         """Records edits to `base`, and that whatever `holder` names now holds their result."""
         graph, span = self.graph, self.at(holder)
         if self.is_repeated:
-            edits = (*edits, self.removal_or_reordering())
-        if self._changes_attributes(holder, base, edits):
+            mutations = (*mutations, self.removal_or_reordering())
+        if self._changes_attributes(holder, base, mutations):
             return
-        changed = self._edited(base, edits, span)
+        changed = self._mutated(base, mutations, span)
         if self.is_optional:
             changed = graph.either([base, changed])
         if graph.is_receiver(base):
@@ -145,7 +147,7 @@ class Mutations(Definitions):
                 graph.store(identifier(holder.attr), changed)
 
     def _changes_attributes(
-        self, holder: cst.BaseExpression, table: NodeId, edits: tuple[Edit, ...]
+        self, holder: cst.BaseExpression, table: NodeId, mutations: tuple[Mutation, ...]
     ) -> bool:
         """`self.__dict__`, `vars(self)` and `globals()`."""
         node = self.graph.nodes[table]
@@ -157,10 +159,10 @@ class Mutations(Definitions):
             return False
         is_own = owner is None or self.graph.is_receiver(owner)
         if is_own:
-            self._set_computed(holder, owner, *edits)
+            self._set_computed(holder, owner, *mutations)
         return is_own
 
-    def _edited(self, base: NodeId, edits: tuple[Edit, ...], span: Span) -> NodeId:
-        for edit in edits:
-            base = self.add(ir.Changed(base, *edit, span))
+    def _mutated(self, base: NodeId, mutations: tuple[Mutation, ...], span: Span) -> NodeId:
+        for mutation in mutations:
+            base = self.add(ir.Changed(base, *mutation, span))
         return base

@@ -5,20 +5,20 @@ import io
 import re
 import tokenize
 
-from portlint.languages.python.source import Excerpt
+from portlint.languages.python.source import Snippet
 
 _BRACKETED_TARGET = re.compile(r"(?:^|(?<=[:;]))([ \t]*)\( *([\w.]+) *\)(?=\s*:)")
 _LEADING_FORM_FEED = re.compile(r"^[ \t\f]*\f")
 _LONGEST_STRING_RUN = 500
 
 
-def repaired(excerpt: Excerpt) -> tuple[list[str], Excerpt]:
+def repaired(snippet: Snippet) -> tuple[list[str], Snippet]:
     """The lines to parse, and the excerpt in which to look for their tokens."""
-    lines = list(excerpt.lines)
+    lines = list(snippet.lines)
     _break_string_runs(lines)
     plain = [_BRACKETED_TARGET.sub(r"\1\2", _LEADING_FORM_FEED.sub("", line)) for line in lines]
     _drop_leading_backslashes(plain)
-    return plain, excerpt._replace(lines=lines)
+    return plain, snippet._replace(lines=lines)
 
 
 def _drop_leading_backslashes(lines: list[str]) -> None:

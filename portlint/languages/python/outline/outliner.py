@@ -9,7 +9,7 @@ from portlint.ir.frontend import Sought, extent_of
 from portlint.ir.outline import COMPUTED, EVERYTHING, Lines, Note, Outline, Unit
 from portlint.languages.python import limits
 from portlint.languages.python.conventions import ROLES
-from portlint.languages.python.outline.survey import Survey, last_name
+from portlint.languages.python.outline.survey import UnitSurvey, last_name
 from portlint.languages.python.source import fingerprint
 
 LONG_BRANCHES = 200
@@ -30,7 +30,7 @@ class _Cutter:
         self._lines = lines
         self._sought = sought
         self.units: list[Unit] = []
-        self.surveys: list[Survey] = []
+        self.surveys: list[UnitSurvey] = []
 
     def block(self, body: list[ast.stmt], branch: Lines | None) -> None:
         for statements in _sharing_lines(body, self._lines):
@@ -81,8 +81,8 @@ class _Cutter:
         binds = survey.assigned | survey.mutated
         self.units[-1] = self.units[-1]._replace(binds=sorted(binds))
 
-    def _add(self, unit: Unit, nodes: Sequence[ast.AST]) -> Survey:
-        survey = Survey(nodes, self._sought, is_method=unit.owner is not None)
+    def _add(self, unit: Unit, nodes: Sequence[ast.AST]) -> UnitSurvey:
+        survey = UnitSurvey(nodes, self._sought, is_method=unit.owner is not None)
         limits.check_unit(nodes, survey.size, unit.first_line)
         digest = fingerprint(self._lines, extent_of(unit))
         self.units.append(
@@ -95,7 +95,7 @@ class _Cutter:
         return _first_line(statements[0], self._lines), _last_line(statements[-1], self._lines)
 
 
-def _indexed(units: list[Unit], surveys: list[Survey], notes: list[Note]) -> Outline:
+def _indexed(units: list[Unit], surveys: list[UnitSurvey], notes: list[Note]) -> Outline:
     """Completes what could not be told before all of the module's names were known."""
     imported: dict[str, set[str]] = defaultdict(set)
     for unit in units:

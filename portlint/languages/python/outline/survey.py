@@ -22,7 +22,7 @@ _LEAF_FIELDS = {"ctx", "op", "ops", "type_comment", "kind", "conversion", "is_as
 _child_fields: dict[type, tuple[str, ...]] = {}
 
 
-class Survey:
+class UnitSurvey:
     def __init__(self, nodes: Sequence[ast.AST], sought: Sought, is_method: bool) -> None:
         self.words: set[str] = set()
         self.names: set[str] = set()
@@ -316,7 +316,7 @@ def _shapes(call: ast.Call) -> list[int | str | None]:
     return [len(call.args) if is_counted else None, *(each.arg for each in call.keywords)]
 
 
-def _push_children(_: Survey, node: Any, stack: list[Any]) -> None:
+def _push_children(_: UnitSurvey, node: Any, stack: list[Any]) -> None:
     fields = _child_fields.get(type(node))
     if fields is None:
         fields = tuple(name for name in getattr(node, "_fields", ()) if name not in _LEAF_FIELDS)
@@ -329,25 +329,25 @@ def _push_children(_: Survey, node: Any, stack: list[Any]) -> None:
             stack.append(child)
 
 
-_VISITORS: dict[type, Callable[[Survey, Any, list[Any]], None]] = {
-    ast.Attribute: Survey._attribute,
-    ast.Constant: Survey._constant,
-    ast.Call: Survey._call,
-    ast.Expr: Survey._expression_statement,
-    ast.Subscript: Survey._subscript,
-    ast.Dict: Survey._dict,
-    ast.AugAssign: Survey._augmented,
-    ast.AnnAssign: Survey._annotated,
-    ast.arg: Survey._annotated,
-    ast.FunctionDef: Survey._function,
-    ast.AsyncFunctionDef: Survey._function,
-    ast.Lambda: Survey._lambda,
-    ast.ClassDef: Survey._class,
-    ast.Import: Survey._import,
-    ast.ImportFrom: Survey._import_from,
-    ast.Global: Survey._global,
-    ast.ExceptHandler: Survey._capture,
-    ast.MatchAs: Survey._capture,
-    ast.MatchStar: Survey._capture,
-    ast.MatchMapping: Survey._capture,
+_VISITORS: dict[type, Callable[[UnitSurvey, Any, list[Any]], None]] = {
+    ast.Attribute: UnitSurvey._attribute,
+    ast.Constant: UnitSurvey._constant,
+    ast.Call: UnitSurvey._call,
+    ast.Expr: UnitSurvey._expression_statement,
+    ast.Subscript: UnitSurvey._subscript,
+    ast.Dict: UnitSurvey._dict,
+    ast.AugAssign: UnitSurvey._augmented,
+    ast.AnnAssign: UnitSurvey._annotated,
+    ast.arg: UnitSurvey._annotated,
+    ast.FunctionDef: UnitSurvey._function,
+    ast.AsyncFunctionDef: UnitSurvey._function,
+    ast.Lambda: UnitSurvey._lambda,
+    ast.ClassDef: UnitSurvey._class,
+    ast.Import: UnitSurvey._import,
+    ast.ImportFrom: UnitSurvey._import_from,
+    ast.Global: UnitSurvey._global,
+    ast.ExceptHandler: UnitSurvey._capture,
+    ast.MatchAs: UnitSurvey._capture,
+    ast.MatchStar: UnitSurvey._capture,
+    ast.MatchMapping: UnitSurvey._capture,
 }

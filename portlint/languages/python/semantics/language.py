@@ -55,7 +55,7 @@ from portlint.languages.python.semantics import (
     records,
     strings,
 )
-from portlint.languages.python.semantics.modules import Modules
+from portlint.languages.python.semantics.modules import ModuleResolver
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
@@ -94,7 +94,7 @@ class Python(Language):
     def __init__(
         self, files: Iterable[str], folder_name: str, is_library: Callable[[str], bool]
     ) -> None:
-        self._modules = Modules(files, folder_name, is_library)
+        self._modules = ModuleResolver(files, folder_name, is_library)
 
     def resolve(self, importer: str, module: str) -> str | None:
         return self._modules.resolve(importer, module)

@@ -10,7 +10,7 @@ _INIT = "__init__.py"
 _SOURCE_FOLDERS = ("", "src", "lib")
 
 
-class Modules:
+class ModuleResolver:
     """A module is known by its file's path, or for a namespace package by its folder's."""
 
     def __init__(
