@@ -165,11 +165,11 @@ def _as_served(findings: list[Finding], files: list[File], contents: Contents) -
     scripts = [file for file in files if language_of(file.path, contents.read) == "javascript"]
     if not (findings and scripts):
         return findings
-    from portlint.languages.javascript.browser.sides import as_served
+    from portlint.languages.javascript.browser.sides import without_browser_effects
 
     outlines = {file.path: file.outline for file in scripts}
     resolve, started = scripts[0].language.resolve, contents.sources.starts.entries
-    return list(as_served(findings, outlines, resolve, contents.read, started))
+    return list(without_browser_effects(findings, outlines, resolve, contents.read, started))
 
 
 def _languages(contents: Contents, hooks: HookTable) -> dict[str, Language]:

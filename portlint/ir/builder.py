@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from portlint.ir import indexing
 from portlint.ir import nodes as ir
-from portlint.ir.graph import TOP, Doubt, Graph, Role, Scope
+from portlint.ir.graph import TOP, Conditionality, Graph, Role, Scope
 from portlint.ir.nodes import Node, NodeId
 from portlint.ir.operands import alternatives
 from portlint.ir.spans import NOWHERE, Span
@@ -26,7 +26,7 @@ class PathState(NamedTuple):
 
     values: dict[str, NodeId]
     guard: NodeId | None
-    alive: bool
+    reachable: bool
 
 
 class _Unresolved(NamedTuple):
@@ -53,18 +53,20 @@ class Body:
         self.outer = outer
         self.values: dict[str, NodeId] = {}
         self.guard: NodeId | None = None
-        self.alive = True
-        self.doubt: Doubt = outer.doubt if outer and kind == "class" else Doubt.NONE
+        self.reachable = True
+        self.conditionality: Conditionality = (
+            outer.conditionality if outer and kind == "class" else Conditionality.NONE
+        )
         """That of the branch in hand."""
-        self.return_doubt = Doubt.NONE
+        self.after_return = Conditionality.NONE
         """The highest under which it may have returned by now."""
         self.loops: list[_Loop] = []
         self.bound: set[str] = set()
         self.declared: set[str] = set()
-        self.foreign: set[str] = set()
+        self.nonlocals: set[str] = set()
         self.history: dict[str, list[NodeId]] = defaultdict(list)
-        self.later: dict[str, list[NodeId]] = defaultdict(list)
-        self.volatile: dict[str, list[NodeId]] = {}
+        self.nested_mutations: dict[str, list[NodeId]] = defaultdict(list)
+        self.nested_writes: dict[str, list[NodeId]] = {}
         """What its functions put in its names, which any later read may see."""
         self.last_receiver_call: NodeId = 0
         self.last_function_call: NodeId = 0
@@ -86,7 +88,7 @@ class Builder:
     def __init__(self) -> None:
         self.nodes: list[Node] = []
         self._scope_of: list[int] = []
-        self._doubts = bytearray()
+        self._conditionalities = bytearray()
         self._scopes = [Scope("", TOP, "function", None, None, (), None, {})]
         self._rebinds: dict[str, list[NodeId]] = defaultdict(list)
         self._shadows: dict[str, NodeId] = {}
@@ -95,7 +97,7 @@ class Builder:
     def add(self, node: Node) -> NodeId:
         self.nodes.append(node)
         self._scope_of.append(self.body.scope)
-        self._doubts.append(max(self.body.doubt, self.body.return_doubt))
+        self._conditionalities.append(max(self.body.conditionality, self.body.after_return))
         return len(self.nodes) - 1
 
     def finish(self) -> Graph:
@@ -112,7 +114,7 @@ class Builder:
             dict(self._rebinds),
             indexing.mentions_in(self.nodes),
             indexing.landmarks_in(self.nodes),
-            bytes(self._doubts),
+            bytes(self._conditionalities),
         )
 
     # Names
@@ -122,14 +124,14 @@ class Builder:
         if target is None:
             target = self._lookup(name, self.body)
         if target is None:
-            return self._postpone(name, span)
-        if name in self.body.volatile and name not in self._shadows:
-            target = self.either([target, *self.body.volatile[name]])
-        if name in self.body.foreign and target < self.body.last_function_call:
-            target = self.either([target, self._postpone(name, span)])
+            return self._unresolved_read(name, span)
+        if name in self.body.nested_writes and name not in self._shadows:
+            target = self.either([target, *self.body.nested_writes[name]])
+        if name in self.body.nonlocals and target < self.body.last_function_call:
+            target = self.either([target, self._unresolved_read(name, span)])
         return self.add(ir.Local(name, target, span))
 
-    def held(self, name: str) -> NodeId | None:
+    def current_value(self, name: str) -> NodeId | None:
         """What the name holds here, if this body has given it anything."""
         return self._shadows.get(name) or self._lookup(name, self.body)
 
@@ -165,9 +167,9 @@ class Builder:
         """From here on, what this finished function does to outer names may have been done."""
         owner = self._enclosing(self.body)
         for name, values in function.history.items():
-            is_outer = name not in function.bound or name in function.foreign
+            is_outer = name not in function.bound or name in function.nonlocals
             if is_outer and values and not name.startswith(_FIELD):
-                owner.volatile.setdefault(name, []).extend(values)
+                owner.nested_writes.setdefault(name, []).extend(values)
 
     def mutate(self, name: str, value: NodeId) -> None:
         """Changes what a name holds without making it a local."""
@@ -175,18 +177,18 @@ class Builder:
         self.body.values[name] = value
         self.body.history[name].append(value)
 
-    def mutate_later(self, owner: Body, name: str, change: NodeId) -> None:
-        """A nested function mutates what the name holds: see `settle`."""
+    def mutate_outer(self, owner: Body, name: str, change: NodeId) -> None:
+        """A nested function mutates what the name holds: see `apply_nested_mutations`."""
         self.body.values[name] = change
-        owner.later[name].append(change)
+        owner.nested_mutations[name].append(change)
 
-    def settle(self) -> None:
+    def apply_nested_mutations(self) -> None:
         """Ends a body by making, as possibilities, the changes that its functions may make.
 
         One chain of them is far cheaper to evaluate than each on top of any of the others.
         """
         body = self.body
-        for name, changes in body.later.items():
+        for name, changes in body.nested_mutations.items():
             held = [body.values.get(name), *self._rebinds.pop(name, ())] if not body.outer else []
             options = held or [body.values.get(name), *body.history[name][-1:]]
             value = self.either([each for each in dict.fromkeys(options) if each is not None])
@@ -201,15 +203,15 @@ class Builder:
         self.body.declared.add(name)
         self.body.bound.add(name)
 
-    def assign_later(self, owner: Body, name: str, value: NodeId) -> None:
+    def assign_outer(self, owner: Body, name: str, value: NodeId) -> None:
         """A nested function assigns the name, and may run at any time from here on."""
         if (held := self._lookup(name, owner)) is not None:
             owner.values[name] = self.add(ir.Either((held, value)))
             self._scope_of[-1] = owner.scope
 
-    def declare_foreign(self, name: str) -> None:
+    def declare_nonlocal(self, name: str) -> None:
         """Assignments to this name go to an enclosing function or to the module."""
-        self.body.foreign.add(name)
+        self.body.nonlocals.add(name)
 
     @contextmanager
     def shadowing(self) -> Iterator[dict[str, NodeId]]:
@@ -246,41 +248,45 @@ class Builder:
     def stored(self, name: str) -> bool:
         return self._lookup(_FIELD + name, self.body) is not None
 
-    def store_later(self, method: Body, name: str, value: NodeId) -> None:
+    def store_outer(self, method: Body, name: str, value: NodeId) -> None:
         """A function inside a method sets an attribute of the method's receiver."""
         method.history[_FIELD + name].append(value)
-        self.assign_later(method, _FIELD + name, value)
+        self.assign_outer(method, _FIELD + name, value)
 
     # Branches
 
     def snapshot(self) -> PathState:
-        return PathState(dict(self.body.values), self.body.guard, self.body.alive)
+        return PathState(dict(self.body.values), self.body.guard, self.body.reachable)
 
-    def restore(self, flow: PathState) -> None:
-        self.body.values, self.body.guard, self.body.alive = dict(flow.values), *flow[1:]
+    def restore(self, state: PathState) -> None:
+        self.body.values, self.body.guard, self.body.reachable = dict(state.values), *state[1:]
 
     @contextmanager
-    def branching(self, doubt: Doubt = Doubt.NONE) -> Iterator[None]:
+    def branching(self, conditionality: Conditionality = Conditionality.NONE) -> Iterator[None]:
         """Around a statement with branches: the doubt that `assume` adds ends with it."""
-        body, before = self.body, self.body.doubt
-        body.doubt = max(before, doubt)
+        body, before = self.body, self.body.conditionality
+        body.conditionality = max(before, conditionality)
         yield
-        body.doubt = before
+        body.conditionality = before
 
     def assume(self, test: NodeId, truth: bool) -> None:
         """From here on `test` has this truth. Only what a caller can decide becomes a guard."""
-        body, doubt = self.body, Doubt.BRANCH
-        if self._asks_parameter(test):
+        body, conditionality = self.body, Conditionality.BRANCH
+        if self._depends_on_parameter(test):
             body.guard = self.add(ir.Guard(test, truth, body.guard))
-            doubt = Doubt.BRANCH if self._is_a_search(test) else Doubt.ARGUMENTS
+            conditionality = (
+                Conditionality.BRANCH
+                if self._is_membership_test(test)
+                else Conditionality.ARGUMENTS
+            )
         if not (truth and self._is_main_guard(test)):
-            body.doubt = max(body.doubt, doubt)
+            body.conditionality = max(body.conditionality, conditionality)
 
-    def _is_a_search(self, test: NodeId) -> bool:
+    def _is_membership_test(self, test: NodeId) -> bool:
         """`name in table`, which the table decides as much as the argument does."""
         node = self.nodes[test]
         return type(node) is ir.Operation and (
-            node.operator == "in" or any(map(self._is_a_search, node.operands))
+            node.operator == "in" or any(map(self._is_membership_test, node.operands))
         )
 
     def _is_main_guard(self, test: NodeId) -> bool:
@@ -296,7 +302,9 @@ class Builder:
     def when_true(self, test: NodeId) -> Iterator[None]:
         """Inside `if name:`, the name holds nothing empty."""
         name, body = self.name_read_by(test), self.body
-        is_plain = name is not None and self.held(name) == getattr(self.nodes[test], "target", None)
+        is_plain = name is not None and self.current_value(name) == getattr(
+            self.nodes[test], "target", None
+        )
         if name is None or not is_plain or self.is_receiver(test) or body.kind == "class":
             yield
             return
@@ -313,7 +321,7 @@ class Builder:
 
     def merge(self, start: PathState, ends: Sequence[PathState]) -> None:
         """Continues after branches that began at `start`."""
-        live = [flow for flow in ends if flow.alive]
+        live = [state for state in ends if state.reachable]
         if len(live) == 1:
             self.restore(live[0])
         else:
@@ -321,7 +329,7 @@ class Builder:
                 PathState(self._merged(live or ends, start.guard), start.guard, bool(live))
             )
 
-    def interrupted(self, start: PathState, first_node: NodeId) -> PathState:
+    def any_state_since(self, start: PathState, first_node: NodeId) -> PathState:
         """The state at any point since `start`, when `first_node` was the next to be added."""
         values = dict(start.values)
         for name, history in list(self.body.history.items()):
@@ -336,7 +344,7 @@ class Builder:
         return [*self.body.exits, *(self.body.loops[-1].exits if self.body.loops else ())]
 
     @contextmanager
-    def cleanup(self, start: PathState, earlier_jumps: Sequence[PathState]) -> Iterator[None]:
+    def finally_block(self, start: PathState, earlier_jumps: Sequence[PathState]) -> Iterator[None]:
         """A `finally` block: it begins as `start`, and every path that left its `try` runs it."""
         after, first_node, earlier = self.snapshot(), len(self.nodes), set(map(id, earlier_jumps))
         paths = [after, *(jump for jump in self.jumps() if id(jump) not in earlier)]
@@ -347,25 +355,27 @@ class Builder:
             if history and history[-1] >= first_node:
                 for path in paths:
                     path.values[name] = value
-        self.restore(after._replace(alive=after.alive and self.body.alive))
+        self.restore(after._replace(reachable=after.reachable and self.body.reachable))
 
-    def leave(self) -> None:
+    def end_path(self) -> None:
         """This path goes no further."""
-        self.body.alive = False
+        self.body.reachable = False
 
-    def leave_pass(self) -> None:
+    def break_or_continue(self) -> None:
         """`break` or `continue`."""
         if self.body.loops:
             self.body.loops[-1].exits.append(self.snapshot())
-        self.leave()
+        self.end_path()
 
-    def give(self, value: NodeId) -> None:
+    def return_(self, value: NodeId) -> None:
         """`return`."""
         self.body.returns.append(self.guarded(value))
-        self.body.return_doubt = max(self.body.return_doubt, min(self.body.doubt, Doubt.BRANCH))
+        self.body.after_return = max(
+            self.body.after_return, min(self.body.conditionality, Conditionality.BRANCH)
+        )
         if self.body.receiver is not None and not self.body.loops:
             self.body.exits.append(self.snapshot())
-        self.leave()
+        self.end_path()
 
     @contextmanager
     def loop(self) -> Iterator[None]:
@@ -373,7 +383,7 @@ class Builder:
         loop = _Loop(body.values, {}, [])
         body.loops.append(loop)
         body.values = {}
-        with self.branching(Doubt.BRANCH):
+        with self.branching(Conditionality.BRANCH):
             yield
         ends = [self.snapshot(), *loop.exits]
         body.loops.pop()
@@ -429,7 +439,7 @@ class Builder:
     def _result(self, body: Body, span: Span) -> NodeId:
         if body.yields:
             return self.add(ir.Sequence(tuple(body.yields), False, span))
-        if body.alive and body.returns:
+        if body.reachable and body.returns:
             body.returns.append(self.guarded(self.add(ir.Constant(None))))
         if not body.returns:  # It is usually a stub for a function that returns something.
             return self.add(ir.Opaque())
@@ -441,7 +451,7 @@ class Builder:
     def _stores(self, body: Body) -> dict[str, NodeId]:
         if not any(name.startswith(_FIELD) for name in body.history):
             return {}
-        ends = [*body.exits, self.snapshot()] if body.alive or not body.exits else body.exits
+        ends = [*body.exits, self.snapshot()] if body.reachable or not body.exits else body.exits
         fields = [
             end._replace(values={k: v for k, v in end.values.items() if k.startswith(_FIELD)})
             for end in ends
@@ -457,16 +467,16 @@ class Builder:
 
     def _lookup(self, name: str, body: Body) -> NodeId | None:
         found = body.values.get(name)
-        return self._from_outside(name, body, len(body.loops)) if found is None else found
+        return self._value_on_entry(name, body, len(body.loops)) if found is None else found
 
-    def _from_outside(self, name: str, body: Body, depth: int) -> NodeId | None:
+    def _value_on_entry(self, name: str, body: Body, depth: int) -> NodeId | None:
         """What a name held when the innermost of `depth` loops, or the class body, began."""
         if depth == 0:
             return self._lookup(name, body.outer) if body.kind == "class" and body.outer else None
         loop = body.loops[depth - 1]
         if name not in loop.headers:
             entry = loop.before.get(name)
-            if entry is None and (entry := self._from_outside(name, body, depth - 1)) is None:
+            if entry is None and (entry := self._value_on_entry(name, body, depth - 1)) is None:
                 return None
             loop.headers[name] = self.add(ir.Loop(entry, ()))
             self._scope_of[-1] = body.scope
@@ -477,29 +487,29 @@ class Builder:
         body = self.body
         found = values.get(name)
         if found is None:
-            found = self._from_outside(name, body, len(body.loops))
+            found = self._value_on_entry(name, body, len(body.loops))
         if found is not None:
             return found
         if name.startswith(_FIELD) and body.receiver is not None:
             return self.add(ir.Attribute(body.receiver, name[1:], NOWHERE))
-        is_local = body.kind != "top" and name in body.bound and name not in body.foreign
+        is_local = body.kind != "top" and name in body.bound and name not in body.nonlocals
         if is_local and body.loops and name not in body.declared:
             # Nothing on the first pass, but on a later one whatever the last has left.
             return body.loops[-1].headers.setdefault(name, self.add(ir.Loop(self.either([]), ())))
-        return None if is_local or name in body.declared else self._postpone(name, NOWHERE)
+        return None if is_local or name in body.declared else self._unresolved_read(name, NOWHERE)
 
-    def _merged(self, flows: Sequence[PathState], guard: NodeId | None) -> dict[str, NodeId]:
+    def _merged(self, states: Sequence[PathState], guard: NodeId | None) -> dict[str, NodeId]:
         merged = {}
-        for name in dict.fromkeys(name for flow in flows for name in flow.values):
-            distinct = {flow.values.get(name) for flow in flows}
+        for name in dict.fromkeys(name for state in states for name in state.values):
+            distinct = {state.values.get(name) for state in states}
             if len(distinct) == 1:
-                merged[name] = flows[0].values[name]
+                merged[name] = states[0].values[name]
                 continue
             options = []
-            for flow in flows:
-                if (value := self._incoming(name, flow.values)) is not None:
-                    if flow.guard is not None and flow.guard != guard:
-                        value = self.add(ir.Guarded(flow.guard, value))
+            for state in states:
+                if (value := self._incoming(name, state.values)) is not None:
+                    if state.guard is not None and state.guard != guard:
+                        value = self.add(ir.Guarded(state.guard, value))
                     options.append(value)
             merged[name] = self.either(list(dict.fromkeys(options)))
         return merged
@@ -511,10 +521,10 @@ class Builder:
         others = tuple(option for option in dict.fromkeys(carried) if option != header)
         self.nodes[header] = loop._replace(carried=others)
 
-    def _asks_parameter(self, test: NodeId) -> bool:
+    def _depends_on_parameter(self, test: NodeId) -> bool:
         node = self.nodes[test]
         if isinstance(node, ir.Operation):
-            return any(map(self._asks_parameter, node.operands))
+            return any(map(self._depends_on_parameter, node.operands))
         if isinstance(node, ir.Attribute):
             return self.is_receiver(node.base)
         if isinstance(node, ir.Call):  # Of text that a parameter may be a part of.
@@ -529,7 +539,7 @@ class Builder:
             body = body.outer
         return body
 
-    def _postpone(self, name: str, span: Span) -> NodeId:
+    def _unresolved_read(self, name: str, span: Span) -> NodeId:
         node = self.add(ir.Opaque(span))
         body = self._enclosing(self.body)
         body.unresolved.append(_Unresolved(node, name, bool(body.loops)))
@@ -538,7 +548,7 @@ class Builder:
     def _resolve_function(self, body: Body) -> None:
         assert body.outer is not None
         outer = self._enclosing(body.outer)
-        local = body.bound - body.foreign
+        local = body.bound - body.nonlocals
         for read in body.unresolved:
             if read.name in local:
                 self._resolve_local(read, body)
@@ -553,18 +563,22 @@ class Builder:
         values = body.history[read.name]
         if read.at_capture is not None:
             values = [read.at_capture, *(value for value in values if value > read.node)]
-            values += (value for value in body.volatile.get(read.name, ()) if value < read.node)
-        target = values[0] if len(values) == 1 else self._add_beside(read, ir.Either(tuple(values)))
+            values += (
+                value for value in body.nested_writes.get(read.name, ()) if value < read.node
+            )
+        target = (
+            values[0] if len(values) == 1 else self._add_in_scope_of(read, ir.Either(tuple(values)))
+        )
         self.nodes[read.node] = ir.Local(read.name, target, self.nodes[read.node].span)
 
     def _resolve_global(self, read: _Unresolved, top: Body) -> None:
         span = self.nodes[read.node].span
         node: Node = ir.Global(read.name, read.captured, span)
         if read.in_loop and not read.captured and read.name in top.history:
-            node = ir.Loop(self._add_beside(read, node), tuple(top.history[read.name]), span)
+            node = ir.Loop(self._add_in_scope_of(read, node), tuple(top.history[read.name]), span)
         self.nodes[read.node] = node
 
-    def _add_beside(self, read: _Unresolved, node: Node) -> NodeId:
+    def _add_in_scope_of(self, read: _Unresolved, node: Node) -> NodeId:
         added = self.add(node)
         self._scope_of[added] = self._scope_of[read.node]
         return added

@@ -11,7 +11,7 @@ TOP = 0
 """The scope of a unit's own statements."""
 
 
-class Doubt(IntEnum):
+class Conditionality(IntEnum):
     """Whether a node runs, and its failure counts, each time that its function does."""
 
     NONE = 0
@@ -53,5 +53,5 @@ class Graph(NamedTuple):
     """The nodes behind each word (see `words`)."""
     landmarks: Sequence[NodeId]
     """Imports, classes, functions and strings, which no word leads to."""
-    doubts: bytes
-    """The `Doubt` of each node."""
+    conditionalities: bytes
+    """The `Conditionality` of each node."""

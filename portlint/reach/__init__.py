@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from portlint.analysis.flow.resolver import Resolver
 from portlint.analysis.index.program import Program
-from portlint.ir.graph import Doubt
+from portlint.ir.graph import Conditionality
 from portlint.model.deployment import Reach, Starts
 from portlint.model.records import Finding
 from portlint.reach.conditions import Conditions
@@ -48,7 +48,9 @@ class Reaching:
         env_files = EnvFiles(modules, resolver, {each.site for each in reads})
         return [f._replace(required=False) if doubts.get(f) else f for f in marked], Reach(
             loads={entry: sorted(files & modules.closure([entry])) for entry in starts.entries},
-            conditional=frozenset(f.site for f, doubt in doubts.items() if doubt == Doubt.BRANCH),
+            conditional=frozenset(
+                f.site for f, doubt in doubts.items() if doubt == Conditionality.BRANCH
+            ),
             early=tuple(env_files.early_reads(development.entries)),
             loads_env_file=starts.is_deployed and modules.reads_an_env_file,
         )

@@ -8,7 +8,7 @@ from portlint.analysis.flow.resolver import Resolver
 from portlint.analysis.index.program import Code, Place
 from portlint.ir import nodes as ir
 from portlint.ir import words
-from portlint.ir.graph import TOP, Doubt
+from portlint.ir.graph import TOP, Conditionality
 from portlint.ir.nodes import NodeId
 from portlint.model.records import Finding
 from portlint.reach.modules import Modules
@@ -24,35 +24,37 @@ class Conditions:
         self._entries = entries
         self._callers = cache(self._causes_of_scope)
 
-    def doubt_about(self, finding: Finding) -> Doubt:
+    def doubt_about(self, finding: Finding) -> Conditionality:
         """`NONE` if a failure of the read is sure to stop the program's start or a handler."""
         steps = filter(None, (self._modules.node_at(step.site) for step in finding.trace))
-        inside = max((doubt_at(*place) for place in steps), default=Doubt.NONE)
+        inside = max((doubt_at(*place) for place in steps), default=Conditionality.NONE)
         # Inside a wrapper, the call's own arguments have already chosen the branch.
-        if inside > Doubt.ARGUMENTS:
+        if inside > Conditionality.ARGUMENTS:
             return inside
         start = self._modules.node_at(finding.site)
-        return self._doubt_from(start) if start else Doubt.BRANCH
+        return self._doubt_from(start) if start else Conditionality.BRANCH
 
-    def _doubt_from(self, start: Place) -> Doubt:
+    def _doubt_from(self, start: Place) -> Conditionality:
         """Walks back through calls and imports, looking for a way in with no doubt on it."""
         pending: list[_Cause] = [start]
-        seen, doubts = set(pending), set[Doubt]()
+        seen, doubts = set(pending), set[Conditionality]()
         for cause in pending:
             if isinstance(cause, str):
                 earlier = [] if cause in self._entries else list(self._imports_of(cause))
                 if not earlier:
-                    return Doubt.NONE
+                    return Conditionality.NONE
             elif doubt := doubt_at(*cause):
                 doubts.add(doubt)
                 continue
             elif not (earlier := self._callers(cause[0], cause[0].scope_of[cause[1]])):
-                doubts.add(Doubt.BRANCH)
+                doubts.add(Conditionality.BRANCH)
             pending += (each for each in earlier if each not in seen)
             seen.update(earlier)
         if not doubts and any(isinstance(each, str) for each in seen):
-            return Doubt.NONE  # The files only import each other, so a framework loads them.
-        return max(min(doubts, default=Doubt.BRANCH), Doubt.BRANCH)
+            return (
+                Conditionality.NONE
+            )  # The files only import each other, so a framework loads them.
+        return max(min(doubts, default=Conditionality.BRANCH), Conditionality.BRANCH)
 
     def _imports_of(self, path: str) -> Iterator[_Cause]:
         modules = self._modules
@@ -91,9 +93,12 @@ class Conditions:
         return list(calls_to(self._resolver, (code, definition)).certain)
 
 
-def doubt_at(code: Code, node: NodeId) -> Doubt:
+def doubt_at(code: Code, node: NodeId) -> Conditionality:
     is_in_long_branch = code.unit.branch is not None and code.scope_of[node] == TOP
-    return max(Doubt(code.graph.doubts[node]), Doubt.BRANCH if is_in_long_branch else Doubt.NONE)
+    return max(
+        Conditionality(code.graph.conditionalities[node]),
+        Conditionality.BRANCH if is_in_long_branch else Conditionality.NONE,
+    )
 
 
 def _name_of(code: Code, definition: NodeId) -> str:

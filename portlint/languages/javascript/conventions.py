@@ -3,7 +3,7 @@
 WHOLE_EXPORT = "module.exports"
 """The variable that holds a CommonJS module's value."""
 
-PASSED_ON = "export:*"
+STAR_EXPORTS = "export:*"
 """The variable that lists the modules in `export * from`."""
 
 GLOBAL_SCHEME = "global:"
@@ -11,15 +11,15 @@ GLOBAL_SCHEME = "global:"
 
 IMPORT_META = "import.meta"
 INITIALISER = "constructor"
-TRAP = "Proxy.get"
+PROXY_GET = "Proxy.get"
 """The method that stands for the `get` of a Proxy's handler."""
 BOUND = GLOBAL_SCHEME + "bound"
 """`f.bind(this, a)` as a function of `f` and `a`."""
 INJECTED = GLOBAL_SCHEME + "injected"
 """A function of what `@Inject(…)` gives, if a rule knows, and of what is there otherwise."""
 
-REORDERERS = ("pop", "reverse", "shift", "sort", "splice")
-CHANGERS = frozenset({*REORDERERS, "add", "copyWithin", "fill", "push", "set", "unshift"})
+REMOVE_OR_REORDER = ("pop", "reverse", "shift", "sort", "splice")
+MUTATORS = frozenset({*REMOVE_OR_REORDER, "add", "copyWithin", "fill", "push", "set", "unshift"})
 """The methods that change an array, a Set or a Map."""
 
 GLOBALS = {

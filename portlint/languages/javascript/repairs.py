@@ -36,14 +36,14 @@ class Repair(NamedTuple):
     pattern: bytes
     """Its first group is what is respelled."""
     respell: Callable[[bytes], bytes]
-    homes: str
+    expected_in: str
     """A pattern for the kinds of node, outermost first, that the edit must land in."""
 
 
 class Respelling(NamedTuple):
     start: int
     new: bytes
-    homes: str
+    expected_in: str
 
     def has_landed(self, root: Node) -> bool:
         end = self.start + len(self.new.rstrip() or self.new)
@@ -51,7 +51,7 @@ class Respelling(NamedTuple):
         for _ in range(_ANCESTORS):
             if node:
                 kinds, node = f" {node.type}{kinds}", node.parent
-        return re.search(f" (?:{self.homes})$", kinds) is not None
+        return re.search(f" (?:{self.expected_in})$", kinds) is not None
 
 
 _ANCESTORS = 6
@@ -156,7 +156,7 @@ _LONGEST_LIST = 10_000
 def proposed_edits(code: bytes, parses: Callable[[bytes], bool]) -> list[Respelling]:
     """In the order to make them. `parses` says if a piece of TypeScript is valid."""
     edits = [
-        Respelling(match.start(1), repair.respell(match[1]), repair.homes)
+        Respelling(match.start(1), repair.respell(match[1]), repair.expected_in)
         for repair in _REPAIRS
         for match in re.finditer(repair.pattern, code)
     ]

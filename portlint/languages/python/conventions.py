@@ -10,11 +10,11 @@ MUTATORS = frozenset({"add", "append", "extend", "insert", "setdefault", "update
 )
 """Methods that change the container they are called on."""
 
-FILLERS = ("put", "put_nowait", "set")
+PUT_METHODS = ("put", "put_nowait", "set")
 """A queue's and a context variable's. Much else has such methods, so only a plain name's count."""
 
-CHANGERS = MUTATORS.union(
-    FILLERS,
+MUTATING_ATTRIBUTES = MUTATORS.union(
+    PUT_METHODS,
     ("extendleft", "move_to_end", "rotate", "subtract", "maps", "default_factory"),
     (f"{name}_update" for name in ("difference", "intersection", "symmetric_difference")),
     (

@@ -14,8 +14,8 @@ MOST_NODES = 500_000
 """In one statement or function. libcst needs about 2 kB for each."""
 _DEEPEST_BRACKETS = 200
 _LEAVES = {ast.Constant, ast.Name, ast.Load}
-_LINKS = ("and", "or", "not", "if", "for", "lambda")
-_LINK = re.compile(rf"[-+*/%|&.(\[]|\b(?:{'|'.join(_LINKS)})\b")
+_CHAINING_KEYWORDS = ("and", "or", "not", "if", "for", "lambda")
+_CHAINING_TOKEN = re.compile(rf"[-+*/%|&.(\[]|\b(?:{'|'.join(_CHAINING_KEYWORDS)})\b")
 _FIELD = re.compile(r"(?<!\{)\{(?!\{)([^{}]+)")
 
 TOO_DEEP = f"the code is nested or chained more than {DEEPEST:,} deep"
@@ -51,7 +51,7 @@ def tokens_within_limits(text: str) -> bool:
                 chains.append(0)
             elif token.type == tokenize.OP and token.string in ")]}" and len(chains) > 1:
                 chains.pop()
-            elif token.type == tokenize.OP or token.string in _LINKS:
+            elif token.type == tokenize.OP or token.string in _CHAINING_KEYWORDS:
                 chains[-1] += 1
             elif token.type == tokenize.STRING and _has_long_field(token):
                 return False
@@ -69,7 +69,7 @@ def _has_long_field(string: tokenize.TokenInfo) -> bool:
     """An older tokenizer does not look inside an f-string, and splits off a t-string's prefix."""
     prefix = string.line[max(string.start[1] - 2, 0) : string.start[1] + 2].lower()
     fields = _FIELD.findall(string.string) if "f" in prefix or "t" in prefix else ()
-    return any(len(_LINK.findall(field)) > DEEPEST for field in fields)
+    return any(len(_CHAINING_TOKEN.findall(field)) > DEEPEST for field in fields)
 
 
 def _has_long_run(text: str) -> bool:

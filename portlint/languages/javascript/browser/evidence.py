@@ -116,7 +116,7 @@ class Evidence:
         return mounts and not _HYDRATES.search(self._read(self._path))
 
     @property
-    def is_interface(self) -> bool:
+    def is_ui(self) -> bool:
         """It draws something, which a server may do too."""
         return (
             self._path.endswith((".jsx", ".tsx", ".vue", ".svelte"))

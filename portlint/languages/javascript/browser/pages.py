@@ -13,7 +13,7 @@ _LOADS_DATA = re.compile(
     r"\b(?:getInitialProps|use(?:Lazy)?(?:Fetch|AsyncData)|onServerPrefetch|serverPrefetch"
     r"|asyncData|async fetch|callOnce|use server)\b"
 )
-_DRAWS_THE_PAGE = re.compile(
+_UI_EXPORT = re.compile(
     r"(?!Server)[A-Z]\w*[a-z]\w*|(?:use|client)[A-Z]\w*|default|meta|links|handle|shouldRevalidate"
 )
 """Any other export, such as `loader` or `getServerSideProps`, is the server's."""
@@ -31,7 +31,7 @@ def server_part(source: SyntaxTree, *, is_component: bool) -> ServerPart:
     """The statements that load data, and those that they refer to."""
     statements = [each for each in parts(source.root) if each.type != "import_statement"]
     declaring = {name: each for each in statements for name in declared_by(each)}
-    reached = [each for each in statements if _is_the_servers(each, is_component)]
+    reached = [each for each in statements if _runs_on_server(each, is_component)]
     part = ServerPart(set(), set())
     for statement in reached:
         part.lines.update(range(statement.start_point[0] + 1, statement.end_point[0] + 2))
@@ -43,13 +43,13 @@ def server_part(source: SyntaxTree, *, is_component: bool) -> ServerPart:
     return part
 
 
-def _is_the_servers(statement: Node, is_component: bool) -> bool:
+def _runs_on_server(statement: Node, is_component: bool) -> bool:
     if _LOADS_DATA.search(text(statement)) or _awaits(statement):
         return True
     if is_component:
         return False
     if statement.type == "export_statement":
-        return not all(map(_DRAWS_THE_PAGE.fullmatch, exported_by(statement)))
+        return not all(map(_UI_EXPORT.fullmatch, exported_by(statement)))
     is_assignment = parts(statement)[:1] and parts(statement)[0].type == "assignment_expression"
     return not (
         is_assignment or any(declared_by(statement)) or statement.type.endswith("_declaration")

@@ -28,7 +28,7 @@ _RUNTIME_ARGUMENTS = re.compile(
 )
 
 
-def as_served(
+def without_browser_effects(
     findings: Sequence[Finding],
     outlines: Mapping[str, Outline],
     resolve: Resolve,
@@ -42,7 +42,7 @@ def as_served(
     sides = _Sides(findings, outlines, resolve, read, started)
     for finding in findings:
         site = finding.site
-        if finding.kind not in ("hosts", "clock", "random") or not sides.is_the_browsers(finding):
+        if finding.kind not in ("hosts", "clock", "random") or not sides.is_browser_only(finding):
             yield finding
         elif finding.rule in ("net.literal", "net.mention"):
             yield finding._replace(contact="link")
@@ -88,29 +88,31 @@ class _Sides:
         clients -= servers
         apps = {path for path, file in files.items() if file.mounts_an_app} - servers
         entered = _reached({*clients, *self._pages, *apps}, imports, servers)
-        loose = (
+        unimported = (
             path
-            for path in _loose_interfaces(files, imports, servers, entered, findings)
+            for path in _unimported_ui_files(files, imports, servers, entered, findings)
             if files[path].is_page_script or any(map(files[path].may_belong_to, apps))
         )
-        self._bundled = entered | _reached(loose, imports, servers)
+        self._bundled = entered | _reached(unimported, imports, servers)
         for path, part in self._pages.items():
             used = (i.module for i in files[path].imports if part.words & {i.local, i.module})
             imports[path] = loaded(path, used)
-        self._served = _reached({*files.keys() - self._bundled, *self._pages}, imports, clients)
+        self._server_files = _reached(
+            {*files.keys() - self._bundled, *self._pages}, imports, clients
+        )
 
-    def is_the_browsers(self, finding: Finding) -> bool:
+    def is_browser_only(self, finding: Finding) -> bool:
         """It stands in browser code, and its value is not passed on to the server's own."""
         file, sites = finding.site.file, (finding.site, *(step.site for step in finding.trace))
-        if file in self._run_directly or (file in self._served and file not in self._pages):
+        if file in self._run_directly or (file in self._server_files and file not in self._pages):
             return False
         # Outside the pages themselves, a URL in an unknown call is far more often a link.
         in_calls = (s for s in sites if s.file in self._rendered or finding.contact == "connects")
         if finding.kind == "hosts" and any(map(self._rendering.calls, in_calls)):
             return False
-        return not any(map(self._is_only_served, sites))
+        return not any(map(self._is_server_only, sites))
 
-    def _is_only_served(self, site: Site) -> bool:
+    def _is_server_only(self, site: Site) -> bool:
         page = self._pages.get(site.file)
         return site.line in page.lines if page else site.file not in self._bundled
 
@@ -132,7 +134,7 @@ def _with_secrets(findings: Iterable[Finding]) -> set[str]:
     return {each.site.file for each in reads if not re.fullmatch(PUBLIC_VARIABLE, each.value)}
 
 
-def _loose_interfaces(
+def _unimported_ui_files(
     files: Mapping[str, Evidence],
     imports: Edges,
     servers: set[str],
@@ -144,15 +146,15 @@ def _loose_interfaces(
     for path, targets in imports.items():
         for target in targets:
             importers[target].append(path)
-    drawing = _reached((path for path, file in files.items() if file.is_interface), importers)
-    serving = _reached({*servers, *_with_secrets(findings)}, importers, entered)
-    return drawing - serving - importers.keys()
+    leads_to_ui = _reached((path for path, file in files.items() if file.is_ui), importers)
+    leads_to_server = _reached({*servers, *_with_secrets(findings)}, importers, entered)
+    return leads_to_ui - leads_to_server - importers.keys()
 
 
-def _reached(starts: Iterable[str], edges: Edges, barred: Collection[str] = ()) -> set[str]:
+def _reached(starts: Iterable[str], edges: Edges, excluded: Collection[str] = ()) -> set[str]:
     pending, reached = list(starts), set()
     for path in pending:
-        if path not in reached and path not in barred:
+        if path not in reached and path not in excluded:
             reached.add(path)
             pending += edges.get(path, ())
     return reached

@@ -47,7 +47,7 @@ class Assignments(Expressions):
         else:
             binding = self.add(ir.Binding(source_name(variable.key), value, None, span))
             self.graph.mutate(variable.key, binding)
-            self.graph.assign_later(variable.body, variable.key, binding)
+            self.graph.assign_outer(variable.body, variable.key, binding)
 
     def export(self, name: str, value: NodeId, span: Span) -> None:
         self.assign(ScopedVariable(export_variable(name), self.whole_export.body), value, span)
@@ -67,7 +67,7 @@ class Assignments(Expressions):
         elif kind == "array_pattern":
             self._bind_elements(target, value)
         elif kind in ("assignment_pattern", "object_assignment_pattern"):
-            default = self.given(field(target, "right"))
+            default = self.lower_argument(field(target, "right"))
             self.bind(field(target, "left"), self.add(ir.Fallback(value, default, span)))
         elif kind == "subscript_expression":
             base = self.lower(field(target, "object"))
@@ -79,7 +79,7 @@ class Assignments(Expressions):
                 base = self.lower(field(target, "object"))
                 self._set(base, self.key(field(target, "property")), value, span)
 
-    def given(self, node: Node) -> NodeId:
+    def lower_argument(self, node: Node) -> NodeId:
         """An argument or a default. An object written there has no keys but those in sight."""
         value = self.lower(node)
         mapping = self.graph.nodes[value]
@@ -144,7 +144,7 @@ class Assignments(Expressions):
         if self.graph.body.receiver is not None:
             self.graph.store(name, value)
         elif this and this.is_receiver:
-            self.graph.store_later(this.body, name, value)
+            self.graph.store_outer(this.body, name, value)
 
     def change(
         self, base: NodeId, how: Change, key: NodeId | None, value: NodeId, span: Span
@@ -163,7 +163,7 @@ class Assignments(Expressions):
             if each.body is self.graph.body:
                 self.graph.mutate(each.key, changed)
             else:
-                self.graph.mutate_later(each.body, each.key, changed)
+                self.graph.mutate_outer(each.body, each.key, changed)
 
     def note_alias(self, target: Node, value: Node) -> None:
         """After `api = module.exports`, or the reverse, a change to one is a change to both."""

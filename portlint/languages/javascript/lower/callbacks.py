@@ -78,7 +78,7 @@ class Callbacks(Classes):
         data = self.source.data
         return {name.decode() for name in _NEW_MAP.findall(data)} if b"new Map" in data else set()
 
-    def continuation(self, holder: Node, how: str, arguments: list[Node], node: Node) -> NodeId:
+    def promise_method(self, holder: Node, how: str, arguments: list[Node], node: Node) -> NodeId:
         """`then`, `catch` or `finally`. A promise stands for the value that it will have."""
         value = self.lower(holder)
         given = [value, self.opaque()] if how == "then" else [self.opaque()]
@@ -110,7 +110,7 @@ class Callbacks(Classes):
         self._resolvers.pop()
         return self.graph.either(outcomes) if outcomes else self.opaque()
 
-    def resolution(self, callee: str, argument: Node) -> NodeId | None:
+    def resolve_call(self, callee: str, argument: Node) -> NodeId | None:
         """A call of the `resolve` of a promise that is being made."""
         for name, outcomes in reversed(self._resolvers):
             if callee == name:
@@ -129,20 +129,20 @@ class Callbacks(Classes):
         module = self.module_of(field(node, "function"))
         if module is None or not _PACKAGE.match(module):
             return None
-        result = self.call(function, [self.given(each) for each in arguments[:-1]], node)
+        result = self.call(function, [self.lower_argument(each) for each in arguments[:-1]], node)
         self._inlined(callback, [self.opaque(), result])
         return self.opaque()
 
     def _inlined(self, callback: Node, arguments: list[NodeId]) -> NodeId:
         results: list[NodeId] = []
 
-        def give(value: NodeId) -> None:
+        def return_(value: NodeId) -> None:
             results.append(value)
-            self.graph.leave_pass()
+            self.graph.break_or_continue()
 
         parameters = parameters_of(callback)
         names = (name for parameter in parameters for name in names_in(parameter))
-        with self.graph.loop(), self.scopes.block(names), self.jumping(Jumps(on_return=give)):
+        with self.graph.loop(), self.scopes.block(names), self.jumping(Jumps(on_return=return_)):
             for position, parameter in enumerate(parameters):
                 pattern = parameter.child_by_field_name("pattern") or parameter
                 if pattern.type == "rest_pattern":

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.languages.javascript.conventions import BOUND, INITIALISER, REORDERERS
+from portlint.languages.javascript.conventions import BOUND, INITIALISER, REMOVE_OR_REORDER
 from portlint.languages.javascript.lower.callbacks import ITERATIONS
 from portlint.languages.javascript.lower.proxies import Proxies
 from portlint.languages.javascript.lower.scopes import source_name
@@ -20,14 +20,14 @@ from portlint.languages.javascript.syntax import (
     text,
 )
 
-_OWNS = (b"Object.hasOwn", b"Reflect.has", b"Object.prototype.hasOwnProperty.call")
-_REFLECTIONS = (*_OWNS, b"Reflect.get", b"Object.assign")
+_PROPERTY_TESTS = (b"Object.hasOwn", b"Reflect.has", b"Object.prototype.hasOwnProperty.call")
+_REFLECTIONS = (*_PROPERTY_TESTS, b"Reflect.get", b"Object.assign")
 _IDIOMS = {
     *("hasOwnProperty", "hasOwn", "has", "get", "assign", "call", "apply", "bind"),
     *("replace", "replaceAll", "then", "catch", "finally", "set", *ITERATIONS),
 }
 _TRIMS_SLASHES = re.compile(r"/(?:\\/|\[\\?/\])[+*]?\$/g?")
-_REQUIRER = re.compile(rb"([\w$]+) *= *(?:[\w$]+\.)?createRequire\([^\n]*\)(?![(.])")
+_CREATED_REQUIRE = re.compile(rb"([\w$]+) *= *(?:[\w$]+\.)?createRequire\([^\n]*\)(?![(.])")
 _PLAIN_PATTERN = re.compile(r"/((?:[\w -]|\\\W)+)/(g?)")
 
 
@@ -39,7 +39,9 @@ class CallExpressions(Proxies):
             return self.proxy(*arguments)
         if callee.text == b"Promise" and arguments and (value := self.promise(arguments[0])):
             return value
-        return self.call(self.lower(callee), [self.given(each) for each in arguments], node)
+        return self.call(
+            self.lower(callee), [self.lower_argument(each) for each in arguments], node
+        )
 
     def on_call_expression(self, node: Node) -> NodeId:
         callee, listed = bare(field(node, "function")), field(node, "arguments")
@@ -60,7 +62,7 @@ class CallExpressions(Proxies):
             function = self.lower(callee)
         if arguments and (done := self.with_node_callback(function, arguments, node)):
             return done
-        values = [self.given(each) for each in arguments]
+        values = [self.lower_argument(each) for each in arguments]
         result = self.call(function, values, node)
         if isinstance(method := self.graph.nodes[function], ir.Attribute):
             self._after_method(method, values, node)
@@ -88,7 +90,7 @@ class CallExpressions(Proxies):
         elif method.name == "set" and len(values) == 2:  # It may be a Map under another name.
             pair = self.add(ir.Sequence(tuple(values), True, self.at(node)))
             self.add(ir.Changed(method.base, "append", None, pair, self.at(node)))
-        elif method.name in REORDERERS:
+        elif method.name in REMOVE_OR_REORDER:
             base, span = method.base, self.at(node)
             if method.name == "splice" and values[2:]:
                 added = self.add(ir.Sequence(tuple(values[2:]), False, span))
@@ -102,8 +104,8 @@ class CallExpressions(Proxies):
     def _may_be_a_set(self, holder: NodeId, added: list[NodeId]) -> bool:
         """An object written out for something that is handed in is options, or labels."""
         nodes = self.graph.nodes
-        is_handed_in = type(nodes[getattr(nodes[holder], "target", holder)]) is ir.Parameter
-        return len(added) == 1 and not (is_handed_in and type(nodes[added[0]]) is ir.Mapping)
+        is_parameter = type(nodes[getattr(nodes[holder], "target", holder)]) is ir.Parameter
+        return len(added) == 1 and not (is_parameter and type(nodes[added[0]]) is ir.Mapping)
 
     def _idiom(self, callee: Node, arguments: list[Node], node: Node) -> NodeId | None:
         if not arguments:
@@ -121,13 +123,13 @@ class CallExpressions(Proxies):
             return self._reflection(callee, arguments, node)
         is_bound = name == "bind" and not arguments[1:] and self.module_of(arguments[0])
         if is_bound or (
-            name in ("call", "apply", "bind") and _is_only_a_receiver(arguments[0], holder)
+            name in ("call", "apply", "bind") and _looks_like_this_argument(arguments[0], holder)
         ):
             return self._indirect(holder, name, arguments[1:], node)
         if name in ("replace", "replaceAll") and arguments[0].type == "regex":
             return self._replacement(holder, arguments, node)
         if name in ("then", "catch", "finally") and _are_callbacks(name, arguments):
-            return self.continuation(holder, name, arguments, node)
+            return self.promise_method(holder, name, arguments, node)
         if name == "set" and len(arguments) == 2 and self.is_map(holder):
             return self._map_entry(holder, arguments, node)
         return self.iteration(holder, name, arguments, node) if name in ITERATIONS else None
@@ -139,11 +141,15 @@ class CallExpressions(Proxies):
         maker = None if name else callee.child_by_field_name("function")
         if name in self._importers or (maker and text(maker).endswith("createRequire")):
             return self._required(argument, node)
-        return self.resolution(name, argument)
+        return self.resolve_call(name, argument)
 
     @cached_property
     def _importers(self) -> set[str]:
-        made = _REQUIRER.findall(self.source.data) if b"createRequire" in self.source.data else []
+        made = (
+            _CREATED_REQUIRE.findall(self.source.data)
+            if b"createRequire" in self.source.data
+            else []
+        )
         return {"import", "require", *(name.decode() for name in made)}
 
     def _map_entry(self, holder: Node, arguments: list[Node], node: Node) -> NodeId:
@@ -165,7 +171,7 @@ class CallExpressions(Proxies):
     def _reflection(self, callee: Node, arguments: list[Node], node: Node) -> NodeId:
         spelling, span = callee.text, self.at(node)
         subject, *others = [self.lower(each) for each in arguments]
-        if spelling in _OWNS:
+        if spelling in _PROPERTY_TESTS:
             return self.operation("in", (others[0], subject), node)
         if spelling == b"Reflect.get":
             return self.item(subject, others[0], span)
@@ -176,7 +182,7 @@ class CallExpressions(Proxies):
 
     def _indirect(self, holder: Node, how: str, arguments: list[Node], node: Node) -> NodeId:
         """`f.call(this, a)`, `f.apply(null, list)` and `f.bind(this)`."""
-        function, values = self.lower(holder), [self.given(each) for each in arguments]
+        function, values = self.lower(holder), [self.lower_argument(each) for each in arguments]
         if how == "bind" and not values:
             return function
         if how == "bind":
@@ -204,7 +210,7 @@ def _are_callbacks(method: str, arguments: list[Node]) -> bool:
     return len(arguments) <= 1 + (method == "then") and all(e.type in kinds for e in arguments)
 
 
-def _is_only_a_receiver(argument: Node, function: Node) -> bool:
+def _looks_like_this_argument(argument: Node, function: Node) -> bool:
     """Whether it shows that `call`, `apply` or `bind` is the one that functions have."""
     member = member_parts(function)
     is_holder = member is not None and member[0].text == argument.text

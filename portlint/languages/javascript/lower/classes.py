@@ -104,7 +104,7 @@ class Classes(Definitions):
 
     def _implicit_constructor(self, node: Node, set_fields: Callable[[], None]) -> NodeId:
         span = self.at(node)
-        with self.opened(node, INITIALISER, "method") as body:
+        with self.function_scope(node, INITIALISER, "method") as body:
             given = self.graph.parameter(ir.Parameter("arguments", "rest", None, None, span))
             inherited = self.add(ir.Attribute(self.on_super(node), INITIALISER, span))
             self.add(ir.Call(inherited, (self.add(ir.Spread(given, span)),), (), None, span))

@@ -33,7 +33,7 @@ class Declarations(CallExpressions):
         """Those that bind a name. One that is only of a type loads nothing."""
         self.exported: list[tuple[str, str]] = []
         """Each export's name, and that of the variable behind it."""
-        self.passed_on: list[NodeId] = []
+        self.star_exports: list[NodeId] = []
         """The modules in `export * from`."""
 
     def on_lexical_declaration(self, node: Node) -> None:
@@ -53,7 +53,7 @@ class Declarations(CallExpressions):
             ):
                 self.scopes.alias(name, this)  # `var self = this`
             else:
-                self.bind(target, self._typed(self.named(given, name), declarator))
+                self.bind(target, self._typed(self.lower_named(given, name), declarator))
                 self.note_alias(target, given)
 
     on_variable_declaration = on_using_declaration = on_lexical_declaration
@@ -162,7 +162,7 @@ class Declarations(CallExpressions):
         if first.type == "namespace_export":
             self.export(_name(first.children[-1]), whole, self.at(node))
         elif has_keyword(node, "*"):
-            self.passed_on.append(whole)
+            self.star_exports.append(whole)
 
 
 def _name(node: Node) -> str:

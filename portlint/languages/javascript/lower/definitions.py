@@ -29,7 +29,7 @@ from portlint.languages.javascript.syntax import (
 )
 
 _CALLS = ("call_expression", "new_expression")
-_MAKES_A_FIELD = ("accessibility_modifier", "readonly", "override_modifier")
+_FIELD_MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
 
 
 class Jumps(NamedTuple):
@@ -69,7 +69,7 @@ class Definitions(Assignments, ABC):
         prologue: Callable[[], None] | None = None,
     ) -> NodeId:
         """`this` is for a function with no receiver; an arrow keeps the one around it."""
-        with self.opened(node, name, role) as body:
+        with self.function_scope(node, name, role) as body:
             if role == "function" and node.type != "arrow_function":
                 self.scopes.alias("this", this)
             self._parameters(node)
@@ -79,7 +79,7 @@ class Definitions(Assignments, ABC):
         return body.node
 
     @contextmanager
-    def opened(self, node: Node, name: str, role: Role) -> Iterator[Body]:
+    def function_scope(self, node: Node, name: str, role: Role) -> Iterator[Body]:
         span = self.at(node.child_by_field_name("name") or node)
         with self.graph.function(name, role, span) as body, self.scopes.block():
             if role != "function":
@@ -87,7 +87,7 @@ class Definitions(Assignments, ABC):
                 self.scopes.alias("this", ScopedVariable("this", body, is_receiver=True))
             with self.jumping(Jumps()):
                 yield body
-            self.graph.settle()
+            self.graph.apply_nested_mutations()
 
     def _parameters(self, function: Node) -> None:
         nodes = parameters_of(function)
@@ -101,7 +101,7 @@ class Definitions(Assignments, ABC):
             name, span = variable.key if variable else f"argument {position + 1}", self.at(pattern)
             # A default that is a call runs each time, as the fallback in `given ?? call()` does.
             fallback = default if default and bare(default).type in _CALLS else None
-            missing = self.given(default) if default and not fallback else None
+            missing = self.lower_argument(default) if default and not fallback else None
             if missing is None and (default or not _is_required(node)):
                 missing = self.constant(None)
             value = self.graph.parameter(
@@ -112,7 +112,7 @@ class Definitions(Assignments, ABC):
             given, value = value, self.injected(node, value)
             if fallback or variable is None or value != given:
                 self.bind(pattern, value)
-            if variable and any(child.type in _MAKES_A_FIELD for child in node.children):
+            if variable and any(child.type in _FIELD_MODIFIERS for child in node.children):
                 stored = ir.Binding(text(pattern), self.read(variable, span), None, span, True)
                 self.store(stored.name, self.add(stored))
 
@@ -162,7 +162,7 @@ class Definitions(Assignments, ABC):
 
     on_generator_function = on_function_expression
 
-    def named(self, node: Node, name: str, this: ScopedVariable | None = None) -> NodeId:
+    def lower_named(self, node: Node, name: str, this: ScopedVariable | None = None) -> NodeId:
         """A value. A function takes the name that it is given, for traces."""
         function = bare(node)
         if function.type in FUNCTIONS and not function.child_by_field_name("name"):
@@ -186,7 +186,7 @@ class Definitions(Assignments, ABC):
             return None, self.lower(part)
         if part.type == "pair":
             key = self.key(field(part, "key"))
-            return key, self.named(field(part, "value"), self.plain_name(key) or "", this)
+            return key, self.lower_named(field(part, "value"), self.plain_name(key) or "", this)
         if part.type != "method_definition":
             return self.key(part), self.lower(part)
         key = self.key(field(part, "name"))

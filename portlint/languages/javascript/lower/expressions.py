@@ -261,7 +261,7 @@ class Expressions:
             return self.operation(
                 _OPERATORS.get(operator, "other"), (left, self.lower(right)), whole
             )
-        with self.perhaps(left, operator == "&&"):
+        with self.only_if(left, operator == "&&"):
             second = self.lower(right)
         if operator == "&&":
             return self.operation("and", (left, second), whole)
@@ -271,13 +271,13 @@ class Expressions:
         test, body, options = self.lower(field(node, "condition")), self.graph.body, []
         outer = body.guard
         for truth, branch in ((True, "consequence"), (False, "alternative")):
-            with self.perhaps(test, truth):
+            with self.only_if(test, truth):
                 value = self.lower(field(node, branch))
                 options.append(value if body.guard == outer else self.graph.guarded(value))
         return self.add(ir.Either(tuple(options), self.at(node)))
 
     @contextmanager
-    def perhaps(self, test: NodeId, truth: bool) -> Iterator[None]:
+    def only_if(self, test: NodeId, truth: bool) -> Iterator[None]:
         """Code that runs only if `test` has this truth."""
         graph, start = self.graph, self.graph.snapshot()
         with graph.branching():

@@ -6,8 +6,8 @@ from portlint.ir import nodes as ir
 from portlint.ir.graph import Graph
 from portlint.ir.outline import Imported
 from portlint.ir.spans import NOWHERE
-from portlint.languages.javascript.conventions import PASSED_ON, WHOLE_EXPORT, export_variable
-from portlint.languages.javascript.lower.scopes import MARK, source_name
+from portlint.languages.javascript.conventions import STAR_EXPORTS, WHOLE_EXPORT, export_variable
+from portlint.languages.javascript.lower.scopes import SUFFIX_MARK, source_name
 from portlint.languages.javascript.lower.statements import Statements
 from portlint.languages.javascript.source import SyntaxTree
 
@@ -21,11 +21,11 @@ def lower_file(source: SyntaxTree) -> tuple[Graph, list[Imported]]:
     builder.assign(WHOLE_EXPORT, builder.add(ir.Mapping((), NOWHERE)), NOWHERE)
     lowering.scopes.alias("this", lowering.whole_export)  # As in a CommonJS module.
     lowering.function_body(source.root)
-    builder.settle()
+    builder.apply_nested_mutations()
     if lowering.whole_export not in lowering.used:
         del builder.body.values[WHOLE_EXPORT]
-    if lowering.passed_on:
-        builder.assign(PASSED_ON, builder.either(lowering.passed_on), NOWHERE)
+    if lowering.star_exports:
+        builder.assign(STAR_EXPORTS, builder.either(lowering.star_exports), NOWHERE)
     for name, local in lowering.exported:
         if (value := builder.body.values.get(local)) is not None:
             builder.assign(export_variable(name), value, NOWHERE)
@@ -48,5 +48,7 @@ def _restore_names(graph: Graph) -> None:
         if type(node) is ir.Global:
             if not node.deferred and node.name in graph.exports:
                 graph.nodes[index] = node._replace(deferred=True)
-        elif MARK in node.name and (type(node) is ir.Local or node.name not in graph.exports):
+        elif SUFFIX_MARK in node.name and (
+            type(node) is ir.Local or node.name not in graph.exports
+        ):
             graph.nodes[index] = node._replace(name=source_name(node.name))

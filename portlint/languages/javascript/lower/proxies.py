@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.languages.javascript.conventions import TRAP
+from portlint.languages.javascript.conventions import PROXY_GET
 from portlint.languages.javascript.lower.callbacks import Callbacks
 from portlint.languages.javascript.syntax import (
     FUNCTIONS,
@@ -27,7 +27,9 @@ class Proxies(Callbacks):
         """One that passes reads on is its target. Any other is an object with a catch-all."""
         value = self.lower(target)
         if handler.type != "object":
-            return self._catch_all(handler, partial(self._ask, self.lower(handler), value, handler))
+            return self._catch_all(
+                handler, partial(self._call_handler_get, self.lower(handler), value, handler)
+            )
         trap = next(filter(None, map(_getter, parts(handler))), None)
         for other in (each for each in parts(handler) if not _getter(each)):
             self.entry(other, None)
@@ -39,7 +41,7 @@ class Proxies(Callbacks):
             return self._catch_all(trap, partial(self._run_trap, trap, value))
         # What else it reads, such as `${name}_FILE`, is reported once, as a pattern.
         self.skipped.update(plain)
-        with self.opened(trap, "get", "function"):
+        with self.function_scope(trap, "get", "function"):
             self._run_trap(trap, value, self.opaque())
         return value
 
@@ -47,18 +49,18 @@ class Proxies(Callbacks):
         """An object whose every property is what the body gives for its name."""
         span = self.at(node)
         with self.graph.class_body(ir.Class("Proxy", (), (), (), (), False, span)) as cls:
-            with self.opened(node, TRAP, "method") as method:
+            with self.function_scope(node, PROXY_GET, "method") as method:
                 lower_body(
                     self.graph.parameter(ir.Parameter("name'", "positional", None, None, span))
                 )
-            self.graph.assign(TRAP, method.node, span)
+            self.graph.assign(PROXY_GET, method.node, span)
         return self.call(cls.node, (), node)
 
-    def _ask(self, handler: NodeId, target: NodeId, node: Node, key: NodeId) -> None:
+    def _call_handler_get(self, handler: NodeId, target: NodeId, node: Node, key: NodeId) -> None:
         """A handler that is written elsewhere may have no `get`."""
         span = self.at(node)
         trapped = self.call(self.attribute(handler, "get", span), (target, key), node)
-        self.graph.give(self.add(ir.Fallback(trapped, self.item(target, key, span), span)))
+        self.graph.return_(self.add(ir.Fallback(trapped, self.item(target, key, span), span)))
 
     def _run_trap(self, trap: Node, target: NodeId, key: NodeId) -> None:
         parameters = [parameter_parts(each)[0] for each in parameters_of(trap)]

@@ -13,7 +13,7 @@ from portlint.ir.builder import Body, Builder
 from portlint.languages.javascript.conventions import GLOBALS
 from portlint.languages.javascript.syntax import field, names_in, parts, text
 
-MARK = "'"
+SUFFIX_MARK = "'"
 _DEFINITIONS = frozenset(
     {
         "abstract_class_declaration",
@@ -36,7 +36,7 @@ class ScopedVariable(NamedTuple):
 
 
 def source_name(key: str) -> str:
-    return key.partition(MARK)[0]
+    return key.partition(SUFFIX_MARK)[0]
 
 
 class Scopes:
@@ -75,7 +75,7 @@ class Scopes:
     def fresh(self, name: str) -> ScopedVariable:
         """A variable that no other can be taken for."""
         self._count += 1
-        return self.reserved(f"{name}{MARK}{self._count}")
+        return self.reserved(f"{name}{SUFFIX_MARK}{self._count}")
 
     def alias(self, name: str, variable: ScopedVariable | None) -> None:
         self._chain[-1][name] = variable

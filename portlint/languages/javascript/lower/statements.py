@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from portlint.ir import nodes as ir
 from portlint.ir.builder import PathState
-from portlint.ir.graph import Doubt
+from portlint.ir.graph import Conditionality
 from portlint.ir.nodes import NodeId
 from portlint.languages.javascript.lower.declarations import Declarations, prototype_methods
 from portlint.languages.javascript.lower.scopes import block_names, hoisted_names
@@ -17,7 +17,7 @@ from portlint.languages.javascript.syntax import field, names_in, parts, text
 class Statements(Declarations):
     def function_body(self, body: Node) -> None:
         if body.type not in ("statement_block", "program"):
-            self._give(self.lower(body))
+            self._return(self.lower(body))
             return
         statements = parts(body)
         if self.source.data.find(b"var", body.start_byte, body.end_byte) >= 0:
@@ -75,17 +75,17 @@ class Statements(Declarations):
         start = graph.snapshot()
         ends: list[PathState] = [] if any(c.type == "switch_default" for c, _ in cases) else [start]
 
-        def leave() -> None:
+        def end_path() -> None:
             ends.append(graph.snapshot())
-            graph.leave()
+            graph.end_path()
 
         names = block_names(statement for _, body in cases for statement in body)
-        with self.scopes.block(names), self.jumping(self.jumps._replace(on_break=leave)):
+        with self.scopes.block(names), self.jumping(self.jumps._replace(on_break=end_path)):
             for case, body in cases:
                 graph.merge(start, [start, graph.snapshot()])  # It may be fallen into.
                 if value := case.child_by_field_name("value"):
                     self.operation("==", (subject, self.lower(value)), value)
-                with graph.branching(Doubt.BRANCH):
+                with graph.branching(Conditionality.BRANCH):
                     self._run([statement for statement in body if not statement.is_extra])
         graph.merge(start, [*ends, graph.snapshot()])
 
@@ -93,14 +93,17 @@ class Statements(Declarations):
         graph = self.graph
         start = graph.snapshot()
         handler = node.child_by_field_name("handler")
-        is_caught = handler is not None and not _stops(field(handler, "body"))
-        with graph.branching(Doubt.CAUGHT if is_caught else Doubt.NONE):
+        is_caught = handler is not None and not _throws_or_exits(field(handler, "body"))
+        with graph.branching(Conditionality.CAUGHT if is_caught else Conditionality.NONE):
             self.lower(field(node, "body"))
         tried = graph.snapshot()
         if handler:
             graph.merge(start, [start, start._replace(values=tried.values)])
             error = handler.child_by_field_name("parameter")
-            with self.scopes.block(names_in(error) if error else ()), graph.branching(Doubt.BRANCH):
+            with (
+                self.scopes.block(names_in(error) if error else ()),
+                graph.branching(Conditionality.BRANCH),
+            ):
                 if error:
                     self.bind(error, self.opaque())
                 self.lower(field(handler, "body"))
@@ -153,26 +156,26 @@ class Statements(Declarations):
 
     def on_break_statement(self, node: Node) -> None:
         if not node.child_by_field_name("label"):
-            (self.jumps.on_break or self.graph.leave_pass)()
+            (self.jumps.on_break or self.graph.break_or_continue)()
 
     def on_continue_statement(self, node: Node) -> None:
         if not node.child_by_field_name("label"):
-            self.graph.leave_pass()
+            self.graph.break_or_continue()
 
     def on_return_statement(self, node: Node) -> None:
         values = [self.lower(part) for part in parts(node)]
         if self.graph.body.kind != "top" or self.jumps.on_return:  # A module keeps its exports.
-            self._give(values[0] if values else self.constant(None))
+            self._return(values[0] if values else self.constant(None))
 
-    def _give(self, value: NodeId) -> None:
-        (self.jumps.on_return or self.graph.give)(value)
+    def _return(self, value: NodeId) -> None:
+        (self.jumps.on_return or self.graph.return_)(value)
 
     def on_throw_statement(self, node: Node) -> None:
         # Whatever catches it cannot be followed, like a function that is not known.
         self.call(self.opaque(), [self.lower(part) for part in parts(node)], node)
-        self.graph.leave()
+        self.graph.end_path()
 
 
-def _stops(block: Node) -> bool:
+def _throws_or_exits(block: Node) -> bool:
     """Whether it ends by throwing, or by ending the process."""
     return any(text(last).startswith(("throw", "process.exit")) for last in parts(block)[-1:])

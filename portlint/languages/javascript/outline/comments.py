@@ -21,13 +21,13 @@ def notes_in(source: SyntaxTree) -> list[Note]:
         for match in _ANYWHERE.finditer(source.data)
     )
     return [
-        Note(source.span(comment), directive[1].strip(), *_lines_spoken_for(source, comment))
+        Note(source.span(comment), directive[1].strip(), *_covered_lines(source, comment))
         for comment in dict.fromkeys(holders)
         if comment and comment.type == "comment" and (directive := _DIRECTIVE.search(text(comment)))
     ]
 
 
-def _lines_spoken_for(source: SyntaxTree, comment: Node) -> tuple[int, int]:
+def _covered_lines(source: SyntaxTree, comment: Node) -> tuple[int, int]:
     own_row = comment.start_point[0]
     for row in range(own_row, len(source.lines)):
         line = source.lines[row]

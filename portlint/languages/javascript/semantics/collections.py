@@ -81,9 +81,9 @@ def call_method(
             array = containers.extended(evaluator, array, _as_arrays(more()))
         return (array,)
     if name == "flat":
-        return _any_number(lambda: flat(evaluator, containers.elements(evaluator, (array,))))
+        return _list_of(lambda: flat(evaluator, containers.elements(evaluator, (array,))))
     if name == "entries":
-        return _any_number(_pair(fixed(*UNKNOWN), any_element(evaluator, fixed(array))))
+        return _list_of(_pair(fixed(*UNKNOWN), any_element(evaluator, fixed(array))))
     if name in _REORDER:
         return (array.shuffled(),)
     return containers.elements(evaluator, (array,)) if name in _PICK else None
@@ -97,7 +97,7 @@ def flat(evaluator: Evaluator, values: Values) -> Values:
     return containers.elements(evaluator, _as_arrays(values))
 
 
-def _any_number(*items: Lazy) -> Values:
+def _list_of(*items: Lazy) -> Values:
     return (Collection(items, exact=False),)
 
 
@@ -112,7 +112,7 @@ def _view(part: Callable[[Lazy, Lazy], Lazy], evaluator: Evaluator, objects: Laz
         items = (
             part(key, value)
             if key
-            else part(any_element(evaluator, value), partial(_within, value))
+            else part(any_element(evaluator, value), partial(_unknown_member, value))
             for key, value in entries
         )
         via = each.via if isinstance(each, Table) else ()
@@ -120,7 +120,7 @@ def _view(part: Callable[[Lazy, Lazy], Lazy], evaluator: Evaluator, objects: Laz
     return tuple(views)
 
 
-def _within(holder: Lazy) -> Values:
+def _unknown_member(holder: Lazy) -> Values:
     return derived(*holder())
 
 
@@ -135,6 +135,6 @@ FUNCTIONS: dict[str, Callable[[Evaluator, Lazy], Values]] = {
     "Object.fromEntries": lambda e, pairs: (maps.table_of(e, pairs()),),
     **dict.fromkeys(("Promise.race", "Promise.any"), lambda e, items: any_element(e, items)()),
     "globalThis.structuredClone": _copied,
-    **dict.fromkeys(("Set", "Array.from"), lambda e, items: _any_number(any_element(e, items))),
+    **dict.fromkeys(("Set", "Array.from"), lambda e, items: _list_of(any_element(e, items))),
 }
 """Functions of one argument."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from portlint.analysis.values.atoms import UNKNOWN, Module, Values, join
-from portlint.languages.javascript.conventions import PASSED_ON, WHOLE_EXPORT, export_variable
+from portlint.languages.javascript.conventions import STAR_EXPORTS, WHOLE_EXPORT, export_variable
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
@@ -35,8 +35,8 @@ def member(evaluator: Evaluator, module: Module, name: str) -> Values:
             values = [v for v in final(file, WHOLE_EXPORT) or () if not isinstance(v, Module)]
             if values:
                 return join([evaluator.objects.attribute(v, name, frame) for v in values])
-        passed_on = final(file, PASSED_ON) or final(file, WHOLE_EXPORT)
+        reexported = final(file, STAR_EXPORTS) or final(file, WHOLE_EXPORT)
         pending += [
-            m.path for m in passed_on or () if isinstance(m, Module) and m.path not in pending
+            m.path for m in reexported or () if isinstance(m, Module) and m.path not in pending
         ]
     return UNKNOWN

@@ -40,14 +40,14 @@ from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
 from portlint.languages.javascript.conventions import (
     BOUND,
-    CHANGERS,
     GLOBAL_SCHEME,
     GLOBALS,
     IMPORT_META,
     INITIALISER,
     INJECTED,
-    PASSED_ON,
-    TRAP,
+    MUTATORS,
+    PROXY_GET,
+    STAR_EXPORTS,
     WHOLE_EXPORT,
     export_variable,
 )
@@ -80,13 +80,13 @@ _SAME_AS = {
 }
 """Each thing has one outside name, however it is reached."""
 
-_GIVE_IT_BACK = frozenset(
+_RETURN_THEIR_ARGUMENT = frozenset(
     {"Object.freeze", "Object.seal", "Promise.resolve", "Promise.all", "node:util.promisify"}
 )
 _ADJUST_AN_OBJECT = ("Object.defineProperty", "Object.defineProperties", "Object.setPrototypeOf")
 _NUMBERS = frozenset({"Number", "Number.parseInt", "globalThis.parseInt", "globalThis.parseFloat"})
-_CLEARLY_OF_A_STRING = ("toUpperCase", "toLowerCase", "trim")
-_LEADING_GLOBALS = (
+_STRING_ONLY_METHODS = ("toUpperCase", "toLowerCase", "trim")
+_ALIAS_GLOBALS = (
     *("global", "globalThis", "window"),
     *("crypto", "fetch", "performance", "process", "Request"),
 )
@@ -98,10 +98,10 @@ _MOST_KEYS = 32
 
 class JavaScript(Language):
     initialiser = class_attribute = INITIALISER
-    operators = MappingProxyType({"missing attribute": TRAP, "item": TRAP})
-    leads = frozenset({IMPORT_META, *_LEADING_GLOBALS})
+    operators = MappingProxyType({"missing attribute": PROXY_GET, "item": PROXY_GET})
+    leads = frozenset({IMPORT_META, *_ALIAS_GLOBALS})
     keys_are_attributes = True
-    container_changers = CHANGERS
+    container_changers = MUTATORS
     all_arguments = "arguments"
 
     def __init__(self, files: Iterable[str], read: Callable[[str], bytes]) -> None:
@@ -111,7 +111,7 @@ class JavaScript(Language):
         return self._modules.resolve(importer, module)
 
     def exported_as(self, variable: str) -> str | None:
-        if variable in (WHOLE_EXPORT, PASSED_ON):
+        if variable in (WHOLE_EXPORT, STAR_EXPORTS):
             return ""
         prefix = export_variable("")
         return variable.removeprefix(prefix) if variable.startswith(prefix) else None
@@ -130,7 +130,7 @@ class JavaScript(Language):
         return _SAME_AS.get(module, module)
 
     def is_special(self, member: str) -> bool:
-        return member in (INITIALISER, TRAP)
+        return member in (INITIALISER, PROXY_GET)
 
     def is_ambient(self, name: str) -> bool:
         return name in GLOBALS or name == IMPORT_META
@@ -160,7 +160,7 @@ class JavaScript(Language):
 
     def attribute(self, evaluator: Evaluator, base: Atom, name: str) -> Values | None:
         if isinstance(base, ExternalRef):
-            return _outside_attribute(base, name)
+            return _external_attribute(base, name)
         if isinstance(base, Table):
             return collections.property_of(base, name, lambda a: self._read(evaluator, a, name))
         if isinstance(base, Function):
@@ -213,7 +213,7 @@ class JavaScript(Language):
             return first()
         if name == "Object.create" and Instance in map(type, first()):
             return first()
-        return first() if name in _GIVE_IT_BACK else None
+        return first() if name in _RETURN_THEIR_ARGUMENT else None
 
     def call_method(
         self, evaluator: Evaluator, receiver: Atom, name: str, call: Invocation
@@ -223,7 +223,7 @@ class JavaScript(Language):
             return collections.call_method(evaluator, receiver, name, arguments)
         if name == "bind" and isinstance(receiver, Function):
             return (Partial((receiver,), _after_the_first(arguments)),)
-        if isinstance(receiver, Unknown) and name in _CLEARLY_OF_A_STRING:
+        if isinstance(receiver, Unknown) and name in _STRING_ONLY_METHODS:
             receiver = Text.unknown(receiver.via)
         if not isinstance(receiver, Text):
             return None
@@ -240,7 +240,7 @@ class JavaScript(Language):
         return Forward(arguments.positional[0](), _after_the_first(arguments), partial=True)
 
     def never_calls_back(self, name: str, arguments: Arguments) -> bool:
-        return name in (*_GIVE_IT_BACK, INJECTED) or name.startswith("globalThis.console.")
+        return name in (*_RETURN_THEIR_ARGUMENT, INJECTED) or name.startswith("globalThis.console.")
 
     def computed_member(self, code: Code, node: NodeId) -> tuple[NodeId | None, NodeId] | None:
         item = code.nodes[node]
@@ -281,7 +281,7 @@ def _after_the_first(arguments: Arguments) -> Arguments:
     return arguments._replace(positional=arguments.positional[1:])
 
 
-def _outside_attribute(base: ExternalRef, name: str) -> Values | None:
+def _external_attribute(base: ExternalRef, name: str) -> Values | None:
     dotted = f"{base.name}.{name}"
     if base.name == "globalThis":
         return (ExternalRef(GLOBALS[name]),) if name in GLOBALS else UNKNOWN

@@ -30,7 +30,7 @@ class _Aliases(NamedTuple):
 
     base: str | None = None
     paths: Mapping[str, Any] = {}
-    home: str = ""
+    paths_folder: str = ""
     """The folder of the file that gave `paths`."""
 
 
@@ -58,8 +58,10 @@ class ModuleResolver:
                 yield from (join(above, target) for target in _mapped(imports, module))
         if module.startswith(".") or ":" in module or module.partition("/")[0] in BUILT_IN:
             return
-        base, paths, home = self._aliases_in(folder)
-        yield from (join(home if base is None else base, each) for each in _mapped(paths, module))
+        base, paths, paths_folder = self._aliases_in(folder)
+        yield from (
+            join(paths_folder if base is None else base, each) for each in _mapped(paths, module)
+        )
         if base is not None:
             yield join(base, module)
         for framework in self.manifests.tools(folder) & _FRAMEWORK_ALIASES.keys():
@@ -127,7 +129,7 @@ class ModuleResolver:
         if isinstance(options, dict) and isinstance(options.get("baseUrl"), str):
             aliases = aliases._replace(base=join(folder, options["baseUrl"]))
         if isinstance(options, dict) and isinstance(options.get("paths"), dict):
-            aliases = aliases._replace(paths=options["paths"], home=folder)
+            aliases = aliases._replace(paths=options["paths"], paths_folder=folder)
         return aliases
 
     def _json(self, path: str) -> Mapping[str, Any]:

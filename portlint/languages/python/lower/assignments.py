@@ -64,7 +64,9 @@ class Assignments(Mutations):
             if isinstance(element, cst.StarredElement):
                 offset = len(target.elements)
                 part = self.add(ir.Sequence((self.add(ir.Element(value, span)),), False, span))
-            elif not offset and _is_display_of(source, self.graph.nodes, len(target.elements)):
+            elif not offset and _is_literal_of_length(
+                source, self.graph.nodes, len(target.elements)
+            ):
                 assert isinstance(source, ir.Sequence)
                 part = source.items[index]
             else:
@@ -119,7 +121,7 @@ class Assignments(Mutations):
         self.graph.assign(normalised(imported.local), value, span)
 
 
-def _is_display_of(node: ir.Node, nodes: list[ir.Node], length: int) -> bool:
+def _is_literal_of_length(node: ir.Node, nodes: list[ir.Node], length: int) -> bool:
     return (
         isinstance(node, ir.Sequence)
         and node.exact

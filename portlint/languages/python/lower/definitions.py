@@ -13,7 +13,18 @@ from portlint.languages.python.conventions import DOTTED_NAME, ROLES
 from portlint.languages.python.lower.expressions import Expressions, identifier, last_name
 from portlint.languages.python.lower.positions import Positions
 
-_SAYS_NOTHING = {"str", "int", "bool", "float", "bytes", "object", "Any", "dict", "list", "None"}
+_UNINFORMATIVE_TYPES = {
+    "str",
+    "int",
+    "bool",
+    "float",
+    "bytes",
+    "object",
+    "Any",
+    "dict",
+    "list",
+    "None",
+}
 _LISTS = ("list", "set", "frozenset", "sequence", "iterable", "iterator", "contextvar", "queue")
 _MAPPINGS = ("dict", "mapping", "mutablemapping", "defaultdict")
 
@@ -27,14 +38,21 @@ class Definitions(Expressions):
     def block(self, statements: Sequence[cst.CSTNode]) -> None: ...
 
     def function(self, node: cst.FunctionDef) -> None:
-        marks = [last_name(decorator.decorator) for decorator in node.decorators]
-        if "overload" in marks:
+        decorator_names = [last_name(decorator.decorator) for decorator in node.decorators]
+        if "overload" in decorator_names:
             return
         kind = self.graph.body.kind
         role: Role = "function"
         if kind == "class" or (kind == "top" and self._is_method):
-            marks += ["classmethod"] * (node.name.value == "__init_subclass__")
-            role = next((ROLES[mark] for mark in marks if mark in ROLES), "method")
+            decorator_names += ["classmethod"] * (node.name.value == "__init_subclass__")
+            role = next(
+                (
+                    ROLES[decorator_name]
+                    for decorator_name in decorator_names
+                    if decorator_name in ROLES
+                ),
+                "method",
+            )
         decorators = self._decorators(node.decorators)
         parameters = self._parameters(node.params, has_receiver=role != "function")
         returns = self._declared(node.returns)
@@ -46,7 +64,7 @@ class Definitions(Expressions):
             body.annotation = returns
         self.graph.may_run_later(body)
         self._decorate(body.node, decorators)
-        if "setter" not in marks and "deleter" not in marks:
+        if "setter" not in decorator_names and "deleter" not in decorator_names:
             self.graph.assign(name, body.node, span)
 
     def lambda_(self, node: cst.Lambda) -> NodeId:
@@ -54,7 +72,7 @@ class Definitions(Expressions):
         with self.graph.function("", "function", self.at(node)) as body:
             for parameter in parameters:
                 self.graph.parameter(parameter)
-            self.graph.give(self.expression(node.body))
+            self.graph.return_(self.expression(node.body))
         self.graph.may_run_later(body)
         return body.node
 
@@ -101,8 +119,8 @@ class Definitions(Expressions):
         return parameters
 
     def _declared(self, node: cst.Annotation | None) -> NodeId | None:
-        is_telling = node and last_name(node.annotation) not in _SAYS_NOTHING
-        return self.annotation(node.annotation) if node and is_telling else None
+        is_informative = node and last_name(node.annotation) not in _UNINFORMATIVE_TYPES
+        return self.annotation(node.annotation) if node and is_informative else None
 
     def annotation(self, node: cst.BaseExpression) -> NodeId:
         extras: list[NodeId] = []
@@ -117,7 +135,7 @@ class Definitions(Expressions):
         held = getattr(node.slice[-1 if generic in _MAPPINGS else 0].slice, "value", None)
         if not isinstance(held, (cst.Name, cst.Attribute, cst.SimpleString)):
             return None
-        if generic not in (*_LISTS, *_MAPPINGS) or last_name(held) in _SAYS_NOTHING:
+        if generic not in (*_LISTS, *_MAPPINGS) or last_name(held) in _UNINFORMATIVE_TYPES:
             return None
         member = self.add(ir.Binding("", None, self.annotation(held), span))
         if generic in _LISTS:

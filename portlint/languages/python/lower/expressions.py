@@ -10,7 +10,7 @@ import libcst as cst
 
 from portlint.ir import nodes as ir
 from portlint.ir.builder import Builder
-from portlint.ir.graph import Doubt
+from portlint.ir.graph import Conditionality
 from portlint.ir.nodes import NodeId
 from portlint.ir.spans import Span
 from portlint.languages.python.lower.literals import number_value, string_value, unescape
@@ -67,7 +67,7 @@ class Expressions(ABC):
     def _optionally(self, *, repeated: bool = False, is_unguarded: bool = True) -> Iterator[None]:
         before = self.is_optional, self.is_repeated
         self.is_optional, self.is_repeated = True, self.is_repeated or repeated
-        with self.graph.branching(Doubt.BRANCH if is_unguarded else Doubt.NONE):
+        with self.graph.branching(Conditionality.BRANCH if is_unguarded else Conditionality.NONE):
             yield
         self.is_optional, self.is_repeated = before
 
@@ -142,7 +142,7 @@ class Expressions(ABC):
             lowered = [self.expression(bound) if bound else self.constant(None) for bound in bounds]
             return self.add(ir.Operation("slice", (base, *lowered), self.at(node)))
         is_tested = _key_spelling(getattr(index, "value", None)) in self.tested_keys
-        may_be_missing = is_tested or self.graph.body.doubt == Doubt.CAUGHT
+        may_be_missing = is_tested or self.graph.body.conditionality == Conditionality.CAUGHT
         return self.add(ir.Item(base, self.key(node), self.at(node), may_be_missing))
 
     def _note_test_of(self, key: cst.BaseExpression) -> None:
@@ -164,15 +164,18 @@ class Expressions(ABC):
             return self.add(ir.Super(receiver, self.at(node)))
         callee = self.expression(node.func)
         arguments, keywords = self.arguments(node.args)
-        if test := _kind_test(node):
+        if test := _isinstance_test(node):
             return self.add(ir.Operation(test, arguments[:1], self.at(node)))
-        if name := _attribute_named(node):
+        if name := _constant_getattr_name(node):
             value = self.graph.attribute(arguments[0], name, self.at(node))
             return self.graph.either([value, *arguments[2:]])
         if node.args and last_name(node.func) in ("get", "getenv"):
             self._note_test_of(node.args[0].value)
         holder = node.func.value if isinstance(node.func, cst.Attribute) else None
-        if isinstance(holder, cst.Name) and (self.graph.held(identifier(holder)) or 0) > callee:
+        if (
+            isinstance(holder, cst.Name)
+            and (self.graph.current_value(identifier(holder)) or 0) > callee
+        ):
             callee = self.expression(node.func)  # The arguments changed it: `xs.append(xs.pop())`.
         call = ir.Call(callee, arguments, keywords, self.graph.body.guard, self.at(node))
         result = self.add(call)
@@ -315,7 +318,7 @@ def _key_spelling(key: cst.BaseExpression | None) -> str | None:
     return key.value.replace("'", '"') if isinstance(key, (cst.Name, cst.SimpleString)) else None
 
 
-def _attribute_named(call: cst.Call) -> str | None:
+def _constant_getattr_name(call: cst.Call) -> str | None:
     """`getattr(a, "b")` is `a.b`."""
     if getattr(call.func, "value", None) != "getattr" or len(call.args) not in (2, 3):
         return None
@@ -326,7 +329,7 @@ def _attribute_named(call: cst.Call) -> str | None:
     return name.raw_value if is_plain and name.raw_value.isidentifier() else None  # type: ignore[attr-defined]
 
 
-def _kind_test(call: cst.Call) -> str | None:
+def _isinstance_test(call: cst.Call) -> str | None:
     """The `isinstance` tests that are operators, so that a caller's argument can decide them."""
     if getattr(call.func, "value", None) != "isinstance" or len(call.args) != 2:
         return None

@@ -13,10 +13,10 @@ from portlint.ir.nodes import Change, NodeId
 from portlint.ir.outline import COMPUTED
 from portlint.ir.spans import Span
 from portlint.languages.python.conventions import (
-    FILLERS,
     GETTERS,
     MUTATORS,
     NAMESPACES,
+    PUT_METHODS,
     SETTERS,
 )
 from portlint.languages.python.lower.definitions import Definitions
@@ -51,10 +51,10 @@ class Mutations(Definitions):
         elif isinstance(node.func, cst.Name) and node.func.value not in _BUILTINS:
             graph.body.last_function_call = len(graph.nodes)
         elif isinstance(node.func, cst.Attribute) and isinstance(callee, ir.Attribute):
-            is_filled = callee.name in FILLERS and isinstance(node.func.value, cst.Name)
+            is_put = callee.name in PUT_METHODS and isinstance(node.func.value, cst.Name)
             if graph.is_receiver(callee.base):
                 graph.receiver_called()
-            elif (is_filled or callee.name in MUTATORS) and (
+            elif (is_put or callee.name in MUTATORS) and (
                 mutations := self._mutations(callee.name, call)
             ):
                 self.change(node.func.value, callee.base, *mutations)
@@ -88,7 +88,7 @@ class Mutations(Definitions):
         graph, span = self.graph, self.at(holder)
         table = self._mutated(self.add(ir.Mapping((), span, sealed=True)), mutations, span)
         if base is None:
-            earlier = graph.held(COMPUTED)
+            earlier = graph.current_value(COMPUTED)
             graph.mutate(COMPUTED, table if earlier is None else graph.either([earlier, table]))
         elif graph.is_receiver(base):
             graph.store(COMPUTED, graph.either([graph.attribute(base, COMPUTED, span), table]))
@@ -143,7 +143,9 @@ class Mutations(Definitions):
             graph.mutate(identifier(holder), changed)
         elif isinstance(holder, cst.Attribute) and isinstance(holder.value, cst.Name):
             owner = identifier(holder.value)
-            if graph.held(owner) is not None and graph.is_receiver(self.expression(holder.value)):
+            if graph.current_value(owner) is not None and graph.is_receiver(
+                self.expression(holder.value)
+            ):
                 graph.store(identifier(holder.attr), changed)
 
     def _changes_attributes(

@@ -7,7 +7,7 @@ from typing import Any
 import libcst as cst
 
 from portlint.ir import nodes as ir
-from portlint.ir.graph import Doubt
+from portlint.ir.graph import Conditionality
 from portlint.ir.nodes import NodeId
 from portlint.languages.python.lower.assignments import Assignments
 from portlint.languages.python.lower.expressions import identifier, last_name
@@ -27,8 +27,8 @@ class Statements(Assignments):
                 lower(self, statement)
             self.tested_keys = tested_outside
 
-    def _doubtful(self, doubt: Doubt, block: cst.BaseSuite) -> None:
-        with self.graph.branching(doubt):
+    def _conditional_block(self, conditionality: Conditionality, block: cst.BaseSuite) -> None:
+        with self.graph.branching(conditionality):
             self.block(block.body)
 
     def _line(self, node: cst.SimpleStatementLine) -> None:
@@ -63,7 +63,7 @@ class Statements(Assignments):
         with self.graph.loop():
             self.expression(node.test)
             tested = self.graph.snapshot()
-            self.graph.leave_pass()  # The test may fail, and what it assigned outlives the loop.
+            self.graph.break_or_continue()  # The test may fail, and what it assigned outlives the loop.
             self.graph.restore(tested)
             self.block(node.body.body)
         self._optional(node.orelse)
@@ -71,17 +71,21 @@ class Statements(Assignments):
     def _optional(self, node: cst.Else | None) -> None:
         if node:
             start = self.graph.snapshot()
-            self._doubtful(Doubt.BRANCH, node.body)
+            self._conditional_block(Conditionality.BRANCH, node.body)
             self.graph.merge(start, [start, self.graph.snapshot()])
 
     def _try(self, node: cst.Try | cst.TryStar) -> None:
         graph = self.graph
         start, first_node, jumps = graph.snapshot(), len(graph.nodes), graph.jumps()
-        is_caught = any(map(_forgives_a_missing_key, node.handlers))
-        self._doubtful(Doubt.CAUGHT if is_caught else Doubt.NONE, node.body)
-        failed = graph.interrupted(start, first_node) if node.handlers else start
+        is_caught = any(map(_may_swallow_missing_key, node.handlers))
+        self._conditional_block(
+            Conditionality.CAUGHT if is_caught else Conditionality.NONE, node.body
+        )
+        failed = graph.any_state_since(start, first_node) if node.handlers else start
         if node.orelse:
-            self._doubtful(Doubt.BRANCH if is_caught else Doubt.NONE, node.orelse.body)
+            self._conditional_block(
+                Conditionality.BRANCH if is_caught else Conditionality.NONE, node.orelse.body
+            )
         ends = [graph.snapshot()]
         for handler in node.handlers:
             graph.restore(failed)
@@ -89,11 +93,11 @@ class Statements(Assignments):
                 self.bind(handler.name.name, self.add(ir.Opaque()))
             if handler.type and not isinstance(handler.type, cst.Name):
                 self.expression(handler.type)
-            self._doubtful(Doubt.BRANCH, handler.body)
+            self._conditional_block(Conditionality.BRANCH, handler.body)
             ends.append(graph.snapshot())
         graph.merge(start, ends)
         if node.finalbody:
-            with graph.cleanup(graph.interrupted(start, first_node), jumps):
+            with graph.finally_block(graph.any_state_since(start, first_node), jumps):
                 self.block(node.finalbody.body.body)
 
     def _with(self, node: cst.With) -> None:
@@ -103,13 +107,15 @@ class Statements(Assignments):
                 manager = self.expression(item.item)
                 if item.asname:
                     self.bind(item.asname.name, self.add(ir.Entered(manager, self.at(item.item))))
-                self._narrow_receiver(manager, names)
+                self._rebind_in_context_manager(manager, names)
             start, first_node = graph.snapshot(), len(graph.nodes)
-            self._doubtful(Doubt.CAUGHT if is_caught else Doubt.NONE, node.body)
+            self._conditional_block(
+                Conditionality.CAUGHT if is_caught else Conditionality.NONE, node.body
+            )
         if is_caught:
-            graph.restore(graph.interrupted(start, first_node))
+            graph.restore(graph.any_state_since(start, first_node))
 
-    def _narrow_receiver(self, manager: NodeId, names: dict[str, NodeId]) -> None:
+    def _rebind_in_context_manager(self, manager: NodeId, names: dict[str, NodeId]) -> None:
         """Inside `with env.prefixed(...)`, `env` itself may mean something else."""
         nodes = self.graph.nodes
         call = nodes[manager]
@@ -130,10 +136,10 @@ class Statements(Assignments):
             self._pattern(case.pattern, subject)
             if case.guard:  # When it fails, the pattern's names stay bound.
                 self.expression(case.guard)
-                unmatched = graph.interrupted(unmatched, first_node)
+                unmatched = graph.any_state_since(unmatched, first_node)
             elif isinstance(case.pattern, cst.MatchAs) and not case.pattern.pattern:
-                unmatched = unmatched._replace(alive=False)
-            self._doubtful(Doubt.BRANCH, case.body)
+                unmatched = unmatched._replace(reachable=False)
+            self._conditional_block(Conditionality.BRANCH, case.body)
             ends.append(graph.snapshot())
         graph.merge(start, [unmatched, *ends])
 
@@ -161,26 +167,26 @@ class Statements(Assignments):
                 self._pattern(child, subject if whole else self.add(ir.Opaque()))
 
     def _return(self, node: cst.Return) -> None:
-        self.graph.give(self.expression(node.value) if node.value else self.constant(None))
+        self.graph.return_(self.expression(node.value) if node.value else self.constant(None))
 
     def _raise(self, node: cst.Raise) -> None:
         if node.exc:
             self.expression(node.exc)
         if node.cause:
             self.expression(node.cause.item)
-        self.graph.leave()
+        self.graph.end_path()
 
     def _assert(self, node: cst.Assert) -> None:
         self.expression(node.test)
         if node.msg:
             self.expression(node.msg)
 
-    def _leave_pass(self, node: cst.Break | cst.Continue) -> None:
-        self.graph.leave_pass()
+    def _break_or_continue(self, node: cst.Break | cst.Continue) -> None:
+        self.graph.break_or_continue()
 
-    def _foreign(self, node: cst.Global | cst.Nonlocal) -> None:
+    def _global_or_nonlocal(self, node: cst.Global | cst.Nonlocal) -> None:
         for item in node.names:
-            self.graph.declare_foreign(identifier(item.name))
+            self.graph.declare_nonlocal(identifier(item.name))
 
     def _type_alias(self, node: cst.TypeAlias) -> None:
         self.bind(node.name, self.annotation(node.value))
@@ -189,16 +195,16 @@ class Statements(Assignments):
         pass
 
 
-def _forgives_a_missing_key(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> bool:
+def _may_swallow_missing_key(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> bool:
     """Libraries raise errors of their own for one, so only the known others are ruled out."""
     caught = [each.value for each in getattr(handler.type, "elements", ())] or [handler.type]
     may_catch_it = any(not each or last_name(each) not in _OTHER_ERRORS for each in caught)
-    return may_catch_it and not _stops(handler.body.body[-1])
+    return may_catch_it and not _raises_or_exits(handler.body.body[-1])
 
 
-def _stops(statement: cst.CSTNode) -> bool:
+def _raises_or_exits(statement: cst.CSTNode) -> bool:
     if isinstance(statement, cst.SimpleStatementLine):
-        return _stops(statement.body[-1])
+        return _raises_or_exits(statement.body[-1])
     if isinstance(statement, cst.Expr) and isinstance(statement.value, cst.Call):
         return last_name(statement.value.func) in ("exit", "_exit", "abort", "error", "die")
     return isinstance(statement, cst.Raise)
@@ -231,10 +237,10 @@ _LOWERINGS: dict[str, Callable[[Statements, Any], object]] = {
     "Return": Statements._return,
     "Raise": Statements._raise,
     "Assert": Statements._assert,
-    "Break": Statements._leave_pass,
-    "Continue": Statements._leave_pass,
-    "Global": Statements._foreign,
-    "Nonlocal": Statements._foreign,
+    "Break": Statements._break_or_continue,
+    "Continue": Statements._break_or_continue,
+    "Global": Statements._global_or_nonlocal,
+    "Nonlocal": Statements._global_or_nonlocal,
     "TypeAlias": Statements._type_alias,
     "Pass": Statements._nothing,
 }

@@ -12,7 +12,7 @@ from portlint.languages.python.conventions import ROLES
 from portlint.languages.python.outline.survey import UnitSurvey, last_name
 from portlint.languages.python.source import fingerprint
 
-LONG_BRANCHES = 200
+LONG_IF_LINES = 200
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _NOT_THE_DEFINITION = {"overload", "setter", "deleter"}
 
@@ -50,7 +50,7 @@ class _Cutter:
 
     def _is_worth_cutting(self, unit: Unit, node: ast.If) -> bool:
         """Generated code may put a whole module in one `if`, of which few names are ever needed."""
-        if unit.branch or unit.last_line - unit.first_line < LONG_BRANCHES:
+        if unit.branch or unit.last_line - unit.first_line < LONG_IF_LINES:
             return False
         if "\\" in map(str.strip, self._lines[unit.first_line : unit.last_line]):
             return False  # A statement would take its indent from the line above it.
@@ -70,8 +70,14 @@ class _Cutter:
             if not _NOT_THE_DEFINITION.intersection(map(last_name, method.decorator_list)):
                 named[method.name] = len(self.units)
             self._add(Unit(*lines, owner=owner), [method])
-        marks = ((each.name, last_name(d)) for each in methods for d in each.decorator_list)
-        properties = [name for name, mark in marks if ROLES.get(mark) == "property"]
+        decorator_names = (
+            (each.name, last_name(d)) for each in methods for d in each.decorator_list
+        )
+        properties = [
+            name
+            for name, decorator_name in decorator_names
+            if ROLES.get(decorator_name) == "property"
+        ]
         self.units[owner] = self.units[owner]._replace(
             binds=[node.name], is_class=True, methods=named, fields=fields, properties=properties
         )
@@ -114,14 +120,14 @@ def _indexed(units: list[Unit], surveys: list[UnitSurvey], notes: list[Note]) ->
         if unit.only_imports:
             continue
         bare = zip(survey.names.intersection(imported))
-        for chains, suffix in ((bare, ""), (survey.chains, ""), (survey.makers, "()")):
+        for chains, suffix in ((bare, ""), (survey.chains, ""), (survey.called_chains, "()")):
             for chain in chains:
                 root = chain[0]
                 if root in module_names or has_star:
                     survey.words.update(map(words.member, chain, chain[1:]))
                     for target in imported.get(root, ()):
                         imported_names[".".join((target, *chain[1:])) + suffix].append(index)
-        looked_into = (survey.words & module_names) - survey.exposed
+        looked_into = (survey.words & module_names) - survey.escaping
         survey.words.update(map(words.only_looked_into, looked_into))
         for word in survey.words:
             mentions[word].append(index)

@@ -8,12 +8,12 @@ from portlint.ir import words
 from portlint.ir.frontend import Sought
 from portlint.ir.outline import COMPUTED, Imported
 from portlint.languages.python.conventions import (
-    CHANGERS,
     DOTTED_NAME,
-    FILLERS,
     GETTERS,
+    MUTATING_ATTRIBUTES,
     MUTATORS,
     NAMESPACES,
+    PUT_METHODS,
     SETTERS,
     plain_import,
 )
@@ -29,15 +29,15 @@ class UnitSurvey:
         """Those that are read with no attribute after them."""
         self.chains: set[tuple[str, ...]] = set()
         """Each other name, with the attributes that follow it."""
-        self.makers: set[tuple[str, ...]] = set()
+        self.called_chains: set[tuple[str, ...]] = set()
         """The chains that are only called, or only name a type. They are not among the others."""
         self._attributes: set[str] = set()
         self.imports: list[Imported] = []
         self.assigned: set[str] = set()
         self.mutated: set[str] = set()
-        self.exposed: set[str] = set()
+        self.escaping: set[str] = set()
         """The words for the names and attributes that are used as a whole, or may be changed."""
-        self._foreign: set[str] = set()
+        self._non_receiver_attributes: set[str] = set()
         """The attributes that are read from something other than the receiver."""
         self.declared_global: set[str] = set()
         self.stores: set[str] = set()
@@ -56,7 +56,8 @@ class UnitSurvey:
             self._walk(bodies)
         self.mutated_later = self.mutated - self.assigned
         if self._takes_computed_member and (
-            self._calls_a_result or any((name,) in self.makers for name in assigned | self.assigned)
+            self._calls_a_result
+            or any((name,) in self.called_chains for name in assigned | self.assigned)
         ):
             self.words.add(words.CALLS_COMPUTED_MEMBER)
         self.assigned, self.mutated = assigned, mutated
@@ -65,10 +66,14 @@ class UnitSurvey:
 
     def _add_attribute_words(self) -> None:
         mentioned = set(map(words.attribute, self._attributes))
-        both = [name for name in self._foreign if words.own_attribute(name) in self.words]
+        both = [
+            name
+            for name in self._non_receiver_attributes
+            if words.own_attribute(name) in self.words
+        ]
         self.words.update(mentioned, map(words.also_foreign, both))
-        self.words.update(map(words.only_looked_into, mentioned - self.exposed))
-        if self.exposed & self._receivers:
+        self.words.update(map(words.only_looked_into, mentioned - self.escaping))
+        if self.escaping & self._receivers:
             self.words.add("self")  # A method may call its receiver anything.
         elif "self" in self.words:
             self.words.add(words.only_looked_into("self"))
@@ -83,7 +88,7 @@ class UnitSurvey:
                 visitors.get(kind, _push_children)(self, node, stack)
             elif type(node.ctx) is ast.Load:
                 names.add(node.id)
-                self.exposed.add(node.id)
+                self.escaping.add(node.id)
             else:
                 self.assigned.add(node.id)
         self.size += size
@@ -93,14 +98,14 @@ class UnitSurvey:
             self._mutation(node)
             if not self._is_receiver(node.value):
                 self._mutation(node.value)
-                self._expose(node.value)
+                self._mark_escaping(node.value)
                 spellings = (
                     words.attribute(node.attr),
                     words.member(last_name(node.value), node.attr),
                 )
                 self.words.update(map(words.stored, spellings))
         else:
-            self._expose(node)
+            self._mark_escaping(node)
         if node.attr in self._methods:
             self.words.add(words.call(node.attr, None))  # Whatever gets it may call it.
         self._chain(node, self.chains, stack)
@@ -109,28 +114,28 @@ class UnitSurvey:
         names = []
         while type(root) is ast.Attribute:
             names.append(root.attr)
-            if root.attr in CHANGERS:
-                self._expose(root.value)
+            if root.attr in MUTATING_ATTRIBUTES:
+                self._mark_escaping(root.value)
             root = root.value
         self.size += len(names) + 1
         if names:
             self._attributes.update(names)
-            self._foreign.update(names[:-1])
+            self._non_receiver_attributes.update(names[:-1])
             if self._is_receiver(root):
                 self.words.add(words.own_attribute(names[-1]))
             else:
-                self._foreign.add(names[-1])
+                self._non_receiver_attributes.add(names[-1])
         if type(root) is ast.Name:
             self.words.add(root.id)
             chains.add((root.id, *reversed(names)))
         else:
             stack.append(root)
 
-    def _expose(self, node: ast.expr) -> None:
+    def _mark_escaping(self, node: ast.expr) -> None:
         if type(node) is ast.Name:
-            self.exposed.add(node.id)
+            self.escaping.add(node.id)
         elif type(node) is ast.Attribute:
-            self.exposed.add(words.attribute(node.attr))
+            self.escaping.add(words.attribute(node.attr))
 
     def _constant(self, node: ast.Constant, stack: list[Any]) -> None:
         text = node.value.decode("latin-1") if type(node.value) is bytes else node.value
@@ -142,8 +147,8 @@ class UnitSurvey:
     def _call(self, node: ast.Call, stack: list[Any]) -> None:
         callee = node.func
         if type(callee) is ast.Attribute:
-            is_filled = callee.attr in FILLERS and len(node.args) == 1
-            if callee.attr in MUTATORS or (is_filled and type(callee.value) is ast.Name):
+            is_put = callee.attr in PUT_METHODS and len(node.args) == 1
+            if callee.attr in MUTATORS or (is_put and type(callee.value) is ast.Name):
                 self._mutation(callee.value)
             if callee.attr in self._methods:
                 self.words.update(words.call(callee.attr, shape) for shape in _shapes(node))
@@ -162,12 +167,12 @@ class UnitSurvey:
                 self._takes_computed_member = True
             case ast.Call() | ast.Subscript(), _:
                 self._calls_a_result = True
-        self._chain(callee, self.makers, stack)
+        self._chain(callee, self.called_chains, stack)
         if getattr(callee, "id", "") == "isinstance" and len(node.args) == 2:
             subject, kinds = node.args
             stack.append(subject)
             for kind in kinds.elts if type(kinds) is ast.Tuple else [kinds]:
-                self._chain(kind, self.makers, stack)
+                self._chain(kind, self.called_chains, stack)
         else:
             stack += node.args
         for keyword in node.keywords:
@@ -207,7 +212,7 @@ class UnitSurvey:
     def _augmented(self, node: ast.AugAssign, stack: list[Any]) -> None:
         if type(node.target) is ast.Name:
             stack.append(ast.Name(node.target.id, ast.Load()))
-        self._expose(node.target)
+        self._mark_escaping(node.target)
         stack += (node.target, node.value)
 
     def _annotated(self, node: ast.AnnAssign | ast.arg, stack: list[Any]) -> None:
@@ -217,7 +222,7 @@ class UnitSurvey:
             self._type(node.annotation, stack)
 
     def _type(self, annotation: ast.expr, stack: list[Any]) -> None:
-        self._chain(annotation, self.makers, stack)
+        self._chain(annotation, self.called_chains, stack)
         for part in () if type(annotation) is ast.Name else ast.walk(annotation):
             if type(part) is ast.Constant and type(part.value) is str:
                 for dotted in DOTTED_NAME.findall(part.value):

@@ -70,7 +70,7 @@ def call_method(
     return (Collection(tuple(items), False, base.sealed, via=base.via),)
 
 
-def unseen_entry(
+def get_on_unknown(
     evaluator: Evaluator, base: Unknown | ExternalRef, call: Invocation
 ) -> Values | None:
     """`config.get("host", "localhost")` may be its default, whatever else the mapping holds."""
@@ -123,12 +123,12 @@ def _from_keys(evaluator: Evaluator, arguments: Arguments) -> Values:
     return (Table(((any_element(evaluator, keys), value),)),)
 
 
-def _any_number(*items: Lazy) -> Values:
+def _list_of(*items: Lazy) -> Values:
     return (Collection(items, exact=False),)
 
 
 def _zipped(evaluator: Evaluator, *columns: Lazy) -> Values:
-    return _any_number(fixed(Collection(tuple(any_element(evaluator, each) for each in columns))))
+    return _list_of(fixed(Collection(tuple(any_element(evaluator, each) for each in columns))))
 
 
 def _next(evaluator: Evaluator, arguments: Arguments) -> Values:
@@ -145,14 +145,14 @@ def _one_of(evaluator: Evaluator, arguments: Arguments) -> Values:
 
 def _flattened(evaluator: Evaluator, arguments: Arguments) -> Values:
     lists = (any_element(evaluator, each) for each in arguments.positional)
-    return _any_number(*(any_element(evaluator, each) for each in lists))
+    return _list_of(*(any_element(evaluator, each) for each in lists))
 
 
-def _variable(evaluator: Evaluator, arguments: Arguments) -> Values:
-    return _any_number(*filter(None, [dict(arguments.keywords).get("default")]))
+def _context_variable(evaluator: Evaluator, arguments: Arguments) -> Values:
+    return _list_of(*filter(None, [dict(arguments.keywords).get("default")]))
 
 
-def _with_default(evaluator: Evaluator, arguments: Arguments) -> Values:
+def _defaultdict(evaluator: Evaluator, arguments: Arguments) -> Values:
     """Any look-up may add its key, so there is one more entry whose key is unknown."""
     given = _dictionary(evaluator, arguments._replace(positional=arguments.positional[1:]))
     return (Table(((fixed(*UNKNOWN), fixed(*UNKNOWN)), (None, fixed(*given)))),)
@@ -162,39 +162,39 @@ def _nth(position: int) -> Callable[[Evaluator, Arguments], Values]:
     return lambda _, arguments: (arguments.get(position) or fixed(*UNKNOWN))()
 
 
-_SOME_OF_THE_SAME = (
+_REORDER_OR_SUBSET = (
     *("set", "frozenset", "sorted", "reversed", "collections.deque"),
     *("random.sample", "random.choices", "itertools.cycle", "itertools.islice"),
 )
-_THE_SAME = (
+_RETURN_THEIR_ARGUMENT = (
     *("copy.copy", "copy.deepcopy", "contextlib.closing", "contextlib.nullcontext", "sys.intern"),
     *("weakref.proxy", "asyncio.run", "asyncio.wait_for", "asyncio.shield"),
 )
-_SIDE_BY_SIDE = ("zip", "itertools.zip_longest", "itertools.product")
+_ZIP_LIKE = ("zip", "itertools.zip_longest", "itertools.product")
 _QUEUES = ("queue.Queue", "queue.SimpleQueue", "queue.LifoQueue", "asyncio.Queue")
 FUNCTIONS: dict[str, Callable[[Evaluator, Arguments], Values]] = {
     **dict.fromkeys(("list", "iter"), partial(_listed, keeps_order=True)),
     "tuple": lambda e, a: _listed(e, a, keeps_order=True) if a.get(0) else (EMPTY_TUPLE,),
     "dict.fromkeys": _from_keys,
-    **dict.fromkeys(_SOME_OF_THE_SAME, partial(_listed, keeps_order=False)),
+    **dict.fromkeys(_REORDER_OR_SUBSET, partial(_listed, keeps_order=False)),
     **dict.fromkeys(("random.choice", "secrets.choice", "heapq.heappop", "min", "max"), _one_of),
-    **dict.fromkeys(_QUEUES, lambda *_: _any_number()),
-    "contextvars.ContextVar": _variable,
-    "collections.defaultdict": _with_default,
+    **dict.fromkeys(_QUEUES, lambda *_: _list_of()),
+    "contextvars.ContextVar": _context_variable,
+    "collections.defaultdict": _defaultdict,
     "itertools.chain.from_iterable": _flattened,
-    "itertools.repeat": lambda _, a: _any_number(*a.positional[:1]),
+    "itertools.repeat": lambda _, a: _list_of(*a.positional[:1]),
     "asyncio.gather": lambda _, a: (Collection(a.positional, not a.more_positional),),
     **dict.fromkeys(
         ("dict", "collections.OrderedDict", "collections.Counter", "types.MappingProxyType"),
         _dictionary,
     ),
     "collections.ChainMap": lambda _, a: (Table(tuple((None, m) for m in a.positional[::-1])),),
-    **dict.fromkeys(_SIDE_BY_SIDE, lambda e, a: _zipped(e, *a.positional)),
+    **dict.fromkeys(_ZIP_LIKE, lambda e, a: _zipped(e, *a.positional)),
     "enumerate": lambda e, a: _zipped(e, fixed(*UNKNOWN), *a.positional[:1]),
-    "filter": lambda e, a: _any_number(*(any_element(e, each) for each in a.positional[1:])),
-    "itertools.chain": lambda e, a: _any_number(*(any_element(e, each) for each in a.positional)),
+    "filter": lambda e, a: _list_of(*(any_element(e, each) for each in a.positional[1:])),
+    "itertools.chain": lambda e, a: _list_of(*(any_element(e, each) for each in a.positional)),
     "next": _next,
-    **dict.fromkeys(_THE_SAME, _nth(0)),
+    **dict.fromkeys(_RETURN_THEIR_ARGUMENT, _nth(0)),
     "typing.cast": _nth(1),
 }
 

@@ -104,7 +104,7 @@ def _filled(
     return evaluator.concatenate([*parts, (template.cut(done),)])
 
 
-def dated(evaluator: Evaluator, layouts: Values) -> Values:
+def strftime(evaluator: Evaluator, layouts: Values) -> Values:
     """What `strftime` makes of these: each field is a name, and the rest stays."""
     results = []
     for layout in evaluator.texts(layouts):

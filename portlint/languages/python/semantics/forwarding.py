@@ -65,7 +65,7 @@ def forwards(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward |
     if name in _TAKE_A_KEY and len(positional) == 1 and (key := arguments.get(None, "key")):
         return Forward(key(), Arguments((element_of(positional[0]),)))
     if name in ("getattr", "hasattr") and len(positional) > 1:
-        methods = _computers(evaluator, positional[0], positional[1])
+        methods = _getattr_methods(evaluator, positional[0], positional[1])
         return Forward(methods, Arguments(positional[1:2])) if methods else None
     named = dict(arguments.keywords)
     if name == "shutil.rmtree" and (handler := named.get("onerror") or named.get("onexc")):
@@ -80,12 +80,12 @@ def forwards(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward |
             args, kwargs = arguments.get(following, "args"), arguments.get(following + 1, "kwargs")
             given = evaluator.calls.spread(args()) if args else Arguments()
             return Forward(target(), given.followed_by(spread_keywords(kwargs() if kwargs else ())))
-    if name in records.REMAKERS and positional:
-        return records.remade(evaluator, name, arguments)
+    if name in records.RECORD_BUILDERS and positional:
+        return records.as_constructor_call(evaluator, name, arguments)
     return None
 
 
-def _computers(evaluator: Evaluator, holder: Lazy, attribute: Lazy) -> Values:
+def _getattr_methods(evaluator: Evaluator, holder: Lazy, attribute: Lazy) -> Values:
     """The `__getattr__` methods that reading the attribute falls to."""
     objects = evaluator.objects
     return join(

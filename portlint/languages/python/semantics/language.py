@@ -41,7 +41,7 @@ from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import spelling
 from portlint.ir.outline import Imported
-from portlint.languages.python.conventions import CHANGERS, NAMESPACES
+from portlint.languages.python.conventions import MUTATING_ATTRIBUTES, NAMESPACES
 from portlint.languages.python.semantics import (
     collections,
     decorators,
@@ -64,13 +64,13 @@ if TYPE_CHECKING:
 
 _BUILTINS = frozenset(dir(builtins))
 _NEVER_RETURN = ("sys.exit", "exit", "os._exit", "os.abort")
-_CLEARLY_OF_A_PATH = ("joinpath", "with_name", "with_suffix", "with_stem", "iterdir", "rglob")
-_CLEARLY_OF_A_STRING = ("upper", "lower", "strip", "lstrip", "rstrip", "removeprefix", "encode")
-_SHOW_IT_IS_TEXT: dict[str, tuple[type[Atom], ...]] = {
-    **dict.fromkeys(_CLEARLY_OF_A_PATH, (Unknown, ExternalRef)),
-    **dict.fromkeys(_CLEARLY_OF_A_STRING, (Unknown,)),
+_PATH_ONLY_METHODS = ("joinpath", "with_name", "with_suffix", "with_stem", "iterdir", "rglob")
+_STRING_ONLY_METHODS = ("upper", "lower", "strip", "lstrip", "rstrip", "removeprefix", "encode")
+_IMPLIES_TEXT: dict[str, tuple[type[Atom], ...]] = {
+    **dict.fromkeys(_PATH_ONLY_METHODS, (Unknown, ExternalRef)),
+    **dict.fromkeys(_STRING_ONLY_METHODS, (Unknown,)),
 }
-_TELL_NOTHING = ("typing", "collections", "os.PathLike", "_typeshed", "types.", "numbers.")
+_UNINFORMATIVE_TYPES = ("typing", "collections", "os.PathLike", "_typeshed", "types.", "numbers.")
 
 
 class Python(Language):
@@ -79,13 +79,13 @@ class Python(Language):
     interface = "Protocol"
     class_variable = "ClassVar"
     catch_all = "__getattr__"
-    container_changers = CHANGERS
+    container_changers = MUTATING_ATTRIBUTES
     namespaces = NAMESPACES
     all_fields = (
         *("__dict__", "__getattribute__", "_asdict", "_replace"),
         *("copy", "dict", "json", "model_copy", "model_dump", "model_dump_json"),
     )
-    leads = loaders.NAMES | {"importlib", "builtins", "builtins.open", *records.REMAKERS}
+    leads = loaders.NAMES | {"importlib", "builtins", "builtins.open", *records.RECORD_BUILDERS}
     operators = MappingProxyType({
         **HOOK_NAMES, "descriptor": "__get__", "store item": "__setitem__",
         "+": "__add__", "-": "__sub__", "/": "__truediv__", "%": "__mod__", "|": "__or__",
@@ -140,7 +140,7 @@ class Python(Language):
         if (record := records.call(evaluator, callee, call)) is not None:
             return record
         if name.endswith(".get") and not evaluator.models.knows(f"{name}()"):
-            return collections.unseen_entry(evaluator, callee, call)
+            return collections.get_on_unknown(evaluator, callee, call)
         if name in _NEVER_RETURN:
             return ()
         if name.startswith("string.Template().") and callee.base and callee.base.invocation:
@@ -149,7 +149,7 @@ class Python(Language):
             return None
         if (parsed := parsers.call(evaluator, callee, call)) is not None:
             return evaluator.aliasing.parsed(parsed, call.node, call.frame)
-        if name in (*forwarding.CALL_AT_ONCE, *records.REMAKERS):
+        if name in (*forwarding.CALL_AT_ONCE, *records.RECORD_BUILDERS):
             forward = forwarding.forwards(evaluator, name, arguments)
             callees = forward.callee if forward else ()
             if forward and any(
@@ -157,7 +157,7 @@ class Python(Language):
             ):
                 return evaluator.calls.apply(callees, call._replace(arguments=forward.arguments))
         if name.endswith(".strftime"):
-            return formatting.dated(evaluator, arguments.positional[0]())
+            return formatting.strftime(evaluator, arguments.positional[0]())
         if name == "re.compile().sub" and callee.base:
             pattern = Arguments((fixed(callee.base),))
             return strings.substituted(evaluator, pattern.followed_by(arguments))
@@ -175,7 +175,7 @@ class Python(Language):
                 a.cls if isinstance(a, Instance) else Unknown() for a in arguments.positional[0]()
             )
         if name == "getattr":
-            return _looked_up(evaluator, call)
+            return _getattr(evaluator, call)
         if name in loaders.NAMES:
             return loaders.call(evaluator, name, call)
         if name in forwarding.PARTIALS or name == "map":
@@ -198,12 +198,12 @@ class Python(Language):
         if name in ("enter_context", "enter_async_context") and (manager := call.arguments.get(0)):
             return evaluator.entered(manager(), call.node, call.frame)
         if name == "strftime" and (layout := call.arguments.get(0)):
-            return formatting.dated(evaluator, layout())
+            return formatting.strftime(evaluator, layout())
         if name == "get" and isinstance(receiver, Unknown):
-            return collections.unseen_entry(evaluator, receiver, call)
+            return collections.get_on_unknown(evaluator, receiver, call)
         if isinstance(receiver, Text):
             text = receiver
-        elif isinstance(receiver, _SHOW_IT_IS_TEXT.get(name, ())):
+        elif isinstance(receiver, _IMPLIES_TEXT.get(name, ())):
             text = Text.unknown(receiver.via)
         else:
             return None
@@ -227,8 +227,10 @@ class Python(Language):
         if name == "__name__" and isinstance(base, Class):
             return (Text.of(node_of(base).name),)
         if name == "__subclasses__" and isinstance(base, Class):
-            heirs = Collection(tuple(map(fixed, evaluator.objects.subclasses(base))), exact=False)
-            return (Partial((ExternalRef("list"),), Arguments((fixed(heirs),))),)
+            subclasses = Collection(
+                tuple(map(fixed, evaluator.objects.subclasses(base))), exact=False
+            )
+            return (Partial((ExternalRef("list"),), Arguments((fixed(subclasses),))),)
         if name == "__dict__" and (table := records.as_table(evaluator, base)):
             return (table,)
         if name in records.FIELD_TABLES:
@@ -239,9 +241,7 @@ class Python(Language):
     def item(self, evaluator: Evaluator, base: Atom, key: Lazy, frame: Frame) -> Values | None:
         if type(base) is ExternalRef and base.name == "globals()" and base.invocation:
             module = fixed(Module(base.invocation.frame.code.file.path))
-            return _looked_up(
-                evaluator, base.invocation._replace(arguments=Arguments((module, key)))
-            )
+            return _getattr(evaluator, base.invocation._replace(arguments=Arguments((module, key))))
         return records.by_position(evaluator, base, key) if isinstance(base, Instance) else None
 
     def operate(self, evaluator: Evaluator, operator: str, operands: list[Values]) -> Values | None:
@@ -272,7 +272,7 @@ class Python(Language):
     def instance_of(self, annotation: str, placeholder: Atom) -> Atom:
         if annotation in pathlib.PATH_TYPES:
             return pathlib.as_path(Text.unknown(placeholder.via))
-        if "." not in annotation or annotation.startswith(_TELL_NOTHING):
+        if "." not in annotation or annotation.startswith(_UNINFORMATIVE_TYPES):
             return placeholder
         return ExternalRef(annotation + "()", via=placeholder.via)
 
@@ -329,7 +329,7 @@ def _converted(evaluator: Evaluator, name: str, atom: Atom) -> Values:
     return (atom,) if isinstance(atom, (Scalar, Text)) else derived(atom)
 
 
-def _looked_up(evaluator: Evaluator, call: Invocation) -> Values | None:
+def _getattr(evaluator: Evaluator, call: Invocation) -> Values | None:
     if len(call.arguments.positional) < 2:
         return None
     bases, names, *default = (argument() for argument in call.arguments.positional)

@@ -20,18 +20,18 @@ class ModuleResolver:
         self._folder_name = folder_name
         self._is_library = is_library
         self._folders = {""}
-        self._homes: dict[str, list[str]] = defaultdict(list)
+        self._roots: dict[str, list[str]] = defaultdict(list)
         """For each top-level name, the folders in which it can be found."""
         for path in sorted(self._files):
             if path.endswith(".py") and basename(path) != _INIT:
-                self._offer(path.removesuffix(".py"))
+                self._register(path.removesuffix(".py"))
             while (path := dirname(path)) not in self._folders:
                 self._folders.add(path)
-                self._offer(path)
+                self._register(path)
         self._resolve_from = cache(self._resolve)
 
-    def _offer(self, stem: str) -> None:
-        self._homes[basename(stem)].append(dirname(stem))
+    def _register(self, stem: str) -> None:
+        self._roots[basename(stem)].append(dirname(stem))
 
     def resolve(self, importer: str, module: str) -> str | None:
         found = self._resolve_from(importer.rpartition("/")[0], module)
@@ -44,32 +44,32 @@ class ModuleResolver:
             return self._at(normpath(join(folder, *[".."] * (level - 1), *names)))
         if names[0] in sys.stdlib_module_names:
             return None
-        for home in self._ranked_homes(folder, names[0], len(names) > 1):
-            if (found := self._at(join(home, *names))) is not None:
+        for root in self._ranked_roots(folder, names[0], len(names) > 1):
+            if (found := self._at(join(root, *names))) is not None:
                 return found
         if names[0] == self._folder_name and (_INIT in self._files or len(names) > 1):
             return self._at(join("", *names[1:]))
         return None
 
-    def _ranked_homes(self, folder: str, top: str, is_dotted: bool) -> list[str]:
+    def _ranked_roots(self, folder: str, top: str, is_dotted: bool) -> list[str]:
         """Which folders are on the path is a guess: the importer's own, then the nearest."""
         ranked = []
-        for home in self._homes.get(top, ()):
-            is_above = home in _SOURCE_FOLDERS or f"{folder}/".startswith(f"{home}/")
-            is_package = join(home, top, _INIT) in self._files
-            in_package = join(home, _INIT) in self._files
+        for root in self._roots.get(top, ()):
+            is_above = root in _SOURCE_FOLDERS or f"{folder}/".startswith(f"{root}/")
+            is_package = join(root, top, _INIT) in self._files
+            in_package = join(root, _INIT) in self._files
             # A module that shares a library's name is far more often a client of that library,
             # unless it lies in a source folder, where it hides the library.
-            hides = home in _SOURCE_FOLDERS and join(home, f"{top}.py") in self._files
+            hides = root in _SOURCE_FOLDERS and join(root, f"{top}.py") in self._files
             if self._is_library(top) and (in_package or not (is_package or hides)):
                 continue
-            if in_package and f"{folder}/".startswith(join(home, top, "")) and not is_dotted:
+            if in_package and f"{folder}/".startswith(join(root, top, "")) and not is_dotted:
                 continue  # `import onnx`, inside `app/onnx/`
             if is_above or not in_package:
-                is_likely = is_above or is_package or home.startswith("..")
-                shared = -1 if home.startswith("..") else len(home and commonpath([home, folder]))
-                ranked.append((not is_likely, in_package, -shared, not is_above, home))
-        return [home for *_, home in sorted(ranked)]
+                is_likely = is_above or is_package or root.startswith("..")
+                shared = -1 if root.startswith("..") else len(root and commonpath([root, folder]))
+                ranked.append((not is_likely, in_package, -shared, not is_above, root))
+        return [root for *_, root in sorted(ranked)]
 
     def _at(self, stem: str) -> str | None:
         stem = "" if stem == "." else stem

@@ -55,7 +55,7 @@ def _pair(first: Text, second: Text) -> Collection:
     return Collection((fixed(first), fixed(second)))
 
 
-def _beside(path: Text, name: Text) -> Text:
+def _with_name(path: Text, name: Text) -> Text:
     return paths.joined((paths.parent(path), name), is_path=True)
 
 
@@ -129,9 +129,9 @@ METHODS: dict[str, Callable[..., Atom]] = {
     "expanduser": paths.with_home,
     "as_posix": lambda path: Text(path.pieces),
     "relative_to": _relative,
-    "with_name": _beside,
+    "with_name": _with_name,
     "with_suffix": lambda path, new: as_path(Text.join([paths.split_suffix(path)[0], new])),
-    "with_stem": lambda path, new: _beside(path, Text.join([new, paths.split_suffix(path)[1]])),
+    "with_stem": lambda path, new: _with_name(path, Text.join([new, paths.split_suffix(path)[1]])),
     "iterdir": _children,
     "walk": _walked,
     "glob": _matches,

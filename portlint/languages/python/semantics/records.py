@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 _NAMESPACES = ("types.SimpleNamespace", "argparse.Namespace")
 _FROM_A_MAPPING = "dataclasses.from_dict"
 """The reverse of `asdict`, which only libraries have."""
-REMAKERS = ("dataclasses.replace", "copy.replace", _FROM_A_MAPPING)
+RECORD_BUILDERS = ("dataclasses.replace", "copy.replace", _FROM_A_MAPPING)
 _VALIDATORS = ("validator", "field_validator", ".validator", ".field_validator")
 _NO_METADATA = fixed(Table((), sealed=True))
 _LIST_CLASS_VARIABLES = ("__annotations__", "__dataclass_fields__", "typing.get_type_hints")
@@ -140,7 +140,7 @@ def as_table(evaluator: Evaluator, record: Atom) -> Table | None:
     return Table(tuple((fixed(Text.of(n)), partial(read, n)) for n in dict.fromkeys(names)))
 
 
-def remade(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward | None:
+def as_constructor_call(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward | None:
     """A copy with changes, or a record made from a mapping, is one more call of the class."""
     originals = arguments.positional[0]()
     if name == _FROM_A_MAPPING:
@@ -212,10 +212,10 @@ def field_table(evaluator: Evaluator, holder: Atom, asked_by: str) -> Table | No
     if not isinstance(cls, Class):
         return None
     objects = evaluator.objects
-    heirs = [] if cls.exact else objects.subclasses(cls)
+    subclasses = [] if cls.exact else objects.subclasses(cls)
     fields = {
         field.name: (fixed(Text.of(field.name)), partial(_described, evaluator, each, field))
-        for each in (*reversed(objects.first_party(cls)), *heirs)
+        for each in (*reversed(objects.first_party(cls)), *subclasses)
         for field in _fields([each])
         if field.annotation is not None
         if asked_by in _LIST_CLASS_VARIABLES or not is_class_variable(evaluator, each, field)

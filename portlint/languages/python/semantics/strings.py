@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
 _CASES = ("upper", "lower", "casefold", "swapcase")
-_ASK_AN_END = ("startswith", "endswith")
-_WHOLE_TEXT_ONLY = ("title", "capitalize", "zfill", *_ASK_AN_END)
+_AFFIX_TESTS = ("startswith", "endswith")
+_WHOLE_TEXT_ONLY = ("title", "capitalize", "zfill", *_AFFIX_TESTS)
 _CHARACTER_CLASS = re.compile(r"(?:\[\^?(?:\\[wsd.-]|[\w ./:-])+\]|\\[WsD.-]|[-_ /])\+?")
 """The only patterns that are run: none of them can take long."""
 
@@ -91,8 +91,8 @@ def _apply(text: Text, name: str, constants: list[object]) -> Values | None:
             return (text.mapped(getattr(str, name)),)
         if name in _WITH_CONSTANTS:
             return _WITH_CONSTANTS[name](text, name, *constants)
-        if name in _ASK_AN_END and text.literal is None:
-            return _has_end(text, name, *constants)
+        if name in _AFFIX_TESTS and text.literal is None:
+            return _has_affix(text, name, *constants)
         if text.literal is None or any(
             isinstance(c, int) and c > Limits.text_length for c in constants
         ):
@@ -108,7 +108,7 @@ def _apply(text: Text, name: str, constants: list[object]) -> Values | None:
     )
 
 
-def _has_end(text: Text, name: str, end: object = None, *bounds: object) -> Values | None:
+def _has_affix(text: Text, name: str, end: object = None, *bounds: object) -> Values | None:
     parts = text.skeleton.split(HOLE)
     known = parts[0] if name == "startswith" else parts[-1]
     if bounds or not isinstance(end, str) or len(known) < len(end):
