@@ -18,7 +18,7 @@ from portlint.ir.operands import alternatives
 from portlint.ir.spans import NOWHERE, Span
 
 _FIELD = "."
-"""Marks the variables that stand for the receiver's attributes."""
+"""Prefixes the variable that stands for a receiver's attribute: `self.x` is kept as `.x`."""
 
 
 class PathState(NamedTuple):
@@ -34,8 +34,9 @@ class _Unresolved(NamedTuple):
     name: str
     in_loop: bool
     captured: bool = False
-    """Read by a nested function."""
+    """True if the read is in a function nested inside this body."""
     at_capture: NodeId | None = None
+    """What the name held when that nested function was defined."""
 
 
 class _Loop(NamedTuple):
@@ -57,17 +58,18 @@ class Body:
         self.conditionality: Conditionality = (
             outer.conditionality if outer and kind == "class" else Conditionality.NONE
         )
-        """That of the branch in hand."""
+        """How conditional the code being lowered is, given the branches around it."""
         self.after_return = Conditionality.NONE
-        """The highest under which it may have returned by now."""
+        """The minimum for all further code, which a `return` in a branch may have skipped."""
         self.loops: list[_Loop] = []
         self.bound: set[str] = set()
         self.declared: set[str] = set()
         self.nonlocals: set[str] = set()
         self.history: dict[str, list[NodeId]] = defaultdict(list)
+        """Every value that each name has held, in order."""
         self.nested_mutations: dict[str, list[NodeId]] = defaultdict(list)
         self.nested_writes: dict[str, list[NodeId]] = {}
-        """What its functions put in its names, which any later read may see."""
+        """Values that nested functions write to this body's names. Any later read may see them."""
         self.last_receiver_call: NodeId = 0
         self.last_function_call: NodeId = 0
         self.unresolved: list[_Unresolved] = []
@@ -75,7 +77,7 @@ class Body:
         self.receiver: NodeId | None = None
         self.returns: list[NodeId] = []
         self.annotation: NodeId | None = None
-        """The declared type of what it returns."""
+        """The function's declared return type."""
         self.yields: list[NodeId] = []
         self.exits: list[PathState] = []
         self.fields: list[NodeId] = []
@@ -132,11 +134,11 @@ class Builder:
         return self.add(ir.Local(name, target, span))
 
     def current_value(self, name: str) -> NodeId | None:
-        """What the name holds here, if this body has given it anything."""
+        """The name's value at this point, or None if this body has not assigned it."""
         return self._shadows.get(name) or self._lookup(name, self.body)
 
     def name_read_by(self, node_id: NodeId) -> str | None:
-        """The name, if this node is a plain read of one."""
+        """The name that this node reads, or None if it is not a plain read of a name."""
         node = self.nodes[node_id]
         if isinstance(node, ir.Local):
             return node.name
@@ -164,7 +166,7 @@ class Builder:
         self.mutate(name, binding if before is None else self.either([before, binding]))
 
     def may_run_later(self, function: Body) -> None:
-        """From here on, what this finished function does to outer names may have been done."""
+        """Lets later reads see a nested function's writes, since it may be called at any time."""
         owner = self._enclosing(self.body)
         for name, values in function.history.items():
             is_outer = name not in function.bound or name in function.nonlocals
@@ -178,14 +180,15 @@ class Builder:
         self.body.history[name].append(value)
 
     def mutate_outer(self, owner: Body, name: str, change: NodeId) -> None:
-        """A nested function mutates what the name holds: see `apply_nested_mutations`."""
+        """Records that a nested function mutates a variable of `owner`."""
         self.body.values[name] = change
         owner.nested_mutations[name].append(change)
 
     def apply_nested_mutations(self) -> None:
-        """Ends a body by making, as possibilities, the changes that its functions may make.
+        """Ends a body by applying each mutation from its nested functions as one that may happen.
 
-        One chain of them is far cheaper to evaluate than each on top of any of the others.
+        They are applied in a single chain, which is far cheaper to evaluate than every order in
+        which the functions could run.
         """
         body = self.body
         for name, changes in body.nested_mutations.items():
@@ -199,12 +202,12 @@ class Builder:
             self.mutate(name, value)
 
     def declare(self, name: str) -> None:
-        """The name is this body's own, and holds nothing on a path that has not assigned it."""
+        """Makes the name a local, which has no value on a path that has not assigned it."""
         self.body.declared.add(name)
         self.body.bound.add(name)
 
     def assign_outer(self, owner: Body, name: str, value: NodeId) -> None:
-        """A nested function assigns the name, and may run at any time from here on."""
+        """Records that a nested function, which may run at any time, assigns `owner`'s variable."""
         if (held := self._lookup(name, owner)) is not None:
             owner.values[name] = self.add(ir.Either((held, value)))
             self._scope_of[-1] = owner.scope
@@ -239,7 +242,7 @@ class Builder:
         return self.add(ir.Attribute(base, name, span))
 
     def receiver_called(self) -> None:
-        """Another method has run, and may have replaced what this one stored."""
+        """Notes a call such as `self.load()`, which may replace what this method has stored."""
         self.body.last_receiver_call = len(self.nodes)
 
     def store(self, name: str, value: NodeId) -> None:
@@ -263,14 +266,18 @@ class Builder:
 
     @contextmanager
     def branching(self, conditionality: Conditionality = Conditionality.NONE) -> Iterator[None]:
-        """Around a statement with branches: the doubt that `assume` adds ends with it."""
+        """Wraps a statement with branches, and restores the conditionality when it ends."""
         body, before = self.body, self.body.conditionality
         body.conditionality = max(before, conditionality)
         yield
         body.conditionality = before
 
     def assume(self, test: NodeId, truth: bool) -> None:
-        """From here on `test` has this truth. Only what a caller can decide becomes a guard."""
+        """Enters the branch in which `test` is `truth`.
+
+        The test becomes a guard only if it depends on a parameter, since only a caller's argument
+        may rule out a branch.
+        """
         body, conditionality = self.body, Conditionality.BRANCH
         if self._depends_on_parameter(test):
             body.guard = self.add(ir.Guard(test, truth, body.guard))
@@ -283,7 +290,7 @@ class Builder:
             body.conditionality = max(body.conditionality, conditionality)
 
     def _is_membership_test(self, test: NodeId) -> bool:
-        """`name in table`, which the table decides as much as the argument does."""
+        """Whether it uses `in`: `name in table` depends on the table as much as on the argument."""
         node = self.nodes[test]
         return type(node) is ir.Operation and (
             node.operator == "in" or any(map(self._is_membership_test, node.operands))
@@ -300,7 +307,7 @@ class Builder:
 
     @contextmanager
     def when_true(self, test: NodeId) -> Iterator[None]:
-        """Inside `if name:`, the name holds nothing empty."""
+        """Inside `if name:`, narrows the name to those of its values that are truthy."""
         name, body = self.name_read_by(test), self.body
         is_plain = name is not None and self.current_value(name) == getattr(
             self.nodes[test], "target", None
@@ -330,7 +337,10 @@ class Builder:
             )
 
     def any_state_since(self, start: PathState, first_node: NodeId) -> PathState:
-        """The state at any point since `start`, when `first_node` was the next to be added."""
+        """A state that covers every point since `start`, as an `except` block needs.
+
+        `first_node` is the id of the first node that was added after `start`.
+        """
         values = dict(start.values)
         for name, history in list(self.body.history.items()):
             if history and history[-1] >= first_node:
@@ -345,7 +355,7 @@ class Builder:
 
     @contextmanager
     def finally_block(self, start: PathState, earlier_jumps: Sequence[PathState]) -> Iterator[None]:
-        """A `finally` block: it begins as `start`, and every path that left its `try` runs it."""
+        """Wraps a `finally` block, whose assignments reach every path that left the `try`."""
         after, first_node, earlier = self.snapshot(), len(self.nodes), set(map(id, earlier_jumps))
         paths = [after, *(jump for jump in self.jumps() if id(jump) not in earlier)]
         self.restore(start)
@@ -358,17 +368,17 @@ class Builder:
         self.restore(after._replace(reachable=after.reachable and self.body.reachable))
 
     def end_path(self) -> None:
-        """This path goes no further."""
+        """Marks the code that follows as unreachable, as after `raise`."""
         self.body.reachable = False
 
     def break_or_continue(self) -> None:
-        """`break` or `continue`."""
+        """Ends this path, and carries its values to the next iteration and past the loop."""
         if self.body.loops:
             self.body.loops[-1].exits.append(self.snapshot())
         self.end_path()
 
     def return_(self, value: NodeId) -> None:
-        """`return`."""
+        """Adds `value` to the function's results, and ends this path."""
         self.body.returns.append(self.guarded(value))
         self.body.after_return = max(
             self.body.after_return, min(self.body.conditionality, Conditionality.BRANCH)
@@ -441,7 +451,7 @@ class Builder:
             return self.add(ir.Sequence(tuple(body.yields), False, span))
         if body.reachable and body.returns:
             body.returns.append(self.guarded(self.add(ir.Constant(None))))
-        if not body.returns:  # It is usually a stub for a function that returns something.
+        if not body.returns:  # Unknown, not None: it is often a stub that others override.
             return self.add(ir.Opaque())
         result = self.either(body.returns)
         if body.annotation is None:
@@ -494,7 +504,7 @@ class Builder:
             return self.add(ir.Attribute(body.receiver, name[1:], NOWHERE))
         is_local = body.kind != "top" and name in body.bound and name not in body.nonlocals
         if is_local and body.loops and name not in body.declared:
-            # Nothing on the first pass, but on a later one whatever the last has left.
+            # It is unassigned on the first iteration, but later ones see the previous one's value.
             return body.loops[-1].headers.setdefault(name, self.add(ir.Loop(self.either([]), ())))
         return None if is_local or name in body.declared else self._unresolved_read(name, NOWHERE)
 
@@ -527,7 +537,8 @@ class Builder:
             return any(map(self._depends_on_parameter, node.operands))
         if isinstance(node, ir.Attribute):
             return self.is_receiver(node.base)
-        if isinstance(node, ir.Call):  # Of text that a parameter may be a part of.
+        # `text.startswith(…)`, where a parameter may be part of the text.
+        if isinstance(node, ir.Call):
             return getattr(self.nodes[node.callee], "name", "") in ("startswith", "endswith")
         return isinstance(node, ir.Local) and any(
             isinstance(self.nodes[source], ir.Parameter)

@@ -22,7 +22,7 @@ class Extent(NamedTuple):
 
 
 class Sought(NamedTuple):
-    """What an outline lists only when a hook asks for it (see `words`)."""
+    """The substrings and method names that hooks watch. An outline lists only these ones."""
 
     needles: Sequence[str] = ()
     methods: Sequence[str] = ()
@@ -49,7 +49,7 @@ def extent_of(unit: Unit) -> Extent:
 
 
 def already_lowered(units: Sequence[Unit], graphs: Sequence[Graph], notes: list[Note]) -> Parsed:
-    """The outline of a file that was lowered whole, read off its graphs."""
+    """Builds the outline of a file that was lowered whole, from its graphs."""
     mentions: dict[str, list[int]] = defaultdict(list)
     for index, graph in enumerate(graphs):
         for word in {*graph.mentions, *_base_words(graph)}:

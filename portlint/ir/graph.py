@@ -12,15 +12,15 @@ TOP = 0
 
 
 class Conditionality(IntEnum):
-    """Whether a node runs, and its failure counts, each time that its function does."""
+    """Why a node may not run, or may fail harmlessly, when its function is called."""
 
     NONE = 0
     ARGUMENTS = 1
-    """It is in a branch that the function's arguments choose."""
+    """The node is in a branch that the function's arguments choose."""
     BRANCH = 2
-    """It is in any other branch or a loop, or comes after a `return` in one."""
+    """The node is in any other branch or a loop, or comes after a `return` in one."""
     CAUGHT = 3
-    """An error that it raises is caught, and the program goes on."""
+    """An error that the node raises is caught, and the program goes on."""
 
 
 class Scope(NamedTuple):
@@ -36,7 +36,7 @@ class Scope(NamedTuple):
     parameters: Sequence[NodeId]
     result: NodeId | None
     stores: Mapping[str, NodeId]
-    """What it leaves in its receiver's attributes."""
+    """For a method, the value of each `self.name` that it assigns, as of when it returns."""
 
 
 class Graph(NamedTuple):
@@ -46,12 +46,12 @@ class Graph(NamedTuple):
     """For each node, the nodes that consume it."""
     scopes: Sequence[Scope]
     exports: Mapping[str, NodeId]
-    """The module's names as this unit leaves them."""
+    """The value of each module-level name that the unit binds, once the unit has run."""
     rebinds: Mapping[str, Sequence[NodeId]]
-    """What its functions put in the module's names."""
+    """The values that the unit's functions write to module-level names when they are called."""
     mentions: Mapping[str, Sequence[NodeId]]
-    """The nodes behind each word (see `words`)."""
+    """For each word (see `words`), the nodes that mention it."""
     landmarks: Sequence[NodeId]
-    """Imports, classes, functions and strings, which no word leads to."""
+    """The import, class, function and string nodes, which `mentions` does not index."""
     conditionalities: bytes
     """The `Conditionality` of each node."""

@@ -63,7 +63,8 @@ def _attribute_words(nodes: list[Node], node: ir.Attribute) -> Iterator[str]:
     spelling = getattr(nodes[root], "name", None)
     for source in alternatives(nodes, root, to_origin=True):
         origin = nodes[source]
-        # An outline cannot see through a local alias of a global, so neither do these words.
+        # Skip `b.x` after a local `b = a`: an outline cannot see that alias, and the two must
+        # agree.
         if isinstance(origin, ir.Import) or (type(origin) is ir.Global and origin.name == spelling):
             yield words.member(getattr(nodes[node.base], "name", ""), node.name)
             return

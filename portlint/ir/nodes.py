@@ -42,7 +42,7 @@ class Global(NamedTuple):
 
     name: str
     deferred: bool
-    """Read inside a function, so after the module has run, rather than just before this unit."""
+    """True inside a function: the read sees the module's final value, not the one at this unit."""
     span: Span
 
 
@@ -62,16 +62,17 @@ class Binding(NamedTuple):
     annotation: NodeId | None
     span: Span
     is_field: bool = False
-    """The name is an attribute of the method's receiver."""
+    """True for `self.name = value`."""
 
 
 class Annotation(NamedTuple):
     types: tuple[NodeId, ...]
     """The members of a union, without their type arguments."""
     extras: tuple[NodeId, ...]
+    """The metadata in `Annotated[T, extra, …]`."""
     span: Span
     container: NodeId | None = None
-    """For a list or a mapping of objects, one that holds such an object."""
+    """For `list[Store]` or `dict[str, Store]`, a container node whose member is a `Store`."""
 
 
 ParameterStyle = Literal["receiver", "positional", "either", "keyword", "rest", "keywords"]
@@ -86,7 +87,7 @@ class Parameter(NamedTuple):
 
 
 class Super(NamedTuple):
-    """The receiver, seen from the next class in line."""
+    """`super()`: the receiver, with attribute look-up starting at the next base class."""
 
     receiver: NodeId
     span: Span
@@ -103,14 +104,14 @@ class Item(NamedTuple):
     key: NodeId
     span: Span
     may_be_missing: bool = False
-    """A test for the key guards it, or its absence is caught and forgiven."""
+    """The code tolerates a missing key: it tests for the key first, or catches the error."""
 
 
 class Call(NamedTuple):
     callee: NodeId
     arguments: tuple[NodeId, ...]
     keywords: tuple[tuple[str | None, NodeId], ...]
-    """A `Spread` has no keyword."""
+    """The keyword is None for `**kwargs`, whose value is a `Spread`."""
     guard: NodeId | None
     span: Span
     decorating: bool = False
@@ -130,15 +131,15 @@ class Sequence(NamedTuple):
     """False when each item may stand for any number of them, as in a comprehension."""
     span: Span
     sealed: bool = False
-    """Nothing can be added to it."""
+    """True if nothing can be added to it, as with a tuple."""
 
 
 class Mapping(NamedTuple):
     entries: tuple[tuple[NodeId | None, NodeId], ...]
-    """A `Spread` has no key."""
+    """The key is None for `**other`, whose value is a `Spread`."""
     span: Span
     sealed: bool = False
-    """It surely has no other entries."""
+    """True if the mapping is known to have no entries but these."""
 
 
 class Spread(NamedTuple):
@@ -147,14 +148,14 @@ class Spread(NamedTuple):
 
 
 class Element(NamedTuple):
-    """What iterating gives."""
+    """Any one element of an iterable: the `x` in `for x in iterable`."""
 
     iterable: NodeId
     span: Span
 
 
 class Entered(NamedTuple):
-    """What a context manager gives."""
+    """The `x` in `with manager as x`."""
 
     manager: NodeId
     span: Span
@@ -163,7 +164,7 @@ class Entered(NamedTuple):
 Change = Literal[
     "attribute", "item", "default", "append", "extend", "remove_or_reorder", "in_context_manager"
 ]
-"""`default` is an item that yields to an existing one. The others are as they say."""
+"""`attribute` is `a.key = v`, `item` is `a[key] = v`, and `default` is `a.setdefault(key, v)`."""
 
 
 class Changed(NamedTuple):
@@ -184,7 +185,7 @@ class Either(NamedTuple):
 
 
 class Fallback(NamedTuple):
-    """`first`, unless it is empty."""
+    """`first or second`. JavaScript's `??` and its default values are lowered to this too."""
 
     first: NodeId
     second: NodeId
@@ -202,13 +203,13 @@ class Guard(NamedTuple):
 
 class Guarded(NamedTuple):
     guard: NodeId | None
-    """None where the value itself has been tested, and found true."""
+    """None means that the value is known to be truthy, as `name` is inside `if name:`."""
     value: NodeId
     span: Span = NOWHERE
 
 
 class Loop(NamedTuple):
-    """A variable at the top of a loop: its value on entry, or one that a pass left behind."""
+    """A variable at the top of a loop: its value on entry, or one from an earlier iteration."""
 
     entry: NodeId
     carried: tuple[NodeId, ...]
@@ -225,7 +226,7 @@ class Class(NamedTuple):
     bases: tuple[NodeId, ...]
     keywords: tuple[tuple[str | None, NodeId], ...]
     members: tuple[tuple[str, NodeId], ...]
-    """The final value of each name in the body. The outline knows methods that are units."""
+    """The final value of each name in the body. Methods that are units are in `Unit.methods`."""
     fields: tuple[NodeId, ...]
     """The body's `Binding`s, in order, definitions left out."""
     decorated: bool

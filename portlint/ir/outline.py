@@ -7,10 +7,10 @@ from portlint.ir.spans import Span
 
 EVERYTHING = "*"
 COMPUTED = "**"
-"""The name under which a module or an object holds a table of what was set by computed names."""
+"""A pseudo-attribute with a mapping of all that was set by computed name: `setattr(a, key, v)`."""
 
 Lines = tuple[int, int]
-"""The first and the last."""
+"""The first and the last line of a range, inclusive."""
 
 
 class Imported(NamedTuple):
@@ -33,7 +33,7 @@ class Unit(NamedTuple):
     """The module's names that its functions may assign or mutate later."""
     imports: Sequence[Imported] = ()
     only_imports: bool = False
-    """There is nothing to lower."""
+    """True if the unit holds only imports, so that it never needs lowering."""
     owner: int | None = None
     """For a method, its class's unit."""
     stores: Sequence[str] = ()
@@ -46,17 +46,17 @@ class Unit(NamedTuple):
     size: int = 0
     """Roughly, its count of syntax nodes."""
     fingerprint: bytes = b""
-    """Equal for units that lower alike, wherever they stand. Empty if that is not known."""
+    """A hash of the unit's text, which stays the same if the unit moves. Empty if unknown."""
     gaps: Sequence[Lines] = ()
-    """The stretches inside it that are units of their own."""
+    """The line ranges inside it that are units of their own, such as a class's methods."""
     branch: Lines | None = None
-    """If it stands in a top-level `if` that was too long to be one unit, its branch."""
+    """If the unit was cut out of a long top-level `if`, the lines of the branch that it is in."""
     properties: Sequence[str] = ()
     """For a class, those of its methods that run when they are read."""
 
 
 class Note(NamedTuple):
-    """A `portlint:` comment, and the lines of the statement that it speaks for."""
+    """A `portlint:` comment, and the lines of the statement that it applies to."""
 
     span: Span
     text: str
@@ -75,7 +75,7 @@ class Outline(NamedTuple):
     """
     notes: Sequence[Note]
     eager: bool = False
-    """Every unit is examined, whatever it mentions."""
+    """If true, every unit is examined, whatever it mentions."""
 
 
 class SourceError(Exception):

@@ -1,7 +1,7 @@
-"""The words by which an outline and a graph say what a unit mentions.
+"""Builds *words*: the index keys by which an outline and a graph say what a unit mentions.
 
-A plain name stands for itself. Words only choose where evaluation starts, so an outline may list
-too many, and must never list too few.
+A plain name is its own word, and any other kind has a prefix: `a.b` mentions `a` and `.b`. Words
+only choose where evaluation starts, so an outline may list too many, but never too few.
 """
 
 
@@ -31,9 +31,10 @@ def also_foreign(name: str) -> str:
 
 
 def only_looked_into(word: str) -> str:
-    """Wherever the unit has this name or attribute, it only looks up a member: `a.b`, `a[b]`.
+    """The unit uses this name or attribute only to read a member of it: `a.b`, `a[b]`.
 
-    Unlike the others, this word may be listed too seldom, and must never be listed too often.
+    This word lets the analysis skip a unit. So, unlike the others, it is safe to leave out and
+    unsafe to list wrongly.
     """
     return "?" + word
 

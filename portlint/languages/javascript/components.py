@@ -22,7 +22,7 @@ _VARIABLE = re.compile(rb"\b(?:process|import\.meta)\.env\.\w+(?=[^\n])")
 
 
 def scripts_of(component: bytes) -> bytes:
-    """Of the markup, only the variables that its expressions name outright are kept."""
+    """Blanks all but the scripts, and any `process.env.NAME` inside the markup's `{…}`."""
     code, markup = bytearray(blank(component)), bytearray(component)
     for part in _PARTS.finditer(component):
         if not part[0].startswith(b"<svelte:head>"):
@@ -37,7 +37,7 @@ def scripts_of(component: bytes) -> bytes:
 
 
 def _is_code(component: bytes, script: re.Match[bytes]) -> bool:
-    """A script may also hold data, such as JSON-LD."""
+    """Whether the `<script>` holds code, rather than data such as JSON-LD."""
     language, kind = (
         re.search(_ATTRIBUTE % key, script["attributes"]) for key in (b"lang", b"type")
     )

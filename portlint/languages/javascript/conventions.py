@@ -7,16 +7,16 @@ STAR_EXPORTS = "export:*"
 """The variable that lists the modules in `export * from`."""
 
 GLOBAL_SCHEME = "global:"
-"""Makes a module's name of a global, for `const { now } = Date`."""
+"""Prefixes a global to make a module name, so that `const { now } = Date` lowers as an import."""
 
 IMPORT_META = "import.meta"
 INITIALISER = "constructor"
 PROXY_GET = "Proxy.get"
 """The method that stands for the `get` of a Proxy's handler."""
 BOUND = GLOBAL_SCHEME + "bound"
-"""`f.bind(this, a)` as a function of `f` and `a`."""
+"""A made-up function: `f.bind(this, a)` is lowered to `BOUND(f, a)`."""
 INJECTED = GLOBAL_SCHEME + "injected"
-"""A function of what `@Inject(…)` gives, if a rule knows, and of what is there otherwise."""
+"""A made-up function: `INJECTED(a, b)` is `a` if a rule models that `@Inject(…)`, or else `b`."""
 
 REMOVE_OR_REORDER = ("pop", "reverse", "shift", "sort", "splice")
 MUTATORS = frozenset({*REMOVE_OR_REORDER, "add", "copyWithin", "fill", "push", "set", "unshift"})
@@ -37,9 +37,9 @@ GLOBALS = {
     "crypto": "node:crypto",
     "process": "node:process",
 }
-"""The outside name of each global. None is a plain lower-case word, as a Python module's is."""
+"""Each global's external name. None is a plain lower-case word, as a Python module's name is."""
 
 
 def export_variable(name: str) -> str:
-    """Exports are kept apart from the module's own names, which they need not match."""
+    """An export's variable. It has a prefix, since `export { a as b }` binds no `b`."""
     return f"export:{name}"

@@ -13,7 +13,7 @@ def outline(path: str, data: bytes, sought: Sought) -> Parsed:
     source = SyntaxTree(path, data)
     try:
         graph, imports = lower_file(source)
-    except RecursionError:  # Patterns nest without passing through the lowering's own count.
+    except RecursionError:  # The lowering's depth limit does not count nested destructuring.
         raise SourceError(TOO_DEEP) from None
     return already_lowered([Unit(1, len(source.lines), imports=imports)], [graph], notes_in(source))
 

@@ -36,7 +36,7 @@ class ManifestReader:
         return value if isinstance(value, dict) else {}
 
     def _tools(self, folder: str) -> frozenset[str]:
-        """The packages and commands that the package.json files above a folder name."""
+        """The dependencies and script commands of every package.json in or above the folder."""
         package = self.table(join(folder, "package.json"))
         names = set(self.tools(dirname(folder))) if folder else set()
         for key in ("dependencies", "devDependencies"):
@@ -54,7 +54,7 @@ def upwards(folder: str) -> Iterator[str]:
 
 
 def strings(value: object) -> Iterator[str]:
-    """A string, or those in a list of fallbacks or a table of conditions."""
+    """Every string in a JSON value, such as the nested conditions of a package's `exports`."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, (list, dict)):

@@ -34,7 +34,7 @@ def _plain_word(word: bytes) -> bytes:
 
 class Repair(NamedTuple):
     pattern: bytes
-    """Its first group is what is respelled."""
+    """The pattern's first group is the text to replace."""
     respell: Callable[[bytes], bytes]
     expected_in: str
     """A pattern for the kinds of node, outermost first, that the edit must land in."""
@@ -154,7 +154,7 @@ _LONGEST_LIST = 10_000
 
 
 def proposed_edits(code: bytes, parses: Callable[[bytes], bool]) -> list[Respelling]:
-    """In the order to make them. `parses` says if a piece of TypeScript is valid."""
+    """The edits to try, in order. `parses` says whether a piece of TypeScript is valid."""
     edits = [
         Respelling(match.start(1), repair.respell(match[1]), repair.expected_in)
         for repair in _REPAIRS

@@ -18,7 +18,7 @@ _GRAMMARS = {
     **dict.fromkeys(("vue", "svelte", "astro"), ("typescript", "tsx")),
 }
 _PLAIN = ("javascript", "tsx")
-"""The second reads type annotations, which build tools strip from JavaScript too."""
+"""Grammars for JavaScript. `tsx` is the fallback, since some `.js` files hold type annotations."""
 
 _TYPE_SYNTAX = frozenset(
     {
@@ -127,12 +127,12 @@ def _faults(root: Node) -> Iterator[Node]:
         in_type |= node.type in _TYPE_SYNTAX
         faulty = [(child, in_type) for child in reversed(node.children) if child.has_error]
         if not faulty and not in_type:
-            yield node  # The missing token is one that the grammar hides.
+            yield node  # The missing token is a hidden one, so no child shows the error.
         pending += faulty
 
 
 def _is_harmless(fault: Node, in_type: bool) -> bool:
-    """A type that was left open, or an error of many lines, may have swallowed statements."""
+    """Whether the error is confined to a type. An unclosed or multi-line one may hide code."""
     if fault.is_missing:
         return in_type and fault.type not in ("}", ")", "]", ">")
     is_short = fault.start_point[0] == fault.end_point[0]

@@ -11,7 +11,10 @@ MUTATORS = frozenset({"add", "append", "extend", "insert", "setdefault", "update
 """Methods that change the container they are called on."""
 
 PUT_METHODS = ("put", "put_nowait", "set")
-"""A queue's and a context variable's. Much else has such methods, so only a plain name's count."""
+"""Methods that fill a queue or a context variable.
+
+Many other objects have such methods, so only `name.put(…)` counts, and not `a.b.put(…)`.
+"""
 
 MUTATING_ATTRIBUTES = MUTATORS.union(
     PUT_METHODS,
@@ -26,7 +29,7 @@ MUTATING_ATTRIBUTES = MUTATORS.union(
 
 SETTERS = ("setattr", "__setattr__")
 GETTERS = ("attrgetter", "methodcaller")
-"""Each makes a function that takes the attribute which its first argument names."""
+"""`attrgetter("a")` and `methodcaller("a")` each make a function that reads attribute `a`."""
 FIELD_MAKERS = ("field", "Field", "ib", "attrib", "Factory")
 LOGGERS = ("debug", "info", "warning", "error", "exception", "critical")
 NAMESPACES = ("globals", "locals", "vars")

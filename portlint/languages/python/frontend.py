@@ -36,12 +36,15 @@ def lower(path: str, data: bytes, extent: Extent) -> Graph:
 
 @lru_cache(maxsize=32)
 def _lines_of(data: bytes) -> list[str]:
-    """A file's units are asked for one at a time, as their values are needed."""
+    """Cached, because a file's units are lowered one at a time, as their values are needed."""
     return decode(data).split("\n")
 
 
 def _lower_whole(text: str, refusal: SourceError) -> Parsed:
-    """libcst knows newer syntax than this interpreter may, but `ast` knows the faulty line."""
+    """Tries libcst on a file that `ast` refused, since libcst may know newer syntax.
+
+    If it fails too, this raises `ast`'s error, which has the right line.
+    """
     from portlint.languages.python.lower.lowering import lower_snippet
 
     if not limits.tokens_within_limits(text):

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from portlint.ir.outline import SourceError
 
 DEEPEST = 1500
-"""Operators in a chain, `elif`s in a row, or levels of nesting."""
+"""The most operators in a chain, `elif`s in a row, or levels of nesting."""
 MOST_NODES = 500_000
-"""In one statement or function. libcst needs about 2 kB for each."""
+"""The most syntax nodes in one statement or function. libcst needs about 2 kB for each."""
 _DEEPEST_BRACKETS = 200
 _LEAVES = {ast.Constant, ast.Name, ast.Load}
 _CHAINING_KEYWORDS = ("and", "or", "not", "if", "for", "lambda")
@@ -30,7 +30,7 @@ def check_unit(roots: Sequence[ast.AST], size: int, line: int) -> None:
     stack = [(root, 0) for root in roots]
     while stack:
         node, depth = stack.pop()
-        # libcst nests what `ast` keeps flat.
+        # `ast` keeps `a or b or c` and comprehension clauses flat, but libcst nests them.
         links = node.values if type(node) is ast.BoolOp else getattr(node, "generators", ())
         depth += len(links) or 1
         if depth > DEEPEST:
@@ -66,7 +66,7 @@ def tokens_within_limits(text: str) -> bool:
 
 
 def _has_long_field(string: tokenize.TokenInfo) -> bool:
-    """An older tokenizer does not look inside an f-string, and splits off a t-string's prefix."""
+    """Checks the `{…}` fields of an f-string or t-string, which an older tokenizer leaves whole."""
     prefix = string.line[max(string.start[1] - 2, 0) : string.start[1] + 2].lower()
     fields = _FIELD.findall(string.string) if "f" in prefix or "t" in prefix else ()
     return any(len(_CHAINING_TOKEN.findall(field)) > DEEPEST for field in fields)

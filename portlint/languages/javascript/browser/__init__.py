@@ -1,1 +1,1 @@
-"""Tells the code that runs in a browser from that of the server, in a tree that holds both."""
+"""Separates browser code from server code, in a project that holds both."""

@@ -61,7 +61,7 @@ class Evidence:
 
     @cached_property
     def is_server(self) -> bool:
-        """It shows a sign that a server runs it, or a part of it."""
+        """Whether the file shows a sign that a server runs all or part of it."""
         from_packages = (each for each in self.imports if not each.module.startswith("."))
         return bool(
             _SERVER_NAME.search(self._path)
@@ -77,13 +77,13 @@ class Evidence:
 
     @property
     def is_client_only(self) -> bool:
-        """Its framework keeps it from the server, even where the server's code imports it."""
+        """Whether its framework never runs it on the server, even if server code imports it."""
         names = (name for tools, name in _CLIENT_NAMES if self._tools & tools)
         return any(name.search(self._path) for name in names) and not self.is_server
 
     @property
     def is_client_component(self) -> bool:
-        """Its framework renders it once on the server, and then hands it to the browser."""
+        """Whether it is a `"use client"` file, which renders on the server and in the browser."""
         has_boundaries = self._tools & {"next", *_REMIX}
         return bool(
             has_boundaries and _USE_CLIENT.match(self._read(self._path)) and not self.is_server
@@ -95,7 +95,7 @@ class Evidence:
 
     @property
     def is_page(self) -> bool:
-        """Its framework loads data with one part of it, and draws a page with the rest."""
+        """Whether it is a framework's page, which may mix server data loading with browser UI."""
         if _SERVER_NAME.search(self._path):
             return False
         if self.is_component:
@@ -111,13 +111,13 @@ class Evidence:
 
     @property
     def mounts_an_app(self) -> bool:
-        """An app that is hydrated does not count: some server has rendered it first."""
+        """Whether it starts a browser app. Hydrating does not count: a server rendered that app."""
         mounts = any((each.module, each.member) in _MOUNTS for each in self.imports)
         return mounts and not _HYDRATES.search(self._read(self._path))
 
     @property
     def is_ui(self) -> bool:
-        """It draws something, which a server may do too."""
+        """Whether it holds UI code. That alone proves little, since a server may render UI too."""
         return (
             self._path.endswith((".jsx", ".tsx", ".vue", ".svelte"))
             or any(map(_UI_MODULE.fullmatch, self.modules))
@@ -126,12 +126,12 @@ class Evidence:
 
     @property
     def is_page_script(self) -> bool:
-        """It lies among the files that a server hands out, and works on the page."""
+        """Whether it is in a static folder, such as `public/`, and uses browser globals."""
         return bool(_PUBLIC_FOLDER.search(self._path)) and self._uses("document", "localStorage")
 
     def may_belong_to(self, app: str) -> bool:
-        """Whether the app that this other file mounts may load it, though by no plain import."""
-        if self._tools & _FRAMEWORKS:  # These find files for the server, too, without an import.
+        """Whether the browser app that the file `app` mounts may load this file with no import."""
+        if self._tools & _FRAMEWORKS:  # These load server files without an import too.
             return False
         exports = any(name.startswith("export:") for name in self._outline.units[0].binds)
         is_beside = dirname(app) and self._path.startswith(f"{dirname(app)}/")

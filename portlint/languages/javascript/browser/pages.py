@@ -16,7 +16,7 @@ _LOADS_DATA = re.compile(
 _UI_EXPORT = re.compile(
     r"(?!Server)[A-Z]\w*[a-z]\w*|(?:use|client)[A-Z]\w*|default|meta|links|handle|shouldRevalidate"
 )
-"""Any other export, such as `loader` or `getServerSideProps`, is the server's."""
+"""Exports that render the page. Any other, such as `loader`, is taken to run on the server."""
 _WORD = re.compile(r"[\w$]+")
 RUN_LATER = {*FUNCTIONS, "function_declaration", "class_body", "method_definition"}
 
@@ -24,7 +24,7 @@ RUN_LATER = {*FUNCTIONS, "function_declaration", "class_body", "method_definitio
 class ServerPart(NamedTuple):
     lines: set[int]
     words: set[str]
-    """Every name and module that it may use."""
+    """Every name and module that those lines may use."""
 
 
 def server_part(source: SyntaxTree, *, is_component: bool) -> ServerPart:

@@ -29,7 +29,7 @@ class Rendering:
         read: Callable[[str], bytes],
         source: Callable[[str], SyntaxTree],
     ) -> None:
-        """`imports` has each file that a server loads in order to render a page."""
+        """`imports` holds the imports of each file that a server loads to render a page."""
         self._imports = imports
         self._read = read
         self._source = source
@@ -63,7 +63,7 @@ class Rendering:
         return False
 
     def _calls_of(self, helper: str) -> Iterator[list[Node]]:
-        """The nodes around each place that calls it, under its own name or an import's."""
+        """The ancestors of each call of the helper, under its own name or an import's alias."""
         for path, imports in self._imports.items():
             if helper.encode() in self._read(path):
                 source = self._source(path)

@@ -1,8 +1,8 @@
-"""Finds the code that only a browser runs, and takes its effects away from the service.
+"""Finds the code that only a browser runs, so that its effects are not charged to the service.
 
-The browser's code is what its entry points import, and an entry point needs evidence. All that is
-left is the server's, and so is whatever that imports. So a file that both sides import is the
-server's, as is any in doubt.
+Browser code is whatever a browser entry point imports, and a file counts as an entry point only on
+evidence. Every other file, and all that it imports, is server code. So a file that both sides
+import, or whose side is unclear, counts as server code.
 """
 
 import re
@@ -35,7 +35,7 @@ def without_browser_effects(
     read: Callable[[str], bytes],
     started: Collection[str],
 ) -> Iterator[Finding]:
-    """In browser code a host is a link, and the clock and randomness are the visitor's.
+    """Drops the clock, randomness and host findings of browser code, but keeps its URLs as links.
 
     `started` are the files that the deployment's start commands run.
     """
@@ -47,7 +47,7 @@ def without_browser_effects(
         elif finding.rule in ("net.literal", "net.mention"):
             yield finding._replace(contact="link")
         elif any(n.first_line <= site.line <= n.last_line for n in outlines[site.file].notes):
-            yield finding  # Or else the directive that speaks for it would be called unused.
+            yield finding  # Keep it, or the directive on its line would be reported as unused.
 
 
 class _Sides:
@@ -102,7 +102,7 @@ class _Sides:
         )
 
     def is_browser_only(self, finding: Finding) -> bool:
-        """It stands in browser code, and its value is not passed on to the server's own."""
+        """Whether the finding is in browser code, and no step of its trace is server-only."""
         file, sites = finding.site.file, (finding.site, *(step.site for step in finding.trace))
         if file in self._run_directly or (file in self._server_files and file not in self._pages):
             return False
@@ -129,7 +129,7 @@ def _run_by_scripts(
 
 
 def _with_secrets(findings: Iterable[Finding]) -> set[str]:
-    """The files that read a variable which no build would put in a page."""
+    """The files that read a non-public environment variable, which no bundler puts in a page."""
     reads = (each for each in findings if each.rule == "env.static")
     return {each.site.file for each in reads if not re.fullmatch(PUBLIC_VARIABLE, each.value)}
 
@@ -141,7 +141,7 @@ def _unimported_ui_files(
     entered: set[str],
     findings: Sequence[Finding],
 ) -> set[str]:
-    """The files that nothing imports, and that lead to an interface and to nothing of a server."""
+    """The files that nothing imports, and whose imports reach UI code but no server code."""
     importers = defaultdict(list)
     for path, targets in imports.items():
         for target in targets:

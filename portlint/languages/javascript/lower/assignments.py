@@ -20,7 +20,7 @@ class Assignments(Expressions):
         target, right = field(node, "left"), field(node, "right")
         value = self.assigned_value(target, right)
         if right.type == "call_expression" and text(right) == f"{text(target)}.bind(this)":
-            return value  # A method is taken to be bound already.
+            return value  # `this.f = this.f.bind(this)` changes nothing: methods count as bound.
         self.bind(target, value)
         self.note_alias(target, right)
         return value
@@ -80,11 +80,11 @@ class Assignments(Expressions):
                 self._set(base, self.key(field(target, "property")), value, span)
 
     def lower_argument(self, node: Node) -> NodeId:
-        """An argument or a default. An object written there has no keys but those in sight."""
+        """Lowers an argument or a default. An object literal there has only the keys it shows."""
         value = self.lower(node)
         mapping = self.graph.nodes[value]
         if isinstance(mapping, ir.Mapping) and bare(node).type == "object":
-            # With no entry at all it would be false, as it is in Python.
+            # Add a dummy entry: the evaluator takes an empty mapping for falsy, but `{}` is truthy.
             entries = mapping.entries or ((None, self.constant(None)),)
             self.graph.nodes[value] = mapping._replace(entries=entries, sealed=True)
         return value
@@ -103,9 +103,11 @@ class Assignments(Expressions):
             name = field(part, "left")
         key, span = self.key(name), self.at(name)
         member, module = self.plain_name(key), self._module_behind(whole)
-        if module and member and target.type in _NAMES:  # This imports a name, and does not use it.
+        # `const { a } = require("m")` is an import of `a`, not a use of it.
+        if module and member and target.type in _NAMES:
             self.bind(target, self.add(ir.Import(module, member, span)))
-            if module.startswith(".") and member.isupper():  # The module may be `process.env`.
+            # The module may export `process.env`, so read the key as well.
+            if module.startswith(".") and member.isupper():
                 self.item(whole, key, span)
         else:
             self.bind(target, self.item(whole, key, span))
@@ -135,7 +137,8 @@ class Assignments(Expressions):
             self.store(name, self.add(ir.Binding(name, value, None, span, is_field=True)))
             return
         if name and self.reads.get(base) in self.export_aliases:
-            self.export(name, value, span)  # The module's value may be a class, which keeps none.
+            # Export it by name too: `module.exports` may be a class, which does not keep stores.
+            self.export(name, value, span)
         self.change(base, "attribute" if name else "item", key, value, span)
 
     def store(self, name: str, value: NodeId) -> None:
@@ -149,7 +152,7 @@ class Assignments(Expressions):
     def change(
         self, base: NodeId, how: Change, key: NodeId | None, value: NodeId, span: Span
     ) -> NodeId:
-        """Records a store. The variable or the field that `base` reads then holds its result."""
+        """Records a mutation, and makes the variable or field that `base` reads hold the result."""
         changed = self.add(ir.Changed(base, how, key, value, span))
         if base in self.own_fields:
             self.store(self.own_fields[base], changed)

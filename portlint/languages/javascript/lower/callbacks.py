@@ -1,4 +1,4 @@
-"""Lowers a callback in place, where it is known what it will be called with."""
+"""Inlines a callback whose arguments are known, as those of `items.map(…)` or `.then(…)` are."""
 
 import re
 from functools import cached_property
@@ -33,7 +33,7 @@ class Callbacks(Classes):
     def __init__(self, source: SyntaxTree) -> None:
         super().__init__(source)
         self._resolvers: list[tuple[str, list[NodeId]]] = []
-        """For each promise being made, its `resolve` and what that has been given."""
+        """For each enclosing `new Promise`, its `resolve`'s name and the values passed to it."""
 
     def iteration(self, holder: Node, how: str, arguments: list[Node], node: Node) -> NodeId | None:
         """An array method with a callback is a loop, and is lowered as one."""
@@ -64,7 +64,7 @@ class Callbacks(Classes):
         return element if how.startswith("find") else test
 
     def is_map(self, holder: Node) -> bool:
-        """Whether this file gives a `new Map` to something of that name."""
+        """Whether this file assigns `new Map` to a variable or property of the same name."""
         while (holder := bare(holder)).type == "call_expression":  # `a.set(…).set(…)`
             method = member_parts(field(holder, "function"))
             if method is None or method[1] != "set":
@@ -103,7 +103,7 @@ class Callbacks(Classes):
         calls = re.findall(
             rb"(?<![\w$.])%s\b(\(?)" % re.escape(name.text or b""), executor.text or b""
         )
-        if calls.count(b"") > 1:  # It is handed to something else.
+        if calls.count(b"") > 1:  # `resolve` is passed to other code, which may give it anything.
             outcomes.append(self.opaque())
         self._resolvers.append((text(name), outcomes))
         self._inlined(executor, [])
@@ -111,7 +111,7 @@ class Callbacks(Classes):
         return self.graph.either(outcomes) if outcomes else self.opaque()
 
     def resolve_call(self, callee: str, argument: Node) -> NodeId | None:
-        """A call of the `resolve` of a promise that is being made."""
+        """Lowers `resolve(value)` inside a `new Promise`. None if `callee` is something else."""
         for name, outcomes in reversed(self._resolvers):
             if callee == name:
                 outcomes.append(self.lower(argument))

@@ -1,4 +1,4 @@
-"""Lowers calls, and turns those that are really syntax into what they stand for."""
+"""Lowers calls. Idioms such as `require("a")` or `f.call(this)` become what they stand for."""
 
 import re
 from functools import cached_property
@@ -67,13 +67,13 @@ class CallExpressions(Proxies):
         if isinstance(method := self.graph.nodes[function], ir.Attribute):
             self._after_method(method, values, node)
         if len(values) == 2 and arguments[0].type == "null" and self._is_parameter(callee):
-            # `done(null, result)`, by which a function in Node's old style returns.
+            # `done(null, result)` is how a function with a Node-style callback returns.
             self.graph.body.returns.append(values[1])
             return values[1]
         return result
 
     def _is_parameter(self, name: Node) -> bool:
-        """Whether it is the last of the function being lowered."""
+        """Whether the name is the last parameter of the function being lowered."""
         last = [self.graph.nodes[each] for each in self.graph.body.parameters[-1:]]
         return any(source_name(getattr(each, "name", "")) == text(name) for each in last)
 
@@ -87,7 +87,7 @@ class CallExpressions(Proxies):
         if is_added or (method.name in ("push", "unshift") and values):
             added = self.add(ir.Sequence(tuple(values), method.name == "push", self.at(node)))
             self.change(method.base, "extend", None, added, self.at(node))
-        elif method.name == "set" and len(values) == 2:  # It may be a Map under another name.
+        elif method.name == "set" and len(values) == 2:  # It may be a Map that `is_map` missed.
             pair = self.add(ir.Sequence(tuple(values), True, self.at(node)))
             self.add(ir.Changed(method.base, "append", None, pair, self.at(node)))
         elif method.name in REMOVE_OR_REORDER:
@@ -98,11 +98,11 @@ class CallExpressions(Proxies):
             else:
                 self.change(base, "remove_or_reorder", None, self.constant(None), span)
         elif method.name in ("call", "apply", "bind"):
-            # If this is a function, it has a caller that is not followed.
+            # The base may be a function, so record that it is passed to unknown code.
             self.add(ir.Call(self.opaque(), (method.base,), (), None, self.at(node)))
 
     def _may_be_a_set(self, holder: NodeId, added: list[NodeId]) -> bool:
-        """An object written out for something that is handed in is options, or labels."""
+        """Whether `holder.add(x)` may be a Set's. `parameter.add({…})` likely passes options."""
         nodes = self.graph.nodes
         is_parameter = type(nodes[getattr(nodes[holder], "target", holder)]) is ir.Parameter
         return len(added) == 1 and not (is_parameter and type(nodes[added[0]]) is ir.Mapping)
@@ -153,11 +153,11 @@ class CallExpressions(Proxies):
         return {"import", "require", *(name.decode() for name in made)}
 
     def _map_entry(self, holder: Node, arguments: list[Node], node: Node) -> NodeId:
-        """A Map is a list of pairs."""
+        """Lowers `map.set(key, value)` as an append, since a Map is modelled as a list of pairs."""
         base, span = self.lower(holder), self.at(node)
         pair = self.add(ir.Sequence(tuple(map(self.lower, arguments)), True, span))
         changed = self.change(base, "append", None, pair, span)
-        if base in self.reads:  # So that a chain of them all change the variable.
+        if base in self.reads:  # Return the variable, so that `m.set(…).set(…)` changes it twice.
             return self.read(self.reads[base], span)
         return changed
 
@@ -192,7 +192,7 @@ class CallExpressions(Proxies):
         return self.call(function, values, node)
 
     def _replacement(self, holder: Node, arguments: list[Node], node: Node) -> NodeId | None:
-        """The patterns that are plain text, and the one that drops a last slash."""
+        """Lowers `text.replace(/…/, …)` if the regex is plain text or strips a trailing slash."""
         pattern = text(arguments[0])
         if _TRIMS_SLASHES.fullmatch(pattern) and arguments[-1].text in (b'""', b"''"):
             return self.operation("trim-slashes", (self.lower(holder),), node)
@@ -205,13 +205,13 @@ class CallExpressions(Proxies):
 
 
 def _are_callbacks(method: str, arguments: list[Node]) -> bool:
-    """Unlike a promise's, a schema's `catch` is given a value."""
+    """Whether the arguments may be callbacks. A schema's `.catch("default")` takes a value."""
     kinds = (*FUNCTIONS, "identifier", "member_expression")
     return len(arguments) <= 1 + (method == "then") and all(e.type in kinds for e in arguments)
 
 
 def _looks_like_this_argument(argument: Node, function: Node) -> bool:
-    """Whether it shows that `call`, `apply` or `bind` is the one that functions have."""
+    """Whether the first argument of `call`, `apply` or `bind` looks like a value for `this`."""
     member = member_parts(function)
     is_holder = member is not None and member[0].text == argument.text
     return is_holder or argument.type in ("this", "null", "undefined")

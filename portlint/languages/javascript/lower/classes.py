@@ -25,7 +25,7 @@ _FIELDS = ("field_definition", "public_field_definition")
 class Member(NamedTuple):
     name: str
     value: Node
-    """A function; with no role, a field's value or an injected field."""
+    """The method. If `role` is None: a field's value, an injected field or a static block."""
     role: Role | None
     is_static: bool = False
 
@@ -67,7 +67,7 @@ class Classes(Definitions):
             yield Member(text(name), value, method if value.type in FUNCTIONS else None, is_static)
 
     def class_of(self, node: Node, bases: Sequence[NodeId], members: Sequence[Member]) -> NodeId:
-        """Fields are set by the constructor, so a class that has them is given one."""
+        """Builds a class. Its constructor sets the fields, so one is made up if it is missing."""
         name = node.child_by_field_name("name")
         span, own = self.at(name or node), self.scopes.fresh("this")
         fields = [each for each in members if each.role is None and not each.is_static]
@@ -95,7 +95,7 @@ class Classes(Definitions):
                     values.append((each.name, self.lower(each.value)))
             if fields and INITIALISER not in dict(values):
                 values.append((INITIALISER, self._implicit_constructor(node, set_fields)))
-            # Only now, because a member's name is not in scope in the class's body.
+            # Bind the members last, because their names are not in scope inside the class's body.
             for member, value in values:
                 self.graph.assign(member, value, span)
         if own in self.used:

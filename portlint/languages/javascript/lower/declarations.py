@@ -30,7 +30,7 @@ class Declarations(CallExpressions):
     def __init__(self, source: SyntaxTree) -> None:
         super().__init__(source)
         self.imports: dict[NodeId, Imported] = {}
-        """Those that bind a name. One that is only of a type loads nothing."""
+        """The imports that bind a name. A type-only import has an empty `loads`."""
         self.exported: list[tuple[str, str]] = []
         """Each export's name, and that of the variable behind it."""
         self.star_exports: list[NodeId] = []
@@ -88,7 +88,7 @@ class Declarations(CallExpressions):
         self.bind(field(node, "name"), self.add(ir.Mapping(tuple(entries), self.at(node))))
 
     def on_internal_module(self, node: Node) -> None:
-        """A namespace is an object of what it exports."""
+        """Lowers a TypeScript `namespace` as an object that holds its exports."""
         body, span = node.child_by_field_name("body"), self.at(node)
         outer, self.exported = self.exported, []
         with self.scopes.block():
@@ -110,7 +110,7 @@ class Declarations(CallExpressions):
     on_interface_declaration = on_type_alias_declaration = on_ambient_declaration
     on_function_signature = on_hash_bang_line = on_empty_statement = on_ambient_declaration
 
-    # Classes from before `class`
+    # Constructor functions with `F.prototype.method = …`
 
     def constructor_function(self, node: Node, methods: Sequence[Member]) -> None:
         members = [Member(INITIALISER, node, "method"), *methods]

@@ -46,7 +46,7 @@ class Definitions(Assignments, ABC):
 
     @abstractmethod
     def function_body(self, body: Node) -> None:
-        """Declares its names in the current scope, and lowers it."""
+        """Declares the body's names in the current scope, and lowers the body."""
 
     @contextmanager
     def jumping(self, jumps: Jumps) -> Iterator[None]:
@@ -68,7 +68,7 @@ class Definitions(Assignments, ABC):
         this: ScopedVariable | None = None,
         prologue: Callable[[], None] | None = None,
     ) -> NodeId:
-        """`this` is for a function with no receiver; an arrow keeps the one around it."""
+        """Lowers a function. `this` applies only to one that is neither a method nor an arrow."""
         with self.function_scope(node, name, role) as body:
             if role == "function" and node.type != "arrow_function":
                 self.scopes.alias("this", this)
@@ -126,7 +126,7 @@ class Definitions(Assignments, ABC):
         return value
 
     def annotation(self, holder: Node) -> NodeId | None:
-        """Only a type that may be a class says anything: one that is declared or imported."""
+        """Lowers a type annotation, if it names something declared or imported: a likely class."""
         annotation = holder.child_by_field_name("type")
         kind = next(iter(parts(annotation)), None) if annotation else None
         if kind and kind.type == "generic_type":
@@ -163,17 +163,17 @@ class Definitions(Assignments, ABC):
     on_generator_function = on_function_expression
 
     def lower_named(self, node: Node, name: str, this: ScopedVariable | None = None) -> NodeId:
-        """A value. A function takes the name that it is given, for traces."""
+        """Lowers a value. An anonymous function is given `name`, so that traces can show it."""
         function = bare(node)
         if function.type in FUNCTIONS and not function.child_by_field_name("name"):
-            # One that takes nothing is left nameless: that marks it as a supplier of a value.
+            # With no parameters it stays nameless, so that the analysis treats it as a lazy value.
             return self.function(function, name if parameters_of(function) else "", this=this)
         return self.lower(node)
 
     # Objects
 
     def on_object(self, node: Node) -> NodeId:
-        """In its methods, `this` is a variable that holds the object."""
+        """Lowers an object literal. In its methods, `this` is a variable that holds the object."""
         this = self.scopes.fresh("this") if b"this" in (node.text or b"") else None
         entries = tuple([self.entry(part, this) for part in parts(node)])
         mapping = self.add(ir.Mapping(entries, self.at(node)))
@@ -197,7 +197,7 @@ class Definitions(Assignments, ABC):
 
 
 def _is_required(parameter: Node) -> bool:
-    """TypeScript lets no caller leave it out."""
+    """Whether it is a typed parameter with no `?`, which TypeScript makes every caller pass."""
     return parameter.type == "required_parameter" and bool(parameter.child_by_field_name("type"))
 
 

@@ -37,20 +37,20 @@ class Expressions:
         self.add = self.graph.add
         self.at = source.span
         self.reads: dict[NodeId, ScopedVariable] = {}
-        """The variable behind each plain read, for when what was read is then mutated."""
+        """The variable behind each plain read, so that `items.push(x)` can update `items`."""
         self.own_fields: dict[NodeId, str] = {}
-        """The same for `this.name`."""
+        """The field behind each read of `this.name`, for the same purpose."""
         self.whole_export = self.scopes.reserved(WHOLE_EXPORT)
         self.export_aliases = {self.whole_export: None}
         self.globals: dict[NodeId, str] = {}
         """The reads of known globals."""
         self.used: set[ScopedVariable] = set()
         self.skipped: set[int] = set()
-        """The ids of expressions that are accounted for elsewhere."""
+        """The tree-sitter ids of expressions to leave unlowered (see `Proxies.proxy`)."""
         self._depth = 0
 
     def lower(self, node: Node) -> NodeId:
-        """The node's value. A statement's is of no use."""
+        """Lowers a node and returns its value. For a statement, the result is meaningless."""
         self._depth += 1
         if self._depth > DEEPEST:
             raise self.source.error(TOO_DEEP, node)
@@ -64,7 +64,7 @@ class Expressions:
         return 0 if value is None else value
 
     def unknown(self, node: Node) -> NodeId:
-        """Syntax with no meaning of its own here still has its parts read."""
+        """Gives an unknown for syntax that is not modelled, but still lowers its children."""
         for part in parts(node):
             if part.type not in _TYPES:
                 self.lower(part)
@@ -170,7 +170,7 @@ class Expressions:
         return self.add(ir.Spread(self.lower(parts(node)[0]), self.at(node)))
 
     def on_jsx_element(self, node: Node) -> NodeId:
-        """Only what stands in braces is code. The rest is markup, for a browser to follow."""
+        """Lowers only the `{…}` parts. The rest is markup, whose URLs only a browser follows."""
         pending = [node]
         while pending:
             part = pending.pop()
@@ -243,7 +243,7 @@ class Expressions:
         return self.operation({"!": "not", "-": "negate"}.get(operator, "other"), (value,), node)
 
     def on_binary_expression(self, node: Node) -> NodeId:
-        # Long chains lean left, and would otherwise count as deep nesting.
+        # `a + b + c` nests to the left. Flatten it, or a long chain would pass the depth limit.
         operator, left, rights = field(node, "operator").type, node, []
         while left.type == "binary_expression" and field(left, "operator").type == operator:
             rights.append(field(left, "right"))

@@ -31,7 +31,7 @@ def lower_file(source: SyntaxTree) -> tuple[Graph, list[Imported]]:
             builder.assign(export_variable(name), value, NOWHERE)
     graph = builder.finish()
     _restore_names(graph)
-    # An export is a live view of its variable.
+    # Importers see later assignments to an exported variable, so the export shares them.
     live = {
         export_variable(n): graph.rebinds[v] for n, v in lowering.exported if v in graph.rebinds
     }
@@ -42,7 +42,11 @@ def lower_file(source: SyntaxTree) -> tuple[Graph, list[Imported]]:
 
 
 def _restore_names(graph: Graph) -> None:
-    """Rules go by what the source calls things; and a module's own name hides a global."""
+    """Strips the suffixes that `Scopes.fresh` added, since rules match the source's names.
+
+    Also defers each early read of a name that the module binds, so that it finds that binding
+    rather than a global.
+    """
     named: list[Any] = [each for each in enumerate(graph.nodes) if type(each[1]) in _NAMED]
     for index, node in named:
         if type(node) is ir.Global:

@@ -24,7 +24,7 @@ from portlint.languages.javascript.syntax import (
 
 class Proxies(Callbacks):
     def proxy(self, target: Node, handler: Node) -> NodeId:
-        """One that passes reads on is its target. Any other is an object with a catch-all."""
+        """A proxy whose `get` forwards reads is its target. Any other becomes a `_catch_all`."""
         value = self.lower(target)
         if handler.type != "object":
             return self._catch_all(
@@ -39,14 +39,15 @@ class Proxies(Callbacks):
         plain = _plain_reads(trap, *names[:2]) if names[1:] else []
         if ".env" in text(trap) or not (plain or "Reflect.get(..." in text(trap)):
             return self._catch_all(trap, partial(self._run_trap, trap, value))
-        # What else it reads, such as `${name}_FILE`, is reported once, as a pattern.
+        # Lower the trap once with an unknown key, so that a read such as `${name}_FILE` is
+        # reported.
         self.skipped.update(plain)
         with self.function_scope(trap, "get", "function"):
             self._run_trap(trap, value, self.opaque())
         return value
 
     def _catch_all(self, node: Node, lower_body: Callable[[NodeId], None]) -> NodeId:
-        """An object whose every property is what the body gives for its name."""
+        """An object on which reading any property runs `lower_body` with that property's name."""
         span = self.at(node)
         with self.graph.class_body(ir.Class("Proxy", (), (), (), (), False, span)) as cls:
             with self.function_scope(node, PROXY_GET, "method") as method:
@@ -57,7 +58,10 @@ class Proxies(Callbacks):
         return self.call(cls.node, (), node)
 
     def _call_handler_get(self, handler: NodeId, target: NodeId, node: Node, key: NodeId) -> None:
-        """A handler that is written elsewhere may have no `get`."""
+        """Returns `handler.get(target, key)
+
+        target[key]`, since the handler may have no `get`.
+        """
         span = self.at(node)
         trapped = self.call(self.attribute(handler, "get", span), (target, key), node)
         self.graph.return_(self.add(ir.Fallback(trapped, self.item(target, key, span), span)))
@@ -79,7 +83,7 @@ def _getter(part: Node) -> Node | None:
 
 
 def _plain_reads(trap: Node, target: str, key: str) -> list[int]:
-    """The ids of the expressions that ask the target for the very key."""
+    """The ids of the expressions that just forward the read, such as `target[key]`."""
     t, k = re.escape(target), rf"(?:{re.escape(key)}|String\({re.escape(key)}\))(?: as [^\],)]+)?"
     plain = re.compile(
         rf"(?:{t}|\({t} as [^)]+\))(?:\?\.)?\[{k}\]|{k} in {t}"

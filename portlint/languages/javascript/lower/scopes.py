@@ -1,7 +1,7 @@
 """Which declaration each name refers to.
 
-The builder knows only functions, so a block's variable that could be taken for another gets a
-name of its own.
+The builder has function scopes but no block scopes. So a variable that would clash with another of
+the same name gets a unique suffix: `x` becomes `x'1`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -30,7 +30,7 @@ _HOLD_STATEMENTS = ("_statement", "_clause", "statement_block", "switch_body", "
 
 class ScopedVariable(NamedTuple):
     key: str
-    """What the builder calls it."""
+    """The variable's name in the builder, which may have a suffix."""
     body: Body
     is_receiver: bool = False
 
@@ -52,7 +52,7 @@ class Scopes:
         return None
 
     def block(self, names: Iterable[str] = ()) -> Self:
-        """For a `with` statement, which ends it."""
+        """Opens a block scope. Use it as `with scopes.block():`, which closes the scope again."""
         self._chain.append({})
         self.declare(names)
         return self
@@ -73,7 +73,7 @@ class Scopes:
                 )
 
     def fresh(self, name: str) -> ScopedVariable:
-        """A variable that no other can be taken for."""
+        """A new variable whose key has a unique suffix."""
         self._count += 1
         return self.reserved(f"{name}{SUFFIX_MARK}{self._count}")
 

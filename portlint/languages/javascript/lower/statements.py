@@ -75,14 +75,14 @@ class Statements(Declarations):
         start = graph.snapshot()
         ends: list[PathState] = [] if any(c.type == "switch_default" for c, _ in cases) else [start]
 
-        def end_path() -> None:
+        def leave_switch() -> None:
             ends.append(graph.snapshot())
             graph.end_path()
 
         names = block_names(statement for _, body in cases for statement in body)
-        with self.scopes.block(names), self.jumping(self.jumps._replace(on_break=end_path)):
+        with self.scopes.block(names), self.jumping(self.jumps._replace(on_break=leave_switch)):
             for case, body in cases:
-                graph.merge(start, [start, graph.snapshot()])  # It may be fallen into.
+                graph.merge(start, [start, graph.snapshot()])  # The previous case may fall through.
                 if value := case.child_by_field_name("value"):
                     self.operation("==", (subject, self.lower(value)), value)
                 with graph.branching(Conditionality.BRANCH):
@@ -152,7 +152,7 @@ class Statements(Declarations):
         for name in names:
             self._run([child for child in node.children_by_field_name(name) if child.is_named])
 
-    # Jumps. One to a label is taken not to happen, which keeps every value that it might skip.
+    # Jumps. `break label` and `continue label` are ignored, so the code they skip still counts.
 
     def on_break_statement(self, node: Node) -> None:
         if not node.child_by_field_name("label"):
@@ -164,14 +164,15 @@ class Statements(Declarations):
 
     def on_return_statement(self, node: Node) -> None:
         values = [self.lower(part) for part in parts(node)]
-        if self.graph.body.kind != "top" or self.jumps.on_return:  # A module keeps its exports.
+        # Ignore a top-level `return`, so that the exports after it still count.
+        if self.graph.body.kind != "top" or self.jumps.on_return:
             self._return(values[0] if values else self.constant(None))
 
     def _return(self, value: NodeId) -> None:
         (self.jumps.on_return or self.graph.return_)(value)
 
     def on_throw_statement(self, node: Node) -> None:
-        # Whatever catches it cannot be followed, like a function that is not known.
+        # The `catch` is not followed, so treat the value as passed to an unknown function.
         self.call(self.opaque(), [self.lower(part) for part in parts(node)], node)
         self.graph.end_path()
 

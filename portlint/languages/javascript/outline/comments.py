@@ -1,4 +1,4 @@
-"""Finds `// portlint:` comments and the statements that they speak for."""
+"""Finds `// portlint:` comments and the statements that they apply to."""
 
 import re
 
@@ -15,7 +15,7 @@ _BLOCKS = ("statement_block", "class_body", "switch_body")
 
 
 def notes_in(source: SyntaxTree) -> list[Note]:
-    """A comment speaks for the statement that it is on or directly above."""
+    """A comment applies to the statement that it is on or directly above."""
     holders = (
         source.root.descendant_for_byte_range(match.start(), match.start() + 1)
         for match in _ANYWHERE.finditer(source.data)
@@ -34,7 +34,7 @@ def _covered_lines(source: SyntaxTree, comment: Node) -> tuple[int, int]:
         indent = len(line) - len(line.lstrip())
         node = source.root.descendant_for_point_range((row, indent), (row, indent + 1))
         if node is None or not line.strip():
-            break  # A blank line parts it from whatever follows.
+            break  # A blank line separates the comment from whatever follows.
         if node.type != "comment":
             while node.parent and not node.type.endswith(_STATEMENTS):
                 node = node.parent
@@ -43,7 +43,7 @@ def _covered_lines(source: SyntaxTree, comment: Node) -> tuple[int, int]:
 
 
 def _last_row(statement: Node, row: int) -> int:
-    """A block's statements speak for themselves, so it ends where the next block opens."""
+    """The last row that a comment covers. It stops where a multi-line block opens."""
     pending = [statement]
     while pending:
         node = pending.pop()

@@ -41,7 +41,8 @@ _PICK = ("pop", "shift", "at", "find", "findLast")
 def property_of(table: Table, name: str, look_in: Callable[[Atom], Values]) -> Values:
     """`look_in` reads the same property of something that was spread into the object."""
     written = _property_of(table, name, look_in, aliased=False)
-    # A method is taken to stay what it is. Were it replaced, the new one's own flow would say so.
+    # Assume that a method is not replaced through an alias. If it is, the analysis finds that when
+    # it follows the new function.
     is_code = all(type(atom) in (Function, Class, Module, ExternalRef) for atom in written)
     return written if is_code else _property_of(table, name, look_in, aliased=True)
 
@@ -60,10 +61,11 @@ def _property_of(
             if len(options) == 1:
                 break
         elif None in options:
-            # `copy[key] = source[key]` may set it, but not to each thing that the source holds.
+            # An unknown key may be this one. Give an unknown rather than its value, or after
+            # `copy[key] = source[key]` each property would hold all of `source`'s values.
             found.append(derived(table))
     if not any(found):
-        # An object that has a name may have been added to where that was not seen.
+        # Unless the object is sealed, code that was not seen may have added the property.
         return (Absent(table.via),) if table.sealed else derived(table)
     return tagged(join(reversed(found)), table.via)
 

@@ -1,7 +1,7 @@
 """JavaScript, as the shared evaluator needs to know it.
 
-Outside names are `node:fs.rm` for Node's modules, `npm:pg.Pool` for packages, and for globals
-those in `conventions.GLOBALS`.
+External names look like `node:fs.rm` for Node's modules and `npm:pg.Pool` for packages. Those of
+globals are in `conventions.GLOBALS`.
 """
 
 from __future__ import annotations
@@ -78,7 +78,7 @@ _SAME_AS = {
     "node:perf_hooks.performance": "globalThis.performance",
     "node:url.URL": "URL",
 }
-"""Each thing has one outside name, however it is reached."""
+"""Maps aliases to one external name, so that a rule needs to list only that name."""
 
 _RETURN_THEIR_ARGUMENT = frozenset(
     {"Object.freeze", "Object.seal", "Promise.resolve", "Promise.all", "node:util.promisify"}
@@ -90,7 +90,7 @@ _ALIAS_GLOBALS = (
     *("global", "globalThis", "window"),
     *("crypto", "fetch", "performance", "process", "Request"),
 )
-"""Those that lead to something watched under another name than their own."""
+"""Globals that rules watch under another name: `process` is `node:process`, for example."""
 _LISTEN: Values = (ExternalRef("node:net.Server().listen"),)
 """Every framework's application has `listen`, and passes it on to a server."""
 _MOST_KEYS = 32
@@ -270,7 +270,7 @@ class JavaScript(Language):
 
 
 def _injected(provided: Values, otherwise: Lazy) -> Values:
-    """Where no rule knows the provider, the decorator's own result is all that there is."""
+    """The injected value, or `otherwise` if no rule models this `@Inject(…)` decorator."""
     is_bare = all(
         isinstance(a, ExternalRef) and a.name.lower().endswith("inject()") for a in provided
     )

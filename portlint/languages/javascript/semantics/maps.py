@@ -1,4 +1,4 @@
-"""A `Map`, which is a marked list of pairs, so that iterating over it needs nothing more."""
+"""Models a `Map` as a list of pairs with a marker, so that iterating over it needs no more code."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
 _MARK = fixed()
-"""A first item with no value at all, which no array has."""
+"""The first item of every Map. It has no value, which is true of no array's item."""
 
 
 def new_map(evaluator: Evaluator, pairs: Lazy | None) -> Values:
@@ -49,7 +49,7 @@ def table_of(evaluator: Evaluator, pairs: Values) -> Table:
 def call_method(evaluator: Evaluator, pairs: Collection, name: str, arguments: Arguments) -> Values:
     if name == "get":
         key = arguments.get(0) or fixed()
-        # Each entry on its own: the order in which they were set is not kept.
+        # Look in each entry separately: their order is not kept, so none overwrites another.
         tables = (Table((entry,)) for entry in table_of(evaluator, (pairs,)).entries)
         lookups = [containers.lookup(table, key()) for table in tables]
         found = (values + (derived(*opaque) if opaque else ()) for values, opaque, _ in lookups)

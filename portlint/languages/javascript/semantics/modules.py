@@ -20,7 +20,7 @@ _FRAMEWORK_ALIASES = {
     "@sveltejs/kit": {"$lib": "src/lib", "$lib/*": "src/lib/*"},
     "nuxt": {"~/*": ["app/*", "*"], "@/*": ["app/*", "*"], "~~/*": "*", "@@/*": "*"},
 }
-"""These stand in a tsconfig.json that is generated, and so is not in the repository."""
+"""Frameworks put these aliases in a generated tsconfig.json, which is not in the repository."""
 _LONGEST_EXTENDS = 8
 _DEEPEST_WORKSPACE = 3
 

@@ -62,7 +62,7 @@ def _negated(atom: Atom) -> Values:
 
 
 def as_number(atom: Atom) -> Values:
-    """A variable's value stays that variable's, so that a port can be traced to it."""
+    """`Number(x)`. An environment variable's text is kept, so that a port can be traced to it."""
     digits = atom.literal if isinstance(atom, Text) else None
     if isinstance(atom, Text) and digits and digits.isdecimal() and len(digits) < _LONGEST_NUMBER:
         return (Scalar(int(digits), atom.pieces[0].origin, atom.via),)

@@ -1,6 +1,7 @@
 """The built-in functions and methods that leave their arguments as they are.
 
-Whatever is missing here is taken to change or keep what it is given, which costs an unknown.
+Any other call is assumed to mutate or keep its arguments, so a gap here gives an unknown value
+rather than a wrong one.
 """
 
 import re
@@ -31,7 +32,7 @@ _ONLY_READS = re.compile(
     r"|fs|https?|net|os|path|process\.std\w+|querystring|tls|url|zlib))\b|Reflect\.\w+Metadata\w*$"
     r"|.*\.(?:debug|error|info|warn)$"
 )
-"""Modules and globals of which no function changes an object that it is given; and loggers."""
+"""Loggers, and the modules and globals whose functions never mutate an argument."""
 
 
 def passing(name: str) -> Passing | None:

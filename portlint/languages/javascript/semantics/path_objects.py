@@ -89,7 +89,7 @@ def call(
 
 
 def formatted(evaluator: Evaluator, parts: Values, frame: Frame) -> Values:
-    """`path.format`, in which `base` stands for `name` and `ext`."""
+    """`path.format(parts)`, in which `base` takes precedence over `name` and `ext`."""
 
     def part(name: str) -> Values:
         found = join([evaluator.objects.attribute(each, name, frame) for each in parts])
@@ -108,6 +108,7 @@ def url_part(url: Text, name: str) -> Values:
     if name in ("origin", "host", "hostname"):
         if origin:
             return (whole.cut(*origin.span(0 if name == "origin" else name)),)
-        if url.skeleton.startswith(HOLE):  # The variable that held the URL names the host.
+        # The URL starts with a variable or an unknown, so let that part stand for the host.
+        if url.skeleton.startswith(HOLE):
             return (whole.cut(0, 1),)
     return derived(url)

@@ -38,7 +38,7 @@ class Assignments(Mutations):
             ir.Constant,
             ir.Template,
         ):
-            # A list, a set or a mapping is changed in place, for whoever else has it.
+            # `+=` and `|=` mutate a list, set or mapping in place, so its aliases see the change.
             extended = self.add(ir.Changed(before, "extend", None, more, span))
             if operator == "|" and not isinstance(node.target, cst.Name):
                 self.bind(node.target, extended)

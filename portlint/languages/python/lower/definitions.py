@@ -101,7 +101,7 @@ class Definitions(Expressions):
         ]
 
     def _decorate(self, definition: NodeId, decorators: list[tuple[NodeId, Span]]) -> None:
-        """The name keeps the bare definition: nearly every decorator passes its calls on."""
+        """Calls each decorator but ignores its result, since nearly all of them forward calls."""
         for decorator, span in decorators:
             self.add(ir.Call(decorator, (definition,), (), None, span, decorating=True))
 

@@ -34,7 +34,7 @@ def last_name(node: cst.BaseExpression) -> str:
 
 
 def normalised(name: str) -> str:
-    """Python takes names that look alike for the same one."""
+    """Python normalises identifiers to NFKC, so two spellings may be the same name."""
     return unicodedata.normalize("NFKC", name)
 
 
@@ -44,10 +44,11 @@ class Expressions(ABC):
         self.add = self.graph.add
         self.at = positions.of
         self.is_optional = False
-        """This part of an expression may not run."""
+        """True in a part of an expression that may not run, such as the `b` of `a or b`."""
         self.is_repeated = False
+        """True inside a comprehension."""
         self.tested_keys: tuple[str, ...] = ()
-        """Those that the statement in hand, or one around it, has looked for."""
+        """The keys that this statement or an enclosing one has tested: `k in d`, `d.get(k)`."""
 
     @abstractmethod
     def bind(self, target: cst.BaseExpression, value: NodeId, bind: Bind | None = None) -> None:
@@ -79,7 +80,7 @@ class Expressions(ABC):
         return self.add(ir.Constant(value))
 
     def unknown(self, node: cst.CSTNode) -> NodeId:
-        """Syntax with no meaning of its own here still has its parts read."""
+        """Gives an unknown for syntax that is not modelled, but still lowers its children."""
         for child in node.children:
             if isinstance(child, cst.BaseExpression):
                 self.expression(child)
@@ -295,7 +296,7 @@ class Expressions(ABC):
         value = self.expression(node.value)
         if self.is_repeated and isinstance(node.target, cst.Name):
             reads = (getattr(each, "name", "") for each in self.graph.nodes[first_node:])
-            if identifier(node.target) in reads:  # Each pass builds on the last.
+            if identifier(node.target) in reads:  # It reads its own earlier value: `(n := n + 1)`.
                 value = self.graph.either([value, self.add(ir.Opaque())])
         self.bind(node.target, value, self.graph.may_assign if self.is_optional else None)
         return value

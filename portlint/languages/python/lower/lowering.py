@@ -1,4 +1,4 @@
-"""Parses one excerpt with libcst and lowers it."""
+"""Parses one snippet with libcst and lowers it."""
 
 import libcst as cst
 
@@ -15,9 +15,9 @@ _REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError, Unicode
 
 
 def lower_snippet(snippet: Snippet, star_imports: list[Imported] | None = None) -> Graph:
-    """For a whole file that `ast` refused, give a list to receive the star imports.
+    """Lowers a snippet. For a whole file that `ast` refused, pass a list as `star_imports`.
 
-    They bind no name that the graph could hold.
+    It receives the file's star imports, which bind no name and so are not in the graph.
     """
     line, is_trusted = snippet.numbers[0], star_imports is None
     try:

@@ -1,7 +1,7 @@
 """Lowers whatever changes a container or an object in place.
 
-Each change becomes a store, and a variable that is changed holds its result from then on. What
-other names the object goes by is for `analysis.flow` to find.
+Each mutation becomes a `Changed` node, which the mutated variable holds from then on. Aliases of
+the object are not updated here: `analysis.flow` finds them.
 """
 
 import builtins
@@ -35,9 +35,10 @@ class Mutations(Definitions):
         graph, callee = self.graph, self.graph.nodes[call.callee]
         if last_name(node.func) in SETTERS:
             if self._set_by_name(node, call):
-                graph.nodes[call_id] = ir.Opaque(call.span)  # The store says all that it does.
+                # The `setattr` is now an assignment, so drop the call.
+                graph.nodes[call_id] = ir.Opaque(call.span)
         elif last_name(node.func) in GETTERS and call.arguments:
-            # That attribute of some unknown object goes to code that is not known either.
+            # Lower `attrgetter("a")` as `unknown(unknown.a)`: any object's `a` may escape.
             name, unknown = (
                 getattr(graph.nodes[call.arguments[0]], "value", None),
                 self.add(ir.Opaque()),
@@ -128,7 +129,7 @@ class Mutations(Definitions):
         return "remove_or_reorder", key, self.constant(None)
 
     def change(self, holder: cst.BaseExpression, base: NodeId, *mutations: Mutation) -> None:
-        """Records edits to `base`, and that whatever `holder` names now holds their result."""
+        """Records mutations of `base`, and makes whatever `holder` names hold the result."""
         graph, span = self.graph, self.at(holder)
         if self.is_repeated:
             mutations = (*mutations, self.removal_or_reordering())
@@ -151,7 +152,7 @@ class Mutations(Definitions):
     def _changes_attributes(
         self, holder: cst.BaseExpression, table: NodeId, mutations: tuple[Mutation, ...]
     ) -> bool:
-        """`self.__dict__`, `vars(self)` and `globals()`."""
+        """Handles a mutation of `self.__dict__`, `vars(self)` or `globals()`; False for others."""
         node = self.graph.nodes[table]
         if isinstance(holder, cst.Attribute) and holder.attr.value == "__dict__":
             owner: NodeId | None = getattr(node, "base", table)

@@ -1,7 +1,7 @@
-"""Where libcst's nodes stand, at a sixth of `PositionProvider`'s cost.
+"""Finds the positions of libcst's nodes, at a sixth of `PositionProvider`'s cost.
 
 This regenerates the code through libcst's private `CodegenState`, noting the token at which each
-node starts and ends. A test holds the result against `PositionProvider`.
+node starts and ends. A test compares the result with `PositionProvider`'s.
 """
 
 from bisect import bisect_right
@@ -16,9 +16,9 @@ from portlint.ir.spans import NOWHERE, Span, span
 
 
 class _Recorder(CodegenState):
-    """Also serves as its own context manager, which is far cheaper than a generator."""
+    """Records each node's tokens. It is its own context manager, as a generator is far slower."""
 
-    # These run for every node and token, and a built-in costs far less than a method.
+    # These run for every node and token, so use built-ins: `id` serves as a cheap no-op.
     before_codegen = after_codegen = id  # type: ignore[assignment]
 
     def __init__(self, module: cst.Module) -> None:
@@ -42,7 +42,7 @@ class _Recorder(CodegenState):
 
 
 def _parenthesize(node: Any, state: CodegenState) -> Any:
-    """libcst's own is a generator that runs for every expression, and costs half of the time."""
+    """Replaces libcst's generator, which runs for every expression and doubles the time."""
     if node.lpar or type(state) is not _Recorder:
         return _with_parentheses(node, state)
     return state.record_syntactic_position(node)
@@ -67,7 +67,7 @@ class Positions:
             self._starts, self._ends = _realigned(tokens, text)
 
     def of(self, node: cst.CSTNode) -> Span:
-        """The node without its parentheses."""
+        """The node's span, without its parentheses."""
         extent = self._extents.get(id(node))
         if extent is None:
             return NOWHERE

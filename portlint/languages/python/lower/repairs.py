@@ -13,7 +13,7 @@ _LONGEST_STRING_RUN = 500
 
 
 def repaired(snippet: Snippet) -> tuple[list[str], Snippet]:
-    """The lines to parse, and the excerpt in which to look for their tokens."""
+    """The repaired lines to parse, and the snippet in which to find their tokens' positions."""
     lines = list(snippet.lines)
     _break_string_runs(lines)
     plain = [_BRACKETED_TARGET.sub(r"\1\2", _LEADING_FORM_FEED.sub("", line)) for line in lines]

@@ -63,7 +63,8 @@ class Statements(Assignments):
         with self.graph.loop():
             self.expression(node.test)
             tested = self.graph.snapshot()
-            self.graph.break_or_continue()  # The test may fail, and what it assigned outlives the loop.
+            # The test may fail, and what it assigned outlives the loop.
+            self.graph.break_or_continue()
             self.graph.restore(tested)
             self.block(node.body.body)
         self._optional(node.orelse)
@@ -196,7 +197,11 @@ class Statements(Assignments):
 
 
 def _may_swallow_missing_key(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> bool:
-    """Libraries raise errors of their own for one, so only the known others are ruled out."""
+    """Whether the handler may catch the error for a missing key, and then carry on.
+
+    Libraries raise their own errors for a missing key, so any error type counts that is not in
+    `_OTHER_ERRORS`.
+    """
     caught = [each.value for each in getattr(handler.type, "elements", ())] or [handler.type]
     may_catch_it = any(not each or last_name(each) not in _OTHER_ERRORS for each in caught)
     return may_catch_it and not _raises_or_exits(handler.body.body[-1])

@@ -1,4 +1,4 @@
-"""Finds `# portlint:` comments and the statements that they speak for."""
+"""Finds `# portlint:` comments and the statements that they apply to."""
 
 import contextlib
 import re
@@ -12,7 +12,7 @@ _LAYOUT = {tokenize.NL, tokenize.ENDMARKER}
 
 
 def notes_in(text: str) -> list[Note]:
-    """A comment speaks for the logical line that it is on or directly above."""
+    """A comment applies to the logical line that it is on or directly above."""
     if "portlint" not in text.casefold():
         return []
     notes: list[Note] = []
@@ -29,7 +29,7 @@ def notes_in(text: str) -> list[Note]:
                 waiting, first_line = [], 0
             elif token.type not in _LAYOUT:
                 if not first_line and line > last_comment + 1:
-                    notes += waiting  # A blank line parts them from whatever follows.
+                    notes += waiting  # A blank line separates them from whatever follows.
                     waiting = []
                 if token.type == tokenize.COMMENT:
                     last_comment = line

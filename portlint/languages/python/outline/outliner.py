@@ -102,7 +102,7 @@ class _Cutter:
 
 
 def _indexed(units: list[Unit], surveys: list[UnitSurvey], notes: list[Note]) -> Outline:
-    """Completes what could not be told before all of the module's names were known."""
+    """Builds the outline, adding the words and rebinds that depend on all of the module's names."""
     imported: dict[str, set[str]] = defaultdict(set)
     for unit in units:
         for local, module, member, _ in unit.imports:
@@ -114,7 +114,8 @@ def _indexed(units: list[Unit], surveys: list[UnitSurvey], notes: list[Note]) ->
     for index, (unit, survey) in enumerate(zip(units, surveys, strict=True)):
         rebinds = survey.declared_global | (survey.mutated_later & module_names)
         if COMPUTED in survey.mutated_later and "__getattr__" not in unit.binds:
-            rebinds.add(COMPUTED)  # A module's `__getattr__` only caches.
+            # Not for a module's `__getattr__`, which only caches its results.
+            rebinds.add(COMPUTED)
         if rebinds or survey.stores:
             units[index] = unit._replace(rebinds=sorted(rebinds), stores=sorted(survey.stores))
         if unit.only_imports:
@@ -156,7 +157,7 @@ def _first_line(statement: ast.stmt, lines: list[str]) -> int:
 
 
 def _last_line(statement: ast.stmt, lines: list[str]) -> int:
-    """A backslash after its last token draws in the next line too."""
+    """The statement's last line, including any line that a trailing backslash joins to it."""
     line, end = statement.end_lineno or statement.lineno, statement.end_col_offset
     while lines[line - 1].endswith("\\") and b"#" not in lines[line - 1].encode()[end:]:
         line, end = line + 1, 0

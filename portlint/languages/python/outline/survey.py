@@ -26,17 +26,17 @@ class UnitSurvey:
     def __init__(self, nodes: Sequence[ast.AST], sought: Sought, is_method: bool) -> None:
         self.words: set[str] = set()
         self.names: set[str] = set()
-        """Those that are read with no attribute after them."""
+        """The names that are read with no attribute after them."""
         self.chains: set[tuple[str, ...]] = set()
-        """Each other name, with the attributes that follow it."""
+        """The dotted names that are read: `a.b.c` is `("a", "b", "c")`."""
         self.called_chains: set[tuple[str, ...]] = set()
-        """The chains that are only called, or only name a type. They are not among the others."""
+        """The names, dotted or not, that are called or used as a type rather than read."""
         self._attributes: set[str] = set()
         self.imports: list[Imported] = []
         self.assigned: set[str] = set()
         self.mutated: set[str] = set()
         self.escaping: set[str] = set()
-        """The words for the names and attributes that are used as a whole, or may be changed."""
+        """The words of names and attributes that are used whole (`f(a)`) or may be mutated."""
         self._non_receiver_attributes: set[str] = set()
         """The attributes that are read from something other than the receiver."""
         self.declared_global: set[str] = set()
@@ -74,7 +74,7 @@ class UnitSurvey:
         self.words.update(mentioned, map(words.also_foreign, both))
         self.words.update(map(words.only_looked_into, mentioned - self.escaping))
         if self.escaping & self._receivers:
-            self.words.add("self")  # A method may call its receiver anything.
+            self.words.add("self")  # Use the word `self`, whatever the receiver is named.
         elif "self" in self.words:
             self.words.add(words.only_looked_into("self"))
 
@@ -107,7 +107,8 @@ class UnitSurvey:
         else:
             self._mark_escaping(node)
         if node.attr in self._methods:
-            self.words.add(words.call(node.attr, None))  # Whatever gets it may call it.
+            # The method is read as a value, so it may be called with any arguments.
+            self.words.add(words.call(node.attr, None))
         self._chain(node, self.chains, stack)
 
     def _chain(self, root: ast.expr, chains: set[tuple[str, ...]], stack: list[Any]) -> None:

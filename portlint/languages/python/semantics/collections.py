@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 _ADDRESS = re.compile(r"[./]\w|^localhost")
 _TAKE_ONE = ("pop", "popleft", "get", "get_nowait")
-"""Queues and context variables are lists too."""
+"""Methods that return one element. Queues and context variables are modelled as lists too."""
 
 
 def call_method(
@@ -83,7 +83,8 @@ def get_on_unknown(
         written = nodes[default]
         if not isinstance(written, ir.Constant) or not isinstance(written.value, str):
             continue
-        # The second argument of configparser's `get` is a key, so only an address is believed.
+        # In configparser's `get(section, key)` the second argument is no default. So take a
+        # positional one for a default only if it looks like a host or a path.
         if named or _ADDRESS.search(written.value):
             return derived(base) + evaluator.evaluate(default, call.frame)
     return None
@@ -137,7 +138,7 @@ def _next(evaluator: Evaluator, arguments: Arguments) -> Values:
 
 
 def _one_of(evaluator: Evaluator, arguments: Arguments) -> Values:
-    """Of one iterable's elements, or of several arguments."""
+    """`min`, `max`, `choice`: one element of an iterable, or an unknown for several arguments."""
     if len(arguments.positional) > 1:
         return derived(*join([each() for each in arguments.positional]))
     return _next(evaluator, arguments)

@@ -20,7 +20,7 @@ def declared_default(graph: Graph, scope: int, parameter: str) -> NodeId | None:
 
 
 def constants(graph: Graph, definition: NodeId) -> list[object]:
-    """Those among the positional arguments of a function's decorators."""
+    """The constants among the positional arguments of a function's decorators."""
     given = (graph.nodes[n] for each in _decorators(graph, definition) for n in each.arguments)
     return [node.value for node in given if isinstance(node, ir.Constant)]
 

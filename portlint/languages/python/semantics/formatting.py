@@ -105,7 +105,7 @@ def _filled(
 
 
 def strftime(evaluator: Evaluator, layouts: Values) -> Values:
-    """What `strftime` makes of these: each field is a name, and the rest stays."""
+    """Replaces each field, such as `%Y`, with an unknown that is taken to hold no separator."""
     results = []
     for layout in evaluator.texts(layouts):
         parts, done = [], 0

@@ -47,7 +47,7 @@ _MODULES_THAT_NEVER_CALL_BACK = (
     "typing",
     "warnings",
 )
-"""Each only inspects or wraps a function. Whatever is in neither list may call it."""
+"""Their functions only inspect or wrap a function that they are given, and never call it."""
 
 
 def forwards(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward | None:
@@ -70,7 +70,8 @@ def forwards(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward |
     named = dict(arguments.keywords)
     if name == "shutil.rmtree" and (handler := named.get("onerror") or named.get("onexc")):
         unknown = fixed(*UNKNOWN)
-        tree = arguments.get(0, "path") or unknown  # It stands for whatever could not be removed.
+        # The handler gets some path inside the tree, and the tree's root stands for that path.
+        tree = arguments.get(0, "path") or unknown
         return Forward(handler(), Arguments((unknown, tree, unknown)))
     if name in ("shutil.move", "shutil.copytree") and (copier := named.get("copy_function")):
         return Forward(copier(), arguments._replace(positional=positional[:2]))
@@ -86,7 +87,7 @@ def forwards(evaluator: Evaluator, name: str, arguments: Arguments) -> Forward |
 
 
 def _getattr_methods(evaluator: Evaluator, holder: Lazy, attribute: Lazy) -> Values:
-    """The `__getattr__` methods that reading the attribute falls to."""
+    """The `__getattr__` methods that run because the object does not define the attribute."""
     objects = evaluator.objects
     return join(
         methods

@@ -344,7 +344,7 @@ def _getattr(evaluator: Evaluator, call: Invocation) -> Values | None:
 
 
 def _any_attribute(evaluator: Evaluator, base: Atom, name: Text, call: Invocation) -> Values:
-    """A rule may know what every method of an outside thing does."""
+    """`getattr` with an unknown name. A rule may still model every method of an external object."""
     if not isinstance(base, ExternalRef):
         return derived(base) if isinstance(base, Unknown) else derived(base, name)
     known = evaluator.calls.special(base, "missing attribute", call.frame, call.node) or ()

@@ -21,7 +21,7 @@ class ModuleResolver:
         self._is_library = is_library
         self._folders = {""}
         self._roots: dict[str, list[str]] = defaultdict(list)
-        """For each top-level name, the folders in which it can be found."""
+        """For each top-level module name, the folders that would provide it if on `sys.path`."""
         for path in sorted(self._files):
             if path.endswith(".py") and basename(path) != _INIT:
                 self._register(path.removesuffix(".py"))
@@ -52,7 +52,7 @@ class ModuleResolver:
         return None
 
     def _ranked_roots(self, folder: str, top: str, is_dotted: bool) -> list[str]:
-        """Which folders are on the path is a guess: the importer's own, then the nearest."""
+        """Guesses which folders are on `sys.path`: the importer's own first, then the nearest."""
         ranked = []
         for root in self._roots.get(top, ()):
             is_above = root in _SOURCE_FOLDERS or f"{folder}/".startswith(f"{root}/")

@@ -72,7 +72,7 @@ def _binary(evaluator: Evaluator, operator: str, left: Atom, right: Atom) -> Val
         total = first + second if operator == "+" else first - second
         return (Scalar(total, left.origin, union(left.via, right.via)),)
     if operator == "-" and isinstance(left, Text) and left.is_path and isinstance(right, Scalar):
-        return (pathlib.ancestor(left, int(right.value or 0)),)  # Of django-environ.
+        return (pathlib.ancestor(left, int(right.value or 0)),)  # django-environ's `Path - 2`.
     has_text = isinstance(left, Text) or isinstance(right, Text)
     if has_text and operator == "+":
         return evaluator.concatenate([(left,), (right,)])
@@ -83,7 +83,7 @@ def _binary(evaluator: Evaluator, operator: str, left: Atom, right: Atom) -> Val
 
 
 def _is_kind(atoms: Values, asks_for_text: bool) -> Values | None:
-    """Tells one name from a list of them, in a helper that takes either."""
+    """Evaluates `isinstance(x, str)` or `isinstance(x, (list, tuple))`, if `x` is known."""
     is_text = all(isinstance(atom, Text) and atom.literal and not atom.is_path for atom in atoms)
     if not is_text and not all(isinstance(atom, Collection) for atom in atoms):
         return None

@@ -63,6 +63,6 @@ def _parts(evaluator: Evaluator, urls: Lazy, part: str) -> Values:
 def _part(url: Text, part: str) -> Values:
     if match := _URL.match(url.skeleton):
         return (url.cut(*match.span(part)),)
-    # A variable's URL names the same destination as its host does.
+    # If the URL comes from an environment variable, let that variable stand for the host.
     is_variable = [piece.kind for piece in url.filled[:1]] == ["env"]
     return (url.cut(0, 1),) if is_variable else derived(url)

@@ -1,6 +1,7 @@
 """The built-in functions and methods that leave their arguments as they are.
 
-Whatever is missing here is taken to change or keep what it is given, which costs an unknown.
+Any other call is assumed to mutate or keep its arguments, so a gap here gives an unknown value
+rather than a wrong one.
 """
 
 from portlint.analysis.flow.paths import Passing
@@ -37,7 +38,7 @@ _ONLY_READ = frozenset(
     sqlite3 ssl string struct subprocess sys tarfile tempfile textwrap time tomllib traceback urllib
     uuid warnings xml zipfile""".split()  # noqa: SIM905
 )
-"""Modules of which no function changes a container that it is given."""
+"""Modules whose functions never mutate a container that they are given."""
 
 
 def passing(name: str) -> Passing | None:

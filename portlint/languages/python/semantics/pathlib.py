@@ -64,7 +64,7 @@ def _children(path: Text, *_: Text) -> Collection:
 
 
 def _matches(path: Text, pattern: Text) -> Collection:
-    """A pattern's `*` is an unknown part. Any richer one stands for every child."""
+    """`path.glob`. Each `*` becomes an unknown; with `**`, `?` or `[`, any child matches."""
     if pattern.literal is None or re.search(r"\*\*|[?[]", pattern.literal):
         return _children(path)
     pieces = map(Text.of, pattern.literal.split("*"))
@@ -74,7 +74,7 @@ def _matches(path: Text, pattern: Text) -> Collection:
 
 
 def _walked(path: Text, *_: Text) -> Collection:
-    """The top folder stands for those under it, as it does in a contract."""
+    """`os.walk`. It yields only the top folder, since a contract entry covers subfolders too."""
     return Collection((fixed(Collection((fixed(path), fixed(*UNKNOWN), fixed(*UNKNOWN)))),), False)
 
 
@@ -162,14 +162,14 @@ def call(
 
 
 def _without_flags(options: Values) -> Values:
-    """A table of settings offers them for an unknown key, but a path function would raise."""
+    """Drops booleans, which `settings[unknown_key]` may give but a path function would refuse."""
     return tuple([a for a in options if type(a) is not Scalar or type(a.value) is not bool])
 
 
 def attribute(path: Text, name: str) -> Atom | None:
     if name == "parent":
         return paths.parent(path)
-    if name == "path":  # Of an entry from `os.scandir`.
+    if name == "path":  # `entry.path`, for an entry from `os.scandir`.
         return Text(path.pieces)
     if name == "name":
         return paths.name(path)

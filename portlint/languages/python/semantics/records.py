@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 _NAMESPACES = ("types.SimpleNamespace", "argparse.Namespace")
 _FROM_A_MAPPING = "dataclasses.from_dict"
-"""The reverse of `asdict`, which only libraries have."""
+"""A made-up name for the library functions that do the reverse of `dataclasses.asdict`."""
 RECORD_BUILDERS = ("dataclasses.replace", "copy.replace", _FROM_A_MAPPING)
 _VALIDATORS = ("validator", "field_validator", ".validator", ".field_validator")
 _NO_METADATA = fixed(Table((), sealed=True))
@@ -190,7 +190,7 @@ def _named_tuple(
 
 
 def _members(evaluator: Evaluator, holders: Values, frame: Frame) -> Values | None:
-    """What a class's body assigns. An instance may hold much else."""
+    """`vars(cls)` or `dir(cls)`. None for an instance, which may hold more than its class shows."""
     if len(holders) != 1 or not isinstance(cls := holders[0], Class) or not cls.exact:
         return None
     entries = tuple(
@@ -224,7 +224,7 @@ def field_table(evaluator: Evaluator, holder: Atom, asked_by: str) -> Table | No
 
 
 def _described(evaluator: Evaluator, cls: Class, field: ir.Binding) -> Values:
-    """It has the field's name, and the keywords of `field(...)`, such as `metadata`."""
+    """Models a `dataclasses.Field`: its name, and the keywords that `field(...)` was given."""
     declared = () if field.value is None else evaluator.evaluate(field.value, cls.frame)
     makers = (atom.invocation for atom in declared if isinstance(atom, ExternalRef))
     keywords = [each for maker in makers if maker for each in maker.arguments.keywords]

@@ -32,7 +32,7 @@ _CASES = ("upper", "lower", "casefold", "swapcase")
 _AFFIX_TESTS = ("startswith", "endswith")
 _WHOLE_TEXT_ONLY = ("title", "capitalize", "zfill", *_AFFIX_TESTS)
 _CHARACTER_CLASS = re.compile(r"(?:\[\^?(?:\\[wsd.-]|[\w ./:-])+\]|\\[WsD.-]|[-_ /])\+?")
-"""The only patterns that are run: none of them can take long."""
+"""The only patterns that portlint runs for `re.sub`, since none of them can be slow."""
 
 
 def call_method(evaluator: Evaluator, text: Text, name: str, arguments: Arguments) -> Values | None:
