@@ -55,6 +55,8 @@ PROGRAMS = {
     + "def f5(xs, x): xs.append(x)\nxs = ['A']\nf0(xs, 'B')\nos.getenv(xs[-1])",
     "flow_units": lines("def f{n}(xs): f{next}(xs)", 50)
     + "def f50(xs): xs.append('B')\nxs = ['A']\nf0(xs)\nos.getenv(xs[-1])",
+    "shared_stores": "from flask import g\ndef read(): os.getenv(g.name)\n"
+    + lines("def f{n}(): g.name = 'V{n}'", 20),
     "object_flow_units": far_store("setattr(box, input(), 'B')"),
 }
 

@@ -1,4 +1,4 @@
-"""Which wrappers are spoken for by their callers."""
+"""Finds the wrappers whose call sites are all known, so that their own lines need no finding."""
 
 from collections import defaultdict
 
@@ -7,7 +7,10 @@ from portlint.analysis.index.program import Place
 
 
 def followed(effects: Effects) -> set[Place]:
-    """Those that have callers, all of them seen. Wrappers that only call each other have none."""
+    """The wrappers that have callers, all of them seen.
+
+    Wrappers that only call each other count as having no caller.
+    """
     callees: dict[Place | None, set[Place]] = defaultdict(set)
     for caller, callee in effects.calls:
         if caller != callee:

@@ -1,4 +1,4 @@
-"""Settles a cause, once it is known which functions have callers."""
+"""Decides the final cause of an unknown, which depends on whether its function has callers."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,10 @@ class Causes:
         return Cause("input" if kind == Why.INPUT else "unknown", site)
 
     def _lost_callers(self, effect: Effect) -> Iterator[Stop]:
-        """Where its wrapper escaped with something like its value, or with any name to read."""
+        """The uses past which the effect's wrapper may be called unseen.
+
+        For a host or a path, only a use that had a text like one in sight counts.
+        """
         resembles = getattr(effect.answer, "resembles", "")
         for wrapper in effect.waits_for:
             for stop, texts in self._effects.escaped.get(wrapper, {}).items():
@@ -48,7 +51,7 @@ class Causes:
             return True
         if not (waits_for.isdisjoint(self._called) and waits_for.isdisjoint(self._effects.escaped)):
             return False
-        # A method with a common name may have callers that could not be told from others'.
+        # A method with a common name, such as `get`, may have callers that were not found.
         is_found = scope.role == "function" or code.file.language.is_distinctive(scope.name)
         return scope.name == code.file.language.initialiser or (
             is_found and scope.name[:1].isalpha()

@@ -1,4 +1,4 @@
-"""Says once what one place does many times. What is folded away is covered by what is kept."""
+"""Merges the many findings of one place. Each that is dropped is covered by one that is kept."""
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
@@ -7,7 +7,7 @@ from itertools import groupby
 from portlint.model.records import Finding
 
 _FEW = 2
-"""Two paths may be a move's source and target."""
+"""So many paths at one place are all kept, since they may be a move's source and target."""
 
 
 def folded(findings: Iterable[Finding]) -> list[Finding]:
@@ -21,7 +21,7 @@ def folded(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _most_general(findings: list[Finding]) -> list[Finding]:
-    """Of one place's many paths or partial names, those that another covers add only noise."""
+    """Drops each path or partial name that a pattern at the same place already covers."""
     is_pattern = findings[0].rule == "env.dynamic" and len(findings) > _FEW
     if len(findings) == 1 or not (is_pattern or findings[0].kind == "writes"):
         return findings
@@ -42,13 +42,17 @@ def _most_general(findings: list[Finding]) -> list[Finding]:
     ):
         kept = [kept[0]._replace(value="*")]
     gravest = min(findings, key=_gravity)
-    if gravest not in kept and gravest.cause:  # What covers it must be as loud.
+    # The pattern that covers it takes its cause, so that a warning does not become a note.
+    if gravest not in kept and gravest.cause:
         kept = [each._replace(cause=gravest.cause) if each.cause else each for each in kept]
     return sorted(kept, key=_identity)
 
 
 def _gravity(finding: Finding) -> tuple[object, ...]:
-    """Ties go by column, which neither a file's name nor the lines above can change."""
+    """Sorts the most serious cause first.
+
+    Ties go by column, which neither a file's name nor the lines above can change.
+    """
     if not (cause := finding.cause):
         return (3,)
     site = cause.site

@@ -17,7 +17,7 @@ _LOOKING_UP = ("looks it up in", "looked up in")
 
 
 def broad_calls(effects: Iterable[Effect]) -> set[Stop]:
-    """Those that do a great deal more than wrap one effect."""
+    """The calls that lead to very many effects, such as `main()`, and so are no mere wrapper's."""
     wrapped: dict[Stop, set[object]] = defaultdict(set)
     for found, route, *_ in effects:
         if isinstance(found, Found) and found.reach and len(route) > 1:
@@ -42,9 +42,11 @@ class Placing:
         return Finding(site, found.kind, found.rule, found.value, trace, *details)
 
     def _place(self, effect: Effect, found: Found) -> tuple[Site, Route]:
-        """At the first call that passed in something that it depends on; and the way from there.
+        """The first call that passed in a part of the value, and the route from there to the
+        effect.
 
-        An unknown is not repeated at every caller of a broad call, which says as much itself.
+        An unknown that comes through a broad call is reported once, at that call, and not at each
+        of its callers.
         """
         route, index = effect.route, effect.passed_at
         if index is not None:
@@ -74,7 +76,7 @@ class Placing:
 
 
 def _origins(effect: Effect, found: Found, shown: list[Site]) -> Iterator[Step]:
-    """Where the literal parts were written, unless the report shows those lines anyway."""
+    """The lines where the value's literal parts were written, unless the report has them anyway."""
     for origin, text in effect.literals or ():
         site = origin.site
         if not any(site.file == s.file and s.line <= site.line <= s.end_line for s in shown):

@@ -7,7 +7,7 @@ from portlint.analysis.index.program import Program, UnitId
 
 class Agenda:
     def __init__(self, program: Program, within: Container[str]) -> None:
-        """It takes only the units of the files `within`."""
+        """Units outside the files `within` are never put on it."""
         self._within = within
         self._program = program
         self._waiting: dict[UnitId, None] = {}

@@ -18,7 +18,7 @@ class Fact(Protocol):
 
 
 class Examination(NamedTuple):
-    """What a node gives changes only with its tracked operands, or with the facts that it read."""
+    """A node is not examined again until its tracked operands, or the facts it read, change."""
 
     round: int
     tracked: set[NodeId]
@@ -43,7 +43,7 @@ class CallContext:
         """What each of those calls marks its arguments with."""
         self.level = len(self.route)
         self.unit: UnitId = caller.unit if caller else frame.code.id
-        """The one in which the first of those calls stands."""
+        """The unit in which the first of those calls stands."""
         self.sites: set[NodeId] = set()
         """The nodes to examine."""
         self.sources: set[NodeId] = set()
@@ -53,18 +53,18 @@ class CallContext:
         """The sources, and the nodes that use a tracked one."""
         self.examined: dict[NodeId, Examination] = {}
         self.entered: set[Hashable] = set()
-        """What its nodes have led into so far."""
+        """The sites in wrappers that its calls have already been led to."""
         self.calls: dict[NodeId, Invocation] = {}
         self.frames: dict[Hashable, Frame] = {}
         self.contexts: dict[Frame, CallContext] = {}
-        """Those of its calls."""
+        """The context of each wrapper that it calls."""
         self.replayed: dict[Stop, int] = {}
-        """The round in which each site was last answered from its summaries."""
+        """The round in which each site was last answered from its summaries, and not entered."""
         self.is_admitted = False
         self.is_stale = True
-        """A fact that it read has grown."""
+        """True while a fact that it has read has grown since it was examined."""
         self.node: NodeId = 0
-        """The one being examined."""
+        """The node that is being examined."""
         self._frames: dict[int, Frame] = {}
         enclosing: Frame | None = frame
         while enclosing:
@@ -97,6 +97,6 @@ class CallContext:
 
     @property
     def function(self) -> Place | None:
-        """The one that holds the node being examined."""
+        """The function that holds the node being examined, or None at a top level."""
         definition = self.code.graph.scopes[self.code.scope_of[self.node]].definition
         return None if definition is None else (self.code, definition)

@@ -21,7 +21,7 @@ class Decoration(Enum):
     PASSES_CALLS_ON = auto()
     CHANGES_ARGUMENTS = auto()
     HANDS_IT_ON = auto()
-    """To a library or a registry, from which anything may call it."""
+    """It gives the function to a library or a registry, from which anything may call it."""
 
 
 def decoration_by(evaluator: Evaluator, decorator: Function) -> Decoration:

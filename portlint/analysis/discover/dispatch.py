@@ -102,7 +102,9 @@ class Dispatch:
         self.dispatch(context, callees, call, carried)
 
     def _decorated(self, context: CallContext, decorators: Values, decorated: Values) -> Values:
-        """What the decorators are taken to be given: nothing, if they only pass calls on."""
+        """The tracked values that the decorators receive. Those that only pass calls on receive
+        none.
+        """
         own = [each for each in decorators if type(each) is Function]
         if any(self._facts.tracked_members[each.place] for each in own):
             self.escapes.of_replacement(context)
@@ -113,7 +115,11 @@ class Dispatch:
         return () if is_followed else decorated
 
     def _method_hooks(self, context: CallContext, name: str, call: Invocation) -> None:
-        """Most calls are ruled out by their shape, so the receiver is resolved only after."""
+        """Runs the hooks for a method's name, and keeps their answers if the receiver is external.
+
+        The hooks rule out most calls by their arguments, which costs less than evaluating the
+        receiver.
+        """
         hooks = (hook for hook in self._hooks.under("method", name) if _fits(hook, call.arguments))
         answers, nodes = answers_of(hooks, self._events.call(call, None)), call.frame.code.nodes
         method = nodes[getattr(nodes[call.node], "callee", call.node)]
@@ -144,7 +150,9 @@ class Dispatch:
     def _methods(
         self, receiver: Atom, name: str, call: Invocation, by_name: Collection[Place]
     ) -> Values:
-        """By value, else by declared type, else by name."""
+        """What `receiver.name` may be: by the receiver's value, else its declared type, else by
+        name.
+        """
         evaluator = self._evaluator
         cls = receiver.cls if isinstance(receiver, Instance) else None
         if cls and not cls.exact and (own := self._facts.wrapping_methods[cls.place, name]):
@@ -171,7 +179,7 @@ class Dispatch:
     def dispatch(
         self, context: CallContext, callees: Values, call: Invocation, carried: Values = ()
     ) -> None:
-        """`carried` is what the arguments hold that is tracked."""
+        """`carried` are the tracked values among the arguments."""
         for callee in callees:
             if isinstance(callee, ExternalRef):
                 listeners = self._hooks.named("call", callee.name) + self._hooks.under("call", "*")
@@ -192,7 +200,8 @@ class Dispatch:
                     each for each in methods if type(each) in (Function, ExternalRef)
                 )
                 if not (methods or self._evaluator.objects.fields.record_fields(callee)):
-                    initialisers = UNKNOWN  # A library's class gets the arguments.
+                    # The class inherits its constructor from a library, which gets the arguments.
+                    initialisers = UNKNOWN
                 self.dispatch(context, initialisers, call, carried)
                 self._wrappers.construct(context, instance, bool(carried))
             elif isinstance(callee, Partial):
@@ -246,7 +255,7 @@ class Dispatch:
 
 
 def _fills_a_container(call: Invocation) -> bool:
-    """Such a call is also lowered as a store, and it is the store that may be an escape."""
+    """`xs.append(x)` is also lowered as a store, and it is the store that may be an escape."""
     nodes, users = call.frame.code.nodes, call.frame.code.graph.users
     method = nodes[getattr(nodes[call.node], "callee", call.node)]
     stores = map(nodes.__getitem__, users[method.base]) if type(method) is ir.Attribute else ()
@@ -254,7 +263,7 @@ def _fills_a_container(call: Invocation) -> bool:
 
 
 def _makes_its_own_class(call: Invocation) -> bool:
-    """`super().__new__(cls)`"""
+    """Whether it is `super().__new__(cls)`, which does not call the class that it is given."""
     nodes = call.frame.code.nodes
     method, given = (
         nodes[getattr(nodes[call.node], "callee", 0)],

@@ -14,7 +14,7 @@ class Stop(NamedTuple):
     """A node on a route."""
 
     span: Span
-    """Within its unit. It comes first, so that neither files' names nor lines decide an order."""
+    """Counted from the start of its unit, so that routes sort alike when files or lines move."""
     unit: UnitId
     node: NodeId
 
@@ -27,7 +27,7 @@ Route = tuple[Stop, ...]
 
 
 class Why(IntEnum):
-    """Why a value is not known, as far as discovery can tell. The gravest sorts first."""
+    """Why a value is not known, as far as discovery can tell. The most serious sorts first."""
 
     LOST = 0
     UNKNOWN = 1
@@ -44,7 +44,7 @@ class Effect(NamedTuple):
     """A hook's answer, as one chain of calls gives it."""
 
     answer: Found | Undecided
-    """Without the values that it was worked out from."""
+    """Its `because` and `anchor` are left out, since they would keep every frame alive."""
     route: Route
     """From a node of the unit that was examined, through wrappers, to the event."""
     passed_at: int | None
@@ -54,7 +54,8 @@ class Effect(NamedTuple):
     literals: tuple[tuple[Origin, str], ...] | None
     """Where its known parts were written. None if it was worked out from no value."""
     waits_for: frozenset[Place]
-    """The wrappers whose callers would know more."""
+    """The wrappers whose callers would know more. It is dropped if all of those callers are seen.
+    """
     reason: Reason | None = None
 
 
@@ -64,7 +65,8 @@ class Effects(NamedTuple):
     calls: set[tuple[Place | None, Place]]
     """Each function, or None for a module's top level, with a wrapper that it was seen to call."""
     escaped: dict[Place, dict[Stop, set[str]]]
-    """What may have callers that were not followed: from where, and with which texts in sight."""
+    """The wrappers that may have unseen callers: where each escaped, and the texts that went along.
+    """
 
     def update(self, more: "Effects") -> None:
         self.found.update(more.found)

@@ -53,7 +53,7 @@ class Escapes:
         self._tracking = tracking
 
     def note(self, context: CallContext, may_call: bool = True) -> None:
-        """The node in hand puts what it is given where that cannot be seen."""
+        """Records that this node's tracked operands go where they cannot be followed."""
         evaluator, node = self._evaluator, context.code.nodes[context.node]
         frame = context.frame_of(context.node)
         given = arguments_of(node) if type(node) is ir.Call else _stored_by(node)
@@ -73,7 +73,7 @@ class Escapes:
                     wrappers.update(each.place for each in self._tracking.wrappers_behind(atom))
                 elif may_call and type(atom) in _CALLABLE and atom[:2] not in returned():
                     wrappers.update(each.place for each in self._wrappers_in(atom))
-        # They may be called from anywhere, perhaps with the texts that went with them.
+        # Wrappers may now be called from anywhere, perhaps with the texts that went with them.
         beside = with_members(evaluator.each(given, frame)) if wrappers else ()
         texts = {each.pattern for each in beside if type(each) is Text}
         for wrapper in wrappers:
@@ -86,12 +86,12 @@ class Escapes:
             (context.code, each) for each in arguments_of(context.code.nodes[context.node])
         ]
         for atom in evaluator.evaluate(context.node, frame):
-            # One that is defined inside the decorator has no other callers, so it is loud anyway.
+            # A function defined inside the decorator has no seen caller, so it is reported anyway.
             if type(atom) is Function and atom.frame.scope == TOP and atom.place not in decorated:
                 self._facts.effects.escape(atom.place, context.stop, ())
 
     def of_special_methods(self, context: CallContext, operand: NodeId) -> None:
-        """The node in hand does something with an object that any special method may serve."""
+        """An operator is applied to an object, so any of its special methods may run unseen."""
         is_special = context.code.file.language.is_special
         for atom in self._evaluator.evaluate(operand, context.frame_of(context.node)):
             for wrapper, name in self._members(atom) if type(atom) is Instance else ():
@@ -136,13 +136,13 @@ class Escapes:
             yield (code, node), code.graph.scopes[getattr(code.nodes[node], "scope", TOP)].name
 
     def _given_by(self, atom: Atom) -> Iterator[Atom]:
-        """Whoever has a function has what it returns."""
+        """What a function returns escapes with it, since whoever has the function can call it."""
         if type(atom) is Function and self._facts.tracked_members[atom.place]:
             call = Invocation(Arguments(), atom.frame, 0)
             yield from with_members(self._evaluator.calls.apply((atom,), call))
 
     def _returned(self, context: CallContext) -> set[object]:
-        """What is in the call's result, as in a copy or a field's default, is still in sight."""
+        """What the call gives back, as a copy does. That can be followed, so it is no escape."""
         evaluator, frame = self._evaluator, context.frame_of(context.node)
         if type(node := context.code.nodes[context.node]) is not ir.Call or node.decorating:
             return set()
@@ -151,7 +151,10 @@ class Escapes:
         return {a.name if type(a) is ExternalRef else a[:2] for a in held if type(a) is not Text}
 
     def _wrappers_in(self, atom: Atom) -> Iterator[Function | Class]:
-        """An object's other methods have names by which their calls are found."""
+        """The wrappers that an escaping function, class or object lets other code call.
+
+        Methods with distinctive names are left out, since their calls are found by name.
+        """
         objects, members = self._evaluator.objects, list[str]()
         if isinstance(atom, (Function, Class)):
             yield atom

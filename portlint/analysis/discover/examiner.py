@@ -165,7 +165,8 @@ class Examiner:
             return
         for base in self._evaluator.evaluate(node.base, frame):
             for source in containers.copied_from(base, (Text.of(node.name),)):
-                # A model may have replaced the attribute by its value.
+                # A model may replace the attribute by its value, so reference hooks are run for it
+                # here.
                 if type(source) is ExternalRef and self._hooks.under(
                     "reference", f"{source.name}.*"
                 ):
@@ -267,7 +268,7 @@ class Examiner:
         is_foreign = any(
             type(a) in (Unknown, ExternalRef) for a in evaluator.evaluate(node.base, frame)
         )
-        # What one call puts in a container from elsewhere is not seen by that one's readers.
+        # If one call's argument is stored in a shared container, its other readers will not see it.
         origins = alternatives(frame.code.nodes, node.base, to_origin=True)
         is_shared = any(
             type(frame.code.nodes[each]) in (ir.Global, ir.Attribute, ir.Parameter)
@@ -280,10 +281,13 @@ class Examiner:
             self._dispatch.escapes.note(context)
 
     def _class(self, context: CallContext, cls: Class) -> None:
-        """A class that nothing constructs still counts, and is a caller of its ancestors."""
+        """Runs the hooks for a class, even one that nothing constructs, and counts it as a caller
+        of its ancestors' constructors.
+        """
         bases = (node for node in operands(context.code.nodes[cls.node]) if node in context.tracked)
         if context.level and not set(bases) <= self._facts.tracked_nodes[context.code.id].keys():
-            self._dispatch.escapes.note(context)  # A mixin's maker was passed the class to extend.
+            # The base class was passed in, as in `mixin(Base)`.
+            self._dispatch.escapes.note(context)
         unconstructed = Open(cls.place, None)
         self._dispatch.class_hooks(context, cls, None, (unconstructed,))
         self._wrappers.inherit(context, self._evaluator.objects.any_instance(cls, (unconstructed,)))

@@ -20,11 +20,14 @@ K = TypeVar("K", bound=Hashable)
 V = TypeVar("V", bound=Hashable)
 
 Rank = tuple[int, Route]
-"""Of two ways to know one fact, the lower is kept."""
+"""The cost of a fact and the route to it. If a fact is learnt twice, the lower rank is kept."""
 
 
 Input = NodeId | tuple[Place, str]
-"""A parameter; or a class, and an attribute of its instances or else "" for one as a whole."""
+"""What an answer depends on: a parameter, or a class and the name of an instance's attribute.
+
+An empty name stands for the whole instance.
+"""
 
 
 class Dependence(NamedTuple):
@@ -36,15 +39,15 @@ class Dependence(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """What a wrapper's site gives for a caller that reveals nothing."""
+    """What a wrapper's site gives when the caller's arguments are all unknown."""
 
     effect: Effect
-    """With no route: that is its rank."""
+    """Its route is left out, and kept as the summary's rank."""
     dependences: frozenset[Dependence]
 
 
 class Cell:
-    """The facts of one relation about one subject, or one set of hot words."""
+    """The facts of one relation about one subject, or one set of relevant words."""
 
     __slots__ = ("changed_in", "log", "members", "readers")
 
@@ -79,7 +82,7 @@ class Relation(Generic[K, V]):
         return cell.members
 
     def add(self, subject: K, member: V, cost: int = 0, route: Route = ()) -> bool:
-        """Whether the others do not know that yet."""
+        """Returns whether the fact is new, or cheaper than before."""
         cell, facts = self.cell(subject), self._facts
         if member in cell.members and cost >= cell.members[member][0]:
             return False
@@ -91,7 +94,7 @@ class Relation(Generic[K, V]):
 
 
 class About(Relation[Place, V]):
-    """A relation about functions and classes. The unit that defines one always cares."""
+    """A relation about functions and classes. A new fact has the defining unit examined again."""
 
     def __init__(self, facts: Facts, name: str) -> None:
         super().__init__(facts, name, lambda place: place[0].id)
@@ -103,7 +106,9 @@ class About(Relation[Place, V]):
 
 
 class Words(NamedTuple):
-    """A set of hot words. Units are led to them by the index, rather than by having asked."""
+    """A set of relevant words. The index, and not a list of readers, tells which units they
+    concern.
+    """
 
     relation: Relation[Hashable, str]
     where: Hashable
@@ -114,7 +119,7 @@ class Words(NamedTuple):
         return self.relation.cell(self.where).members.keys()
 
     def add(self, words: Iterable[str]) -> set[str]:
-        """Returns those that no unit has heated before."""
+        """Returns the words that were not relevant before."""
         words = set(words)
         fresh = words.difference(self.learnt.get(self.relation.cell(self.where), ()))
         return {word for word in words if self.relation.add(self.where, word) and word in fresh}
@@ -129,20 +134,24 @@ class Facts:
         self.open_sites: About[Stop] = About(self, "open sites")
         """A wrapper's nodes that depend on what it is given."""
         self.dependent_callees: Relation[Stop, Stop] = Relation(self, "onward", _unit_of)
-        """For an open site, those of its callees that make it one. The cost is minus the slack:
-        how many wrappers further up a caller is still worth asking.
+        """For an open site that is a call, the callee's sites that make it depend on its callers.
+
+        The cost is negative: minus the number of wrappers further up at which a caller is still
+        asked.
         """
         self.summaries: Relation[tuple[Place, Stop], Summary]
         self.summaries = Relation(self, "summaries", lambda subject: subject[0][0].id)
         self.callees: Relation[Stop, Place] = Relation(self, "callees", _unit_of)
-        """The wrappers that a node calls whoever its own callers are."""
+        """The wrappers that a node calls, whatever the arguments of its own function are."""
         self.tracked_members: About[str] = About(self, "carriers")
-        """A function returns a tracked value; a class has these tracked members."""
+        """The members of a class that hold tracked values. For a function, `""` is its result."""
         self.constructors: About[None] = About(self, "constructors")
-        """A class's initialiser is a wrapper."""
+        """The classes whose initialisers are wrappers."""
         self.wrapping_methods: Relation[str | tuple[Place, str], Place]
         self.wrapping_methods = Relation(self, "wrapping methods", lambda _: None)
-        """By the way that a call spells them, or by an interface that they implement."""
+        """The methods that are wrappers, by their `method_key` or by an interface that they
+        implement.
+        """
         self.member_wrappers: Relation[Place | str, Place]
         self.member_wrappers = Relation(self, "member wrappers", lambda _: None)
         """The wrappers that a class defines, or the module with this path."""
@@ -163,7 +172,7 @@ class Facts:
 
     @property
     def effects(self) -> Effects:
-        """Those of the unit in hand."""
+        """The effects of the unit that is being examined."""
         known, unit = self.effects_by_unit, self.reader.unit
         return known.get(unit) or known.setdefault(unit, Effects(set(), set(), set(), {}))
 
@@ -179,7 +188,7 @@ class Facts:
                 self._due[number][cell] = members
 
     def end_round(self) -> bool:
-        """Shows what was learnt. Returns whether there may be more to learn."""
+        """Makes what was learnt visible. Returns whether there may be more to learn."""
         learnt, self.learnt = self.learnt | self._due.pop(self.round, {}), {}
         for cell, members in learnt.items():
             cell.members.update(members)
@@ -191,7 +200,7 @@ class Facts:
         return bool(learnt or self._due)
 
     def forget_readers(self) -> None:
-        """They hold every frame of the search."""
+        """Frees memory: the readers keep every frame of the search alive."""
         vars(self).pop("reader", None)
         for cells in self.cells.values():
             for cell in cells.values():

@@ -26,7 +26,7 @@ class HookTable:
                 self._hooks[hook.event][name].append(hook)
                 if hook.event in (*_WATCHED_BY_NAME, *MODELS, "like"):
                     self._index(name, watched=hook.event in _WATCHED_BY_NAME)
-        # What a watched object's modelled method returns may be watched in its turn.
+        # The result of a modelled method, such as `environ.copy()`, may have hooks of its own.
         self._leads.update(n for n in self._hooks["result"] if n.rpartition(".")[0] in self._leads)
         self.likes: dict[str, str] = {n: h[0].function(n) for n, h in self._hooks["like"].items()}
         self.methods = frozenset(self._hooks["method"])
@@ -52,7 +52,7 @@ class HookTable:
                 self._leads.add(prefix)
 
     def named(self, event: Event, name: str) -> list[Hook]:
-        """The hooks for an outside name. `a.b.*` stands for any one attribute of `a.b`."""
+        """The hooks for an external name. `a.b.*` stands for any one attribute of `a.b`."""
         hooks = self._hooks[event]
         return hooks.get(name, []) + hooks.get(_wildcard(name), [])
 
@@ -88,7 +88,7 @@ class HookTable:
         )
 
     def covers(self, event: Event, name: str) -> bool:
-        """Whether a hook has this name, or that of something that it is got from."""
+        """Whether a hook is for this name, or for the module or object that it comes from."""
         hooks = self._hooks[event]
         return any(name[: end.start()] in hooks for end in _BOUNDARY.finditer(name + "."))
 

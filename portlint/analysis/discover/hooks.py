@@ -17,7 +17,7 @@ Event = Literal[
 ]  # fmt: skip
 MODELS: tuple[Event, ...] = ("result", "attribute", "field")
 ENDLESS = 1 << 30
-"""A reach through any number of wrappers, for what is passed straight down."""
+"""The `reach` of a value that is followed through any number of wrappers."""
 
 
 class Hook(NamedTuple):
@@ -25,13 +25,13 @@ class Hook(NamedTuple):
     names: tuple[str, ...]
     function: Callable[[Any], Any]
     packages: tuple[str, ...] = ()
-    """If any, it matters only in a project that imports one of them."""
+    """If there are any, the hook runs only in a project that imports one of these packages."""
     given: tuple[int | str, ...] = ()
-    """If any, a method's call must have that many positional arguments, or that keyword."""
+    """If there are any, a method's call must have so many positional arguments, or that keyword."""
 
 
 class RowReader(NamedTuple):
-    """Makes hooks from catalogue rows: the project's own, and where they stand."""
+    """Makes hooks from the project's own catalogue rows, given those and the name of their file."""
 
     function: Callable[[Sequence[Mapping[str, object]], str], Iterable[Hook]]
 
@@ -58,18 +58,18 @@ class Found(NamedTuple):
     injected: bool = False
     shape: Literal["file", "folder", "database"] = "file"
     reach: int | None = None
-    """Through how many wrappers it is worth passing up, if not through all of them.
+    """Through how many wrappers its callers are asked for the value; None for any number.
 
     Past that, it is reported as it stands.
     """
     anchor: Source | None = None
-    """The part that matters most, such as a path's root. Only near callers are asked for others."""
+    """The part that matters most, such as a path's root. Far callers are asked for this alone."""
     contact: Literal["connects", "link", "unknown"] | None = None
     """For a host: it reaches a connecting call or setting, or is shown only to be a link."""
     resembles: str = ""
     """A pattern for such values. An unknown that was made from text which holds it is `lost`."""
     is_lost: bool = False
-    """The event itself is where track of a known value is lost."""
+    """True if the event itself is where a known value goes out of sight."""
 
 
 class Undecided(NamedTuple):

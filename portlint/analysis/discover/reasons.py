@@ -31,7 +31,7 @@ from portlint.ir import nodes as ir
 from portlint.ir.operands import operands
 
 _Explained = tuple[Reason, Provenance]
-"""With the marks of the callers who may yet pass something known into the gap."""
+"""A reason, and the `Open` marks of callers that may still pass a known value into the gap."""
 
 
 class Reasons:
@@ -41,7 +41,10 @@ class Reasons:
         self._known: dict[object, _Explained] = {}
 
     def explain(self, via: Provenance, resembles: str, used_at: Stop, depth: int = 0) -> _Explained:
-        """The gravest reason among the gaps. A lost text matches the pattern `resembles`."""
+        """The most serious reason among the gaps in `via`.
+
+        A value counts as lost if a text that matches the pattern `resembles` went into a gap.
+        """
         gaps = [mark for mark in via if type(mark) is Gap]
         gaps = [gap for gap in gaps if gap.frame.code.nodes[gap.node].span] or gaps
         found = [self._once(g, resembles, used_at, depth) for g in gaps[: Limits.variants >> depth]]
@@ -105,7 +108,7 @@ class Reasons:
         )
 
     def _is_stored(self, model: Class | Instance) -> bool:
-        """Whether it stands for a row of a database."""
+        """Whether it is a database model, whose attributes are input."""
         cls = model if isinstance(model, Class) else model.cls
         ancestors = self._evaluator.objects.outside_ancestors(cls)
         return any(self._hooks.covers("input", name) for name in ancestors)
@@ -117,7 +120,7 @@ class Reasons:
             callee = frame.code.nodes[node.callee] if type(node) is ir.Call else node
             nodes = {*operands(node), *operands(callee)}
             if type(node) is ir.Item or getattr(callee, "name", "") == "get":
-                # A key does not come out again.
+                # The key of a look-up is no part of its result.
                 nodes -= (
                     {node.key} if type(node) is ir.Item else set(getattr(node, "arguments", ())[:1])
                 )
@@ -144,7 +147,8 @@ class Reasons:
                 and atom.invocation
                 and not (depth or self._is_input(atom))
             ):
-                inner = (given() for given in atom.invocation.arguments.positional)  # `StringIO(s)`
+                # As in `StringIO(text)`.
+                inner = (given() for given in atom.invocation.arguments.positional)
             for each in islice(inner, Limits.variants):
                 yield from self._flattened(each, depth + 1)
 

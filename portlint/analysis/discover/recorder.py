@@ -1,4 +1,4 @@
-"""Turns hooks' answers into facts: effects, and what a wrapper owes its callers."""
+"""Turns hooks' answers into facts: effects, and the sites at which wrappers depend on callers."""
 
 from __future__ import annotations
 
@@ -45,7 +45,8 @@ class Recorder:
             answer = answer._replace(anchor=None)
         effect = Effect(answer._replace(because=()), (), None, None, literals, frozenset(), reason)
         if anchor != via:
-            # Past the wrapper's own caller, passing only an unknown detail makes no better a place.
+            # A far caller that passes only an unknown tail of a path is no better a place to report
+            # it.
             telling = set(anchor).union(*map(_known_parts, answer.because))
             telling.update(mark for mark in context.marks[-1:] if type(mark) is Passed)
             via = tuple(mark for mark in via if type(mark) is Open or mark in telling)
@@ -66,10 +67,10 @@ class Recorder:
     def _record(
         self, context: CallContext, inner: Effect, rest: Route, via: Provenance, anchor: Provenance
     ) -> None:
-        """`inner` is the effect as the entry's own node has it, at the end of the route `rest`."""
+        """`inner` is the effect at the context's own node, at the end of the route `rest`."""
         route, reach = context.route + rest, inner.answer.reach
         if reach and reach > Limits.reach_of_a_part and Construction in map(type, context.marks):
-            # A method that may never be called is not worth every caller of its constructor's.
+            # The method may never be called, so its constructor's callers are asked less far up.
             reach = Limits.reach_of_a_part
             inner = inner._replace(answer=inner.answer._replace(reach=reach))
         slacks = {
@@ -99,7 +100,7 @@ class Recorder:
         self._summarise(effect, [mark for mark in slacks if mark.level == 0], anchor)
 
     def _summarise(self, effect: Effect, marks: list[Open], anchor: Provenance) -> None:
-        """For each function or class of the unit in hand whose inputs the answer depends on."""
+        """Keeps the effect as a summary of each function or class whose inputs it depends on."""
         for wrapper in {mark.wrapper for mark in marks}:
             dependences = frozenset(
                 Dependence(
@@ -111,7 +112,7 @@ class Recorder:
                 for mark in marks
                 if mark.wrapper == wrapper or isinstance(mark.input, str)
             )
-            # Where it is decided matters only if that is further in than the wrapper's own node.
+            # The exact depth is not needed, and each one would make another summary.
             passed_at = effect.passed_at and min(effect.passed_at, Limits.reach_of_a_part)
             own = effect._replace(
                 route=(),

@@ -1,7 +1,7 @@
 """Decides which units are worth lowering, and where in a unit evaluation starts.
 
-A value is *tracked* if a hook may be reached through it: `os`, a wrapper, an object with a
-wrapping method. Hooks give the first *hot* words. A name becomes hot once it is found to hold a
+A value is *tracked* if a hook may be reached through it: `os`, a wrapper, an object with a wrapping
+method. Hooks give the first *relevant* words. A name becomes relevant once it is found to hold a
 tracked value, and then every unit that mentions it is examined.
 """
 
@@ -25,11 +25,14 @@ from portlint.ir.outline import EVERYTHING, Imported
 
 _COMMON_WORDS = frozenset(map(words.attribute, COMMON_NAMES))
 _METHODS = None
-"""Where the words are methods with their receivers' names."""
+"""The key of the relevant words that have the form `receiver.method`."""
 
 
 def method_key(code: Code, node: NodeId) -> str:
-    """How a call spells its method: one with a common name counts only with its receiver's."""
+    """The method's name, or `store.get` for a common one.
+
+    Unsound, to avoid noise: a common method on an unknown receiver with another name is missed.
+    """
     method = code.nodes[node]
     assert isinstance(method, ir.Attribute)
     if method.name not in COMMON_NAMES:
@@ -83,7 +86,7 @@ class Relevance:
         self._program.reads.idle.update(name for name in verdicts if not verdicts[name])
 
     def _leading_methods(self) -> set[str]:
-        """Of inherited ones, only those whose names tell: `model_copy`."""
+        """Inherited method names distinctive enough to search for, such as `model_copy`."""
         names = {name.rpartition(".")[2] for name in self.leads if name.count(".") > 1}
         return {name for name in names - COMMON_NAMES if "_" in name}
 
@@ -95,7 +98,7 @@ class Relevance:
         elif imported.local in unit.binds and self._leads_outside(file, *imported[1:3]):
             self._agenda.add([(file.path, index)])
             if unit.only_imports:
-                # `imported_names` has already told which of this file's units get far enough.
+                # The file's own users of the import were already chosen from `imported_names`.
                 self.mark_name(file, imported.local, mentioned_here=False)
 
     def _schedule(self, relevant: Iterable[str]) -> None:
@@ -118,7 +121,7 @@ class Relevance:
         self._schedule(self._relevant(ANYWHERE).add(relevant))
 
     def mark_name(self, file: File, name: str, mentioned_here: bool = True) -> None:
-        """A module's name, and what each module that imports it calls it."""
+        """Makes a module's name relevant, and whatever each importer calls it."""
         pending, imports = [(file, name)], self._program.imports
         while pending:
             file, name = pending.pop()
@@ -136,17 +139,17 @@ class Relevance:
                 self._agenda.add([(importer.path, index)])
 
     def mark_method(self, holder: str, name: str) -> None:
-        """A method with a common name, where its receiver is called `holder`."""
+        """Makes a common method name relevant where its receiver is called `holder`."""
         if self._relevant(_METHODS).add([f"{holder}.{name}"]):
             spellings = (holder, f"_{holder}", *map(words.attribute, (holder, f"_{holder}")))
             mentions = partial(self._program.mentions, as_a_lead=True)
             holders = {unit for word in spellings for unit in mentions(word)}
-            files = self._program.files  # One that is lowered whole lists no local variable.
+            files = self._program.files  # A JavaScript outline lists no local variables.
             callers = mentions(words.attribute(name))
             self._agenda.add(u for u in callers if u in holders or files[u[0]].outline.eager)
 
     def mark_in_holders(self, module: File, name: str) -> None:
-        """An attribute, in the files that name the module."""
+        """Makes an attribute relevant in the files that mention the module."""
         word, program = words.attribute(name), self._program
         aliases = program.imports.module_aliases(module)
         for holder in (*aliases, *map(words.attribute, aliases)):
@@ -155,7 +158,7 @@ class Relevance:
                     self._agenda.add(self._mentioning(file, word))
 
     def mark_in_class(self, code: Code, relevant: set[str]) -> None:
-        """Words that are hot only in one class's methods."""
+        """Makes words relevant only in one class's methods."""
         own = {code.id[1], *code.file.methods_of(code.id[1])}
         for word in self._relevant(code.id).add(relevant):
             self._agenda.add(unit for unit in self._mentioning(code.file, word) if unit[1] in own)
@@ -188,7 +191,8 @@ class Relevance:
             yield from (p for p in first if getattr(code.nodes[p], "name", "") in in_class)
 
     def _is_relevant(self, file: File, node: ir.Import) -> bool:
-        if file.outline.eager:  # Its imports are evaluated, and what they give is then watched.
+        # JavaScript has no list of imported names, so each import is evaluated.
+        if file.outline.eager:
             return True
         path = file.language.resolve(file.path, node.module)
         if path is None:
@@ -196,7 +200,7 @@ class Relevance:
         return node.member in self._relevant(path).relevant
 
     def triggers(self, code: Code) -> Iterator[NodeId]:
-        """The nodes that are events by their own words: methods, keys, strings and names."""
+        """The nodes that a hook asks for by their spelling: methods, keys, strings and names."""
         graph, nodes, hooks = code.graph, code.nodes, self._hooks
         for word in graph.mentions.keys() & self._method_words:
             for attribute in graph.mentions[word]:
@@ -219,7 +223,7 @@ class Relevance:
 
 
 def may_be_a_mapping(code: Code, node: ir.Node) -> bool:
-    """Of calls with keywords, only a built-in's: `dict(key=value)`."""
+    """A call with keywords can be a mapping only if it is a built-in's, as in `dict(key=value)`."""
     callee = code.nodes[node.callee] if isinstance(node, ir.Call) else None
     return callee is None or (
         type(callee) is ir.Global and code.file.language.is_ambient(callee.name)

@@ -21,7 +21,7 @@ class Search:
         begin: Callable[[], tuple[Evaluator, Events]],
         files: Mapping[str, File],
     ) -> None:
-        """Of these files' units. `begin` gives an evaluator that has worked nothing out."""
+        """Searches the units of `files`. `begin` makes a new evaluator."""
         self._files = files
         self._program = program
         self._hooks = hooks

@@ -1,4 +1,8 @@
-"""Answers for a call that reveals nothing, from what the wrapper gave for any caller."""
+"""Answers a call whose arguments are all unknown from the wrapper's summaries, without entering it.
+
+This is part of the analysis, and no cache: a summary is widened, and can reach further up a chain
+of callers than entering each wrapper would. Either way every value is covered.
+"""
 
 from collections.abc import Iterable, Mapping
 
@@ -27,7 +31,7 @@ from portlint.analysis.values.text import HOLE, Text
 from portlint.ir import nodes as ir
 
 _Arrival = tuple[Provenance | None, Provenance | None]
-"""How an unknown arrives, and how the wrapper's own default does; None for one that does not."""
+"""The provenance of an unknown argument, and that of a default. None for one that is not passed."""
 
 
 class Summaries:
@@ -39,7 +43,7 @@ class Summaries:
     def remaining(
         self, wrapper: Place, context: CallContext, receiver: Atom | None, sites: Iterable[Stop]
     ) -> list[Stop]:
-        """Replays the sites about which the call reveals nothing, and returns the others."""
+        """Answers the sites to which the call passes nothing known, and returns the others."""
         known: dict[bool, dict[Input, _Arrival | None]] = {True: {}, False: {}}
         remaining = []
         for site in sites:
@@ -67,7 +71,8 @@ class Summaries:
             if conditions.may_hold(self._evaluator, guard, context.frame_of(site.node)):
                 for (effect, dependences), (_, route) in _widened(summaries).items():
                     if ways := _ways_in(dependences, passed, len(route) == 1):
-                        # Its class is now the receiver's concern, but functions still wait.
+                        # The receiver settles what waited for a class, so only functions are waited
+                        # for.
                         inner = (
                             p for p in effect.waits_for if type(p[0].nodes[p[1]]) is ir.Function
                         )
@@ -83,7 +88,7 @@ class Summaries:
         return _split(values) if all(map(is_blank, values)) else None
 
     def _attribute(self, receiver: Atom | None, owner: Place, name: str) -> _Arrival | None:
-        """Its known values must be all or none of those that any instance has by default."""
+        """How an attribute arrives, if it holds nothing known but the defaults of any instance."""
         objects = self._evaluator.objects
         line = objects.first_party(receiver.cls) if type(receiver) is Instance else ()
         cls = next((each for each in line if each.place == owner), None)
@@ -101,7 +106,7 @@ class Summaries:
 
 
 def _is_rootless(summary: Summary, distance: int) -> bool:
-    """Whether it is a far-off path with no known root, to which only a root would add anything."""
+    """Whether it is a path with no known root, so far from this caller that only a root matters."""
     found = summary.effect.answer
     return distance > 2 and type(found) is Found and bool(found.reach) and found.value[:1] == "*"
 
@@ -114,7 +119,7 @@ def _beginning(atom: Atom) -> Atom:
 
 
 def _widened(summaries: Mapping[Summary, Rank]) -> Mapping[Summary, Rank]:
-    """Very many values that begin with an unknown say no more than `*` does."""
+    """Replaces many values that begin with an unknown by one `*`, which covers them."""
     if len(summaries) <= Limits.variants:
         return summaries
     widened: dict[Summary, Rank] = {}
@@ -148,12 +153,12 @@ def _split(values: Values) -> _Arrival:
 def _ways_in(
     dependences: frozenset[Dependence], passed: dict[Input, _Arrival | None], is_direct: bool
 ) -> tuple[Provenance, Provenance] | None:
-    """How this call gives a summary's value, and its anchor; None if it does not arise."""
+    """The provenance of a summary's value and of its anchor; None if this call cannot give it."""
     via: Provenance = ()
     anchor: Provenance = ()
     for each, is_default, is_part, is_anchor in dependences:
         came_by = (passed[each] or (None, None))[is_default]
-        # The fallback in `given or fallback` bears both marks, and arises either way.
+        # The fallback in `given or fallback` depends on both the argument and the default.
         if came_by is None and (each, not is_default) not in (d[:2] for d in dependences):
             return None
         came_by = still_open(came_by or ()) if is_part else came_by or ()

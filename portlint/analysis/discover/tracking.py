@@ -50,7 +50,7 @@ _CARRY_ANYTHING = (
 _CONTAINERS = {Collection, Table}
 _HOLDERS = {*_CONTAINERS, Partial, Function, Instance, ExternalRef, Metadata}
 _RESULT = ""
-"""Stands among a function's carried members for what it returns."""
+"""Among a function's `tracked_members`, this stands for its result."""
 
 
 class Tracking:
@@ -62,7 +62,8 @@ class Tracking:
         self._facts = facts
         self._relevance = relevance
         self._verdicts: dict[tuple[int, int], tuple[bool, Lazy]] = {}
-        """On the members of containers and objects. Each is kept alive, so that its id stays."""
+        """Whether each member of a container is tracked. The member is kept so that its id stays.
+        """
 
     def forget_verdicts(self) -> None:
         """Each examination must read the facts itself, to be repeated when they grow."""
@@ -74,14 +75,14 @@ class Tracking:
         return context.level > 0 and node in self._facts.tracked_nodes[context.code.id]
 
     def is_live(self, node: NodeId, context: CallContext) -> bool:
-        """Inside a wrapper, an operand may have become tracked through what was passed."""
+        """Whether the node may be tracked. Inside a wrapper any may be, through what was passed."""
         return context.level > 0 or node in context.tracked
 
     def any_tracked(self, values: Values, depth: int = 0) -> bool:
         return any(self._is_tracked(atom, depth) for atom in values)
 
     def is_too_deep(self, context: CallContext) -> bool:
-        """Whether the display in hand puts a tracked value deeper than its readers will look."""
+        """Whether this list or mapping nests a tracked value deeper than readers will look."""
         frame, evaluate = context.frame_of(context.node), self._evaluator.evaluate
         parts = context.tracked.intersection(operands(context.code.nodes[context.node]))
         held = [evaluate(member, frame) for member in sorted(parts)]
@@ -98,7 +99,7 @@ class Tracking:
             self._facts.open_sites[atom.place] or self._facts.tracked_members[atom.place]
         ):
             return True
-        if isinstance(atom, Module):  # No word leads to the names of one that was lowered whole.
+        if isinstance(atom, Module):  # A JavaScript module's members have no words.
             file = self._evaluator.program.files.get(atom.path)
             return file is not None and file.outline.eager
         if isinstance(atom, (Class, Instance)) and (
@@ -133,7 +134,7 @@ class Tracking:
         )
 
     def _is_watched_everywhere(self, values: Values) -> bool:
-        """As the environment is: a rule must hear of it, whichever object comes to hold it."""
+        """Whether a rule must hear of its every escape, as for the environment."""
         things = (atom for atom in with_members(values) if type(atom) is ExternalRef)
         return any(self._hooks.under("escape", thing.name) for thing in things)
 
@@ -155,7 +156,9 @@ class Tracking:
     # Within a unit
 
     def spread(self, context: CallContext) -> None:
-        """Finds the nodes that hold tracked values, and makes a site of each that they touch."""
+        """Finds the nodes that hold tracked values. Each node that uses one becomes a site to
+        examine.
+        """
         code, tracked, touched = context.code, context.tracked, context.touched
         pending = sorted(touched.union(context.sources) - tracked, reverse=True)
         self.forget_verdicts()
@@ -190,7 +193,8 @@ class Tracking:
             return False
         frame = context.frame_of(node_id)
         if isinstance(node, ir.Attribute) and node.base in tracked:
-            # A container's method may give what it holds; a copy's `get` is its original's.
+            # `table.get(key)` may give a tracked member, and a copy of `os.environ` reads the
+            # original.
             is_method = next(calls_of(context.code, node_id), None) is not None
             if is_method and not _CONTAINERS.isdisjoint(map(type, evaluate(node.base, frame))):
                 return True
@@ -276,7 +280,7 @@ class Tracking:
                 else:
                     inherited.update(self._facts.tracked_members[ancestor.place])
             self._escape_through_mixins(cls)
-            # `self[key]` spells no method.
+            # `self[key]` calls a method without naming it.
             is_operand = not inherited.isdisjoint(
                 self._evaluator.language(cls.frame).operators.values()
             )
@@ -284,7 +288,9 @@ class Tracking:
             self._relevance.mark_in_class(code, {*receivers, *map(words.own_attribute, inherited)})
 
     def _escape_through_mixins(self, cls: Class) -> None:
-        """One base's `self.get()` may call another base's wrapper, which it knows nothing of."""
+        """With several bases, one's `self.get()` may call another's wrapper. That counts as an
+        escape.
+        """
         objects = self._evaluator.objects
         line = objects.first_party(cls)[1:] if len(node_of(cls).bases) > 1 else []
         for owner, mixin in permutations(line, 2):
@@ -296,7 +302,7 @@ class Tracking:
                             self._facts.effects.escape(method.place, stop_at(*cls.place), ())
 
     def _has_tracked_default(self, member: NodeId, cls: Class, context: CallContext) -> bool:
-        """`env: dict = field(default_factory=os.environ.copy)`"""
+        """As in `env: dict = field(default_factory=os.environ.copy)`."""
         evaluator = self._evaluator
         if getattr(context.code.nodes[member], "value", None) not in context.touched:
             return False
@@ -332,7 +338,7 @@ class Tracking:
             self._publish_method(cls, scope.name, function.place)
 
     def _publish_method(self, cls: Class, name: str, method: Place) -> None:
-        """For the calls whose receivers' classes are not known."""
+        """Lets calls on receivers of unknown class find the method by its name."""
         evaluator, facts, file = self._evaluator, self._facts, cls.frame.code.file
         if file.language.is_special(name):
             return
@@ -352,7 +358,8 @@ class Tracking:
         if not self._mark_anywhere(name, cls.frame.code.file):
             self._facts.tracked_members.add(cls.place, name)
             for ancestor in self._evaluator.objects.first_party(cls)[1:]:
-                if name in ancestor.frame.code.unit.methods:  # A call of it may end up here.
+                # A call of the ancestor's method may run this override.
+                if name in ancestor.frame.code.unit.methods:
                     self._facts.tracked_members.add(ancestor.place, name)
 
     def _mark_anywhere(self, name: str, file: File) -> bool:

@@ -52,7 +52,7 @@ class Wrappers:
         self._counts: Counter[Stop] = Counter()
 
     def admitted(self) -> list[CallContext]:
-        """The entries that were asked for. Each call gets all or none, so order cannot matter."""
+        """The contexts that were asked for. A call gets all or none, so order cannot matter."""
         contexts: dict[CallContext, None] = {}
         for call, batch in self._waiting.items():
             fresh = {each.context for each in batch if not each.context.is_admitted}
@@ -94,7 +94,9 @@ class Wrappers:
     def enter_partly(
         self, caller: CallContext, function: Function, call: Invocation, carries: bool
     ) -> None:
-        """What the arguments so far settle is reported here; the rest waits for a call."""
+        """For `partial(function, …)`: reports what those arguments settle, and leaves the rest
+        open.
+        """
         if not (carries or self._facts.open_sites[function.place]):
             return
         held = construction_by(call)
@@ -143,9 +145,10 @@ class Wrappers:
             self._facts.callees.add(caller.stop, callee)
 
     def _sites(self, caller: CallContext, wrapper: Place) -> list[Stop]:
-        """Inside a wrapper, only those through which its own callers are asked for something.
+        """The wrapper's open sites that are worth examining for this call.
 
-        The others were settled when the same call was examined in its own unit.
+        If the call stands inside another wrapper, those are only the sites that depend on that
+        wrapper's own callers. The others were settled when the call was examined in its own unit.
         """
         sites = self._facts.open_sites[wrapper]
         if not (sites and caller.level and wrapper in self._facts.callees[caller.stop]):
@@ -166,7 +169,9 @@ class Wrappers:
         sites: Iterable[Stop],
         sources: Iterable[NodeId] = (),
     ) -> None:
-        """Asks for an entry, for what can be neither replayed nor left to an earlier one."""
+        """Asks for a context in which to examine the sites that no summary or earlier context
+        answers.
+        """
         receiver = function.receiver
         key = (caller.node, function.place, getattr(receiver, "cls", None))
         sites = [site for site in sites if (key, site) not in caller.entered]
@@ -192,7 +197,7 @@ class Wrappers:
             self._waiting[context.route[0]].append(_Waiting(wrapper, context, keys))
 
     def _is_first_of_its_kind(self, wrapper: Place, context: CallContext, site: Stop) -> bool:
-        """One call may reach a site with the same texts by many routes."""
+        """False if the same outermost call has already brought the same texts to the site."""
         inputs = {
             d.input for each in self._facts.summaries[wrapper, site] for d in each.dependences
         }
@@ -287,7 +292,7 @@ def _brings_nothing_new(frame: Frame, caller: CallContext) -> bool:
 
 
 def _texts_in(context: CallContext) -> Iterator[str]:
-    """Those that have been worked out, and so are what its sites depend on."""
+    """The known texts among the arguments that were evaluated, which are those that matter."""
     held = [context.frame.values.get(node, ()) for node in context.frame.given]
     if type(construction := context.frame.mark) is Construction:
         held += construction.attributes.values()
@@ -300,6 +305,6 @@ def _texts_in(context: CallContext) -> Iterator[str]:
 
 
 def _literals_in(frames: list[Frame]) -> set[str | None]:
-    """Recursion is followed for as long as it brings a name that has not been seen."""
+    """The literal texts that were passed. Recursion is followed only while it brings new ones."""
     given = (value() for frame in frames for value in frame.given.values() if value)
     return {None, *(atom.literal for atoms in given for atom in atoms if isinstance(atom, Text))}

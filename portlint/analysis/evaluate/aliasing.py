@@ -51,16 +51,18 @@ if TYPE_CHECKING:
 
 
 class Sight(Enum):
-    """What an evaluator sees of aliased stores. Each asks only the ones below it, so none waits
-    for itself, and a cache that is filled from its own contents does not tie a project in a knot.
+    """What an evaluator sees of the stores that are made through aliases.
+
+    Each evaluator asks only those below it in this list, so that none waits for itself. Otherwise a
+    cache that is filled from its own contents would tie much of a project into one cycle.
     """
 
     VALUES = auto()
-    """What they store. This is the evaluator that rules ask."""
+    """It sees the stored values. This is the evaluator that rules ask."""
     UNKNOWNS = auto()
-    """Only that something is stored. It evaluates the stores for the one above."""
+    """It sees each stored value as an unknown. It evaluates stores for the one above."""
     NOTHING = auto()
-    """It tells flows what a call calls, so that they can find the stores."""
+    """It sees no such store. It tells flows what a call calls, so that they can find the stores."""
 
 
 class Aliasing:
@@ -85,7 +87,7 @@ class Aliasing:
     # Containers
 
     def allocated(self, values: Values, node: NodeId, frame: Frame) -> Values:
-        """The same values, with each container marked as one that this node makes or brings."""
+        """The same values, with this node noted in each container as a start of its flow."""
         origin = Allocation(frame, node, self._stored_in_mapping)
         return tuple([self._allocated(atom, origin) for atom in values])
 
@@ -143,7 +145,8 @@ class Aliasing:
         )
         stores = [each for each in found.stores if not each.is_own]
         escaped = self._escaped(found.escape) if found.escape else ()
-        if escaped:  # The unknown covers any store, so only those that cost little are kept.
+        # The unknown already covers every store, so only those with a literal key are evaluated.
+        if escaped:
             stores = [each for each in stores if _key_of(each)]
         if not stores or (escaped and len(stores) > Limits.variants):
             return escaped
@@ -167,14 +170,14 @@ class Aliasing:
     # Objects
 
     def in_attribute(self, holder: Atom, name: str, values: Values) -> Values:
-        """`values` are those that the holder's own code gives the attribute."""
+        """Adds aliased stores to the `values` that the holder's own code gives the attribute."""
         if self._is_plain:
             return values
         is_assigned = self._evaluator.program.mentions(words.stored(words.attribute(name)))
         is_replaceable = type(holder) in (Class, Module) or {*map(type, values)} == {Instance}
         if not (_is_data(values) or (is_assigned and is_replaceable)):
             return values
-        # To replace a function or an object in a module is rare, and is found by name alone.
+        # A module's functions and objects are seldom replaced, so such stores are sought by name.
         is_followed = _is_data(values) or type(holder) is not Module
         found, frame = self._changes_to(holder) if is_followed else ([], None)
         stores = [s for each in found for s in each.stores if _may_set(s, name)]
@@ -209,7 +212,7 @@ class Aliasing:
         return join(found)
 
     def _changes_to(self, holder: Atom) -> tuple[list[Changes], Frame | None]:
-        """Also gives the frame in which the object was made, if that is known."""
+        """The changes to an object, and the frame in which it was made, if that is known."""
         if type(holder) is Module:
             return [
                 self.flows().changes_to_module(self._evaluator.program.files[holder.path])
@@ -248,12 +251,15 @@ def _adds_at_the_end(store: Store) -> bool:
 
 
 def _key_of(store: Store) -> str:
-    """Its key or attribute, if that is written out."""
+    """The store's key or attribute name, if that is a literal."""
     return literal_at(store.code.nodes, store.ir_node.key)
 
 
 def _copies_by_key(store: Store) -> bool:
-    """`for key in source: target[key] = …`, in a helper through which mappings fill each other."""
+    """Whether it is `for key in source: target[key] = …` in a helper.
+
+    That counts as an escape, since following it would mix every mapping that the helper is given.
+    """
     key = store.ir_node.key
     inputs = inputs_of(store.code.nodes, key) if store.stack and key is not None else ()
     return ir.Element in map(type, inputs)
@@ -272,7 +278,7 @@ def _owner(holder: Atom) -> Owner | None:
 
 
 def _is_data(values: Values) -> bool:
-    """Whether they would pass for certain. An unknown is loud already, and a method is code."""
+    """Whether the values are known texts or containers, which a missed store would make wrong."""
     if any(type(atom) is Unknown or (type(atom) is Text and is_blank(atom)) for atom in values):
         return False
     return any(type(atom) in (Text, Collection, Table) for atom in values)

@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
 CALLED = "()"
-"""After a method's name: its result for no arguments, which is remembered as an attribute is."""
+"""A suffix: `name()` is the method's result for no arguments, remembered like an attribute."""
 FIRST_PARTY = (Instance, Class, Module, Super)
 _LEFT_OUT = fixed(Scalar(None, via=(LEFT_OUT,)))
 
@@ -77,7 +77,8 @@ class Calls:
                 more = self.spread(evaluator.evaluate(argument, frame))
             else:
                 more = Arguments((evaluator.lazy(argument, frame),))
-            if arguments.more_positional:  # After a spread of unknown length, places are unknown.
+            # After a spread of unknown length, the positions of the other arguments are unknown.
+            if arguments.more_positional:
                 pooled = [arguments.more_positional, *more.positional, more.more_positional]
                 arguments = arguments._replace(more_positional=_pool(pooled))
             else:
@@ -119,7 +120,7 @@ class Calls:
         evaluator = self._evaluator
         methods = evaluator.objects.attribute(receiver, name, call.frame)
         if isinstance(receiver, Instance) and [type(each) for each in methods] == [Unknown]:
-            # It comes from an outside ancestor, such as `dict`.
+            # The method comes from an external ancestor, such as `dict`.
             language = self._evaluator.language(call.frame)
             return language.call_method(evaluator, methods[0], name, call) or derived(*methods)
         return self.apply(methods, call)
@@ -127,7 +128,7 @@ class Calls:
     def apply(self, callees: Values, call: Invocation) -> Values:
         if len(callees) == 1:
             return self._apply(callees[0], call)
-        # An abstract method adds nothing to its overrides.
+        # An abstract method returns nothing, so only its overrides count.
         callees = tuple(c for c in callees if not is_stub(c)) or callees
         return join([self._apply(callee, call) for callee in callees])
 
@@ -251,7 +252,7 @@ def is_too_long(thing: ExternalRef) -> bool:
 
 
 def is_stub(callee: Atom) -> bool:
-    """A function with no `return`, whose result is an unknown that stands nowhere in the source."""
+    """Whether it is a function with no `return`, as an abstract method is."""
     if type(callee) is not Function or (result := scope_of(callee).result) is None:
         return False
     node = callee.frame.code.nodes[result]
@@ -292,7 +293,7 @@ def spread_keywords(mappings: Values) -> Arguments:
                 found = containers.tagged_lazily(value, mapping.via)
                 if literal is None:
                     opaque.append(partial(_something_in, found))
-                    for earlier in options.values():  # It may replace any of them.
+                    for earlier in options.values():  # An unknown key may replace any earlier one.
                         earlier.append(opaque[-1])
                     continue
                 if len(names) == 1:
@@ -310,7 +311,7 @@ def spread_keywords(mappings: Values) -> Arguments:
 
 
 def or_default(values: Values, default: Lazy) -> Values:
-    """Of an argument that may have been left out."""
+    """An argument's values, with the default in place of the marker for a missing keyword."""
     given = tuple(a for a in values if type(a) is not Scalar or LEFT_OUT not in a.via)
     return values if len(given) == len(values) else join([given, default()])
 
@@ -346,7 +347,10 @@ def _is_recursive(frame: Frame) -> bool:
 
 
 def foreign(receivers: Values) -> Values:
-    """Those that are not the project's own. Beside one that is, an unknown is likely its like."""
+    """The receivers that are not the project's own.
+
+    Unsound, to avoid noise: unknown receivers are dropped if any receiver is first-party.
+    """
     outside = tuple(atom for atom in receivers if not isinstance(atom, FIRST_PARTY))
     if len(outside) == len(receivers):
         return outside

@@ -1,4 +1,4 @@
-"""Decides branches, but only from what a caller passed: a module's flags get flipped."""
+"""Rules out branches by a call's arguments. A module's constants never do, as people edit them."""
 
 from __future__ import annotations
 

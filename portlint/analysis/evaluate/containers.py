@@ -61,7 +61,8 @@ def collection(evaluator: Evaluator, node: ir.Sequence, frame: Frame) -> Collect
 
 def extended(evaluator: Evaluator, base: Collection, more: Values) -> Collection:
     if len(more) == 1 and isinstance(added := more[0], Collection):
-        if min(len(base.items), len(added.items)) > Limits.options // 4:  # It may be doubling.
+        # `xs + xs` in a loop would double it without end.
+        if min(len(base.items), len(added.items)) > Limits.options // 4:
             return base._replace(
                 items=(*base.items, fixed(*elements(evaluator, more))), exact=False
             )
@@ -76,7 +77,7 @@ def any_element(evaluator: Evaluator, iterable: Lazy) -> Lazy:
 
 
 class _Tagged(NamedTuple):
-    """A member that has come wherever its container has. Equal ones can be pooled."""
+    """A container's member, with the container's provenance added when it is read."""
 
     member: Lazy
     via: Provenance
@@ -157,7 +158,7 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame, bases: Values)
 
 
 def _is_keywords(frame: Frame, variable: NodeId) -> bool:
-    """`**kwargs` is a mapping, whoever calls."""
+    """Whether the variable is a `**kwargs`, which is a mapping even if its caller is unknown."""
     origins = map(frame.code.nodes.__getitem__, alternatives(frame.code.nodes, variable))
     return all(getattr(each, "style", "") == "keywords" for each in origins)
 
@@ -177,7 +178,7 @@ def _removed_or_reordered(base: Atom, removed: Lazy | None) -> Atom:
 
 
 class _OnePass(dict[NodeId, Values]):
-    """The memory of one pass through a loop. What came before the loop is its frame's."""
+    """The values of one pass through a loop. Nodes before the loop are asked of the outer frame."""
 
     def __init__(self, evaluator: Evaluator, frame: Frame, element: NodeId, atom: Atom) -> None:
         super().__init__({element: (atom,)})
@@ -189,7 +190,7 @@ class _OnePass(dict[NodeId, Values]):
 
 
 def _passes(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
-    """A frame for each pass of the loop that a key comes from, so that keys keep their values."""
+    """A frame for each pass of the loop that makes the key, so that each key keeps its value."""
     code = frame.code
     sources = [key]
     for node in map(code.nodes.__getitem__, sources):
@@ -200,7 +201,7 @@ def _passes(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
         return []
     element = found.pop()
     atoms = evaluator.evaluate(element, frame) if code.scope_of[element] == frame.scope else ()
-    # A pass for a key that is not known keeps nothing apart, and such loops copy whole mappings.
+    # With an unknown key, separate passes gain little, and such loops often copy whole mappings.
     is_worth_it = (
         1 < len(atoms) <= (Limits.variants if Unknown in map(type, atoms) else Limits.combinations)
     )
@@ -237,7 +238,8 @@ def entries(
 
 
 def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, Values, bool]:
-    """The values under these keys, the opaque mappings that may hold more, and if one is sure.
+    """The values under these keys, the unknown mappings that may hold more, and whether the key is
+    sure to be there.
 
     With `surely`, an entry whose key is unknown does not count.
     """
@@ -259,14 +261,16 @@ def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, 
             if sure := is_one and len(options) == 1 and constant_of(options[0]) in wanted:
                 break
     values = tagged(join(reversed(found)), mapping.via)
-    # A key can choose among known values, but no caller's key makes an unknown one known.
+    # A caller who passes the key chooses among known values, but cannot make an unknown known.
     chosen_by = () if all(type(atom) is Unknown for atom in values) else provenance_of(keys)
     chosen_by = tuple(mark.rest or mark if type(mark) is Open else mark for mark in chosen_by)
     return tagged(values, chosen_by), tagged(join(opaque), mapping.via), sure
 
 
 def computed(tables: Values, name: str, surely: bool = False) -> Values:
-    """What tables of attributes that were set by computed names may hold under this one."""
+    """What `setattr(obj, computed, value)` may have put under this name, given its stores as
+    tables.
+    """
     found = []
     for each in tables:
         if type(each) is Table:
@@ -308,7 +312,8 @@ def _at(evaluator: Evaluator, base: Collection, index: Atom) -> Values:
 
 def elements(evaluator: Evaluator, iterables: Values) -> Values:
     if len(iterables) > 1 and any(type(each) is Collection and each.items for each in iterables):
-        # An empty list beside a filled one is the same list, earlier on.
+        # Unsound: an empty list beside a filled one is taken for the same list before it was
+        # filled.
         iterables = tuple(each for each in iterables if type(each) is not Collection or each.items)
     return join([_elements(evaluator, iterable) for iterable in iterables])
 
@@ -321,7 +326,7 @@ def _elements(evaluator: Evaluator, iterable: Atom) -> Values:
             found = join(
                 [key() if key else elements(evaluator, value()) for key, value in entries(iterable)]
             )
-        # An empty one is usually filled by code that the analysis does not follow.
+        # An empty container is usually filled by code that is not followed, so it gives an unknown.
         return tagged(found or (NONE if iterable.sealed else UNKNOWN), iterable.via)
     if isinstance(iterable, Class):
         members = evaluator.language(iterable.frame).enumerated(evaluator, iterable)
@@ -337,7 +342,7 @@ def _elements(evaluator: Evaluator, iterable: Atom) -> Values:
 
 
 def copied_from(base: Atom, keys: Values) -> Values:
-    """The objects of which a mapping is a copy, unless it has overwritten the key."""
+    """What a mapping was copied from, as by `{**os.environ}`, unless it sets the key."""
     if type(base) is not Table:
         return (base,)
     sources = () if all(key for key, _ in base.entries) else lookup(base, keys)[1]

@@ -20,7 +20,7 @@ from portlint.analysis.values.atoms import (
 
 
 def members(atom: Atom) -> Iterable[Lazy]:
-    """Without what is stored through other names, and without the holder's own provenance."""
+    """What the atom holds directly. Aliased stores and its own provenance are left out."""
     match atom:
         case Partial():
             return [fixed(*atom.callee)]

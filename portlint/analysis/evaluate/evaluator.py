@@ -103,11 +103,11 @@ class Evaluator:
         return self.language_of(frame.code.file)
 
     def language_of(self, file: File) -> Language:
-        """The index knows only its naming."""
+        """The index knows a language only as a `Naming`; the evaluator needs all of it."""
         return cast(Language, file.language)
 
     def never_calls_back(self, name: str, arguments: Arguments, frame: Frame) -> bool:
-        """Whether a function or class given to this outside function stays in view."""
+        """Whether this external function leaves uncalled any function or class that it is given."""
         name, language = self.models.standard(name), self.language(frame)
         return language.never_calls_back(name, arguments) or self.models.never_calls_back(name)
 
@@ -176,7 +176,7 @@ class Evaluator:
         """One text from each part, in every way. Too many ways make the later parts unknown."""
         options = [self.texts(part) or [Text.unknown(provenance_of(part))] for part in parts]
         count = prod(map(len, options))
-        # The first part, which holds a path's root or a name's prefix, is the last to go.
+        # The first part holds a path's root or a name's prefix, so it is widened last.
         for index in reversed(range(len(options))):
             if count > max(Limits.combinations, 4 * max(map(len, options))):
                 count //= len(options[index])
@@ -208,7 +208,9 @@ class Evaluator:
         return (*self.each(node.types, frame), *(Metadata(self.lazy(c, frame)) for c in calls))
 
     def _supplied(self, node: ir.Parameter, frame: Frame) -> Values:
-        """What a model gives for its metadata. A call that none knows gives only itself."""
+        """What a framework passes for a parameter such as `Annotated[X, Depends(make)]`, if
+        modelled.
+        """
         declared = () if node.annotation is None else self.evaluate(node.annotation, frame)
         given = join([each.result() for each in declared if type(each) is Metadata])
         return tuple(a for a in given if not (type(a) is ExternalRef and a.invocation))
@@ -259,7 +261,7 @@ class Evaluator:
         return values
 
     def narrowed(self, values: Values) -> Values:
-        """Very many outside names that no rule knows say no more than one unknown does."""
+        """Replaces very many external names, none of which a rule knows, by one unknown."""
         if len(values) <= Limits.variants:
             return values
         knows = self.models.knows
@@ -292,7 +294,8 @@ class Evaluator:
             and {*map(type, managers)} == {Collection}
             and not any(type(callee) is Function for callee in self.evaluate(call.callee, frame))
         ):
-            return managers  # A library's listing, such as a folder's, is no generator.
+            # A library's result, such as that of `os.scandir`, is entered as itself.
+            return managers
         return self.entered(managers, node_id, frame)
 
     def entered(self, managers: Values, node_id: NodeId, frame: Frame) -> Values:
@@ -312,7 +315,7 @@ class Evaluator:
         if first and all(truth(atom) and was_passed(atom.via) for atom in first):
             return first
         kept = tuple(atom for atom in first if truth(atom) is not False)
-        # The fallback applies because of what was passed, so it is reported where that was.
+        # An empty argument caused the fallback, so its finding is reported at that caller.
         why = tuple(m for m in provenance_of(a for a in first if not truth(a)) if m.from_caller)
         second = self.evaluate(node.second, frame)
         return join([kept, tagged(handed_in(second), why) if why else second])
@@ -326,13 +329,13 @@ class Evaluator:
     def _loop(self, node: ir.Loop, node_id: NodeId, frame: Frame) -> Values:
         entry, carried = self.evaluate(node.entry, frame), self.each(node.carried, frame)
         if any(isinstance(atom, Unknown) for atom in carried):
-            # A counter is not its first value.
+            # A counter's first value must not pass for its value in every pass.
             entry = tuple(atom for atom in entry if not isinstance(atom, Scalar) or is_none(atom))
         return join([entry, carried])
 
 
 def _computed(evaluator: Evaluator, node: ir.Node, node_id: NodeId, frame: Frame) -> Values:
-    """The node's values, in which whatever has just become unknown is marked with its gap."""
+    """The node's values. Whatever has just become unknown is marked with a `Gap` at this node."""
     values = _RULES[type(node)](evaluator, node, node_id, frame)
     if len(values) > Limits.combinations:
         values = evaluator.narrowed(pooled(values))
@@ -367,9 +370,12 @@ def _with_gap(atom: Atom, gap: Gap) -> Atom:
 def _cut_short(
     is_cycle: bool, evaluator: Evaluator, node: ir.Node, node_id: NodeId, frame: Frame
 ) -> Values:
-    """A variable met again inside a loop still carries what the loop began with."""
+    """The values of a node that was met again in a cycle, or that is past a limit.
+
+    A variable in a loop gives what it held when the loop began.
+    """
     if is_cycle and type(node) in _SAME_IN_EVERY_FRAME:
-        # `Names` knows what it began with, so it is asked once more, under another key.
+        # `Names` has its own answer for a cycle, so it is asked once more, under another key.
         rule, arguments = _RULES[type(node)], (evaluator, node, node_id, frame)
         return evaluator.memo.memoize(frame.values, ~node_id, rule, lambda *_: UNKNOWN, arguments)
     if not is_cycle:
@@ -379,7 +385,7 @@ def _cut_short(
 
 
 def _gap_of(thing: ExternalRef, nowhere: Frame) -> Gap:
-    """At the last call that it came out of."""
+    """The gap for an external value: the last call that it came out of."""
     made = thing
     while made.base and not made.invocation:
         made = made.base
@@ -388,7 +394,7 @@ def _gap_of(thing: ExternalRef, nowhere: Frame) -> Gap:
 
 
 def _after_a_pass(values: Values) -> Values:
-    """Containers and objects keep their identity around a loop; text and numbers drift."""
+    """A container or an object is still itself after a pass. A text or number may differ."""
     grown = (a.shuffled() if isinstance(a, Collection) else a for a in values)
     return join([(Unknown(a.via),) if isinstance(a, (Text, Scalar)) else (a,) for a in grown])
 

@@ -39,7 +39,7 @@ class Fields:
         self._record_fields = cache(self._annotated)
 
     def read(self, instance: Instance, name: str) -> Values | None:
-        """None if neither a constructor nor a method sets the attribute."""
+        """The attribute's values, or None if neither a constructor nor a method sets it."""
         initial = self._initial(instance, name)
         storers = list(self._storers(instance.cls, name, initialisers=False))
         if not storers:
@@ -67,7 +67,7 @@ class Fields:
         return UNKNOWN
 
     def initialisers(self, instance: Instance) -> list[Frame]:
-        """The frame of the class's initialiser, then of each that it hands over to."""
+        """The frame of the class's initialiser, then of each `super().__init__` that it calls."""
         known, place = instance.construction.initialisers, instance.cls.place
         if place in known:
             return known[place]
@@ -99,7 +99,7 @@ class Fields:
         calls = self._evaluator.calls
         if construction.arguments is not None:
             return calls.enter(function, construction.arguments, construction.frame)
-        # Each parameter is unknown, and as open as the construction is.
+        # No call is known, so each parameter is an unknown that the constructor's callers decide.
         frame = calls.blank_frame(function, construction.frame)
         for parameter in scope_of(function).parameters:
             if parameter not in frame.given:

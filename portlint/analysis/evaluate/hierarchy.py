@@ -74,7 +74,7 @@ class Hierarchy:
         return units
 
     def interfaces(self, cls: Class, method: str) -> Iterator[Class]:
-        """Those that declare this method, and that the class fits without naming them."""
+        """The protocols that declare this method, and whose other methods the class has too."""
         language, program = self._evaluator.language(cls.frame), self._program
         own = {name for each in self.first_party(cls) for name in each.frame.code.unit.methods}
         for unit in program.mentions(words.base(language.interface)) if language.interface else ():
@@ -103,7 +103,7 @@ class Hierarchy:
             code = self._program.code((code.file.path, code.unit.owner))
         if not code.unit.is_class:
             return None
-        # A class's node follows those of everything in its body.
+        # The outermost class is the last, since a node comes after those of its body.
         return next(reversed(list(self.classes_in(code))), None)
 
     def is_unit(self, cls: Class) -> bool:

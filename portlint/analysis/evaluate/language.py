@@ -39,16 +39,16 @@ HOOK_NAMES: Mapping[Operator, str] = {
     "iterate": "__iter__",
     "missing attribute": "__getattr__",
 }
-"""What hooks call an outside thing's operators, whatever the language."""
+"""The names under which hooks watch an external value's operators, in any language."""
 
 
 class Models(Protocol):
-    """What the rules say that outside things evaluate to. None is no opinion."""
+    """What the rules say that external values evaluate to. None means that no rule knows."""
 
     def knows(self, name: str) -> bool: ...
 
     def standard(self, name: str) -> str:
-        """The language's own function or type that a library's behaves like; else the same."""
+        """The standard function or type that a library's behaves like, or else the same name."""
 
     def never_calls_back(self, name: str) -> bool: ...
 
@@ -56,7 +56,7 @@ class Models(Protocol):
         """Whether this is an id or a digest, which cannot be an absolute path."""
 
     def state_holders(self, holder: str) -> Sequence[str]:
-        """If a framework shares an object so called, each name that it goes by."""
+        """If a framework shares an object of this name, such as Flask's `g`, all of its names."""
 
     def result(self, callee: ExternalRef, call: Invocation) -> Values | None: ...
 
@@ -77,21 +77,21 @@ class Forward(NamedTuple):
 
 
 class Language(Naming):
-    """A method that returns None has nothing to say."""
+    """The semantics of one language. A method returns None for what it does not model."""
 
     operators: Mapping[Operator, str] = {}
     """The method by which a class gives an operator its meaning."""
     interface = ""
-    """The base of a class for which any other with the same methods may stand."""
+    """The base class that makes a class a structural interface: Python's `Protocol`."""
     class_variable = ""
-    """The declared type of a field that belongs to the class alone."""
+    """The annotation of a field that belongs to the class, and not to instances: `ClassVar`."""
 
     def is_followed(self, special_method: str) -> bool:
-        """Whether the analysis sees the calls that the language makes of it."""
+        """Whether the analysis sees the implicit calls of this special method."""
         return special_method in (self.initialiser, *self.operators.values())
 
     def knows(self, name: str) -> bool:
-        """Whether this dotted outside name is one of the built-ins modelled here."""
+        """Whether this dotted external name is one of the built-ins modelled here."""
         return False
 
     def implicit_global(self, path: str, name: str) -> Values | None:
@@ -99,7 +99,7 @@ class Language(Naming):
         return None
 
     def computed_global(self, evaluator: Evaluator, file: File, name: str) -> Values | None:
-        """What a module's own catch-all gives for a name that it does not have."""
+        """What a module's `__getattr__` gives for a name that the module does not have."""
         return None
 
     def exported(self, evaluator: Evaluator, module: Module, name: str | None) -> Values | None:
@@ -127,7 +127,9 @@ class Language(Naming):
         return None
 
     def forwards(self, evaluator: Evaluator, name: str, arguments: Arguments) -> Forward | None:
-        """`name` is the outside function's, or `.method` for a method of anything."""
+        """The call that a built-in makes for its caller. `name` is dotted, or `.method` on
+        anything.
+        """
         return None
 
     def never_calls_back(self, name: str, arguments: Arguments) -> bool:
@@ -135,7 +137,7 @@ class Language(Naming):
         return False
 
     def computed_member(self, code: Code, node: NodeId) -> tuple[NodeId | None, NodeId] | None:
-        """The holder and the key, if the node takes a member by name. No holder is the module."""
+        """The object and the name, if the node is like `getattr(obj, name)`. None is the module."""
         return None
 
     def passing(self, name: str) -> Passing | None:
@@ -143,7 +145,7 @@ class Language(Naming):
         return None
 
     def is_standard(self, package: str) -> bool:
-        """Whether an outside module or global comes with the language."""
+        """Whether an external module or global comes with the language."""
         return False
 
     def instance_of(self, annotation: str, placeholder: Atom) -> Atom:
@@ -155,7 +157,7 @@ class Language(Naming):
         return declared
 
     def validated(self, evaluator: Evaluator, cls: Class, name: str, values: Values) -> Values:
-        """What a record's field may hold once the class's own checks have seen these."""
+        """What a record's field may hold once the class's validators have run."""
         return values
 
     def assigned(self, evaluator: Evaluator, base: Atom, name: str, value: Lazy) -> Values | None:
@@ -183,7 +185,7 @@ class Language(Naming):
 
 
 class NoLanguage(Language):
-    """For what rules ask about an outside thing, with no source in hand."""
+    """For questions about an external value that no source file is the context of."""
 
     initialiser = ""
 

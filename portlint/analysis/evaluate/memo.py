@@ -28,26 +28,27 @@ class _Provisional(NamedTuple):
     lowest: int
     store: object
     question: Budget | None
-    """The one that it was worked out for."""
+    """The budget of the question for which it was computed."""
     maker: object
-    """The question that made its frame."""
+    """The budget of the question that made its frame."""
 
 
 class Memo:
     def __init__(self) -> None:
         self.budget: Budget | None = None
-        """That of the question in hand."""
+        """The budget of the question that is being answered."""
         self._active: dict[Hashable, int] = {}
-        """What is being worked out, numbered as it was begun."""
+        """The tasks in progress, numbered in the order in which they began."""
         self._count = 0
         self._lowest = _NO_CYCLE
-        """The earliest of those that the result in hand has met again."""
+        """The earliest task in progress that the current one has met again."""
         self._provisional: dict[Hashable, _Provisional] = {}
         self._heads: dict[Hashable, tuple[Any, dict[Hashable, object]]] = {}
-        """Each holds its members' stores, which keeps their ids from being reused."""
+        """The finished cycles: each one's result and members. The members' stores are kept alive.
+        """
 
     def lazily(self, compute: Callable[[], Values]) -> Lazy:
-        """For a member of a container, which may hold that container itself."""
+        """Memoizes a container's member, which may hold that container itself."""
         store: dict[object, Values] = {}
         maker = self.budget
 
@@ -85,7 +86,8 @@ class Memo:
             is_shared = not (budget and owner and owner.budget is budget)
             if not budget or is_shared:
                 self.budget = Budget(Limits.steps >> (owner.depth if owner else 0))
-            elif budget.steps < -Limits.steps:  # Until then, only calls are given up.
+            # Before this, only calls are given up: see `Calls._returned`.
+            elif budget.steps < -Limits.steps:
                 return instead(False, *arguments)
             outer, self._lowest, waiting = self._lowest, _NO_CYCLE, len(provisional)
             number = active[task] = self._count = self._count + 1

@@ -43,7 +43,7 @@ class Names:
             if found is not None and name in file.rebinders:
                 found = join([found, *self._rebound(file, name, position)])
             if found is None and not file.language.is_ambient(name):
-                found = self.final(file, name)  # Hoisted, or quoted in an annotation.
+                found = self.final(file, name)  # It is hoisted, or quoted in an annotation.
             found = self._with_computed(file, name, found, position)
         if found is None:
             found = self._evaluator.language_of(file).implicit_global(file.path, name)
@@ -102,7 +102,10 @@ class Names:
     def _with_computed(
         self, file: File, name: str, held: Values | None, by: int | None = None
     ) -> Values | None:
-        """Adds what `globals()[key] = …` may have put there. Only data is taken to be replaced."""
+        """Adds what `globals()[key] = …` may have put there.
+
+        Unsound: only data is taken to be replaced, and never a function, a class or a module.
+        """
         is_data = held is None or any(type(atom) in (Text, Scalar, Table) for atom in held)
         if not is_data or not (COMPUTED in file.binders or COMPUTED in file.rebinders):
             return held

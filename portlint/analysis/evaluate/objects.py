@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from portlint.analysis.evaluate.language import Language
 
 _AS_TEXT = "as text"
-"""Remembered as an attribute would be."""
+"""The key under which an instance's text is remembered among its attributes."""
 
 
 class Objects(Hierarchy):
@@ -104,7 +104,7 @@ class Objects(Hierarchy):
         return found or self._computed(instance, name)
 
     def _read_cut_short(self, is_cycle: bool, instance: Instance, name: str) -> Values:
-        """A conditional store falls back on the class's own value."""
+        """In a cycle, as in `self.x = self.x or …`, the attribute has the class's own value."""
         return (is_cycle and self.class_member(instance.cls, name)) or UNKNOWN
 
     def _looked_up(self, base: Instance | Class, name: str, frame: Frame) -> Values:
@@ -191,7 +191,7 @@ class Objects(Hierarchy):
         if members is not None:
             return tuple(_bound(member, receiver) for member in members)
         language = self._evaluator.language(cls.frame)
-        if name == language.operators.get("missing attribute"):  # Its hook is for `getattr` alone.
+        if name == language.operators.get("missing attribute"):  # A rule's is only for `getattr`.
             return ()
         suffix = {language.initialiser: "", language.operators.get("call"): "()"}.get(name)
         if suffix is None:
@@ -224,7 +224,7 @@ class Objects(Hierarchy):
         return (member,)
 
     def is_computed(self, instance: Instance, name: str) -> bool:
-        """Whether reading this attribute falls to the class's catch-all."""
+        """Whether reading this attribute calls the class's `__getattr__`."""
         return not self._exact(instance, name, instance.cls.frame)
 
     def _computed(self, instance: Instance, name: str) -> Values:
@@ -260,7 +260,7 @@ class Objects(Hierarchy):
         return (self.any_instance(kind._replace(exact=False), placeholder.via),)
 
     def any_instance(self, cls: Class, via: Provenance) -> Instance:
-        """An instance whose constructor's arguments are unknown, and as open as `via` is."""
+        """An instance whose constructor's arguments are unknown, with this provenance."""
         key = (cls.frame, cls.node)
         if key not in self._any_constructions:
             self._any_constructions[key] = Construction(cls.frame, is_any=True)

@@ -138,7 +138,7 @@ class Resolution:
             return known
         if models.never_calls_back(name):
             return Passing.ITSELF
-        # The catalogue says what its libraries do, and none of them changes what it is given.
+        # Unsound: a library in the catalogue is taken not to change the containers it is given.
         is_catalogued = models.knows(_package_of(name)) and not self.is_standard(code, name)
         return Passing.NOTHING if is_catalogued else None
 
@@ -158,7 +158,8 @@ def frames_along(evaluator: Evaluator, stack: CallStack, start: Frame | None = N
         entered = _entered(evaluator, evaluator.evaluate(node.callee, caller), call)
         frames = [each for callee, each in entered if callee.place == function]
         for frame in frames:
-            frame.budget = None  # It is kept, so it must not draw on the first question's steps.
+            # The frame is reused, so it must not draw on the first question's budget.
+            frame.budget = None
     return frames
 
 

@@ -1,8 +1,11 @@
-"""Reuses a function's result for every call that tells it the same.
+"""Evaluates a function once for all the calls that pass it the same constants.
 
 The function is first evaluated for unknown arguments, which shows the parameters that it consults.
 Calls that pass only unknowns and constants for those share one evaluation, on stand-ins whose marks
 are then exchanged for those of each call's own arguments.
+
+This is part of the analysis, and no cache: a summary has a budget of its own, so it can know a
+value that a deep call would have had to give up on.
 """
 
 from __future__ import annotations
@@ -41,7 +44,7 @@ Constants = tuple[tuple[NodeId, type, object], ...]
 class _Shared(NamedTuple):
     values: Values
     marks: dict[Mark, NodeId]
-    """One for each parameter that was consulted."""
+    """The mark of each parameter that the result consulted."""
 
 
 class ResultSummaries:
@@ -52,7 +55,7 @@ class ResultSummaries:
         self._results: dict[tuple[Place, Constants, int], _Shared | None] = {}
 
     def result(self, place: Place, frame: Frame) -> Values | None:
-        """None if this call, whose frame is given, has to be evaluated on its own."""
+        """The call's result, or None if the call has to be evaluated on its own."""
         shared = self._shared(place, (), frame)
         if shared is None or not shared.marks:
             return shared and shared.values
@@ -73,7 +76,7 @@ class ResultSummaries:
         return distinct(_as_passed(atom, arguments) for atom in shared.values)
 
     def _shared(self, place: Place, constants: Constants, frame: Frame) -> _Shared | None:
-        # Recursion may bring new constants without end, so their depth counts.
+        # Recursion may bring new constants without end, so the depth is part of the key.
         key = (place, constants, frame.depth if constants else 1)
         if key in self._results:
             return self._results[key]
@@ -113,7 +116,7 @@ class ResultSummaries:
         return _Shared(values, {marks[node]: node for node in sorted(marks)}) if is_whole else None
 
     def _is_complete(self, atom: Atom) -> bool:
-        """A container, instance or closure may yet consult parameters that nothing has so far."""
+        """False for a container, instance or closure, whose lazy parts may use more parameters."""
         if isinstance(atom, ExternalRef):
             return not self._evaluator.models.knows(atom.name)
         return isinstance(atom, (Text, Unknown, Scalar, Module, Class))

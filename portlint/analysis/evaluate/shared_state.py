@@ -33,7 +33,7 @@ def state_assigned(evaluator: Evaluator, code: Code, change: ir.Changed) -> str 
 
 
 def _stores(evaluator: Evaluator, holder: str, name: str) -> list[Place]:
-    """The values that are assigned. None if they are very many, as for a response's `ctx.body`."""
+    """The values assigned to it; or none if there are very many, as for a response's `ctx.body`."""
     program = evaluator.program
     spellings = [
         words.stored(words.member(e, name)) for e in evaluator.models.state_holders(holder)

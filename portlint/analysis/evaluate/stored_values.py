@@ -157,7 +157,7 @@ def _as_mapping(evaluator: Evaluator, node_id: NodeId, frame: Frame) -> Values:
 
 
 def _inputs(code: Code, node: NodeId) -> Iterator[ir.Node]:
-    """Those of what is stored, and of its key. The object that it is stored in is left out."""
+    """The nodes that the stored value and its key are computed from."""
     store = code.nodes[node]
     parts = [store.value, store.key or store.value] if type(store) is ir.Changed else [node]
     return inputs_of(code.nodes, *parts)

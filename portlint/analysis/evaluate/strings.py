@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def trimmed(text: Text, name: str, *constants: object) -> Values:
-    """Trimming a variable's value leaves it that variable's."""
+    """A trimmed value of a variable still counts as that variable's value."""
     skeleton = text.skeleton
     kept = getattr(skeleton, name)(*constants)
     from_the_right = name in ("rstrip", "removesuffix")
@@ -37,7 +37,7 @@ def replaced(text: Text, name: str, old: str, new: str, count: int = -1) -> Valu
         parts += [text.cut(done, match.start()), Text.of(new, origin, text.via)]
         done = match.end()
     result = Text.join([*parts, text.cut(done)])
-    # Only a URL's scheme can be swapped and leave it the variable's destination.
+    # A variable's URL still names the same host if only its scheme is replaced.
     return (result if "://" in old or text.literal else result.mapped(str),)
 
 
@@ -49,7 +49,7 @@ def split(text: Text, name: str, *constants: object) -> Values | None:
         parts.append(text.cut(start, done).tagged(text.via if len(part) == 0 else ()))
     if len(parts) > Limits.options // 8:
         return None
-    if HOLE in skeleton:  # A hole may hold separators, so later places are unknown.
+    if HOLE in skeleton:  # A hole may hold separators, so the parts after it are unknown.
         known = next((i for i, part in enumerate(parts) if HOLE in part.skeleton), 0)
         items = tuple(fixed(part.mapped(str)) for part in parts)
         return (Collection(items, exact=False, placed=0 if name[0] == "r" else known),)

@@ -129,8 +129,8 @@ class _Search:
             self._goes_on_as_itself(step) or self._is_harmless(step)
         ):
             return
-        # An attribute of that name on an unknown object is seldom this value. Its stores are
-        # counted, but to count its escapes would make most common names unknown.
+        # Unsound: an attribute of that name on an unknown object is seldom this value. Its stores
+        # are counted, but to count its escapes would make most common names unknown.
         if point.is_certain:
             self._is_lost = True
             if self._shape != "object" or self._may_set_attributes(step):
@@ -139,8 +139,9 @@ class _Search:
     def _may_set_attributes(self, step: FlowStep) -> bool:
         """Whether the object goes to a standard function, such as `operator.methodcaller`.
 
-        A third party's code is taken not to assign the project's attributes, and the project's
-        own stores are found by name. Otherwise no object that a framework holds would be known.
+        Unsound: a third party's code is taken not to assign the project's attributes, and the
+        project's own stores are found by name. Otherwise no object that a framework holds
+        would be known.
         """
         use, point = step
         is_given = use.kind == "argument" and not point.path

@@ -38,7 +38,7 @@ def _is_likely(store: Store, attribute: str, owner: Owner) -> bool:
     """Whether a store on an unknown object may be on the owner's.
 
     Most programs assign some `.name`, so a common attribute counts only if its holder is named
-    after the class. This can miss a store, and is there to avoid false findings.
+    after the class. Unsound, to avoid false findings.
     """
     if attribute != COMPUTED and store.code.file.language.is_distinctive(attribute):
         return True

@@ -44,7 +44,7 @@ class NodeUse(NamedTuple):
 
 
 def uses_of(code: Code, start: NodeId) -> Iterator[NodeUse]:
-    """It looks through reads of variables, branches and loops, which leave a value as it is."""
+    """The uses of a node. Variables, branches and loops leave a value as it is, and are skipped."""
     nodes, graph = code.nodes, code.graph
     reached, seen = [(start, start)], {start}
     for node_id, read in reached:
@@ -86,7 +86,7 @@ def is_called(code: Code, node: NodeId) -> bool:
 
 
 def _stands_in_for(nodes: list[ir.Node], node: ir.Node, value: NodeId) -> str:
-    """The parameter, in `p or value`, `value if p is None else p` and `if p is None: p = value`."""
+    """The parameter whose default the value is, as in `p or value` or `if p is None: p = value`."""
     if isinstance(node, ir.Fallback):
         others = [node.first]
     elif isinstance(node, ir.Either) and isinstance(nodes[value], ir.Guarded):

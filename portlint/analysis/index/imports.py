@@ -42,9 +42,9 @@ class Naming(ABC):
     class_attribute = ""
     """The attribute of an instance that is its class."""
     catch_all = ""
-    """The function by which a module serves the names that it does not have."""
+    """The function that a module calls for a name that it lacks: Python's `__getattr__`."""
     leads: frozenset[str] = frozenset()
-    """Outside names whose results may be anything that a rule watches: dynamic imports."""
+    """External names whose results may be anything that a rule watches, such as dynamic imports."""
     keys_are_attributes = False
     """`a.b` is `a["b"]`, and a module is an object like any other."""
     container_changers: frozenset[str] = frozenset()
@@ -69,7 +69,7 @@ class Naming(ABC):
         return member == self.initialiser
 
     def is_distinctive(self, member: str) -> bool:
-        """Whether its name alone is good evidence of whose member it is."""
+        """Whether the name is rare enough that `anything.name` is probably this member."""
         return member not in COMMON_NAMES and not self.is_special(member)
 
     def loaded_files(self, importer: str, imported: Imported) -> Iterator[str]:
@@ -99,7 +99,7 @@ class Importer(NamedTuple):
     file: File
     unit: int
     local: str
-    """What it calls the name."""
+    """The name under which the importing file has it."""
 
 
 class Imports:
@@ -119,7 +119,7 @@ class Imports:
         self._relays = {file for file in self._stars if file.path in self._star_importers}
         plain = {path for path, file in program.files.items() if file not in self._stars}
         self._opaque_stars = {file: set(each) - plain for file, each in self._stars.items()}
-        """Those whose names cannot be read off one outline."""
+        """The star imports of external modules, or of modules that have star imports themselves."""
 
     def __iter__(self) -> Iterator[tuple[File, int, Imported]]:
         for file in self._program.files.values():
@@ -156,7 +156,7 @@ class Imports:
 
     @cached_property
     def _binders(self) -> dict[str, dict[str | None, None]]:
-        """Of the files that others import everything from, those that have each name."""
+        """For each name, the star-imported files that bind it."""
         binders: dict[str, dict[str | None, None]] = defaultdict(dict)
         for file in self._program.files.values():
             if file.path in self._star_importers:
@@ -165,7 +165,9 @@ class Imports:
         return binders
 
     def importers(self, path: str, name: str) -> Iterator[Importer]:
-        """Each unit that imports this name from this file, where anything can come of it."""
+        """Each unit that imports this name from this file. A star import counts if the name is
+        used.
+        """
         yield from self._by_target(name).get(path, ())
         if starring := self._star_importers.get(path):
             asked = map(self._program.files.get, filter(None, self._by_target(name)))
@@ -177,7 +179,7 @@ class Imports:
 
     @cached_property
     def _held(self) -> set[File]:
-        """The files with star imports that another may hold as a module."""
+        """The files with star imports that another file may refer to as a module."""
         return {
             file
             for file in self._stars
@@ -192,14 +194,14 @@ class Imports:
         return {*self.aliases(self._name_of(file)), words.attribute(self._name_of(file))}
 
     def lazy_sources(self, file: File, name: str) -> Iterator[File]:
-        """The packages around a file that are asked for this name, and have only a catch-all."""
+        """The packages around the file that may serve this name through their `__getattr__`."""
         for source in map(self._program.files.get, filter(None, self._by_target(name))):
             is_around = source and file.path.startswith(source.path.rpartition("/")[0])
             if source and is_around and source.language.catch_all in source.binders:
                 yield source
 
     def all_importers(self, file: File, name: str) -> Iterator[tuple[File, str, str]]:
-        """Each file that the name reaches, through any others, with its name there and here."""
+        """Each file that imports the name, directly or not, with its local and its original name."""
         holders, seen = [(file, name)], {(file, name)}
         for holder, member in holders:
             for importer, _, local in self.importers(holder.path, member):
@@ -214,6 +216,6 @@ class Imports:
         return self.aliases(self._name_of(file)).union(each.local for each in whole)
 
     def aliases(self, name: str) -> set[str]:
-        """The name, and any that an import gives to something of the project's so called."""
+        """The name, and each that `import … as` gives to a first-party name spelled like it."""
         own = (importers for target, importers in self._by_target(name).items() if target)
         return {name, *(each.local for importers in own for each in importers)}

@@ -92,7 +92,7 @@ class Code:
         self.unit = unit
 
     def is_simple(self, test: NodeId) -> bool:
-        """Whether it is worked out from a parameter, with few calls."""
+        """Whether a test depends on a parameter and makes few calls, and so is worth evaluating."""
         if test not in self._simple:
             reached, seen = [test], {test}
             for node in reached:
@@ -134,7 +134,7 @@ class Code:
 
 
 def empty_code(file: File) -> Code:
-    """For a question that is asked in a file, but at no node of it."""
+    """A unit with no nodes, for a question that concerns a file as a whole."""
     top = Scope("", TOP, "function", None, None, (), None, {})
     return Code(file, -1, Graph([Opaque()], [TOP], [()], [top], {}, {}, {}, (), b"\0"), 0)
 
@@ -169,7 +169,7 @@ class Program:
                 code.move(unit)
 
     def code(self, unit: UnitId) -> Code:
-        """For the sake of a value."""
+        """The unit, lowered because a value is needed from it."""
         self.reads.evaluated.add(unit)
         return self._code.get(unit) or self.lowered(unit)
 
@@ -192,7 +192,7 @@ class Program:
         return self.files[unit[0]].units[unit[1]]
 
     def rank(self, unit: UnitId) -> tuple[object, ...]:
-        """For units that draw on one budget: an order that files' names all but never decide."""
+        """A sort key for units that share a budget, which renaming a file almost never changes."""
         own = self.unit(unit)
         return tuple(own.binds), own.size, unit
 
@@ -233,7 +233,7 @@ class Program:
         return index
 
     def methods_named(self, name: str) -> Sequence[UnitId]:
-        """Those of the top-level classes."""
+        """The methods of that name in top-level classes."""
         return self._methods_by_name.get(name, ())
 
     @cached_property

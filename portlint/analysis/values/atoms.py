@@ -28,7 +28,7 @@ class Unknown(NamedTuple):
 
 
 class Absent(Unknown):
-    """A key that an object was written without. A default applies; with none, it is unknown."""
+    """A key that an object literal lacks. A destructuring default applies; else it is unknown."""
 
 
 class Scalar(NamedTuple):
@@ -114,7 +114,7 @@ class Allocation(NamedTuple):
     frame: Frame
     node: NodeId
     aliased_stores: Callable[[Frame, NodeId], Values]
-    """Given the other two, what is stored in a mapping through other names."""
+    """Gives, for that frame and node, what is stored in a mapping through other names."""
 
 
 class Collection(NamedTuple):
@@ -122,7 +122,7 @@ class Collection(NamedTuple):
     exact: bool = True
     """False when each item may stand for any number of them."""
     sealed: bool = False
-    """Nothing else can have been put in it, so when it is empty it really is."""
+    """Nothing else can have been put in it, as in a tuple. So if it looks empty, it is."""
     placed: int = 0
     """If it is not exact, how many of its first items still stand for one each, in their places."""
     origins: tuple[Allocation, ...] = ()
@@ -141,7 +141,7 @@ class Table(NamedTuple):
 
 
 class Metadata(NamedTuple):
-    """A call that stands beside a declared type, by which a framework may supply the value."""
+    """A call in an annotation, such as `Depends(make)`, by which a framework supplies the value."""
 
     result: Lazy
     via: Provenance = ()
@@ -226,7 +226,7 @@ def join(groups: Iterable[Values]) -> Values:
 
 
 def distinct(atoms: Iterable[Atom]) -> Values:
-    """Texts that read the same, and unknowns, are one atom that has come by all their ways."""
+    """Merges all unknowns, and all texts that read the same, uniting their provenance."""
     found: dict[object, Atom] = {}
     for atom in atoms:
         kind = type(atom)
@@ -245,13 +245,14 @@ def distinct(atoms: Iterable[Atom]) -> Values:
 
 
 def _widened(atoms: list[Atom]) -> list[Atom]:
-    """Many vague texts say no more than their known beginnings do."""
+    """Cuts many texts with several holes down to their known beginnings, which cover them."""
     vague = {id(a): a for a in atoms if type(a) is Text and _VAGUE.search(a.skeleton)}
     if len(vague) <= Limits.variants:
         return atoms
     beginnings: dict[object, Text] = {}
     for text in vague.values():
-        if login := _LOGIN.search(text.skeleton):  # A URL's host lies beyond it.
+        # The host comes after the login, and must be kept.
+        if login := _LOGIN.search(text.skeleton):
             hidden = Text.unknown(text.cut(*login.span()).via)
             text = Text.join([text.cut(0, login.start()), hidden, text.cut(login.end())])
         host = text.skeleton.index("@") + 2 if login else 1
@@ -271,7 +272,7 @@ def provenance_of(atoms: Iterable[Atom]) -> Provenance:
 
 
 def tagged(values: Values, via: Provenance) -> Values:
-    """The same values, having come by these marks too."""
+    """The same values, with these marks added to their provenance."""
     return tuple([_tagged(atom, via) for atom in values]) if via else values
 
 
@@ -299,7 +300,7 @@ def is_none(atom: Atom) -> bool:
 
 
 def is_blank(atom: Atom | None) -> bool:
-    """Whether a function learns no more from this than it assumes of any caller."""
+    """Whether the atom tells a function no more than an unknown argument would."""
     if isinstance(atom, Text):
         return atom.skeleton == HOLE and atom.filled[0].kind == "unknown"
     if isinstance(atom, Instance):
@@ -310,7 +311,7 @@ def is_blank(atom: Atom | None) -> bool:
 
 
 def filled_in_later(values: Values) -> Values:
-    """A variable that only ever holds None or `()` is set by code that is not followed."""
+    """Adds an unknown to a variable that holds only None or `()`: unseen code must set it."""
     if all((is_none(atom) or atom == EMPTY_TUPLE) and not was_passed(atom.via) for atom in values):
         return values + UNKNOWN
     return values

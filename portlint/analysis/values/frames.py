@@ -24,7 +24,7 @@ class Budget:
 
 class Budgeted:
     budget: Budget | None = None
-    """That of the question which made it."""
+    """The budget of the question that made it."""
     depth = 0
     """How many calls deep it is."""
 
@@ -61,7 +61,7 @@ class Frame(Budgeted):
         """Parameters that a call settles. None means left out, so the default applies."""
 
     def twin(self) -> Frame:
-        """The same run, with nothing worked out yet."""
+        """A frame for the same call, with nothing evaluated yet."""
         twin = Frame(self.code, self.scope, self.parent, self.caller)
         twin.given, twin.depth, twin.mark = self.given, self.depth, self.mark
         twin.open_in, twin.level, twin.budget = self.open_in, self.level, self.budget
@@ -69,9 +69,9 @@ class Frame(Budgeted):
 
 
 class Construction(Budgeted, Mark):
-    """One call of a class, which is also the mark on what that call passed.
+    """One call of a class. It is also the mark on the values that the call passed.
 
-    With no `arguments` it stands for every call, or for an instance that no call makes.
+    With no `arguments` it stands for any call, or for an instance that no call makes.
     """
 
     def __init__(self, frame: Frame, site: Origin | None = None, *, is_any: bool = False) -> None:
@@ -85,7 +85,8 @@ class Construction(Budgeted, Mark):
         self.is_constant = site is None and not is_any
         self.attributes: dict[object, Values] = {}
         self.initialisers: dict[Place, list[Frame]] = {}
-        """Those that it runs, as each class that its instance may be of."""
+        """The frames of the initialisers that it runs, for each class that the instance may have.
+        """
 
 
 class Gap(Mark):
@@ -105,14 +106,14 @@ class Gap(Mark):
         self.frame = frame
         self.node = node
         self.thing = thing
-        """The outside thing that was taken for text here."""
+        """The external value that was used as text here."""
         self.is_escape = is_escape
         """The node hands a container or an object to code that may change it unseen."""
         self.rest = self
 
 
 LIMIT = Mark()
-"""The gap is there because a limit was reached."""
+"""On an unknown that stands for values which a limit cut off."""
 LIMIT.rest, LIMIT.from_caller = LIMIT, False
 
 LEFT_OUT = Mark()

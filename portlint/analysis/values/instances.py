@@ -1,4 +1,4 @@
-"""What an instance holds has come wherever the instance has."""
+"""Passes an instance's provenance on to the values of its attributes."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, cast
@@ -22,7 +22,7 @@ from portlint.analysis.values.text import Text
 
 
 def seen_through(instance: Instance, name: str, atom: Atom) -> Values:
-    """An attribute's value, with the instance's `via` on `self` and on what was passed in."""
+    """An attribute's value, marked with the instance's provenance if the constructor passed it."""
     if isinstance(atom, Function) and isinstance(atom.receiver, Instance):
         return (atom.bound_to(Instance(*atom.receiver[:-1], instance.via)),)
     if instance.construction.is_constant:  # A member of an enumeration is its value.
@@ -39,7 +39,7 @@ def seen_through(instance: Instance, name: str, atom: Atom) -> Values:
             ]
             return (atom._replace(entries=tuple(held)),)
         return (atom,)
-    # A call that passes an object tells nothing about those of its attributes that are unknown.
+    # A call that passes an object is no place to report the attributes that stay unknown.
     pieces = atom.pieces if isinstance(atom, Text) else ()
     tells = any(p.kind != "unknown" and instance.construction in p.via for p in pieces)
     is_known = tells or not (pieces or isinstance(atom, Unknown))
@@ -50,14 +50,14 @@ def seen_through(instance: Instance, name: str, atom: Atom) -> Values:
 
 def _kept(via: Provenance, instance: Instance) -> Iterator[Mark]:
     for mark in via:
-        if mark not in instance.via:  # It is on the attribute itself.
+        if mark not in instance.via:  # The mark is for this attribute, and not the whole instance.
             yield mark
         elif mark.rest:
             yield mark.rest
 
 
 def missing(instance: Instance, name: str) -> Values:
-    """An attribute that the class never sets."""
+    """The value of an attribute that the class never sets."""
     return (Unknown(still_open(_for_attribute(instance.via, name, False))),)
 
 
@@ -80,7 +80,7 @@ class _Held(NamedTuple):
 
 
 def _held(instance: Instance, name: str, member: Lazy) -> Lazy:
-    """Only once, since a container may hold a copy of itself."""
+    """Wraps the member, unless it is wrapped already: a container may hold a copy of itself."""
     inner: object = member
     while type(inner) is _Held:
         if inner.instance == instance:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 class Mark:
     rest: Mark | None = None
-    """What an unknown that is computed from the marked value keeps of the mark."""
+    """The mark that an unknown gets if it is computed from the marked value, if any."""
     from_caller = True
 
 
@@ -35,15 +35,15 @@ class Passed(Mark):
         self.construction = construction
         """For the call of an initialiser, the construction that it is part of."""
         self.site = site
-        """Where one initialiser hands over to another."""
+        """Where one initialiser calls another, as in `super().__init__(…)`."""
 
 
 ANY_CALL = Passed()
-"""Stands for every call that is only evaluated, so that equal results stay equal."""
+"""The mark of every call that is evaluated for its result alone, so that results compare equal."""
 
 
 class Open(Mark):
-    """The callers of a function, or those that construct a class, may yet decide the value."""
+    """The value comes from a parameter or a constructor's argument, so callers may know it."""
 
     __slots__ = ("_attributes", "input", "level", "on_default", "rest", "whole", "wrapper")
 
@@ -62,12 +62,13 @@ class Open(Mark):
         """A parameter, or an attribute of the instance; empty for the instance as a whole."""
         self.on_default = on_default
         self.whole = whole
-        """If this is on a part of a value, such as an attribute, the mark on the value."""
+        """If the mark is on a part of a value, such as an attribute, the mark on the whole value.
+        """
         self.rest = self if whole else Open(wrapper, level, input, on_default, self)
         self._attributes: dict[tuple[str, bool], Open] = {}
 
     def of(self, attribute: str, on_default: bool) -> Open:
-        """From the mark on an instance, the one on an attribute that its constructor decides."""
+        """Given the mark on an instance, the mark on an attribute that its constructor decides."""
         key = (attribute, on_default)
         if key not in self._attributes:
             self._attributes[key] = Open(self.wrapper, self.level, attribute, on_default)
@@ -75,7 +76,7 @@ class Open(Mark):
 
 
 def was_passed(via: Provenance) -> bool:
-    """Whether some caller has a say in the value."""
+    """Whether the value depends on some caller's argument."""
     return any(mark.from_caller for mark in via)
 
 
@@ -91,5 +92,5 @@ def union(first: Provenance, second: Provenance) -> Provenance:
 
 
 def still_open(via: Provenance) -> Provenance:
-    """What a part of an unknown thing keeps: a caller may yet reveal it, but none has."""
+    """The marks for a value that is computed from an unknown with this provenance."""
     return tuple(dict.fromkeys([mark.rest for mark in via if mark.rest])) if via else via

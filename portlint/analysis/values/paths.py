@@ -19,7 +19,11 @@ def has_root(path: Text) -> bool:
 
 
 def joined(parts: tuple[Text, ...], *, is_path: bool = False, resets: bool = True) -> Text:
-    """Only a part known to be absolute starts again: an unknown one is taken for a name."""
+    """Joins paths.
+
+    Unsound: an unknown part is taken for a relative name, though an absolute one would discard the
+    parts before it.
+    """
     pieces: list[Text | str] = []
     ends_in_name = False
     for part in parts:

@@ -1,4 +1,4 @@
-"""Each conditional change doubles the versions of a container or an object, so many are pooled."""
+"""Merges the many versions of a container or an object. Each conditional change doubles them."""
 
 from collections import defaultdict
 from typing import Any, NamedTuple, cast
@@ -71,7 +71,7 @@ class _AnyOf(NamedTuple):
 
 
 class _Perhaps(NamedTuple):
-    """A key with a second option does not hide earlier entries. Equal ones can be pooled."""
+    """A key that may be missing, and so does not hide earlier entries. Equal ones can be pooled."""
 
     key: Lazy
 

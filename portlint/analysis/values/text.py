@@ -16,7 +16,7 @@ NAME = "a name"
 """The note on an unknown that holds no separator, such as an id."""
 
 _OVERHEAD = 32
-"""What a piece counts for beside its characters, so that text of many holes ends too."""
+"""Each piece counts for this many characters more, so that a text of many holes is bounded."""
 _new = tuple.__new__
 _KIND_AND_TEXT = itemgetter(0, 1)
 
@@ -75,7 +75,7 @@ class Text(NamedTuple):
     @property
     def literal(self) -> str | None:
         """The whole text, if all of it is known."""
-        if len(pieces := self.pieces) == 1:  # As every key of a table is.
+        if len(pieces := self.pieces) == 1:  # This is the commonest case, so it has a fast path.
             return pieces[0].text if pieces[0].kind == "literal" else None
         skeleton = self.skeleton
         return None if HOLE in skeleton else skeleton
