@@ -1,7 +1,7 @@
 """Every bound on the analysis.
 
 Each depends on one question's own input, and never on what was asked before it. Past one, a value
-is widened to an unknown or a wrapper reports its own line: nothing is dropped.
+is widened to an unknown or a wrapper reports its own line. Only `object_flow_units` can drop one.
 """
 
 
@@ -30,6 +30,8 @@ class Limits:
     """Wrappers through which a caller is asked for an attribute or item of its argument."""
     flow_steps = 4000
     """Uses that one flow follows."""
+    flow_steps_after_escape = 100
+    """Uses that it goes on for once the value is unknown anyway."""
     flow_depth = 6
     """Containers and functions around a value that is followed."""
     flow_calls = 3
@@ -37,6 +39,6 @@ class Limits:
     flow_units = 48
     """Units that one flow reads."""
     object_flow_units = 8
-    """The same for an object, whose stores can also be found by their attribute's name."""
+    """The same for an object. Past it, stores are found by name: see `flow.flows._is_likely`."""
     shared_stores = 16
     """Units that assign one attribute of a shared object, such as `app.state.cache`."""

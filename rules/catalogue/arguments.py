@@ -51,7 +51,7 @@ def applies(call: Arguments, spec: Spec) -> list[Value] | None:
     for condition in listed(spec.get("unless")):
         if given := argument(call, condition, surely=not condition.get("unpacked")):
             others = [option for option in given.options() if not _meets(option, condition)]
-            if not others:
+            if not (others or _may_lack_key(call, condition)):
                 return None
             deciders += others
     for condition in listed(spec.get("when")):
@@ -63,6 +63,13 @@ def applies(call: Arguments, spec: Spec) -> list[Value] | None:
             return None
         deciders.append(given)
     return deciders
+
+
+def _may_lack_key(call: Arguments, condition: Spec) -> bool:
+    """Whether the argument may be one of several mappings, of which only some have the key."""
+    whole = argument(call, {name: part for name, part in condition.items() if name != "key"})
+    mappings = [each for each in whole.options() if each.is_mapping] if whole else []
+    return any(within(each, condition, surely=True) is None for each in mappings)
 
 
 def _meets(option: Value, condition: Spec) -> bool:

@@ -16,15 +16,6 @@ def names(count):
     return repr([f"V{n}" for n in range(count)])
 
 
-def far_store(statement):
-    """An object is passed down more functions than its flow may read, and the last changes it."""
-    return (
-        "class Box:\n def __init__(self): self.name = 'A'\n"
-        + lines("def f{n}(box): f{next}(box)", 10)
-        + f"def f10(box): {statement}\nmade = Box()\nf0(made)\nos.getenv(made.name)"
-    )
-
-
 PROGRAMS = {
     "call_depth": lines("def f{n}(x): return f{next}(x)", 12)
     + "def f12(x): return x\nos.getenv(f0([os.sep + 'A'])[0])",
@@ -49,6 +40,9 @@ PROGRAMS = {
     "flow_steps": "xs = ['A']\nys = xs\n"
     + f"print({'ys, ' * 4100})\n"
     + "zs = ys\nzs.append('B')\nos.getenv(xs[-1])",
+    "flow_steps_after_escape": "xs = ['A']\nys = xs\ninput()(ys)\n"
+    + f"print({'ys, ' * 200})\n"
+    + "zs = ys\nzs.append('B')\nos.getenv(xs[-1])",
     "flow_depth": f"xs = ['A']\nys = {'[' * 8}xs{']' * 8}\n"
     + f"ys{'[0]' * 8}.append('B')\nos.getenv(xs[-1])",
     "flow_calls": lines("def f{n}(xs, x): f{next}(xs, x)", 5)
@@ -57,7 +51,10 @@ PROGRAMS = {
     + "def f50(xs): xs.append('B')\nxs = ['A']\nf0(xs)\nos.getenv(xs[-1])",
     "shared_stores": "from flask import g\ndef read(): os.getenv(g.name)\n"
     + lines("def f{n}(): g.name = 'V{n}'", 20),
-    "object_flow_units": far_store("setattr(box, input(), 'B')"),
+    "object_flow_units": "class Box:\n def __init__(self): self.secret = 'A'\n"
+    + lines("def f{n}(box): f{next}(box)", 10)
+    + "def f10(box): pass\ndef g(other): other.secret = 'B'\n"
+    + "made = Box()\nf0(made)\nos.getenv(made.secret)",
 }
 
 

@@ -58,7 +58,7 @@ def test_the_names_of_files(path):
 def test_unrelated_classes_with_the_same_members(path):
     for case in some_cases(path, 6, lambda case: any("class " in s for s in case.files.values())):
         names = set(re.findall(r"def (\w+)\(self", "".join(case.files.values())))
-        body = "".join(f" def {name}(self, *a): return a[0].{name}\n" for name in sorted(names))
+        body = "".join(f" def {name}(self, *a): return not a[0].{name}\n" for name in sorted(names))
         unrelated = "".join(f"class Unrelated{n}:\n pass\n{body}" for n in range(40))
         found = facts({**case.files, "unrelated.py": unrelated})
         assert {each for each in found if each[0] != "unrelated.py"} == facts(case.files), case.name

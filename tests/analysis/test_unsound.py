@@ -31,6 +31,9 @@ MISSED = {
         "class Page:\n    def write_text(self, text): pass\n"
         "open('OLD', 'w')\n(Page() if input() else vendor.NEW['a'][input()]).write_text('')"
     ),
+    "a decorator replaces a function's result": (
+        "def swap(f): return lambda: 'NEW'\n@swap\ndef name(): return 'OLD'\nos.getenv(name())"
+    ),
     "globals() replaces a function": (
         "def name(): return 'OLD'\nglobals()[input()] = lambda: 'NEW'\nos.getenv(name())"
     ),

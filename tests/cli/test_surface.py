@@ -43,8 +43,8 @@ NAMES = {
     api: """
         DYNAMIC ENDLESS HOLE NAME Attribute Binding Call Change ClassEvent Contract Definition
         Directive Entry Escape Field FieldRead Finding Found Hook Literal Mapping Mount
-        PortlintError Problem Project Reference Sample Service Site Step Survey Text Undecided
-        Use Value Variable about_entry attribute_of behaves_like comment_for field_of
+        PortlintError Problem Project Reference Sample Service Site Step Survey Text TrailStep
+        Undecided Use Value Variable about_entry attribute_of behaves_like comment_for field_of
         from_rows identifiers inputs on_binding on_call on_class on_escape on_mapping
         on_method on_reference on_text project_rule result_of rule shared_state transparent
         undeclared uses""",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from portlint.analysis.discover.effects import Effect, Effects, Stop, Why
 from portlint.analysis.index.program import Code, Program
+from portlint.ir.nodes import Call, NodeId
 from portlint.model.records import Cause
 
 
@@ -44,11 +45,8 @@ class Causes:
         scope, waits_for = code.graph.scopes[scope_id], effect.waits_for
         if not waits_for or scope.definition is None:  # Its callers were not looked for.
             return False
-        if (
-            code.is_decorated(scope.definition)
-            and (code, scope.definition) in self._effects.escaped
-        ):
-            return True
+        if (code, scope.definition) in self._effects.escaped:
+            return _is_served(code, scope.definition)
         if not (waits_for.isdisjoint(self._called) and waits_for.isdisjoint(self._effects.escaped)):
             return False
         # A method with a common name, such as `get`, may have callers that were not found.
@@ -56,3 +54,11 @@ class Causes:
         return scope.name == code.file.language.initialiser or (
             is_found and scope.name[:1].isalpha()
         )
+
+
+def _is_served(code: Code, definition: NodeId) -> bool:
+    """Whether a decorator gives it to a framework. With `@x.register`, the project may call it."""
+    users = map(code.nodes.__getitem__, code.graph.users[definition])
+    decorators = [user.callee for user in users if type(user) is Call and user.decorating]
+    named = (code.nodes[getattr(code.nodes[each], "callee", each)] for each in decorators)
+    return bool(decorators) and all(getattr(each, "name", "") != "register" for each in named)

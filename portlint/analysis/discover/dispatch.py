@@ -218,8 +218,11 @@ class Dispatch:
         self, context: CallContext, name: str, call: Invocation, carried: Values
     ) -> None:
         may_call = not self._evaluator.never_calls_back(name, call.arguments, call.frame)
-        self.escapes.note(context, may_call)
         gives_it_back = self._evaluator.language(call.frame).passing(name) is Passing.ITSELF
+        is_decorator = getattr(call.frame.code.nodes[call.node], "decorating", False)
+        # A function is followed through the result; a class or an object is not.
+        is_hidden = gives_it_back and not is_decorator and Function not in map(type, carried)
+        self.escapes.note(context, may_call or is_hidden)
         if (may_call or gives_it_back) and any(map(self._tracking.is_wrapper, carried)):
             self._facts.given_a_wrapper.add(call.frame.code.id, call.node)
 
@@ -237,11 +240,9 @@ class Dispatch:
             others = tuple(each for each in carried if each not in forward.callee)
             if forward.partial and isinstance(callee, Function):
                 self._wrappers.enter_partly(context, callee, inner, bool(others))
-            elif isinstance(callee, (Function, Class)) and not forward.partial:
+            elif not forward.partial:
                 self.dispatch(context, (callee,), inner, others)
-            elif not forward.partial or (
-                isinstance(callee, ExternalRef) and forward.arguments.positional
-            ):
+            elif isinstance(callee, ExternalRef) and forward.arguments.positional:
                 self.dispatch(context, (callee,), inner)
         return True
 

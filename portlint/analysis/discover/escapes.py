@@ -85,9 +85,10 @@ class Escapes:
         decorated = [
             (context.code, each) for each in arguments_of(context.code.nodes[context.node])
         ]
-        for atom in evaluator.evaluate(context.node, frame):
+        results = evaluator.evaluate(context.node, frame)
+        for atom in (each for result in results for each in self._wrappers_in(result)):
             # A function defined inside the decorator has no seen caller, so it is reported anyway.
-            if type(atom) is Function and atom.frame.scope == TOP and atom.place not in decorated:
+            if atom.frame.scope == TOP and atom.place not in decorated:
                 self._facts.effects.escape(atom.place, context.stop, ())
 
     def of_special_methods(self, context: CallContext, operand: NodeId) -> None:

@@ -212,7 +212,9 @@ class Tracking:
             passes_on = (
                 self._evaluator.calls.special_methods(v, "missing attribute") for v in values
             )
-            is_ours = any(self.is_wrapper(each) or type(each) is Instance for each in given)
+            is_ours = any(
+                self.is_wrapper(each) or type(each) in (Class, Instance) for each in given
+            )
             if is_ours or self._is_watched_everywhere(given) or (given and any(passes_on)):
                 return True
         return self.any_tracked(values)

@@ -32,6 +32,7 @@ from portlint.analysis.values.atoms import (
     tagged,
 )
 from portlint.analysis.values.frames import Frame
+from portlint.analysis.values.instances import HeldMember
 from portlint.analysis.values.marks import Open, Provenance
 from portlint.analysis.values.pooling import perhaps, pooled
 from portlint.analysis.values.text import NAME, Text
@@ -91,8 +92,9 @@ def tagged_lazily(member: Lazy, via: Provenance) -> Lazy:
 
 
 def untagged(member: Lazy) -> Lazy:
-    inner: object = member
-    while type(inner) is _Tagged:
+    """The member without the provenance of the containers and objects around it."""
+    inner: Any = member
+    while type(inner) in (_Tagged, HeldMember):
         inner = inner.member
     return cast(Lazy, inner)
 
@@ -201,10 +203,7 @@ def _passes(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
         return []
     element = found.pop()
     atoms = evaluator.evaluate(element, frame) if code.scope_of[element] == frame.scope else ()
-    # With an unknown key, separate passes gain little, and such loops often copy whole mappings.
-    is_worth_it = (
-        1 < len(atoms) <= (Limits.variants if Unknown in map(type, atoms) else Limits.combinations)
-    )
+    is_worth_it = 1 < len(atoms) <= Limits.combinations
     frames = [frame.twin() for _ in atoms] if is_worth_it else []
     for one, atom in zip(frames, atoms, strict=False):
         one.values = _OnePass(evaluator, frame, element, atom)
@@ -257,7 +256,12 @@ def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, 
             continue
         options = key()
         if matches is None or not matches.isdisjoint(map(constant_of, options)):
-            found.append(value())
+            values = value()
+            is_named = not wanted.isdisjoint(filter(None, map(constant_of, options)))
+            is_mixed = min(len(options), len(values)) > Limits.variants
+            found.append(
+                _without_data(values) if matches and (is_mixed or not is_named) else values
+            )
             if sure := is_one and len(options) == 1 and constant_of(options[0]) in wanted:
                 break
     values = tagged(join(reversed(found)), mapping.via)
@@ -265,6 +269,11 @@ def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, 
     chosen_by = () if all(type(atom) is Unknown for atom in values) else provenance_of(keys)
     chosen_by = tuple(mark.rest or mark if type(mark) is Open else mark for mark in chosen_by)
     return tagged(values, chosen_by), tagged(join(opaque), mapping.via), sure
+
+
+def _without_data(values: Values) -> Values:
+    """For an entry that may have any of many keys: its texts would be wrong for most of them."""
+    return join([derived(each) if type(each) in (Text, Scalar) else (each,) for each in values])
 
 
 def computed(tables: Values, name: str, surely: bool = False) -> Values:
@@ -312,8 +321,7 @@ def _at(evaluator: Evaluator, base: Collection, index: Atom) -> Values:
 
 def elements(evaluator: Evaluator, iterables: Values) -> Values:
     if len(iterables) > 1 and any(type(each) is Collection and each.items for each in iterables):
-        # Unsound: an empty list beside a filled one is taken for the same list before it was
-        # filled.
+        # An empty list beside a filled one is the same list before it was filled.
         iterables = tuple(each for each in iterables if type(each) is not Collection or each.items)
     return join([_elements(evaluator, iterable) for iterable in iterables])
 

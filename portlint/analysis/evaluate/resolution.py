@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from portlint.analysis.evaluate.calls import FIRST_PARTY
 from portlint.analysis.flow.paths import Passing
 from portlint.analysis.flow.resolver import CallStack, FunctionTarget, Owner, RecordTarget, Target
+from portlint.analysis.flow.uses import NodeUse, uses_of
 from portlint.analysis.index.program import Code, Place, UnitId
 from portlint.analysis.values.atoms import (
     Atom,
@@ -37,7 +38,11 @@ class Resolution:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
         self.program = evaluator.program
+        self._uses = cache(lambda code, node: list(uses_of(code, node)))
         self._frames = cache(lambda stack: frames_along(evaluator, stack))
+
+    def uses_of(self, code: Code, node: NodeId) -> list[NodeUse]:
+        return self._uses(code, node)
 
     def values(self, code: Code, node: NodeId, stack: CallStack) -> Values:
         evaluator = self.evaluator

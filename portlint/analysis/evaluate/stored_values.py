@@ -68,6 +68,8 @@ class StoredValues:
         code, node = (store.stack[0] if store.stack else store)[:2]
         scope = code.scope_of[node]
         is_here = scope != TOP and origin and (origin.code, origin.scope) == (code, scope)
+        # Stores that read each other back would be evaluated in every possible order.
+        is_here = is_here and ir.Changed not in map(type, _inputs(*store[:2]))
         if not (scope == TOP or is_here or _copies_variables(store)):
             return self._elsewhere(read, *store[:3])
         key = (read, *store[:3], origin if is_here else None)

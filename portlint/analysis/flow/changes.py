@@ -21,6 +21,7 @@ from portlint.analysis.limits import Limits
 from portlint.ir import nodes as ir
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
+from portlint.ir.operands import alternatives
 from portlint.ir.outline import COMPUTED
 
 Shape = Literal["list", "mapping", "object", "tree"]
@@ -87,6 +88,7 @@ class _Search:
         self._is_lost = False
         self._shared_at: list[tuple[int, NodeId]] = []
         """The places, in the order of its file, where its own variable hands it to another."""
+        self._first_names: set[str] = set()
         self._is_kept = False
         self._returns: list[FlowStep] = []
 
@@ -101,8 +103,11 @@ class _Search:
         return Changes(tuple(stores), self._escape, self._is_lost)
 
     def _walk(self) -> None:
+        steps_left = Limits.flow_steps_after_escape
         for step in self._flow:
             use, point = step
+            if self._escape and not (steps_left := steps_left - 1):
+                return  # The unknown for the escape covers the stores that are left.
             self._is_kept |= self._outlives_the_call(step)
             if use.kind == "changed" and not point.path:
                 is_own = point.variable != ALIASED
@@ -121,6 +126,9 @@ class _Search:
         outcome = self._flow.follow(step)
         is_followed = outcome < Outcome.STOPPED
         is_shared = (is_followed and use.kind in _SHARES_IT) or self._is_renamed(step)
+        if use.kind == "bound" and not point.variable and use.name:
+            self._first_names.add(use.name)
+            is_shared |= len(self._first_names) > 1  # `a = b = []`
         if is_shared and point.variable != ALIASED:
             self._shared_at.append((point.code.id[1], use.user))
         if is_followed:
@@ -137,17 +145,22 @@ class _Search:
                 self._escape = self._escape or (point.code, use.user)
 
     def _may_set_attributes(self, step: FlowStep) -> bool:
-        """Whether the object goes to a standard function, such as `operator.methodcaller`.
+        """Whether the object goes to an unknown callback, or a standard function such as `map`.
 
         Unsound: a third party's code is taken not to assign the project's attributes, and the
         project's own stores are found by name. Otherwise no object that a framework holds
         would be known.
         """
         use, point = step
+        nodes = point.code.nodes
         is_given = use.kind == "argument" and not point.path
         targets = self._resolver.targets(point.code, use.user, point.stack) if is_given else ()
-        names = (each for each in targets if isinstance(each, str))
-        return any(n in _BIND_THIS or self._resolver.is_standard(point.code, n) for n in names)
+        names = [each for each in targets if isinstance(each, str)]
+        callees = alternatives(nodes, getattr(nodes[use.user], "callee", use.user))
+        is_called_back = "" in names and all(type(nodes[each]) is ir.Parameter for each in callees)
+        return is_called_back or any(
+            n in _BIND_THIS or self._resolver.is_standard(point.code, n) for n in names
+        )
 
     def _goes_on_as_itself(self, step: FlowStep) -> bool:
         """A copy of an object counts as the object, and a part of a tree as the tree."""
@@ -176,7 +189,10 @@ class _Search:
             )
         if use.kind == "argument":
             targets = self._resolver.targets(code, use.user, point.stack)
-            return all(self._only_reads(step, each) for each in targets)
+            # In `f([…])` nothing else has the list, so nothing can see a change to it.
+            is_only_use = (code, point.node) == self._origin and use.operand == point.node
+            is_unshared = is_only_use and type(code.nodes[point.node]) is not ir.Call
+            return is_unshared or all(self._only_reads(step, each) for each in targets)
         if use.kind != "receiver" or point.path:
             return False
         if use.name == "__dict__":
@@ -185,6 +201,9 @@ class _Search:
             return True  # Its own methods are followed from their `self`.
         calls = list(calls_of(code, use.user))
         if calls and use.name in language.container_changers:
+            if self._resolver.passing(code, f".{use.name}") is Passing.ITSELF:
+                for call in calls:  # `map.set(…).set(…)`
+                    self._flow.add(point.at(call))
             return any(type(code.nodes[u]) is ir.Changed for u in code.graph.users[use.operand])
         is_listed = self._resolver.passing(code, f".{use.name}") is not None
         return (is_listed or self._shape == "tree") and use.name not in language.container_changers

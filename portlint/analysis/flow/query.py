@@ -126,7 +126,7 @@ class Flow:
     def _steps(self) -> Iterator[FlowStep]:
         while self._certain or self._doubtful:
             point = (self._certain or self._doubtful).popleft()
-            for use in uses_of(point.code, point.node):
+            for use in self._resolver.uses_of(point.code, point.node):
                 key = (use.kind, use.user, use.operand, point.code, *point[2:])
                 if use.kind not in ("defaulted", "fallback") and key not in self._seen:
                     self._seen.add(key)
@@ -398,7 +398,7 @@ class Flow:
                 scope = callee.graph.scopes[getattr(callee.nodes[definition], "scope", TOP)]
                 for parameter in scope.parameters[atom.receiver is not None :]:
                     self.add(
-                        Point(callee, parameter, point.path[1:], (), ALIASED, is_certain=False)
+                        Point(callee, parameter, point.path[1:], (), ALIASED, point.is_certain)
                     )
 
     def _entered(

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from portlint.analysis.flow.paths import Passing
+from portlint.analysis.flow.uses import NodeUse
 from portlint.analysis.index.program import Code, Place, Program, UnitId
 from portlint.analysis.values.atoms import Values
 from portlint.ir.nodes import NodeId
@@ -47,6 +48,9 @@ Target = FunctionTarget | RecordTarget | str
 
 class Resolver(Protocol):
     program: Program
+
+    def uses_of(self, code: Code, node: NodeId) -> Sequence[NodeUse]:
+        """The same as `uses.uses_of`, remembered: many flows pass through one node."""
 
     def values(self, code: Code, node: NodeId, stack: CallStack) -> Values: ...
 

@@ -201,7 +201,7 @@ class Imports:
                 yield source
 
     def all_importers(self, file: File, name: str) -> Iterator[tuple[File, str, str]]:
-        """Each file that imports the name, directly or not, with its local and its original name."""
+        """Each file that imports the name, directly or not, with its local and original names."""
         holders, seen = [(file, name)], {(file, name)}
         for holder, member in holders:
             for importer, _, local in self.importers(holder.path, member):

@@ -68,7 +68,7 @@ def _for_attribute(via: Provenance, name: str, is_default: bool) -> Provenance:
     )
 
 
-class _Held(NamedTuple):
+class HeldMember(NamedTuple):
     """A member of a container that an instance holds. Equal ones can be pooled."""
 
     instance: Instance
@@ -82,8 +82,8 @@ class _Held(NamedTuple):
 def _held(instance: Instance, name: str, member: Lazy) -> Lazy:
     """Wraps the member, unless it is wrapped already: a container may hold a copy of itself."""
     inner: object = member
-    while type(inner) is _Held:
+    while type(inner) is HeldMember:
         if inner.instance == instance:
             return member
         inner = inner.member
-    return cast(Lazy, _Held(instance, name, member))
+    return cast(Lazy, HeldMember(instance, name, member))

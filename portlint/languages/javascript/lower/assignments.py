@@ -71,13 +71,13 @@ class Assignments(Expressions):
             self.bind(field(target, "left"), self.add(ir.Fallback(value, default, span)))
         elif kind == "subscript_expression":
             base = self.lower(field(target, "object"))
-            self._set(base, self.lower(field(target, "index")), value, span)
+            self.set_member(base, self.lower(field(target, "index")), value, span)
         elif kind == "member_expression":
             if variable := self.variable_of(target):
                 self.assign(variable, value, span)
             else:
                 base = self.lower(field(target, "object"))
-                self._set(base, self.key(field(target, "property")), value, span)
+                self.set_member(base, self.key(field(target, "property")), value, span)
 
     def lower_argument(self, node: Node) -> NodeId:
         """Lowers an argument or a default. An object literal there has only the keys it shows."""
@@ -131,7 +131,7 @@ class Assignments(Expressions):
             elif part.is_named and not part.is_extra:
                 self.bind(part, self.add(ir.Item(whole, self.constant(position), span)))
 
-    def _set(self, base: NodeId, key: NodeId, value: NodeId, span: Span) -> None:
+    def set_member(self, base: NodeId, key: NodeId, value: NodeId, span: Span) -> None:
         name = self.plain_name(key)
         if name and self.is_this(base):
             self.store(name, self.add(ir.Binding(name, value, None, span, is_field=True)))

@@ -21,7 +21,7 @@ from portlint.languages.javascript.syntax import (
 )
 
 _PROPERTY_TESTS = (b"Object.hasOwn", b"Reflect.has", b"Object.prototype.hasOwnProperty.call")
-_REFLECTIONS = (*_PROPERTY_TESTS, b"Reflect.get", b"Object.assign")
+_REFLECTIONS = (*_PROPERTY_TESTS, b"Reflect.get", b"Reflect.set", b"Object.assign")
 _IDIOMS = {
     *("hasOwnProperty", "hasOwn", "has", "get", "assign", "call", "apply", "bind"),
     *("replace", "replaceAll", "then", "catch", "finally", "set", *ITERATIONS),
@@ -175,6 +175,9 @@ class CallExpressions(Proxies):
             return self.operation("in", (others[0], subject), node)
         if spelling == b"Reflect.get":
             return self.item(subject, others[0], span)
+        if spelling == b"Reflect.set":
+            self.set_member(subject, others[0], others[1] if others[1:] else self.opaque(), span)
+            return self.opaque()
         copied = tuple((None, self.add(ir.Spread(other, span))) for other in others)
         if isinstance(target := self.graph.nodes[subject], ir.Mapping):
             return self.add(ir.Mapping(target.entries + copied, span))

@@ -135,7 +135,13 @@ class Declarations(CallExpressions):
             self.add(ir.Import(_name(source), None, self.at(source)))
 
     def on_import_alias(self, node: Node) -> None:
-        """`import a = b.c` names a namespace, which is not followed."""
+        """TypeScript's `import a = b.c`."""
+        local, *dotted = (each for part in parts(node) for each in _identifiers(part))
+        value = self.lower(dotted[0])
+        for member in dotted[1:]:
+            value = self.attribute(value, text(member), self.at(member))
+        self.scopes.declare([text(local)])
+        self.bind(local, value)
 
     # Exports
 
@@ -222,3 +228,8 @@ def prototype_methods(statements: Sequence[Node]) -> dict[str, dict[Node, Member
         if any(each.role == "method" for each in methods[name].values())
         or (name[0].isupper() and b"this." in (function.text or b""))
     }
+
+
+def _identifiers(name: Node) -> list[Node]:
+    """The parts of a dotted name."""
+    return [each for part in parts(name) for each in _identifiers(part)] or [name]

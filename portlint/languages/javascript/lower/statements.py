@@ -48,7 +48,11 @@ class Statements(Declarations):
                 self.lower(part)
 
     def on_labeled_statement(self, node: Node) -> None:
+        """A `break label` may come here from any point in the body."""
+        graph = self.graph
+        start, first_node = graph.snapshot(), len(graph.nodes)
         self.lower(field(node, "body"))
+        graph.merge(start, [graph.any_state_since(start, first_node), graph.snapshot()])
 
     def on_if_statement(self, node: Node) -> None:
         graph, ends = self.graph, []
@@ -91,14 +95,14 @@ class Statements(Declarations):
 
     def on_try_statement(self, node: Node) -> None:
         graph = self.graph
-        start = graph.snapshot()
+        start, first_node = graph.snapshot(), len(graph.nodes)
         handler = node.child_by_field_name("handler")
         is_caught = handler is not None and not _throws_or_exits(field(handler, "body"))
         with graph.branching(Conditionality.CAUGHT if is_caught else Conditionality.NONE):
             self.lower(field(node, "body"))
         tried = graph.snapshot()
         if handler:
-            graph.merge(start, [start, start._replace(values=tried.values)])
+            graph.restore(graph.any_state_since(start, first_node))
             error = handler.child_by_field_name("parameter")
             with (
                 self.scopes.block(names_in(error) if error else ()),
@@ -152,15 +156,24 @@ class Statements(Declarations):
         for name in names:
             self._run([child for child in node.children_by_field_name(name) if child.is_named])
 
-    # Jumps. `break label` and `continue label` are ignored, so the code they skip still counts.
+    # Jumps
 
     def on_break_statement(self, node: Node) -> None:
-        if not node.child_by_field_name("label"):
+        if node.child_by_field_name("label"):
+            self._jump_to_label()
+        else:
             (self.jumps.on_break or self.graph.break_or_continue)()
 
     def on_continue_statement(self, node: Node) -> None:
-        if not node.child_by_field_name("label"):
+        if node.child_by_field_name("label"):
+            self._jump_to_label()
+        else:
             self.graph.break_or_continue()
+
+    def _jump_to_label(self) -> None:
+        """Any enclosing loop may be the labelled one. The code that is skipped still counts."""
+        for loop in self.graph.body.loops:
+            loop.exits.append(self.graph.snapshot())
 
     def on_return_statement(self, node: Node) -> None:
         values = [self.lower(part) for part in parts(node)]

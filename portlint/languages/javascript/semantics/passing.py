@@ -15,7 +15,8 @@ _LISTED = {
         node:util.inspect node:util.isDeepStrictEqual .clear .debug .delete .end .endsWith .error
         .has .hasOwnProperty .includes .indexOf .info .join .json .keys .lastIndexOf .length .log
         .render .send .size .startsWith .toString .trace .warn .write""",
-    Passing.ITSELF: f"Object.freeze Object.seal Promise.resolve node:util.promisify {INJECTED}",
+    Passing.ITSELF: f"""Object.freeze Object.seal Promise.resolve node:util.promisify {INJECTED}
+        .add .set""",
     Passing.COPY: """globalThis.structuredClone .concat .filter .reverse .slice .sort .toReversed
         .toSorted""",
     Passing.MAPPED: ".every .findIndex .flat .flatMap .forEach .map .reduce .some",

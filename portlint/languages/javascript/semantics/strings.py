@@ -22,6 +22,11 @@ def _sliced(text: Text, start: int | None = None, end: int | None = None) -> Val
     return (strings.sliced(text, slice(start, end)),)
 
 
+def _substring(text: Text, *places: int) -> Values:
+    """It takes its ends in either order, and a negative one for 0."""
+    return _sliced(text, *sorted(max(each, 0) for each in places))
+
+
 def _split(text: Text, separator: str, limit: int | None = None) -> Values | None:
     return strings.split(text, "split", separator) if separator else None
 
@@ -31,7 +36,7 @@ METHODS: dict[str, Callable[..., Values | None]] = {
     "toUpperCase": lambda text: (text.mapped(str.upper),),
     "toLowerCase": lambda text: (text.mapped(str.lower),),
     "slice": _sliced,
-    "substring": _sliced,
+    "substring": _substring,
     "trim": lambda text: strings.trimmed(text, "strip"),
     "trimStart": lambda text: strings.trimmed(text, "lstrip"),
     "trimEnd": lambda text: strings.trimmed(text, "rstrip"),

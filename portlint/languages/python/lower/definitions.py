@@ -101,7 +101,7 @@ class Definitions(Expressions):
         ]
 
     def _decorate(self, definition: NodeId, decorators: list[tuple[NodeId, Span]]) -> None:
-        """Calls each decorator but ignores its result, since nearly all of them forward calls."""
+        """Calls each decorator. Unsound: the name keeps the bare function's result."""
         for decorator, span in decorators:
             self.add(ir.Call(decorator, (definition,), (), None, span, decorating=True))
 

@@ -46,8 +46,10 @@ class Mutations(Definitions):
             if isinstance(name, str):
                 taken = self.add(ir.Attribute(unknown, name, call.span))
                 self.add(ir.Call(unknown, (taken,), (), None, call.span))
-        elif getattr(node.func, "value", "") == "exec" and len(call.arguments) == 1:
-            if graph.body.kind == "top":  # The code may assign any of the module's names.
+        elif getattr(node.func, "value", "") == "exec":
+            # The code may assign any of the module's names, unless it is given others.
+            names = [last_name(getattr(each.value, "func", each.value)) for each in node.args[1:2]]
+            if names == ["globals"] or (not names and graph.body.kind == "top"):
                 self._set_computed(node, None, ("extend", None, self.add(ir.Opaque(call.span))))
         elif isinstance(node.func, cst.Name) and node.func.value not in _BUILTINS:
             graph.body.last_function_call = len(graph.nodes)

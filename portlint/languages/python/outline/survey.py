@@ -153,7 +153,7 @@ class UnitSurvey:
                 self._mutation(callee.value)
             if callee.attr in self._methods:
                 self.words.update(words.call(callee.attr, shape) for shape in _shapes(node))
-        if getattr(callee, "id", "") == "exec" and len(node.args) == 1:
+        if getattr(callee, "id", "") == "exec" and _runs_in_own_module(node):
             self.mutated.add(COMPUTED)
         if last_name(callee) in SETTERS and len(node.args) > 1:
             stack.append(_set_attribute(node))
@@ -315,6 +315,11 @@ def _set_attribute(call: ast.Call) -> ast.Attribute:
 
 def last_name(node: ast.expr) -> str:
     return getattr(node, "attr", None) or getattr(node, "id", "")
+
+
+def _runs_in_own_module(call: ast.Call) -> bool:
+    """`exec(code)` or `exec(code, globals())`"""
+    return all(last_name(getattr(each, "func", each)) == "globals" for each in call.args[1:2])
 
 
 def _shapes(call: ast.Call) -> list[int | str | None]:

@@ -115,7 +115,7 @@ class Python(Language):
         return name in _BUILTINS
 
     def is_special(self, member: str) -> bool:
-        return member.startswith("__")
+        return member.startswith("__") and member.endswith("__")
 
     def knows(self, name: str) -> bool:
         tables = (pathlib.FUNCTIONS, pathlib.CONSTANTS, collections.FUNCTIONS)
