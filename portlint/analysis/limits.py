@@ -22,6 +22,8 @@ class Limits:
     """Characters in a text, and a sixteenth as many in an outside name."""
     nesting = 2
     """Containers in containers, and attributes that are stored from attributes."""
+    members = 512
+    """Members of one value that are searched for a tracked one."""
     wrapper_calls = 12
     """Wrappers entered inside wrappers, from one call."""
     reach_of_a_detail = 3

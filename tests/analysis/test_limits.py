@@ -31,6 +31,9 @@ PROGRAMS = {
     "nesting": "class C:\n def __init__(self): self.a0 = 'A'\n"
     + lines(" def m{n}(self): self.a{next} = self.a{n}", 5)
     + "os.getenv(C().a5)",
+    "members": "def load(env): return ["
+    + ", ".join(map(str, range(600)))
+    + ", env['A']]\ninput()(load(os.environ))",
     "wrapper_calls": lines("def f{n}(x): return f{next}(x)", 40)
     + "def f40(x): os.getenv(x)\nf0('A')",
     "reach_of_a_detail": lines("def f{n}(x): f{next}(x)", 4)

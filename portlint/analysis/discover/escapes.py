@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, partial
+from itertools import islice
 
 from portlint.analysis.discover.contexts import CallContext
 from portlint.analysis.discover.events import Events
@@ -15,6 +16,7 @@ from portlint.analysis.evaluate.contents import with_members
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.flow.uses import is_called, uses_of
 from portlint.analysis.index.program import Place
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     Arguments,
     Atom,
@@ -60,7 +62,8 @@ class Escapes:
         returned, wrappers = cache(partial(self._returned, context)), set[Place]()
         for operand in (each for each in given if self._tracking.is_tracked(each, context)):
             values = evaluator.evaluate(operand, frame)
-            for atom in with_members(values):
+            held = self._tracking.tracked_in(values)
+            for atom in self._tracking.origins_of(operand, context) if held is None else held:
                 things = [atom, *self._given_by(atom)] if may_call else [atom]
                 for thing in (each for each in things if type(each) is ExternalRef):
                     listeners = self._hooks.under("escape", thing.name)
@@ -140,7 +143,7 @@ class Escapes:
         """What a function returns escapes with it, since whoever has the function can call it."""
         if type(atom) is Function and self._facts.tracked_members[atom.place]:
             call = Invocation(Arguments(), atom.frame, 0)
-            yield from with_members(self._evaluator.calls.apply((atom,), call))
+            yield from self._tracking.tracked_in(self._evaluator.calls.apply((atom,), call)) or ()
 
     def _returned(self, context: CallContext) -> set[object]:
         """What the call gives back, as a copy does. That can be followed, so it is no escape."""
@@ -149,7 +152,8 @@ class Escapes:
             return set()
         result = evaluator.evaluate(context.node, frame)
         held = with_members(evaluator.language(frame).field_default(evaluator, result))
-        return {a.name if type(a) is ExternalRef else a[:2] for a in held if type(a) is not Text}
+        near = (each for each in islice(held, Limits.members) if type(each) is not Text)
+        return {each.name if type(each) is ExternalRef else each[:2] for each in near}
 
     def _wrappers_in(self, atom: Atom) -> Iterator[Function | Class]:
         """The wrappers that an escaping function, class or object lets other code call.

@@ -20,6 +20,7 @@ class Recorder:
     def __init__(self, facts: Facts, reasons: Reasons) -> None:
         self._facts = facts
         self._reasons = reasons
+        self._noted: set[object] = set()
 
     def fire(
         self, context: CallContext, listeners: Iterable[Hook], event: object, via: Provenance = ()
@@ -28,6 +29,18 @@ class Recorder:
             self.note(context, answer, via)
 
     def note(self, context: CallContext, answer: Found | Undecided, via: Provenance = ()) -> None:
+        # An answer that rests on no value is the same whichever way the unit came to it.
+        scope = context if answer.because or via else context.unit
+        key = (
+            scope,
+            context.code,
+            context.node,
+            via,
+            answer._replace(because=tuple(answer.because)),
+        )
+        if key in self._noted:
+            return
+        self._noted.add(key)
         for source in answer.because:
             via = union(via, source.via)
         anchor, literals, reason = via, _literals(answer.because), None

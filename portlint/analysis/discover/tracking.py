@@ -35,6 +35,7 @@ from portlint.analysis.values.atoms import (
     Partial,
     Table,
     Values,
+    join,
 )
 from portlint.ir import nodes as ir
 from portlint.ir import words
@@ -61,6 +62,7 @@ class Tracking:
         self._hooks = hooks
         self._facts = facts
         self._relevance = relevance
+        self._members_left = 0
         self._verdicts: dict[tuple[int, int], tuple[bool, Lazy]] = {}
         """Whether each member of a container is tracked. The member is kept so that its id stays.
         """
@@ -79,7 +81,30 @@ class Tracking:
         return context.level > 0 or node in context.tracked
 
     def any_tracked(self, values: Values, depth: int = 0) -> bool:
+        """Values with too many members to search count as tracked."""
+        self._members_left = Limits.members
         return any(self._is_tracked(atom, depth) for atom in values)
+
+    def tracked_in(self, values: Values) -> list[Atom] | None:
+        """These values, and their members that lead to a tracked one. None if too many."""
+        found, self._members_left = [], Limits.members
+        for atom in with_members(values, lambda member: self._is_member_tracked(member, 1)):
+            found.append(atom)
+            if self._members_left < 0:
+                return None
+        return found
+
+    def origins_of(self, node: NodeId, context: CallContext) -> Values:
+        """The tracked values that a node's was made from, here and in the callers."""
+        found, calls = [], (stop.node for stop in reversed(context.route))
+        for each in context.chain():
+            nodes = each.code.nodes
+            reached = [node] if each is context else list(operands(nodes[next(calls)]))
+            for node_id in reached:
+                reached += each.tracked.intersection(operands(nodes[node_id])).difference(reached)
+                if node_id in each.tracked:
+                    found.append(self._evaluator.evaluate(node_id, each.frame_of(node_id)))
+        return join(found)
 
     def is_too_deep(self, context: CallContext) -> bool:
         """Whether this list or mapping nests a tracked value deeper than readers will look."""
@@ -111,9 +136,12 @@ class Tracking:
         return any(self._is_member_tracked(member, depth + 1) for member in members(atom))
 
     def _is_member_tracked(self, member: Lazy, depth: int) -> bool:
-        key = (id(member), depth)
+        key, self._members_left = (id(member), depth), self._members_left - 1
+        if self._members_left < 0:
+            return True
         if key not in self._verdicts:
-            self._verdicts[key] = (self.any_tracked(member(), depth), member)
+            verdict = any(self._is_tracked(atom, depth) for atom in member())
+            self._verdicts[key] = (verdict, member)
         return self._verdicts[key][0]
 
     def wrappers_behind(self, result: ExternalRef) -> tuple[Function, ...]:
@@ -135,8 +163,9 @@ class Tracking:
 
     def _is_watched_everywhere(self, values: Values) -> bool:
         """Whether a rule must hear of its every escape, as for the environment."""
-        things = (atom for atom in with_members(values) if type(atom) is ExternalRef)
-        return any(self._hooks.under("escape", thing.name) for thing in things)
+        held = self.tracked_in(values)
+        things = (atom for atom in held or () if type(atom) is ExternalRef)
+        return held is None or any(self._hooks.under("escape", thing.name) for thing in things)
 
     def _has_tracked_lineage(self, atom: Class | Instance) -> bool:
         is_class = isinstance(atom, Class)

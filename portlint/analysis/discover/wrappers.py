@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from portlint.analysis.discover.contexts import CallContext
 from portlint.analysis.discover.effects import Stop
-from portlint.analysis.discover.facts import Facts
+from portlint.analysis.discover.facts import Facts, Input
 from portlint.analysis.discover.recorder import Recorder
 from portlint.analysis.discover.summaries import Summaries
 from portlint.analysis.discover.tracking import Tracking
@@ -88,6 +88,10 @@ class Wrappers:
         frame, parameters = caller.frames[key], scope_of(function).parameters if carries else ()
         sources = [
             node for node in parameters if frame.given.get(node) not in (None, *call.untracked)
+        ]
+        evaluate, top = self._evaluator.evaluate, self._evaluator.top(frame.code)
+        sources = [
+            n for n in sources if not self._is_expected(evaluate(n, frame), evaluate(n, top))
         ]
         self._open(function.place, function, frame, caller, sites, sources)
 
@@ -180,7 +184,7 @@ class Wrappers:
             return
         context = caller.contexts.get(frame)
         if context is None:
-            if _brings_nothing_new(frame, caller):
+            if _brings_nothing_new(frame, caller, self._inputs(wrapper, sites)):
                 return
             if caller.level and self._is_spent(caller.route[0]):
                 self._facts.effects.escape(wrapper, caller.route[0], _texts_in(caller))
@@ -196,11 +200,28 @@ class Wrappers:
             keys: list[Hashable] = [(key, each) for each in (*sites, *sources)]
             self._waiting[context.route[0]].append(_Waiting(wrapper, context, keys))
 
+    def _is_expected(self, passed: Values, usual: Values) -> bool:
+        """Whether a call passes only objects of the classes that any caller is declared to pass.
+
+        The code that receives them has then been examined with such objects, in its own unit.
+        """
+        classes = {each.cls.place for each in usual if type(each) is Instance}
+        first_party = self._evaluator.objects.first_party
+        return all(
+            any(each.place in classes for each in first_party(atom.cls))
+            if type(atom) is Instance
+            else is_blank(atom)
+            for atom in passed
+        )
+
+    def _inputs(self, wrapper: Place, sites: Iterable[Stop]) -> set[Input]:
+        """The parameters and attributes that these sites depend on."""
+        summaries = (each for site in sites for each in self._facts.summaries[wrapper, site])
+        return {dependence.input for each in summaries for dependence in each.dependences}
+
     def _is_first_of_its_kind(self, wrapper: Place, context: CallContext, site: Stop) -> bool:
         """False if the same outermost call has already brought the same texts to the site."""
-        inputs = {
-            d.input for each in self._facts.summaries[wrapper, site] for d in each.dependences
-        }
+        inputs = self._inputs(wrapper, [site])
         if context.level == 1 or not inputs or not all(isinstance(each, int) for each in inputs):
             return True
         key: set[object] = {site, context.route[0]}
@@ -246,9 +267,10 @@ class Wrappers:
         for frame in objects.fields.initialisers(instance):
             names.update(frame.code.graph.scopes[frame.scope].stores)
         for name in sorted(names):
-            values = objects.attribute(instance, name, instance.cls.frame)
+            values = objects.fields.initial(instance, name) or ()
             given = tuple(atom for atom in values if instance.construction in atom.via)
-            if not self._tracking.any_tracked(given):
+            usual = objects.fields.initial(objects.any_instance(instance.cls, ()), name) or ()
+            if self._is_expected(given, usual) or not self._tracking.any_tracked(given):
                 continue
             for ancestor in objects.first_party(instance.cls):
                 for method in objects.methods(ancestor, reading=name):
@@ -284,11 +306,12 @@ class Wrappers:
         return None
 
 
-def _brings_nothing_new(frame: Frame, caller: CallContext) -> bool:
+def _brings_nothing_new(frame: Frame, caller: CallContext, inputs: set[Input]) -> bool:
+    """Recursion is followed twice, and then for as long as it brings the sites a new text."""
     same = [
         e.frame for e in caller.chain() if e.frame.scope == frame.scope and e.code is frame.code
     ]
-    return len(same) > 1 and _literals_in([frame]) <= _literals_in(same)
+    return len(same) > 1 and _literals_in([frame], inputs) <= _literals_in(same, inputs)
 
 
 def _texts_in(context: CallContext) -> Iterator[str]:
@@ -304,7 +327,6 @@ def _texts_in(context: CallContext) -> Iterator[str]:
     )
 
 
-def _literals_in(frames: list[Frame]) -> set[str | None]:
-    """The literal texts that were passed. Recursion is followed only while it brings new ones."""
-    given = (value() for frame in frames for value in frame.given.values() if value)
+def _literals_in(frames: list[Frame], inputs: set[Input]) -> set[str | None]:
+    given = (v() for frame in frames for node, v in frame.given.items() if v and node in inputs)
     return {None, *(atom.literal for atoms in given for atom in atoms if isinstance(atom, Text))}

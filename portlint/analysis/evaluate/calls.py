@@ -35,7 +35,7 @@ from portlint.analysis.values.atoms import (
     is_none,
     join,
 )
-from portlint.analysis.values.frames import LEFT_OUT, Construction, Frame
+from portlint.analysis.values.frames import LEFT_OUT, LIMIT, Construction, Frame
 from portlint.analysis.values.marks import still_open
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
@@ -142,6 +142,8 @@ class Calls:
             if members := language.enumerated(self._evaluator, callee):
                 return tuple(members.values())
             plain = language.constructed(self._evaluator, callee, call)
+            if not plain and call.frame.depth >= Limits.call_depth - 1:
+                return (self._evaluator.objects.any_instance(callee, (LIMIT,)),)
             return plain or (self.construct(callee, call),)
         if isinstance(callee, Partial):
             arguments = callee.arguments.followed_by(call.arguments)
@@ -343,7 +345,7 @@ def _is_recursive(frame: Frame) -> bool:
     while caller is not None:
         repeats += caller.scope == frame.scope and caller.code is frame.code
         caller = caller.caller
-    return repeats > 1
+    return repeats > 0
 
 
 def foreign(receivers: Values) -> Values:

@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 
 
 def may_hold(evaluator: Evaluator, guard: NodeId | None, frame: Frame) -> bool:
-    if not frame.given and (frame.parent is None or frame.parent.scope == TOP):
+    is_top = frame.parent is None or frame.parent.scope == TOP
+    if not frame.decides_branches or (is_top and not frame.given):
         return True  # Nothing was passed that could decide it.
     while guard is not None:
         node = frame.code.nodes[guard]

@@ -1,6 +1,6 @@
 """What containers, objects and partial applications hold, whatever the keys."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from portlint.analysis.evaluate.containers import untagged
 from portlint.analysis.limits import Limits
@@ -49,15 +49,17 @@ def _values_of(table: Table) -> Iterator[Lazy]:
                 yield fixed(*(atom for atom in member() if type(atom) is not Table))
 
 
-def with_members(values: Values) -> Iterator[Atom]:
+def with_members(values: Values, wanted: Callable[[Lazy], bool] = callable) -> Iterator[Atom]:
     """These and what they hold, each once: an object's members often hold it in turn."""
     seen: dict[int, object] = {}
     level: Iterable[Atom] = values
     for _ in range(Limits.nesting + 2):
-        fresh = [atom for atom in level if _is_new(atom, seen)]
-        yield from fresh
+        fresh = []
+        for atom in (each for each in level if _is_new(each, seen)):
+            fresh.append(atom)
+            yield atom
         held = (member for atom in fresh for member in members(atom) if _is_new(member, seen))
-        level = (atom for member in held for atom in member())
+        level = (atom for member in filter(wanted, held) for atom in member())
 
 
 def _is_new(thing: object, seen: dict[int, object]) -> bool:

@@ -7,25 +7,30 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate.calls import or_default, scope_of
+from portlint.analysis.evaluate.contents import with_members
 from portlint.analysis.evaluate.hierarchy import node_of
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     UNKNOWN,
+    Arguments,
+    Atom,
     Class,
     ExternalRef,
     Function,
     Instance,
     Lazy,
+    Partial,
     Values,
     fixed,
     handed_in,
     join,
     tagged,
 )
-from portlint.analysis.values.frames import Construction, Frame
+from portlint.analysis.values.frames import Construction, Frame, Storing
 from portlint.analysis.values.marks import Passed
 from portlint.ir import nodes as ir
 from portlint.ir import words
+from portlint.ir.outline import COMPUTED
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
@@ -40,20 +45,81 @@ class Fields:
 
     def read(self, instance: Instance, name: str) -> Values | None:
         """The attribute's values, or None if neither a constructor nor a method sets it."""
-        initial = self._initial(instance, name)
+        initial = self.initial(instance, name)
         storers = list(self._storers(instance.cls, name, initialisers=False))
         if not storers:
             return initial
         if initial is None:
             initial = self._objects.class_member(instance.cls, name) or ()
-        if name in instance.storing:
+        if name in instance.storing.names:
             return initial
-        if len(instance.storing) >= Limits.nesting or len(storers) > Limits.variants:
+        if len(instance.storing.names) >= Limits.nesting or len(storers) > Limits.variants:
             return initial + UNKNOWN
-        receiver = instance._replace(storing=(*instance.storing, name))
-        return join([initial, *(self._stored_by(each, receiver, name) for each in storers)])
+        if name == COMPUTED:
+            return join([initial, self._stored_in_base(instance.cls)])
+        is_constructed = instance.construction.arguments is not None and not instance.storing.names
+        usual = self._stored_in_any(instance.cls, name) if is_constructed else None
+        return join([initial, usual or self._stored(instance, name)])
 
-    def _initial(self, instance: Instance, name: str) -> Values | None:
+    def _stored(self, instance: Instance, name: str) -> Values:
+        storing = Storing(
+            (*instance.storing.names, name),
+            self._evaluator.memo.budget,
+            instance.construction.depth,
+        )
+        receiver = instance._replace(storing=storing)
+        storers = self._storers(instance.cls, name, initialisers=False)
+        return join([self._stored_by(each, receiver, name) for each in storers])
+
+    def _stored_in_base(self, cls: Class) -> Values:
+        """What methods set by computed names, evaluated once for any instance of their class."""
+        found = []
+        for owner in self._objects.first_party(cls):
+            instance = self._objects.any_instance(Class(*owner[:2]), ())
+            known, key = instance.construction.attributes, (owner.place, COMPUTED)
+            if any(self._storers(owner, COMPUTED, initialisers=False, is_own=True)):
+                found.append(
+                    known[key]
+                    if key in known
+                    else self._evaluator.memo.memoize(
+                        known,
+                        key,
+                        self._stored,
+                        lambda *_: (),
+                        (instance, COMPUTED),
+                        instance.construction,
+                    )
+                )
+        return join(found)
+
+    def _stored_in_any(self, cls: Class, name: str) -> Values | None:
+        """What methods store in every instance. None if the constructor's arguments matter."""
+        instance, key = self._objects.any_instance(cls, ()), (cls[:3], name)
+        known = instance.construction.attributes
+        if key in known:
+            return known[key] or None
+        stored = self._evaluator.memo.memoize(
+            known,
+            key,
+            self._unless_constructed,
+            lambda *_: (),
+            (instance, name),
+            instance.construction,
+        )
+        return stored or None
+
+    def _unless_constructed(self, instance: Instance, name: str) -> Values:
+        values = self._stored(instance, name)
+        for count, atom in enumerate(with_members(values)):
+            is_lazy = isinstance(atom, (Function, Partial)) or getattr(atom, "invocation", None)
+            if type(atom) is Instance and atom.construction.arguments:
+                is_lazy = any(instance.construction in each.via for each in _given(atom))
+            if is_lazy or instance.construction in atom.via or count > Limits.combinations:
+                return ()
+        return values
+
+    def initial(self, instance: Instance, name: str) -> Values | None:
+        """What the constructor leaves in the attribute, if it sets it."""
         values = self._initialised(instance, name)
         return self._recorded(instance, name) if values is None else values
 
@@ -114,9 +180,11 @@ class Fields:
 
         return value
 
-    def _storers(self, cls: Class, name: str, *, initialisers: bool) -> Iterator[Function]:
+    def _storers(
+        self, cls: Class, name: str, *, initialisers: bool, is_own: bool = False
+    ) -> Iterator[Function]:
         initialiser = self._evaluator.language(cls.frame).initialiser
-        for ancestor in self._objects.first_party(cls):
+        for ancestor in [cls] if is_own else self._objects.first_party(cls):
             for method in self._objects.methods(ancestor, storing=name):
                 if (scope_of(method).name == initialiser) == initialisers:
                     yield method
@@ -131,6 +199,7 @@ class Fields:
             scope_of(method).name, instance
         )
         frame = calls.enter(bound, given, caller) if given else calls.blank_frame(bound, caller)
+        frame.decides_branches = bool(given)
         frame.depth = max(frame.depth, Limits.call_depth * 2 // 3)
         return self._evaluator.evaluate(store, frame)
 
@@ -189,3 +258,10 @@ def _initialiser_calls(frame: Frame, initialiser: str) -> Iterator[tuple[int, ir
         for user in graph.users[attribute] if graph.scope_of[attribute] == frame.scope else ():
             if isinstance(call := graph.nodes[user], ir.Call) and call.callee == attribute:
                 yield user, call
+
+
+def _given(instance: Instance) -> Iterator[Atom]:
+    """What its constructor was passed."""
+    arguments = instance.construction.arguments or Arguments()
+    passed = (*arguments.positional, *dict(arguments.keywords).values(), *arguments[2:])
+    return (atom for each in filter(None, passed) for atom in each())

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate import containers
 from portlint.analysis.evaluate.calls import CALLED, is_stub, is_too_long, scope_of
 from portlint.analysis.evaluate.fields import Fields
 from portlint.analysis.evaluate.hierarchy import Hierarchy
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     UNKNOWN,
     Arguments,
@@ -30,6 +32,7 @@ from portlint.analysis.values.atoms import (
     fixed,
     is_none,
     join,
+    provenance_of,
     tagged,
 )
 from portlint.analysis.values.frames import Construction, Frame
@@ -77,12 +80,12 @@ class Objects(Hierarchy):
         return [atom if isinstance(atom, Text) else Text.unknown(instance.via) for atom in values]
 
     def _of_instance(self, instance: Instance, name: str) -> Values:
-        construction = instance.construction
+        owner = instance.storing if instance.storing.names else instance.construction
         key = (Instance(*instance[:-1]) if instance.via else instance, name)
-        values = construction.attributes.get(key)
+        values = owner.attributes.get(key)
         if values is None:
             values = self._evaluator.memo.memoize(
-                construction.attributes, key, self._read, self._read_cut_short, key, construction
+                owner.attributes, key, self._read, self._read_cut_short, key, owner
             )
         if not instance.via:
             return values or UNKNOWN
@@ -110,7 +113,8 @@ class Objects(Hierarchy):
     def _looked_up(self, base: Instance | Class, name: str, frame: Frame) -> Values:
         found = join([self._exact(each, name, frame) for each in self._variants(base, name)])
         if found:
-            return found if name in getattr(base, "storing", ()) else filled_in_later(found)
+            is_being_stored = type(base) is Instance and name in base.storing.names
+            return found if is_being_stored else filled_in_later(found)
         return self._evaluator.language(frame).attribute(self._evaluator, base, name) or ()
 
     def outside_attribute(self, base: ExternalRef, name: str, language: Language) -> Values:
@@ -150,7 +154,7 @@ class Objects(Hierarchy):
         if Function in map(type, values):
             return values
         tables = [value() for field, value in base.fields if field == COMPUTED]
-        if COMPUTED not in base.storing and self._sets_computed(base.cls):
+        if COMPUTED not in base.storing.names and self._sets_computed(base.cls):
             tables.append(self._of_instance(Instance(base.cls, base.construction), COMPUTED))
         return join([values, containers.computed(join(tables), name)]) if any(tables) else values
 
@@ -265,6 +269,23 @@ class Objects(Hierarchy):
         if key not in self._any_constructions:
             self._any_constructions[key] = Construction(cls.frame, is_any=True)
         return Instance(cls._replace(via=()), self._any_constructions[key], via=via)
+
+    def generalised(self, values: Values) -> Values:
+        """Replaces instances of very many subclasses by any instance of their common base."""
+        instances = [atom for atom in values if type(atom) is Instance]
+        if len({each.cls.place for each in instances}) <= Limits.variants:
+            return values
+        families: dict[Class, list[Instance]] = defaultdict(list)
+        for each in instances:
+            families[Class(*self.first_party(each.cls)[-1][:2], exact=False)].append(each)
+        large = {
+            base: family
+            for base, family in families.items()
+            if len({each.cls.place for each in family}) > Limits.variants
+        }
+        merged = {id(each) for family in large.values() for each in family}
+        general = (self.any_instance(base, provenance_of(each)) for base, each in large.items())
+        return (*(atom for atom in values if id(atom) not in merged), *general)
 
     def owner(self, frame: Frame) -> Class | None:
         """The class whose body defines the frame's function."""

@@ -54,6 +54,7 @@ class StoredValues:
         self._evaluator = evaluator
         self._lower = lower
         self._known: dict[Hashable, Values] = {}
+        self._members = cache(self._detached_member)
         self._elsewhere = cache(self._evaluated_elsewhere)
 
     def value(self, store: Store, origin: Frame | None) -> Values:
@@ -105,11 +106,16 @@ class StoredValues:
 
     def _detached(self, values: Values, depth: int = 0) -> Values:
         """The same values, with nothing in them that refers to the lower evaluator."""
+        if sum(type(atom) in (Collection, Table) for atom in values) > Limits.variants:
+            return CUT_SHORT
         return join([self._detached_atom(atom, depth) for atom in values])
+
+    def _detached_member(self, member: Lazy, depth: int) -> Lazy:
+        return cache(lambda: self._detached(member(), depth))
 
     def _detached_atom(self, atom: Atom, depth: int) -> Values:
         def inner(member: Lazy) -> Lazy:
-            return cache(lambda: self._detached(member(), depth + 1))
+            return self._members(containers.untagged(member), depth + 1)
 
         match atom:
             case Text():

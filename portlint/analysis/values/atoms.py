@@ -9,7 +9,7 @@ from types import MethodType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from portlint.analysis.limits import Limits
-from portlint.analysis.values.frames import LIMIT, Construction, Frame
+from portlint.analysis.values.frames import LIMIT, NOT_STORING, Construction, Frame, Storing
 from portlint.analysis.values.marks import Provenance, still_open, union, was_passed
 from portlint.analysis.values.text import HOLE, Text
 from portlint.ir.nodes import NodeId
@@ -97,8 +97,8 @@ class Instance(NamedTuple):
     construction: Construction
     fields: tuple[tuple[str, Lazy], ...] = ()
     """Attributes assigned from outside the class."""
-    storing: tuple[str, ...] = ()
-    """The attributes whose stores are being evaluated with this as their receiver."""
+    storing: Storing = NOT_STORING
+    """Set while this is the receiver of a method whose stores are being evaluated."""
     via: Provenance = ()
 
 

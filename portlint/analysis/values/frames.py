@@ -43,6 +43,8 @@ class Frame(Budgeted):
     """The function whose callers decide the parameters that are not given."""
     level: int | None = None
     """How many wrappers deep it is being examined, if it is."""
+    decides_branches = True
+    """False where any call is meant, so that its conditions are not worth evaluating."""
     inner: dict[int, Frame] | None = None
     """One frame for each function inside it, with nothing given, so that cycles are seen."""
 
@@ -87,6 +89,23 @@ class Construction(Budgeted, Mark):
         self.initialisers: dict[Place, list[Frame]] = {}
         """The frames of the initialisers that it runs, for each class that the instance may have.
         """
+
+
+class Storing(Budgeted):
+    """The evaluation of what methods store in one attribute of one instance.
+
+    Whatever else those methods read of the instance draws on the same budget. Otherwise each
+    attribute would be evaluated afresh for each combination of the others.
+    """
+
+    def __init__(self, names: tuple[str, ...], budget: Budget | None, depth: int) -> None:
+        self.names = names
+        """The attribute, after those whose stores have led to it."""
+        self.budget, self.depth = budget, depth
+        self.attributes: dict[object, Values] = {}
+
+
+NOT_STORING = Storing((), None, 0)
 
 
 class Gap(Mark):
