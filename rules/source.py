@@ -7,6 +7,7 @@ from portlint.api import Problem, Site, Survey, project_rule
 _REMEDIES = {
     "sparse checkout": "check it out with `git sparse-checkout add`",
     "submodule": "fetch it with `git submodule update --init --recursive`",
+    "analysis passed": "report this to portlint's maintainers",
 }
 
 

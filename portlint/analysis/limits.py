@@ -1,7 +1,8 @@
 """Every bound on the analysis.
 
-Each depends on one question's own input, and never on what was asked before it. Past one, a value
-is widened to an unknown or a wrapper reports its own line. Only `object_flow_units` can drop one.
+Each but `work` depends on one question's own input, and never on what was asked before it. Past
+one, a value is widened to an unknown or a wrapper reports its own line. Only `object_flow_units`
+can drop a value.
 """
 
 
@@ -44,3 +45,6 @@ class Limits:
     """The same for an object. Past it, stores are found by name: see `flow.flows._is_likely`."""
     shared_stores = 16
     """Units that assign one attribute of a shared object, such as `app.state.cache`."""
+    work = 2_000_000
+    """Steps for a whole project, beside those for each unit. Past them, the run fails."""
+    work_per_unit = 200

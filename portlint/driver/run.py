@@ -22,7 +22,7 @@ from portlint.driver.parsing import Parsing
 from portlint.driver.request import Knowledge, Options, Preview
 from portlint.driver.store import Store
 from portlint.driver.tasks import language_of
-from portlint.model.records import Finding, Inventory
+from portlint.model.records import Finding, Inventory, Unreadable
 from portlint.reach import Reaching
 
 WORTH_A_PREVIEW = 50
@@ -99,6 +99,8 @@ class Analysis:
         )
 
     def _revise(self, before: Mapping[str, bytes]) -> Inventory | None:
+        if self.program.work.left < self.program.work.limit // 2:
+            return None  # Only a fresh count can tell whether the limit is passed.
         edits = [self._edit(path, data) for path, data in before.items()]
         if not all(edits):
             return None
@@ -138,7 +140,8 @@ class Analysis:
             self._evaluator()[0].aliasing.flows().resolver,
         )
         comments = (each for file in files for each in comments_in(file.path, file.outline))
-        unreadable = tuple(sorted(self.parsing.unreadable.values()))
+        too_costly = [Unreadable(*each) for each in [self.program.work.complaint()] if each]
+        unreadable = tuple(sorted([*self.parsing.unreadable.values(), *too_costly]))
         return Inventory(
             self._paths,
             tuple(findings),

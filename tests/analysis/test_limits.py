@@ -37,7 +37,7 @@ PROGRAMS = {
     "wrapper_calls": lines("def f{n}(x): return f{next}(x)", 40)
     + "def f40(x): os.getenv(x)\nf0('A')",
     "reach_of_a_detail": lines("def f{n}(x): f{next}(x)", 4)
-    + "def f4(x): open(os.path.join(input(), x), 'w')\nf0('a')",
+    + "def f4(x): open(os.path.join(os.environ['A'], x), 'w')\nf0('a')",
     "reach_of_a_part": lines("def f{n}(x): f{next}(x)", 6)
     + "def f6(x): os.getenv(x['name'])\nf0({'name': 'A'})",
     "flow_steps": "xs = ['A']\nys = xs\n"
@@ -66,7 +66,7 @@ def values(source):
 
 
 def test_every_limit_has_a_program():
-    assert PROGRAMS.keys() == {name for name in vars(Limits) if not name.startswith("_")}
+    assert PROGRAMS.keys() | {"work", "work_per_unit"} == {n for n in vars(Limits) if n[0] != "_"}
 
 
 @pytest.mark.parametrize("limit", PROGRAMS)
@@ -76,3 +76,18 @@ def test_past_a_limit_a_value_is_widened_and_not_dropped(limit, monkeypatch):
     lifted = values(PROGRAMS[limit])
     assert lifted != bounded
     assert all(any(fnmatchcase(value, pattern) for pattern in bounded) for value in lifted)
+
+
+def test_past_the_bound_on_all_work_the_run_ends_loudly(monkeypatch):
+    source = (
+        "import os\ndef costly(name): return os.getenv(name.upper().strip() + '_A'.lower())\n"
+        + lines("costly('v{n}')", 200)
+        + "os.getenv('DIRECT')\n"
+    )
+    assert not find({"app.py": source}).unreadable
+    monkeypatch.setattr(Limits, "work", 0)
+    monkeypatch.setattr(Limits, "work_per_unit", 8)
+    inventory = find({"app.py": source})
+    ((site, reason),) = inventory.unreadable
+    assert site.line == 2 and "`costly`" in reason
+    assert {"V0_a", "*_a", "DIRECT"} <= {each.value for each in inventory.findings}

@@ -37,6 +37,7 @@ from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import alternatives, operands
+from portlint.model.records import Site
 
 _UNEVENTFUL = {
     ir.Either, ir.Guarded, ir.Fallback, ir.Loop, ir.Spread, ir.Annotation, ir.Template, ir.Import,
@@ -79,9 +80,13 @@ class Examiner:
         self._facts.reader = top = next(iter(contexts))
         top.sources = self._tracking.sources_in(code)
         waiting = [context for context in contexts if context.is_stale or not context.level]
-        while waiting:
+        work = self._evaluator.program.work
+        while waiting and not work.is_hopeless:
             for context in waiting:
+                before = work.left
                 self._examine(context)
+                work.left -= len(context.sites)
+                work.by_function[_named(context)] += before - work.left
             waiting = self._wrappers.admitted()
             contexts.update(dict.fromkeys(waiting))
 
@@ -291,3 +296,13 @@ class Examiner:
         unconstructed = Open(cls.place, None)
         self._dispatch.class_hooks(context, cls, None, (unconstructed,))
         self._wrappers.inherit(context, self._evaluator.objects.any_instance(cls, (unconstructed,)))
+
+
+def _named(context: CallContext) -> tuple[Site, str]:
+    """Where the context's function stands, and its name."""
+    code, scope = context.code, context.code.graph.scopes[context.frame.scope]
+    if scope.definition is not None:
+        return code.origin(scope.definition).site, scope.name
+    line, names = code.unit.first_line, (each.name for each in code.graph.scopes[1:])
+    name = "" if code.file.outline.eager else next(names, "")
+    return Site(code.file.path, line, 1, line, 2), name

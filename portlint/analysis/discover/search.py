@@ -36,7 +36,7 @@ class Search:
         self._relevance.start(self._files.values())
         facts.end_round()
         done, is_learning = set(), True
-        while is_learning:
+        while is_learning and not self._program.work.is_hopeless:
             if exhaustive:
                 agenda.add(self._program.units())
             for unit in agenda.next_round():

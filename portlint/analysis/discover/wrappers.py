@@ -186,8 +186,9 @@ class Wrappers:
         if context is None:
             if _brings_nothing_new(frame, caller, self._inputs(wrapper, sites)):
                 return
-            if caller.level and self._is_spent(caller.route[0]):
-                self._facts.effects.escape(wrapper, caller.route[0], _texts_in(caller))
+            call = (*caller.route, caller.stop)[0]
+            if (caller.level and self._is_spent(call)) or self._evaluator.program.work.left < 0:
+                self._facts.effects.escape(wrapper, call, _texts_in(caller))
                 return
             frame.level, frame.depth, frame.caller = caller.level + 1, 0, None
             context = caller.contexts[frame] = CallContext(frame, caller, frame.mark)

@@ -142,7 +142,8 @@ class Calls:
             if members := language.enumerated(self._evaluator, callee):
                 return tuple(members.values())
             plain = language.constructed(self._evaluator, callee, call)
-            if not plain and call.frame.depth >= Limits.call_depth - 1:
+            is_too_deep = call.frame.depth >= Limits.call_depth - 1
+            if not plain and (is_too_deep or self._evaluator.program.work.left < 0):
                 return (self._evaluator.objects.any_instance(callee, (LIMIT,)),)
             return plain or (self.construct(callee, call),)
         if isinstance(callee, Partial):

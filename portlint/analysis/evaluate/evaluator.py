@@ -87,7 +87,7 @@ class Evaluator:
         self.calls = Calls(self)
         self.aliasing = Aliasing(self, sight, partial(Evaluator, program, models), flows)
         self.models = models(self)
-        self.memo = Memo()
+        self.memo = Memo(program.work)
         self._evaluate = self.evaluate  # Bound once, for the very many lazy values.
         self.answers: dict[object, object] = {}
         """What rules have asked to be remembered."""

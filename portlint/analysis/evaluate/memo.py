@@ -14,6 +14,7 @@ from collections.abc import Callable, Hashable
 from operator import length_hint
 from typing import Any, NamedTuple, TypeVar
 
+from portlint.analysis.index.work import Work
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import CUT_SHORT, Lazy, Values
 from portlint.analysis.values.frames import Budget, Budgeted
@@ -34,7 +35,8 @@ class _Provisional(NamedTuple):
 
 
 class Memo:
-    def __init__(self) -> None:
+    def __init__(self, work: Work) -> None:
+        self._work = work
         self.budget: Budget | None = None
         """The budget of the question that is being answered."""
         self._active: dict[Hashable, int] = {}
@@ -84,8 +86,10 @@ class Memo:
         else:
             budget = self.budget
             is_shared = not (budget and owner and owner.budget is budget)
+            self._work.left = left = self._work.left - 1
             if not budget or is_shared:
-                self.budget = Budget(Limits.steps >> (owner.depth if owner else 0))
+                steps = Limits.steps >> (owner.depth if owner else 0)
+                self.budget = Budget(steps if left >= 0 else -1)
             # Before this, only calls are given up: see `Calls._returned`.
             elif budget.steps < -Limits.steps:
                 return instead(False, *arguments)

@@ -116,6 +116,7 @@ class Flow:
     def __iter__(self) -> Iterator[FlowStep]:
         """Certain uses come first. If the budget runs out, the last use has the kind `escaped`."""
         for count, step in enumerate(self._steps()):
+            self._resolver.program.work.left -= 1
             is_spent = count >= Limits.flow_steps
             if is_spent or len(step.point.path) > Limits.flow_depth:
                 step = FlowStep(step.use._replace(kind="escaped"), step.point)

@@ -11,6 +11,7 @@ from typing import Protocol
 from portlint.analysis.index.imports import Imports, Naming
 from portlint.analysis.index.reads import ANYWHERE, Reads
 from portlint.analysis.index.reads import UnitId as UnitId
+from portlint.analysis.index.work import Work
 from portlint.ir import spans, words
 from portlint.ir.graph import TOP, Graph, Scope
 from portlint.ir.nodes import Call, Class, NodeId, Opaque, Parameter
@@ -153,6 +154,7 @@ class Program:
         for file in files:
             file.reads = self.reads
         self.imports = Imports(self)
+        self.work = Work(sum(len(file.units) for file in files))
 
     def revise(self, path: str, outline: Outline, changed: Iterable[int]) -> None:
         """Takes in an edit that left the file's units, and the names they bind, as they were."""
