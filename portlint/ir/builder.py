@@ -403,7 +403,18 @@ class Builder:
             if (header := loop.headers.get(name)) is not None:
                 self._close_loop(header, list(left))
             before = self._incoming(name, body.values)
-            body.values[name] = self.either([*([] if before is None else [before]), *left])
+            is_replaced = before is None or all(self._descends(each, header) for each in left)
+            body.values[name] = self.either([*([] if is_replaced else [before or 0]), *left])
+
+    def _descends(self, value: NodeId, header: NodeId | None) -> bool:
+        """Whether a loop does `node = node[key]`. Such a loop is taken to run.
+
+        Otherwise whatever is looked up by a dotted path could also be the whole of its source.
+        Nothing is lost in silence, since the later passes give an unknown.
+        """
+        node = self.nodes[value]
+        node = self.nodes[node.value] if type(node) is ir.Binding and node.value else node
+        return type(node) is ir.Item and getattr(self.nodes[node.base], "target", -1) == header
 
     def either(self, options: Sequence[NodeId]) -> NodeId:
         return options[0] if len(options) == 1 else self.add(ir.Either(tuple(options)))

@@ -303,3 +303,20 @@ def test_a_function_of_the_same_name_makes_no_read_required():
     source = "import os, other\ndef load(): os.environ['A']\nother.load()\nif B: load()\n"
     (found,) = find({"app.py": source, "other.py": "def load(): pass\n"}).findings
     assert not found.required
+
+
+def test_what_is_looked_up_by_a_path_is_not_the_whole_environment():
+    source = (
+        "def find(node, keys):\n    for key in keys: node = node[key]\n    return node\n"
+        "find(os.environ, ['A'])['title']"
+    )
+    assert [each.value for each in findings(source)] == ["A"]
+
+
+def test_an_escape_loses_a_host_only_if_the_container_held_one():
+    def causes(first):
+        source = f"import socket\nxs = [{first}]\ninput()(xs)\nsocket.gethostbyname(xs[-1])"
+        return {each.cause.kind for each in findings(source) if each.cause}
+
+    assert causes("'db.example.org'") == {"lost"}
+    assert "lost" not in causes("input()")

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from portlint.analysis.evaluate.memo import Memo
+from portlint.analysis.index.work import Work
 from portlint.contract import parse_contract
 from portlint.testing import find
 
@@ -50,7 +51,7 @@ def test_a_package_that_star_imports_its_modules(user):
 
 
 def test_a_cycle_is_not_worked_out_again_for_what_it_has_made_itself():
-    memo, store, runs = Memo(), {}, []
+    memo, store, runs = Memo(Work(0)), {}, []
 
     def container():
         return memo.memoize(store, "container", build, lambda _: ())
@@ -63,3 +64,13 @@ def test_a_cycle_is_not_worked_out_again_for_what_it_has_made_itself():
 
     container()[0]()
     assert len(runs) == 1
+
+
+def test_objects_that_make_each_other_without_end():
+    source = (
+        "import os\nclass Page:\n def __init__(self, name): self.name = name\n"
+        + "".join(f" def go{n}(self): self.to = Page(self.name).to\n" for n in range(4))
+        + "os.getenv(Page('A').to)"
+    )
+    inventory = find({"app.py": source})
+    assert not inventory.unreadable and [each.value for each in inventory.findings] == ["*"]

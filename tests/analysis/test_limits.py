@@ -37,7 +37,7 @@ PROGRAMS = {
     "wrapper_calls": lines("def f{n}(x): return f{next}(x)", 40)
     + "def f40(x): os.getenv(x)\nf0('A')",
     "reach_of_a_detail": lines("def f{n}(x): f{next}(x)", 4)
-    + "def f4(x): open(os.path.join(os.environ['A'], x), 'w')\nf0('a')",
+    + "def f4(x): open(os.path.join(input(), x), 'w')\nf0('a')",
     "reach_of_a_part": lines("def f{n}(x): f{next}(x)", 6)
     + "def f6(x): os.getenv(x['name'])\nf0({'name': 'A'})",
     "flow_steps": "xs = ['A']\nys = xs\n"

@@ -38,7 +38,6 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.marks import Provenance
-from portlint.analysis.values.pooling import pooled
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import alternatives, arguments_of
@@ -90,7 +89,7 @@ class Dispatch:
             untracked = (evaluator.lazy(n, frame) for n in arguments_of(node) if n not in tracked)
             call = call._replace(untracked=frozenset(untracked))
         if isinstance(method, ir.Attribute):
-            receivers = pooled(evaluator.narrowed(evaluator.evaluate(method.base, frame)))
+            receivers = evaluator.narrowed(evaluator.evaluate(method.base, frame))
             callees = join([self._methods(each, name, call, by_name) for each in receivers])
             callees = join([callees, in_shared_state(evaluator, method, frame.code, receivers)])
             is_foreign = not all(isinstance(receiver, FIRST_PARTY) for receiver in receivers)

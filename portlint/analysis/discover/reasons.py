@@ -7,7 +7,7 @@ host = mystery("db.example.org")  # lost: something like a host went in
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from portlint.analysis.discover.effects import Reason, Stop, Why, stop_at
 from portlint.analysis.discover.hook_table import HookTable
@@ -55,7 +55,7 @@ class Reasons:
     def _once(self, gap: Gap, resembles: str, used_at: Stop, depth: int) -> _Explained:
         if not gap.frame.code.nodes[gap.node].span:
             return self._explain(gap, resembles, used_at, depth)
-        key = (gap.frame, gap.node, gap.thing and gap.thing.name, resembles, depth)
+        key = (gap.frame, gap.node, gap.container, gap.thing and gap.thing.name, resembles, depth)
         if key not in self._known:
             self._known[key] = self._explain(gap, resembles, used_at, depth)
         return self._known[key]
@@ -64,7 +64,8 @@ class Reasons:
         frame, node_id = gap.frame, gap.node
         node = frame.code.nodes[node_id]
         if gap.is_escape:
-            return Reason(Why.LOST, stop_at(frame.code, node_id) if node.span else used_at), ()
+            why = Why.LOST if self._escapes_with(gap, resembles) else Why.UNKNOWN
+            return Reason(why, stop_at(frame.code, node_id) if node.span else used_at), ()
         if type(node) is ir.Parameter and gap.thing is None:
             stars = {"rest": "*", "keywords": "**"}.get(node.style, "")
             owner = self._evaluator.objects.owner(frame) if stars else None
@@ -94,6 +95,15 @@ class Reasons:
                 asked = union(asked, tuple(whole))
         reason, _ = self.explain(via if depth < Limits.nesting else (), resembles, here, depth + 1)
         return reason, asked
+
+    def _escapes_with(self, gap: Gap, resembles: str) -> bool:
+        """False for a container that was not seen to hold, or to be given, any such text."""
+        if gap.container is None or not resembles:
+            return True
+        code, node = gap.container
+        made = self._flattened(self._evaluator.evaluate(node, self._evaluator.top(code)))
+        held = islice(chain(made, self._went_in(gap)), Limits.members)
+        return any(type(atom) is Text and _is_like(atom, resembles) for atom in held)
 
     def _is_input(self, thing: ExternalRef) -> bool:
         return self._hooks.covers("input", thing.name)

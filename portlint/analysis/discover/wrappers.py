@@ -90,9 +90,10 @@ class Wrappers:
             node for node in parameters if frame.given.get(node) not in (None, *call.untracked)
         ]
         evaluate, top = self._evaluator.evaluate, self._evaluator.top(frame.code)
-        sources = [
-            n for n in sources if not self._is_expected(evaluate(n, frame), evaluate(n, top))
-        ]
+        expected = [n for n in sources if self._is_expected(evaluate(n, frame), evaluate(n, top))]
+        # A method's own unit does not track its receiver.
+        receiver = parameters[: function.receiver is not None]
+        sources = [node for node in sources if node in receiver or node not in expected]
         self._open(function.place, function, frame, caller, sites, sources)
 
     def enter_partly(

@@ -125,7 +125,11 @@ class Aliasing:
             each for each in stores if each.ir_node.change not in ("remove_or_reorder", "attribute")
         )
         more = [lazily(partial(self._added_to_list, each, origin.frame)) for each in adding]
-        more += [fixed(*self._escaped(found.escape))] if found.escape else []
+        more += (
+            [fixed(*self._escaped(found.escape, (origin.frame.code, origin.node)))]
+            if found.escape
+            else []
+        )
         is_in_order = all(map(_adds_at_the_end, stores)) and not found.escape
         placed = (len(atom.items) if atom.exact else atom.placed) if is_in_order else 0
         return atom._replace(items=(*atom.items, *more), exact=False, placed=placed)
@@ -144,7 +148,7 @@ class Aliasing:
             Changes() if self._is_plain else self.flows().changes_to_node((frame.code, node), shape)
         )
         stores = [each for each in found.stores if not each.is_own]
-        escaped = self._escaped(found.escape) if found.escape else ()
+        escaped = self._escaped(found.escape, (frame.code, node)) if found.escape else ()
         # The unknown already covers every store, so only those with a literal key are evaluated.
         if escaped:
             stores = [each for each in stores if _key_of(each)]

@@ -338,7 +338,8 @@ def _computed(evaluator: Evaluator, node: ir.Node, node_id: NodeId, frame: Frame
     """The node's values. Whatever has just become unknown is marked with a `Gap` at this node."""
     values = _RULES[type(node)](evaluator, node, node_id, frame)
     if len(values) > Limits.variants * 2:
-        values = evaluator.objects.generalised(evaluator.narrowed(pooled(values)))
+        values = pooled(values) if len(values) > Limits.combinations else values
+        values = evaluator.objects.generalised(evaluator.narrowed(values))
     if _may_allocate(node) and not _CONTAINERS.isdisjoint(map(type, values)):
         values = evaluator.aliasing.allocated(values, node_id, frame)
     if type(node) in _PASS_VALUES_ON:

@@ -134,10 +134,10 @@ class StoredValues:
         return UNKNOWN
 
 
-def unknown_at(evaluator: Evaluator, escape: Place) -> Values:
+def unknown_at(evaluator: Evaluator, escape: Place, container: Place | None = None) -> Values:
     """An unknown whose cause is that use."""
     code, node = escape
-    return (Unknown((Gap(evaluator.top(code), node, is_escape=True),)),)
+    return (Unknown((Gap(evaluator.top(code), node, is_escape=True, container=container),)),)
 
 
 def _in_frames(

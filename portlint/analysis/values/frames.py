@@ -111,7 +111,7 @@ NOT_STORING = Storing((), None, 0)
 class Gap(Mark):
     """The node at which a value stopped being known."""
 
-    __slots__ = ("frame", "is_escape", "node", "rest", "thing")
+    __slots__ = ("container", "frame", "is_escape", "node", "rest", "thing")
     from_caller = False
 
     def __init__(
@@ -121,11 +121,14 @@ class Gap(Mark):
         thing: ExternalRef | None = None,
         *,
         is_escape: bool = False,
+        container: Place | None = None,
     ) -> None:
         self.frame = frame
         self.node = node
         self.thing = thing
         """The external value that was used as text here."""
+        self.container = container
+        """For an escape, where the container was made."""
         self.is_escape = is_escape
         """The node hands a container or an object to code that may change it unseen."""
         self.rest = self

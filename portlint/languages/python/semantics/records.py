@@ -89,7 +89,8 @@ def _default(evaluator: Evaluator, atom: Atom) -> Values:
     position = 0 if atom.name.endswith("Factory()") else None
     for keyword in ("default_factory", "factory"):
         if factory := call.arguments._replace(more_keywords=None).get(position, keyword):
-            return evaluator.calls.apply(factory(), call._replace(arguments=Arguments()))
+            made = evaluator.calls.apply(factory(), call._replace(arguments=Arguments()))
+            return evaluator.aliasing.allocated(made, call.node, call.frame)
     default = call.arguments.get(0, "default")
     return field_default(evaluator, default()) if default else ()
 
