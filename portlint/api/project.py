@@ -44,11 +44,11 @@ class Project:
 
     def files_binding(self, name: str) -> list[str]:
         """The files that themselves assign this module-level name."""
-        return [file.path for file in self._program.files.values() if name in file.binders]
+        return list(self._program.files_binding(name))
 
     def files_using(self, name: str) -> list[str]:
         """The files that use this outside name."""
-        return self._program.files_using(name)
+        return list(self._program.files_using(name))
 
     def classes_with(self, name: str) -> Iterator[ClassEvent]:
         """The top-level classes whose own bodies assign this name."""
@@ -66,7 +66,7 @@ class Project:
         """What a dotted name in a string stands for: a module, or a member of one."""
         names, file = self._evaluator.names, self._program.files[importer]
         module, _, member = dotted.replace(":", ".").rpartition(".")
-        if not module or file.language.resolve(importer, dotted):
+        if not module or self._program.resolved(file, dotted):
             return self._value(file, names.imported(file, dotted, None))
         return self._value(file, names.imported(file, module, member))
 

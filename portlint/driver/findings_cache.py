@@ -1,13 +1,7 @@
-"""Keeps a whole inventory under one key, with what the analysis read to make it.
-
-So it also answers after an edit that touches none of that, with its lines moved.
-"""
-
-from __future__ import annotations
+"""Keeps a whole inventory, for a run in which no file has changed."""
 
 import json
-import marshal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from portlint.driver.contents import Contents
 from portlint.driver.request import Knowledge, Options
@@ -15,18 +9,13 @@ from portlint.driver.store import Store, key_of
 from portlint.model.deployment import Reach
 from portlint.model.records import Cause, Comment, Finding, Inventory, Site, Step, Unreadable
 
-if TYPE_CHECKING:
-    from portlint.analysis.index.program import Program
-    from portlint.ir.frontend import Sought
-
 
 class FindingsCache:
     def __init__(self, store: Store, contents: Contents, knowledge: Knowledge, options: Options):
         self._store = store
         self._contents = contents
-        self._is_exhaustive = options.exhaustive
         sources = contents.sources
-        self._project = key_of(
+        self._key = key_of(
             list(sources.paths),
             list(sources.reserve),
             sources.folder_name,
@@ -35,31 +24,21 @@ class FindingsCache:
             knowledge.fingerprint,
             options.exhaustive,
             options.files_only,
+            [contents.digest(path) for path in sources.paths],
         )
-        self._key = key_of(self._project, [contents.digest(path) for path in sources.paths])
 
     def load(self) -> Inventory | None:
         found = self._stored(self._key)
         self._contents.sources.preload(found[0] if found else ())
         if found and all(self._contents.digest(p) == digest for p, digest in found[0].items()):
             return found[1]
-        data = None if self._is_exhaustive else self._store.get(self._project)
-        if data is None:
-            return None
-        from portlint.driver.untouched import ReadSet, after_edits
+        return None
 
-        key, *reads = marshal.loads(data)
-        found = self._stored(key)
-        return found and after_edits(*found, ReadSet(*reads), self._contents, self._store)
-
-    def save(self, inventory: Inventory, program: Program, sought: Sought) -> None:
+    def save(self, inventory: Inventory) -> None:
         if self._store.is_enabled:
-            from portlint.driver.untouched import read_set
-
-            reads, reach = read_set(program, sought, self._contents), inventory.reach or Reach()
+            reach = inventory.reach or Reach()
             record = [self._contents.digests, *inventory[:5], reach.to_json()]
             self._store.put(self._key, json.dumps(record).encode())
-            self._store.put(self._project, marshal.dumps((self._key, *reads)))
 
     def _stored(self, key: str) -> tuple[dict[str, str], Inventory] | None:
         """The digest of each file that was read, and what came of them."""

@@ -2,21 +2,24 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cached_property, partial
 from itertools import filterfalse, islice
 
 from portlint.analysis.attribute import Attribution
+from portlint.analysis.discover.effects import Effects
 from portlint.analysis.discover.hook_table import HookTable, hooks_in
 from portlint.analysis.discover.search import Search
 from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.evaluate.language import Language
-from portlint.analysis.index.program import File, Program
+from portlint.analysis.index.dependencies import Dependencies
+from portlint.analysis.index.program import File, Program, UnitId
 from portlint.api.bridge import Events, Models
 from portlint.driver import loading
 from portlint.driver.contents import Contents
 from portlint.driver.edits import Edit, comments_in, edit_between, matches
 from portlint.driver.interpreter import tuned_interpreter, with_room_to_recurse
+from portlint.driver.ledger import Ledger
 from portlint.driver.parsed_files import ParsedFiles
 from portlint.driver.parsing import Parsing
 from portlint.driver.request import Knowledge, Options, Preview
@@ -39,7 +42,10 @@ class Analysis:
         options: Options,
         store: Store,
         earlier: ParsedFiles | None = None,
+        ledger: Ledger | None = None,
     ) -> None:
+        """With a `ledger` it replays the last search, and cannot be revised afterwards."""
+        self._ledger = ledger
         self.hooks = HookTable(hooks_in(knowledge.modules, knowledge.rows, knowledge.rows_file))
         self._contents = contents
         self._options = options
@@ -49,12 +55,15 @@ class Analysis:
 
     def run(self) -> Inventory:
         contents, parsing = self._contents, self.parsing
-        languages = _languages(contents, self.hooks)
+        read = self._ledger.noting(contents.read) if self._ledger else contents.read
+        languages = _languages(contents, self.hooks, read)
         with tuned_interpreter(), closing(parsing):
             outline = partial(parsing.outline, progress=partial(self._progress, "Reading"))
             self._paths = tuple(sorted(_outline(outline, parsing, contents, languages)))
             outlines = sorted(parsing.outlines.items())
-            self.program = Program([File(p, o, languages[p]) for p, o in outlines], parsing)
+            dependencies = self._ledger.dependencies if self._ledger else Dependencies()
+            files = [File(path, outline, languages[path]) for path, outline in outlines]
+            self.program = Program(files, parsing, dependencies)
             self.program.reads.patterns.update(loading.patterns(contents.sources.reserve))
             self._reaching = Reaching(
                 self.program, contents.sources.starts, contents.read, contents.unscanned
@@ -79,10 +88,26 @@ class Analysis:
             self._preview(preview, progress)
         self._unwatched = tuple(sorted(set(_unwatched(self.program, self.hooks))))
         self._search = Search(self.program, self.hooks, self._evaluator, files)
-        effects = {} if options.files_only else self._search.run(options.exhaustive, progress)
+        if self._ledger:
+            effects = self._replayed(self._ledger, progress)
+        else:
+            effects = {} if options.files_only else self._search.run(options.exhaustive, progress)
         self._attribution = Attribution(self.program, effects)
         effects.clear()
         return self._inventory()
+
+    def _replayed(
+        self, ledger: Ledger, progress: Callable[[int, int], None]
+    ) -> dict[UnitId, Effects]:
+        program, work = self.program, self.program.work
+        effects, history = self._search.replay(ledger.history, ledger.changes(program), progress)
+        program.dependencies.is_on = False
+        # A replay would not come upon a unit that fails to parse, nor count its way to the limit.
+        is_whole = self.parsing.unreadable.keys().isdisjoint(program.files.keys())
+        if is_whole and work.left > work.limit // 2:
+            with suppress(KeyError):
+                ledger.save(program, history())
+        return effects
 
     def _preview(self, preview: Preview, progress: Callable[[int, int], None]) -> None:
         """From the file and those that it imports: the findings that no caller can take back."""
@@ -175,7 +200,9 @@ def _as_served(findings: list[Finding], files: list[File], contents: Contents) -
     return list(without_browser_effects(findings, outlines, resolve, contents.read, started))
 
 
-def _languages(contents: Contents, hooks: HookTable) -> dict[str, Language]:
+def _languages(
+    contents: Contents, hooks: HookTable, read: Callable[[str], bytes]
+) -> dict[str, Language]:
     """The language of each file that may be scanned."""
     sources, languages = contents.sources, dict[str, Language]()
     names = {path: language_of(path, contents.read) for path in (*sources.paths, *sources.reserve)}
@@ -188,7 +215,7 @@ def _languages(contents: Contents, hooks: HookTable) -> dict[str, Language]:
         else:
             from portlint.languages.javascript.semantics.language import JavaScript
 
-            languages[name] = JavaScript(paths, contents.read)
+            languages[name] = JavaScript(paths, read)
     return {path: languages[name] for path, name in names.items() if name in languages}
 
 

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from portlint.analysis.evaluate.memo import Memo
+from portlint.analysis.index.dependencies import Dependencies
 from portlint.analysis.index.work import Work
 from portlint.contract import parse_contract
 from portlint.testing import find
@@ -51,7 +52,7 @@ def test_a_package_that_star_imports_its_modules(user):
 
 
 def test_a_cycle_is_not_worked_out_again_for_what_it_has_made_itself():
-    memo, store, runs = Memo(Work(0)), {}, []
+    memo, store, runs = Memo(Work(0), Dependencies()), {}, []
 
     def container():
         return memo.memoize(store, "container", build, lambda _: ())

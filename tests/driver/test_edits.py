@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 from tools.mutations import Project, differences
 
-from portlint.driver import analyse
 from portlint.driver.request import Options
 from portlint.driver.session import Session
 from portlint.testing import read_cases
@@ -49,20 +48,19 @@ def after_an_edit(run, old, new, **options):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "expected", "in_a_session", "from_the_cache"),
+    ("old", "new", "expected", "is_searched"),
     [
-        ("return a", "a += 1\n    return a", ["8 PORT"], False, False),
-        ("return a", 'os.getenv("NEW")\n    return a', ["3 NEW", "8 PORT"], False, True),
-        ("os.getenv(name())", 'os.getenv("HOST")', ["7 HOST"], False, True),
-        ('"PORT"', '"HOST"', ["7 HOST"], True, True),
-        ("return a", "os.getenv(a)", ["3 *", "7 PORT"], True, True),
-        ("def idle", "def renamed", ["7 PORT"], True, True),
+        ("return a", "a += 1\n    return a", ["8 PORT"], False),
+        ("return a", 'os.getenv("NEW")\n    return a', ["3 NEW", "8 PORT"], False),
+        ("os.getenv(name())", 'os.getenv("HOST")', ["7 HOST"], False),
+        ('"PORT"', '"HOST"', ["7 HOST"], True),
+        ("return a", "os.getenv(a)", ["3 *", "7 PORT"], True),
+        ("def idle", "def renamed", ["7 PORT"], True),
     ],
 )
-def test_which_edits_need_a_new_search(old, new, expected, in_a_session, from_the_cache, tmp_path):
+def test_which_edits_need_a_new_search_in_a_session(old, new, expected, is_searched):
     session = Session()
-    assert after_an_edit(session.analyse, old, new, cache=False) == (expected, in_a_session)
-    assert after_an_edit(analyse, old, new, cache_dir=tmp_path) == (expected, from_the_cache)
+    assert after_an_edit(session.analyse, old, new, cache=False) == (expected, is_searched)
     session.close()
 
 

@@ -8,6 +8,7 @@ from portlint.analysis.index import program
 from portlint.cli import console
 from portlint.driver import run
 from portlint.driver.findings_cache import FindingsCache
+from portlint.driver.ledger import Ledger
 
 
 class Reversed(str):
@@ -15,13 +16,13 @@ class Reversed(str):
     __lt__, __gt__, __le__, __ge__ = str.__gt__, str.__lt__, str.__ge__, str.__le__
 
 
-def reversed_program(files, loader):
+def reversed_program(files, *others):
     for file in files:
         file.path = Reversed(file.path)
-    return program.Program(files[::-1], loader)
+    return program.Program(files[::-1], *others)
 
 
 if __name__ == "__main__":
     run.Program = reversed_program
-    FindingsCache.load = FindingsCache.save = lambda *_: None
+    FindingsCache.load = FindingsCache.save = Ledger._load = Ledger.save = lambda *_: None
     console()

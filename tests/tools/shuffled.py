@@ -17,7 +17,8 @@ def shuffling(seed: int):
 if __name__ == "__main__":
     from portlint.cli import console
     from portlint.driver.findings_cache import FindingsCache
+    from portlint.driver.ledger import Ledger
 
     Agenda.next_round = shuffling(int(sys.argv.pop(1)))
-    FindingsCache.load = FindingsCache.save = lambda *_: None
+    FindingsCache.load = FindingsCache.save = Ledger._load = Ledger.save = lambda *_: None
     console()

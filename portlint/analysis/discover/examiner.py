@@ -267,7 +267,7 @@ class Examiner:
         evaluator = self._evaluator
         if name := state_assigned(evaluator, frame.code, node):
             word, program = words.attribute(name), evaluator.program
-            self._relevance.mark_words([word])
+            self._relevance.mark_words(word)
             if any(word in program.code(unit).graph.mentions for unit in program.mentions(word)):
                 return
         is_foreign = any(

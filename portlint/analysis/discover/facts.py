@@ -58,11 +58,29 @@ class Cell:
         self.log: tuple[tuple[int, dict[Any, Rank]], ...] = ()
 
 
+class Journal:
+    """What one unit has read and said, each thing once, so that a later search can replay it."""
+
+    def __init__(self) -> None:
+        self.reads: dict[tuple[str, Any], None] = {}
+        self.added: dict[tuple[str, Any, Any, int, Route], None] = {}
+        self.marks: dict[tuple[Any, ...], None] = {}
+        self._sizes = (0, 0, 0)
+
+    def news(self) -> tuple[list[Any], list[Any], list[Any]]:
+        """What has been added to each since the last call."""
+        reads, added, marks = self._sizes
+        self._sizes = len(self.reads), len(self.added), len(self.marks)
+        return list(self.reads)[reads:], list(self.added)[added:], list(self.marks)[marks:]
+
+
 class Relation(Generic[K, V]):
     def __init__(self, facts: Facts, name: str, home: Callable[[K], UnitId | None]) -> None:
         """`home` gives the unit that a subject lies in."""
         self._facts = facts
+        self._name = name
         self._home = home
+        facts.relations[name] = self
         self._cells: dict[K, Cell] = facts.cells.setdefault(name, {})
         self._past = facts.past.cells[name] if facts.past else {}
 
@@ -79,11 +97,15 @@ class Relation(Generic[K, V]):
         cell = self._cells.get(subject) or self.cell(subject)
         cell.readers[self._facts.reader] = None
         self._facts.read.add(cell)
+        if journal := self._facts.journal:
+            journal.reads[self._name, subject] = None
         return cell.members
 
     def add(self, subject: K, member: V, cost: int = 0, route: Route = ()) -> bool:
         """Returns whether the fact is new, or cheaper than before."""
         cell, facts = self.cell(subject), self._facts
+        if facts.journal:
+            facts.journal.added[self._name, subject, member, cost, route] = None
         if member in cell.members and cost >= cell.members[member][0]:
             return False
         learnt = facts.learnt.setdefault(cell, {})
@@ -130,6 +152,8 @@ class Facts:
         """With a `past`, what the other units learnt there comes to be known as it did then."""
         self.agenda = agenda
         self.past = past
+        self.journal: Journal | None = None
+        self.relations: dict[str, Relation[Any, Any]] = {}
         self.cells: dict[str, dict[Any, Cell]] = {}
         self.open_sites: About[Stop] = About(self, "open sites")
         """A wrapper's nodes that depend on what it is given."""
@@ -178,6 +202,11 @@ class Facts:
 
     def words(self, where: Hashable) -> Words:
         return Words(self._words, where, self.learnt)
+
+    def new_words(self) -> set[tuple[Hashable, str]]:
+        """Those that have become relevant in this round, each with where."""
+        cells = self.cells["words"].items()
+        return {(where, word) for where, cell in cells for word in self.learnt.get(cell, ())}
 
     def recall(self, cell: Cell, past: Cell) -> None:
         for number, members in past.log:

@@ -38,7 +38,7 @@ class Reasons:
     def __init__(self, evaluator: Evaluator, hooks: HookTable) -> None:
         self._evaluator = evaluator
         self._hooks = hooks
-        self._known: dict[object, _Explained] = {}
+        self._known: dict[object, tuple[_Explained, int]] = {}
 
     def explain(self, via: Provenance, resembles: str, used_at: Stop, depth: int = 0) -> _Explained:
         """The most serious reason among the gaps in `via`.
@@ -56,9 +56,13 @@ class Reasons:
         if not gap.frame.code.nodes[gap.node].span:
             return self._explain(gap, resembles, used_at, depth)
         key = (gap.frame, gap.node, gap.container, gap.thing and gap.thing.name, resembles, depth)
+        dependencies = self._evaluator.program.dependencies
         if key not in self._known:
-            self._known[key] = self._explain(gap, resembles, used_at, depth)
-        return self._known[key]
+            outer, dependencies.mask = dependencies.mask, 0
+            explained = self._explain(gap, resembles, used_at, depth)
+            self._known[key] = explained, dependencies.close(outer)
+        dependencies.mask |= self._known[key][1]
+        return self._known[key][0]
 
     def _explain(self, gap: Gap, resembles: str, used_at: Stop, depth: int) -> _Explained:
         frame, node_id = gap.frame, gap.node

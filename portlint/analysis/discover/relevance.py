@@ -7,9 +7,10 @@ tracked value, and then every unit that mentions it is examined.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from copy import copy
-from functools import partial
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
@@ -22,6 +23,8 @@ from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import holders_of
 from portlint.ir.outline import EVERYTHING, Imported
+
+F = TypeVar("F", bound=Callable[..., None])
 
 _COMMON_WORDS = frozenset(map(words.attribute, COMMON_NAMES))
 _METHODS = None
@@ -40,10 +43,27 @@ def method_key(code: Code, node: NodeId) -> str:
     return f"{getattr(code.nodes[method.base], 'name', '').lstrip('_')}.{method.name}"
 
 
+def _journalled(mark: F) -> F:
+    """A replay calls the method again, since the units that it leads to may have changed."""
+
+    @wraps(mark)
+    def noted(relevance: Relevance, *arguments: Any) -> None:
+        facts = relevance._facts
+        journal, facts.journal = facts.journal, None
+        if journal:
+            journal.marks[mark.__name__, *arguments] = None
+        with relevance._program.dependencies.paused():
+            mark(relevance, *arguments)
+        facts.journal = journal
+
+    return cast(F, noted)
+
+
 class Relevance:
     def __init__(self, program: Program, hooks: HookTable, facts: Facts) -> None:
         self._program = program
         self._hooks = hooks
+        self._facts = facts
         self._agenda = facts.agenda
         self._relevant = facts.words
         packages = {imported.module.partition(".")[0] for _, _, imported in program.imports}
@@ -53,11 +73,13 @@ class Relevance:
         own = {name for file in program.files.values() for name in file.language.leads}
         self.leads = own | {name for name, standard in hooks.likes.items() if standard in own}
         self._key_words = set(map(words.key, hooks.keys))
+        self.configuration = sorted(self._method_words), sorted(self.leads)
+        """What it has taken from the project as a whole."""
 
     def following(self, facts: Facts) -> Relevance:
         """The same, for another search of the same program."""
         other = copy(self)
-        other._relevant, other._agenda = facts.words, facts.agenda
+        other._facts, other._relevant, other._agenda = facts, facts.words, facts.agenda
         return other
 
     def start(self, files: Collection[File]) -> None:
@@ -66,10 +88,10 @@ class Relevance:
         self._schedule(
             [words.CALLS_COMPUTED_MEMBER, *self._key_words, *map(words.text, hooks.needles)]
         )
-        self.mark_words(map(words.attribute, self._leading_methods()))
+        self.mark_words(*map(words.attribute, self._leading_methods()))
         verdicts: dict[str, bool] = {}
         for language in {file.language for file in files}:
-            self.mark_words(filter(language.is_ambient, {*hooks.children(""), *language.leads}))
+            self.mark_words(*filter(language.is_ambient, {*hooks.children(""), *language.leads}))
         for file in files:
             everything = file.outline.eager or hooks.watches_every_call
             for index, unit in enumerate(file.units):
@@ -83,7 +105,6 @@ class Relevance:
                     verdicts[dotted] = is_lead or hooks.passes_through(dotted)
                 if verdicts[dotted]:
                     self._agenda.add((file.path, index) for index in indexes)
-        self._program.reads.idle.update(name for name in verdicts if not verdicts[name])
 
     def _leading_methods(self) -> set[str]:
         """Inherited method names distinctive enough to search for, such as `model_copy`."""
@@ -99,14 +120,13 @@ class Relevance:
             self._agenda.add([(file.path, index)])
             if unit.only_imports:
                 # The file's own users of the import were already chosen from `imported_names`.
-                self.mark_name(file, imported.local, mentioned_here=False)
+                self.mark_name(file, imported.local, False)
 
     def _schedule(self, relevant: Iterable[str]) -> None:
         for word in relevant:
-            self._agenda.add(self._program.mentions(word, as_a_lead=True))
+            self._agenda.add(self._program.leads_to(word))
 
     def _mentioning(self, file: File, word: str) -> list[UnitId]:
-        self._program.reads.leads.add((file.path, word))
         return [(file.path, index) for index in file.outline.mentions.get(word, ())]
 
     def _leads_outside(self, file: File, module: str, member: str | None) -> bool:
@@ -117,9 +137,11 @@ class Relevance:
 
     # Learning
 
-    def mark_words(self, relevant: Iterable[str]) -> None:
+    @_journalled
+    def mark_words(self, *relevant: str) -> None:
         self._schedule(self._relevant(ANYWHERE).add(relevant))
 
+    @_journalled
     def mark_name(self, file: File, name: str, mentioned_here: bool = True) -> None:
         """Makes a module's name relevant, and whatever each importer calls it."""
         pending, imports = [(file, name)], self._program.imports
@@ -130,7 +152,7 @@ class Relevance:
             if mentioned_here:
                 self._agenda.add(self._mentioning(file, name))
             mentioned_here = True
-            self.mark_words(words.member(alias, name) for alias in imports.module_aliases(file))
+            self.mark_words(*(words.member(alias, name) for alias in imports.module_aliases(file)))
             pending += ((package, name) for package in imports.lazy_sources(file, name))
             for importer, index, local in imports.importers(file.path, name):
                 unit = importer.units[index]
@@ -138,16 +160,18 @@ class Relevance:
                     pending.append((importer, local))
                 self._agenda.add([(importer.path, index)])
 
+    @_journalled
     def mark_method(self, holder: str, name: str) -> None:
         """Makes a common method name relevant where its receiver is called `holder`."""
         if self._relevant(_METHODS).add([f"{holder}.{name}"]):
             spellings = (holder, f"_{holder}", *map(words.attribute, (holder, f"_{holder}")))
-            mentions = partial(self._program.mentions, as_a_lead=True)
+            mentions = self._program.leads_to
             holders = {unit for word in spellings for unit in mentions(word)}
             files = self._program.files  # A JavaScript outline lists no local variables.
             callers = mentions(words.attribute(name))
             self._agenda.add(u for u in callers if u in holders or files[u[0]].outline.eager)
 
+    @_journalled
     def mark_in_holders(self, module: File, name: str) -> None:
         """Makes an attribute relevant in the files that mention the module."""
         word, program = words.attribute(name), self._program
@@ -157,7 +181,8 @@ class Relevance:
                 if self._relevant(file.path).add([word]):
                     self._agenda.add(self._mentioning(file, word))
 
-    def mark_in_class(self, code: Code, relevant: set[str]) -> None:
+    @_journalled
+    def mark_in_class(self, code: Code, *relevant: str) -> None:
         """Makes words relevant only in one class's methods."""
         own = {code.id[1], *code.file.methods_of(code.id[1])}
         for word in self._relevant(code.id).add(relevant):
@@ -189,6 +214,17 @@ class Relevance:
         for scope in graph.scopes if "cls" in in_class else ():
             first = scope.parameters[:1] if scope.role != "function" else ()
             yield from (p for p in first if getattr(code.nodes[p], "name", "") in in_class)
+
+    def consulted_by(self, code: Code) -> tuple[list[Hashable], list[str]]:
+        """The sets of relevant words that `sources` looks in, and the words that it looks for."""
+        file, mentions = code.file, code.graph.mentions
+        owner = code.id if code.unit.owner is None else (file.path, code.unit.owner)
+        imports = [node for node in code.nodes if type(node) is ir.Import]
+        paths = filter(None, (file.language.resolve(file.path, each.module) for each in imports))
+        methods = (node for word in mentions.keys() & _COMMON_WORDS for node in mentions[word])
+        sought = {*mentions, *(method_key(code, node) for node in methods), "cls", "self"}
+        sought.update(each.member for each in imports if each.member)
+        return list({ANYWHERE, _METHODS, file.path, owner, *paths}), list(sought)
 
     def _is_relevant(self, file: File, node: ir.Import) -> bool:
         # JavaScript has no list of imported names, so each import is evaluated.

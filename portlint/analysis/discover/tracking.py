@@ -316,7 +316,9 @@ class Tracking:
                 self._evaluator.language(cls.frame).operators.values()
             )
             receivers = ("cls", "self") if is_operand else ("cls",)
-            self._relevance.mark_in_class(code, {*receivers, *map(words.own_attribute, inherited)})
+            self._relevance.mark_in_class(
+                code, *receivers, *map(words.own_attribute, sorted(inherited))
+            )
 
     def _escape_through_mixins(self, cls: Class) -> None:
         """With several bases, one's `self.get()` may call another's wrapper. That counts as an
@@ -395,7 +397,7 @@ class Tracking:
 
     def _mark_anywhere(self, name: str, file: File) -> bool:
         if file.language.is_distinctive(name):
-            self._relevance.mark_words([words.attribute(name)])
+            self._relevance.mark_words(words.attribute(name))
         return file.language.is_distinctive(name)
 
 

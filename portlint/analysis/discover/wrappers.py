@@ -14,6 +14,7 @@ from portlint.analysis.discover.summaries import Summaries
 from portlint.analysis.discover.tracking import Tracking
 from portlint.analysis.evaluate.calls import construction_by, scope_of
 from portlint.analysis.evaluate.evaluator import Evaluator
+from portlint.analysis.evaluate.memo import computed_in
 from portlint.analysis.index.program import Place
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
@@ -318,9 +319,9 @@ def _brings_nothing_new(frame: Frame, caller: CallContext, inputs: set[Input]) -
 
 def _texts_in(context: CallContext) -> Iterator[str]:
     """The known texts among the arguments that were evaluated, which are those that matter."""
-    held = [context.frame.values.get(node, ()) for node in context.frame.given]
+    held = [each for node, each in computed_in(context.frame.values) if node in context.frame.given]
     if type(construction := context.frame.mark) is Construction:
-        held += construction.attributes.values()
+        held += (each for _, each in computed_in(construction.attributes))
     return (
         atom.pattern
         for values in held

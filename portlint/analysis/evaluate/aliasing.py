@@ -95,7 +95,9 @@ class Aliasing:
         """The same for data that the node parses or loads, with every container inside it."""
 
         def inner(member: Lazy) -> Lazy:
-            return cache(lambda: self.parsed(member(), node, frame))
+            return self._evaluator.program.dependencies.cached(
+                lambda: self.parsed(member(), node, frame)
+            )
 
         def marked(atom: Atom) -> Atom:
             if type(atom) is Table and not atom.origins:

@@ -87,16 +87,17 @@ class Evaluator:
         self.calls = Calls(self)
         self.aliasing = Aliasing(self, sight, partial(Evaluator, program, models), flows)
         self.models = models(self)
-        self.memo = Memo(program.work)
+        self.memo = Memo(program.work, program.dependencies)
         self._evaluate = self.evaluate  # Bound once, for the very many lazy values.
-        self.answers: dict[object, object] = {}
-        """What rules have asked to be remembered."""
+        self.answers = program.dependencies.cached(lambda ask, *about: ask(self, *about))
+        """Calls a function with the evaluator and these arguments, and remembers the result."""
 
     def top_of(self, file: File) -> Frame:
         return Frame(empty_code(file), TOP)
 
     def top(self, code: Code) -> Frame:
         """The frame of a unit's own statements."""
+        self.program.dependencies.on_file(code.id[0])
         return self._tops.get(code) or self._tops.setdefault(code, Frame(code, TOP))
 
     def language(self, frame: Frame) -> Language:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING
 
 from portlint.analysis.index.program import Code, UnitId
@@ -29,7 +28,7 @@ class Hierarchy:
         self._program = evaluator.program
         self._lineages: dict[tuple[Frame, ir.NodeId], list[Class | ExternalRef]] = {}
         self._methods: dict[UnitId, Function | None] = {}
-        self._heirs = cache(self._possible_heirs)
+        self._heirs = self._program.dependencies.cached(self._possible_heirs)
 
     def lineage(self, cls: Class) -> list[Class | ExternalRef]:
         """The class and its ancestors, nearest first."""
@@ -121,8 +120,8 @@ class Hierarchy:
         return (method,) if method else None
 
     def method_of_unit(self, unit: UnitId) -> Function | None:
+        code = self._program.code(unit)
         if unit not in self._methods:
-            code = self._program.code(unit)
             named = (each for each in code.graph.scopes[1:] if each.name and each.parent == TOP)
             node = next((scope.definition for scope in named), None)
             self._methods[unit] = (

@@ -10,10 +10,11 @@ given first. What the cycle itself has made cannot be asked for first, and is no
 Cycles are found as in Tarjan's algorithm.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from operator import length_hint
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
+from portlint.analysis.index.dependencies import Dependencies
 from portlint.analysis.index.work import Work
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import CUT_SHORT, Lazy, Values
@@ -22,6 +23,8 @@ from portlint.analysis.values.frames import Budget, Budgeted
 T = TypeVar("T")
 
 _NO_CYCLE = 1 << 60
+_MASKED = object()
+"""In the key of a result that has dependencies. Callers miss it, so that `memoize` notes those."""
 
 
 class _Provisional(NamedTuple):
@@ -35,7 +38,8 @@ class _Provisional(NamedTuple):
 
 
 class Memo:
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: Work, dependencies: Dependencies) -> None:
+        self._dependencies = dependencies
         self._work = work
         self.budget: Budget | None = None
         """The budget of the question that is being answered."""
@@ -45,8 +49,8 @@ class Memo:
         self._lowest = _NO_CYCLE
         """The earliest task in progress that the current one has met again."""
         self._provisional: dict[Hashable, _Provisional] = {}
-        self._heads: dict[Hashable, tuple[Any, dict[Hashable, object]]] = {}
-        """The finished cycles: each one's result and members. The members' stores are kept alive.
+        self._heads: dict[Hashable, tuple[Any, dict[Hashable, object], int]] = {}
+        """The finished cycles: each one's result, members and mask.
         """
 
     def lazily(self, compute: Callable[[], Values]) -> Lazy:
@@ -57,7 +61,9 @@ class Memo:
         def instead(is_cycle: bool) -> Values:
             return () if is_cycle else CUT_SHORT
 
-        return lambda: store[maker] if store else self.memoize(store, maker, compute, instead)
+        return lambda: (
+            store[maker] if maker in store else self.memoize(store, maker, compute, instead)
+        )
 
     def memoize(
         self,
@@ -73,14 +79,20 @@ class Memo:
         `instead` gives the answer on a cycle (True) or past a limit (False). Both functions are
         also given the `arguments`, which cost less than closures would.
         """
-        task, active, provisional = (id(store), key), self._active, self._provisional
+        dependencies = self._dependencies
         result: T
+        if dependencies.is_on and (kept := dict.get(store, (_MASKED, key))):
+            result, mask = cast(tuple[T, int], kept)
+            dependencies.mask |= mask
+            return result
+        task, active, provisional = (id(store), key), self._active, self._provisional
         if task in active:
             result, lowest = instead(True, *arguments), active[task]
         elif task in provisional:
             result, lowest = provisional[task][:2]
         elif (head := self._heads.get(task)) and active.keys().isdisjoint(head[1].keys()):
             result, lowest = head[0], _NO_CYCLE
+            dependencies.mask |= head[2]
         elif len(active) > Limits.stack:
             result, lowest = instead(False, *arguments), next(iter(active.values()))
         else:
@@ -95,14 +107,17 @@ class Memo:
                 return instead(False, *arguments)
             outer, self._lowest, waiting = self._lowest, _NO_CYCLE, len(provisional)
             number = active[task] = self._count = self._count + 1
+            if is_noted := is_shared and dependencies.is_on:
+                outer_mask, dependencies.mask = dependencies.mask, 0
             result = compute(*arguments)
+            mask = dependencies.close(outer_mask) if is_noted else 0
             del active[task]
             question = self.budget
             lowest, self._lowest, self.budget = self._lowest, outer, budget
             if budget and not is_shared:
                 budget.steps -= 1 + length_hint(result) // Limits.variants
             if lowest == _NO_CYCLE:
-                store[key] = result
+                store[(_MASKED, key) if mask else key] = cast(T, (result, mask)) if mask else result
                 return result
             provisional[task] = _Provisional(
                 result, lowest, store, question, owner.budget if owner else key
@@ -112,9 +127,16 @@ class Memo:
                 if is_shared:
                     own = {held.question for _, held in cycle}
                     members = {m: held.store for m, held in cycle if held.maker not in own}
-                    self._heads[task] = result, members
+                    self._heads[task] = result, members, mask
                 else:
                     store[key] = result
                 return result
         self._lowest = min(self._lowest, lowest)
         return result
+
+
+def computed_in(store: Mapping[Any, Values]) -> Iterator[tuple[Any, Values]]:
+    """The keys and results that `memoize` has put in a store."""
+    for key, kept in store.items():
+        is_masked = type(key) is tuple and key[0] is _MASKED
+        yield (key[1], cast(Any, kept)[0]) if is_masked else (key, kept)

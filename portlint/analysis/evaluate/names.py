@@ -184,7 +184,7 @@ class Names:
 
     def imported(self, file: File, module: str, member: str | None) -> Values:
         language = self._evaluator.language_of(file)
-        path = language.resolve(file.path, module)
+        path = self._program.resolved(file, module)
         if path is None:
             outside = ExternalRef(file.language.outside_name(module))
             if member is None:
@@ -193,7 +193,7 @@ class Names:
         if member is None:
             return language.exported(self._evaluator, Module(path), None) or (Module(path),)
         # `from . import x` in a package's own file means its submodule, not the name being bound.
-        own = file.language.submodule(path, member) if path == file.path else None
+        own = self._program.submodule(file, path, member) if path == file.path else None
         return (Module(own),) if own else self.member(Module(path), member, file)
 
     def member(self, module: Module, name: str, reader: File) -> Values:
@@ -201,7 +201,7 @@ class Names:
         found = language.exported(self._evaluator, module, name)
         if found is None and file:
             found = self.final(file, name)
-        if found is None and (submodule := language.submodule(module.path, name)):
+        if found is None and (submodule := self._program.submodule(reader, module.path, name)):
             return (Module(submodule),)
         if found is None:
             found = language.implicit_global(module.path, name)

@@ -39,7 +39,9 @@ class Resolution:
         self.evaluator = evaluator
         self.program = evaluator.program
         self._uses = cache(lambda code, node: list(uses_of(code, node)))
-        self._frames = cache(lambda stack: frames_along(evaluator, stack))
+        self._frames = self.program.dependencies.cached(
+            lambda stack: frames_along(evaluator, stack)
+        )
 
     def uses_of(self, code: Code, node: NodeId) -> list[NodeUse]:
         return self._uses(code, node)

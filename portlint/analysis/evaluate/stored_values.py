@@ -54,8 +54,9 @@ class StoredValues:
         self._evaluator = evaluator
         self._lower = lower
         self._known: dict[Hashable, Values] = {}
+        self._cached = evaluator.program.dependencies.cached
         self._members = cache(self._detached_member)
-        self._elsewhere = cache(self._evaluated_elsewhere)
+        self._elsewhere = self._cached(self._evaluated_elsewhere)
 
     def value(self, store: Store, origin: Frame | None) -> Values:
         """What is stored. `origin` is the frame in which the object was made, if that is known."""
@@ -111,7 +112,7 @@ class StoredValues:
         return join([self._detached_atom(atom, depth) for atom in values])
 
     def _detached_member(self, member: Lazy, depth: int) -> Lazy:
-        return cache(lambda: self._detached(member(), depth))
+        return self._cached(lambda: self._detached(member(), depth))
 
     def _detached_atom(self, atom: Atom, depth: int) -> Values:
         def inner(member: Lazy) -> Lazy:

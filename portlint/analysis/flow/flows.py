@@ -1,6 +1,6 @@
 """Runs each flow once for a whole analysis, and finds by name the stores that no flow can."""
 
-from functools import cache, partial
+from functools import partial
 
 from portlint.analysis.flow import changes
 from portlint.analysis.flow.calls import calls_to
@@ -14,6 +14,7 @@ from portlint.ir.outline import COMPUTED
 class Flows:
     def __init__(self, resolver: Resolver) -> None:
         self.resolver = resolver
+        cache = resolver.program.dependencies.cached
         self.changes_to_node = cache(partial(changes.changes_to_node, resolver))
         self.changes_to_instances = cache(partial(changes.changes_to_instances, resolver))
         self.changes_to_module = cache(partial(changes.changes_to_module, resolver))

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from portlint.analysis.index.dependencies import query
 from portlint.analysis.index.reads import STARRING
 from portlint.ir import words
 from portlint.ir.outline import EVERYTHING, Imported
@@ -87,6 +88,10 @@ class Naming(ABC):
         """The name by which a module's package holds it."""
         return ""
 
+    def full_name(self, path: str) -> str:
+        """The module's dotted name, in a language where that depends on the files around it."""
+        return ""
+
     def outside_name(self, module: str) -> str:
         """What catalogue rows call a module that is not first-party."""
         return module
@@ -105,6 +110,7 @@ class Importer(NamedTuple):
 class Imports:
     def __init__(self, program: Program) -> None:
         self._program = program
+        self.dependencies = program.dependencies
         self._by_member: dict[str | None, list[tuple[File, int, Imported]]] = defaultdict(list)
         for entry in self:
             self._by_member[entry[2].member].append(entry)
@@ -135,6 +141,7 @@ class Imports:
                 targets.setdefault(target, []).append(Importer(file, index, imported.local))
         return self._targets[member]
 
+    @query
     def files_importing(self, path: str) -> list[File]:
         """The files with an import that loads this one."""
         return list(self._files_by_loaded.get(path, ()))
@@ -149,9 +156,14 @@ class Imports:
 
     def stars_offering(self, file: File, name: str) -> set[int]:
         """The file's units whose star imports may bring in the name."""
-        if not (targets := self._stars.get(file)):
-            return set()
-        offering = targets.keys() & self._binders.get(name, {}).keys() | self._opaque_stars[file]
+        return self._stars_offering(file, name) if self._stars.get(file) else set()
+
+    @query
+    def _stars_offering(self, file: File, name: str) -> set[int]:
+        targets = self._stars.get(file, {})
+        offering = targets.keys() & self._binders.get(name, {}).keys() | self._opaque_stars.get(
+            file, set()
+        )
         return {index for target in offering for index in targets[target]}
 
     @cached_property
@@ -164,18 +176,20 @@ class Imports:
                     binders[name][file.path] = None
         return binders
 
-    def importers(self, path: str, name: str) -> Iterator[Importer]:
+    @query
+    def importers(self, path: str, name: str) -> list[Importer]:
         """Each unit that imports this name from this file. A star import counts if the name is
         used.
         """
-        yield from self._by_target(name).get(path, ())
+        found = list(self._by_target(name).get(path, ()))
         if starring := self._star_importers.get(path):
             asked = map(self._program.files.get, filter(None, self._by_target(name)))
             users = {*self._program.files_mentioning(name, STARRING), *asked}
             holding = self._held if self._program.files_mentioning(words.attribute(name)) else set()
             wanted = (starring & users) | (starring & self._relays) | (starring & holding)
             for file in sorted(wanted, key=lambda file: file.path):
-                yield from (Importer(file, index, name) for index in self._stars[file][path])
+                found += (Importer(file, index, name) for index in self._stars[file][path])
+        return found
 
     @cached_property
     def _held(self) -> set[File]:
@@ -210,6 +224,7 @@ class Imports:
                     holders.append((importer, local))
                     yield importer, member, local
 
+    @query
     def module_aliases(self, file: File) -> set[str]:
         """The names under which any file may hold this one as a module."""
         whole = self._by_target(None).get(file.path, ())

@@ -6,8 +6,9 @@ from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
+from portlint.analysis.index.dependencies import Dependencies, NotingFiles, query
 from portlint.analysis.index.imports import Imports, Naming
 from portlint.analysis.index.reads import ANYWHERE, Reads
 from portlint.analysis.index.reads import UnitId as UnitId
@@ -134,6 +135,19 @@ class Code:
         return Origin(self.file.path, span and span + self._shift)
 
 
+class _Unloaded(Code):
+    """It becomes a `Code` when it is first looked into. Its file or its unit may be gone."""
+
+    def __init__(self, file: File | None, unit: UnitId, loader: Loader) -> None:
+        vars(self).update(file=file, id=unit, _loader=loader)
+
+    def __getattr__(self, name: str) -> Any:
+        graph, moved_by = vars(self)["_loader"].graph(self.id)
+        Code.__init__(self, self.file, self.id[1], graph, moved_by)
+        self.__class__ = Code  # type: ignore[assignment]
+        return getattr(self, name)
+
+
 def empty_code(file: File) -> Code:
     """A unit with no nodes, for a question that concerns a file as a whole."""
     top = Scope("", TOP, "function", None, None, (), None, {})
@@ -145,8 +159,11 @@ Place = tuple[Code, NodeId]
 
 
 class Program:
-    def __init__(self, files: Sequence[File], loader: Loader) -> None:
+    def __init__(self, files: Sequence[File], loader: Loader, dependencies: Dependencies) -> None:
+        self.dependencies = dependencies
         self.files = {file.path: file for file in files}
+        if dependencies.is_on:
+            self.files = NotingFiles(self.files, dependencies)
         self._loader = loader
         self._code: dict[UnitId, Code] = {}
         self._heirs: dict[str, list[UnitId]] = {}
@@ -173,9 +190,16 @@ class Program:
     def code(self, unit: UnitId) -> Code:
         """The unit, lowered because a value is needed from it."""
         self.reads.evaluated.add(unit)
-        return self._code.get(unit) or self.lowered(unit)
+        return self.lowered(unit)
+
+    def reference(self, unit: UnitId) -> Code:
+        """The same object as `lowered` gives, but its graph is loaded only if it is looked at."""
+        if unit not in self._code:
+            self._code[unit] = _Unloaded(self.files.get(unit[0]), unit, self._loader)
+        return self._code[unit]
 
     def lowered(self, unit: UnitId) -> Code:
+        self.dependencies.on_file(unit[0])
         if unit not in self._code:
             self._code[unit] = Code(self.files[unit[0]], unit[1], *self._loader.graph(unit))
         return self._code[unit]
@@ -198,15 +222,34 @@ class Program:
         own = self.unit(unit)
         return tuple(own.binds), own.size, unit
 
-    def mentions(self, word: str, *, as_a_lead: bool = False) -> list[UnitId]:
-        (self.reads.leads if as_a_lead else self.reads.words).add((ANYWHERE, word))
+    @query
+    def mentions(self, word: str) -> list[UnitId]:
+        self.reads.words.add((ANYWHERE, word))
+        return self.leads_to(word)
+
+    def leads_to(self, word: str) -> list[UnitId]:
+        """The same, for a word that only chooses the units to examine, and decides no value."""
         files = self._files_by_word.get(word, ())
         return [(file.path, index) for file in files for index in file.outline.mentions[word]]
+
+    @query
+    def files_binding(self, name: str) -> list[str]:
+        return [file.path for file in self.files.values() if name in file.binders]
+
+    @query
+    def resolved(self, importer: File, module: str) -> str | None:
+        """The first-party path of a module whose name may be computed."""
+        return importer.language.resolve(importer.path, module)
+
+    @query
+    def submodule(self, reader: File, module: str, name: str) -> str | None:
+        return reader.language.submodule(module, name)
 
     def files_mentioning(self, word: str, matters_in: str = ANYWHERE) -> Sequence[File]:
         self.reads.words.add((matters_in, word))
         return self._files_by_word.get(word, ())
 
+    @query
     def files_using(self, name: str) -> list[str]:
         """The files that reach this outside name through an import."""
         spellings = {name, name + "()"}
@@ -221,6 +264,7 @@ class Program:
                 index[word].append(file)
         return index
 
+    @query
     def classes_with(self, field: str) -> Sequence[UnitId]:
         """The top-level classes whose own bodies assign this name."""
         return self._classes_by_field.get(field, ())
@@ -234,6 +278,7 @@ class Program:
                     index[field].append((file.path, number))
         return index
 
+    @query
     def methods_named(self, name: str) -> Sequence[UnitId]:
         """The methods of that name in top-level classes."""
         return self._methods_by_name.get(name, ())
@@ -247,6 +292,7 @@ class Program:
                     index[name].append((file.path, number))
         return index
 
+    @query
     def possible_heirs(self, name: str) -> list[UnitId]:
         """The units that may define a descendant of a class so named."""
         if name not in self._heirs:

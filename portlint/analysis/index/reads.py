@@ -1,6 +1,6 @@
-"""What the analysis has asked of the program. An edit that touches none of it changes nothing.
+"""What the analysis has asked of the program, by which an editor's session revises it in place.
 
-An empty answer counts too: a wrapper has no caller because nothing mentions `.save`.
+An edit inside a function that touches none of this concerns that function alone.
 """
 
 UnitId = tuple[str, int]
@@ -17,9 +17,5 @@ class Reads:
         """The units that a value was looked for in. Others may have been examined on their own."""
         self.words: set[tuple[str, str]] = set()
         """Those whose mentions decided something, each with where they were looked for."""
-        self.leads: set[tuple[str, str]] = set()
-        """Those whose mentions only chose the units to examine."""
-        self.idle: set[str] = set()
-        """The imported names that lead to no hook."""
         self.patterns: set[str] = set()
         """The regular expressions that were looked for in files' text."""

@@ -93,11 +93,15 @@ class Literal(Expression):
 
     def once(self, question: Callable[[Literal], T]) -> T:
         """The answer for the literal whoever calls its function, which is then remembered."""
-        top, known = self._evaluator.top(self._frame.code), self._evaluator.answers
-        key = (question, top, self._node)
-        if key not in known:
-            known[key] = question(Literal(self._evaluator, self._node, top, self._whole))
-        return cast(T, known[key])
+        evaluator, top = self._evaluator, self._evaluator.top(self._frame.code)
+        answer = evaluator.answers(_answer, question, top, self._node, self._whole)
+        return cast(T, answer)
+
+
+def _answer(
+    evaluator: Evaluator, question: Callable[[Literal], T], top: Frame, node: NodeId, whole: NodeId
+) -> T:
+    return question(Literal(evaluator, node, top, whole))
 
 
 class Mapping(Expression):

@@ -111,6 +111,9 @@ class Python(Language):
     def module_name(self, path: str) -> str:
         return self._modules.name_of(path)
 
+    def full_name(self, path: str) -> str:
+        return self._modules.dotted_name(path)
+
     def is_ambient(self, name: str) -> bool:
         return name in _BUILTINS
 
@@ -124,7 +127,7 @@ class Python(Language):
     def implicit_global(self, path: str, name: str) -> Values | None:
         if name == "__file__":
             return (paths.in_project(path),)
-        return (Text.of(self._modules.dotted_name(path)),) if name == "__name__" else None
+        return (Text.of(self.full_name(path)),) if name == "__name__" else None
 
     def computed_global(self, evaluator: Evaluator, file: File, name: str) -> Values | None:
         getter = None if name.startswith("__") else evaluator.names.final(file, self.catch_all)
