@@ -88,10 +88,11 @@ class Ledger:
 
 def _answer(program: Program, query: Query) -> int | None:
     name, *plain = query
-    method = getattr(program, name, None) or getattr(program.imports, name)
+    owners = {type(each).__name__: each for each in (program, program.imports, program.users)}
+    owner, _, method = name.partition(".")
     with suppress(KeyError):  # It was asked about a file that is gone.
-        arguments = [each if isinstance(each, str) else program.files[each[0]] for each in plain]
-        return checksum_of(method(*arguments), [])
+        arguments = [program.files[each[0]] if type(each) is tuple else each for each in plain]
+        return checksum_of(getattr(owners[owner], method)(*arguments), [])
     return None
 
 

@@ -179,7 +179,7 @@ class Aliasing:
         """Adds aliased stores to the `values` that the holder's own code gives the attribute."""
         if self._is_plain:
             return values
-        is_assigned = self._evaluator.program.mentions(words.stored(words.attribute(name)))
+        is_assigned = self._evaluator.program.is_mentioned(words.stored(words.attribute(name)))
         is_replaceable = type(holder) in (Class, Module) or {*map(type, values)} == {Instance}
         if not (_is_data(values) or (is_assigned and is_replaceable)):
             return values

@@ -1,11 +1,14 @@
 """Finds, through the word index, the nodes in other units that read a name or an attribute."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from portlint.analysis.flow.resolver import Owner, Resolver
 from portlint.analysis.flow.uses import ONLY_READ, literal_at, uses_of
 from portlint.analysis.index.program import Code, File, Place, UnitId
+from portlint.analysis.index.users import Chosen
+from portlint.analysis.values.atoms import Module, Values
 from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import TOP
@@ -42,30 +45,28 @@ class Readers:
         """`changes_only` leaves out the units that only look up members of what they read."""
         self._resolver = resolver
         self._program = resolver.program
+        self._users = resolver.program.users
         self._budget = budget
         self._changes_only = changes_only
 
     def of_variable(self, file: File, name: str) -> Iterator[Reader]:
         """Of a module's name, in that module."""
-        return self._mentions([(file.path, i) for i in file.mentioning(name)], name)
+        return self._mentions(self._users.of_variable(file, name, self._changes_only), name)
 
     def of_export(self, file: File, member: str) -> Iterator[Reader]:
         """Of what `from file import member` gives, and of that name on the module itself."""
-        imports, holders = self._program.imports, [(file, member)]
-        for holder, name in holders:
-            for importer, index, local in imports.importers(holder.path, name):
-                code = self._unless_only_imports(importer, index)
-                nodes = list(_imports_in(code, holder.path, name)) if code else []
-                yield from nodes
-                if not nodes and (importer, local) not in holders:
-                    holders.append((importer, local))
-                    yield from self.of_variable(importer, local)
-            if holder.language.is_distinctive(name) and not holder.language.keys_are_attributes:
-                yield from self.of_attribute(name, holder.path)
-            else:
-                for word in sorted(words.member(a, name) for a in imports.module_aliases(holder)):
-                    units = self._program.mentions(word)
-                    yield from self._owned(units, word, name, holder.path)
+        users = self._users.of_export(file, member, self._changes_only)
+        for unit, path, name in users.imports:
+            yield from _imports_in(self._program.code(unit), path, name)
+        for name, units in users.variables:
+            yield from self._mentions(units, name)
+        for word, name, chosen in users.attributes:
+            yield from self._owned(chosen, word, partial(self._has_export, file, member, name))
+
+    def _has_export(self, file: File, member: str, name: str, holders: Values) -> bool | None:
+        paths = (each.path for each in holders if type(each) is Module)
+        is_held = any(self._users.holds_export(file, member, path, name) for path in paths)
+        return is_held or self._resolver.is_owner(holders, "")
 
     def imports_of(self, file: File) -> Iterator[tuple[Reader, str | None]]:
         """Each import of a JavaScript module, with the member that it takes, if it takes one."""
@@ -80,7 +81,7 @@ class Readers:
     def of_module(self, file: File) -> Iterator[Reader]:
         """The nodes that hold the module itself."""
         resolver = self._resolver
-        for importer in self._program.imports.files_importing(file.path):
+        for importer in self._users.holding_module(file):
             for each in self._imported_names(importer, file):
                 if resolver.is_owner(resolver.values(each.code, each.node, ()), file.path):
                     yield each
@@ -103,21 +104,15 @@ class Readers:
 
     def of_attribute(self, name: str, owner: Owner | None) -> Iterator[Reader]:
         """With no `owner`, of that attribute on anything."""
-        word = words.attribute(name)
-        units = self._program.mentions(word)
-        if isinstance(owner, tuple):
-            # Other classes' reads of their own attributes need not be lowered to be ruled out.
-            family = self._resolver.family_units(owner)
-            own = set(self._program.mentions(words.own_attribute(name)))
-            own.difference_update(self._program.mentions(words.also_foreign(name)))
-            owners = {unit: (unit[0], self._program.unit(unit).owner) for unit in own}
-            others = {u for u, cls in owners.items() if cls[1] is not None and cls not in family}
-            units = [unit for unit in units if unit not in others or unit == owner[0].id]
-        return self._owned(units, word, name, owner)
+        resolver = self._resolver
+        family = frozenset(resolver.family_units(owner)) if isinstance(owner, tuple) else None
+        units = self._users.of_attribute(name, self._changes_only, family)
+        is_owner = None if owner is None else partial(resolver.is_owner, owner=owner)
+        return self._owned(units, words.attribute(name), is_owner)
 
     def of_key(self, name: str) -> Iterator[Reader]:
         """The look-ups of that key, in any mapping."""
-        for code in self._lowered(self._program.mentions(words.looked_up(name))):
+        for code in self._lowered(self._users.of_word(words.looked_up(name))):
             for node_id, node in enumerate(code.nodes):
                 if literal_at(code.nodes, _key_looked_up(code, node)) == name:
                     yield Reader(code, node_id, is_certain=False)
@@ -126,8 +121,8 @@ class Readers:
         """The `self`, or with that `name` the `cls`, of each method of these classes."""
         for code, cls in classes:
             file, methods = code.file, set(code.file.methods_of(code.id[1]))
-            units = [(file.path, index) for index in file.mentioning(name) if index in methods]
-            for each in (code, *self._lowered(self._worth_reading(units, name))):
+            units = self._users.of_variable(file, name, self._changes_only)
+            for each in (code, *self._lowered([unit for unit in units if unit[1] in methods])):
                 for scope in each.graph.scopes[1:]:
                     is_method = scope.owner == cls if each is code else scope.parent == TOP
                     roles = ("classmethod",) if name == "cls" else ("method", "property")
@@ -135,30 +130,25 @@ class Readers:
                         yield from (Reader(each, first) for first in scope.parameters[:1])
 
     def _owned(
-        self, units: list[UnitId], word: str, name: str, owner: Owner | None
+        self, units: Chosen, word: str, is_owner: Callable[[Values], bool | None] | None
     ) -> Iterator[Reader]:
-        for code in self._lowered(self._worth_reading(units, words.attribute(name))):
+        for code in self._lowered(units):
             for node_id in code.graph.mentions.get(word, ()):
                 if self._changes_only and all(u.kind in ONLY_READ for u in uses_of(code, node_id)):
                     continue  # Finding whose attribute it is would cost more than all the rest.
                 node, verdict = code.nodes[node_id], None
-                if owner is not None and type(node) is ir.Attribute:
-                    holders = self._resolver.values(code, node.base, ())
-                    verdict = self._resolver.is_owner(holders, owner)
+                if is_owner and type(node) is ir.Attribute:
+                    verdict = is_owner(self._resolver.values(code, node.base, ()))
                 if verdict is not False:
                     yield Reader(code, node_id, is_certain=bool(verdict))
 
     def _mentions(self, units: list[UnitId], word: str) -> Iterator[Reader]:
-        for code in self._lowered(self._worth_reading(units, word)):
+        for code in self._lowered(units):
             yield from (Reader(code, node) for node in code.graph.mentions.get(word, ()))
 
-    def _worth_reading(self, units: list[UnitId], word: str) -> list[UnitId]:
-        if not self._changes_only:
-            return units
-        files, harmless = self._program.files, words.only_looked_into(word)
-        return [(path, i) for path, i in units if i not in files[path].mentioning(harmless)]
-
-    def _lowered(self, units: list[UnitId]) -> Iterable[Code]:
+    def _lowered(self, units: Chosen) -> Iterable[Code]:
+        if units is None:
+            raise BudgetSpent
         self._budget.spend(units)
         self._program.prefetch(units)
         return map(self._program.code, sorted(units, key=self._program.rank))

@@ -17,7 +17,7 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 Query = tuple[Any, ...]
-"""A method's name and its arguments. A file among those is a tuple of its path."""
+"""A method's qualified name and its arguments. A file among those is a tuple of its path."""
 
 
 class Dependencies:
@@ -89,8 +89,8 @@ def query(method: F) -> F:
     def asked(owner: Any, *arguments: Any) -> Any:
         if not owner.dependencies.is_on:
             return method(owner, *arguments)
-        plain = (each if isinstance(each, str) else (each.path,) for each in arguments)
-        key = (method.__name__, *plain)
+        plain = ((each.path,) if hasattr(each, "outline") else each for each in arguments)
+        key = (method.__qualname__, *plain)
         return owner.dependencies.asked(key, lambda: method(owner, *arguments))
 
     return cast(F, asked)

@@ -12,6 +12,7 @@ from portlint.analysis.index.dependencies import Dependencies, NotingFiles, quer
 from portlint.analysis.index.imports import Imports, Naming
 from portlint.analysis.index.reads import ANYWHERE, Reads
 from portlint.analysis.index.reads import UnitId as UnitId
+from portlint.analysis.index.users import Users
 from portlint.analysis.index.work import Work
 from portlint.ir import spans, words
 from portlint.ir.graph import TOP, Graph, Scope
@@ -171,6 +172,7 @@ class Program:
         for file in files:
             file.reads = self.reads
         self.imports = Imports(self)
+        self.users = Users(self)
         self.work = Work(sum(len(file.units) for file in files))
 
     def revise(self, path: str, outline: Outline, changed: Iterable[int]) -> None:
@@ -226,6 +228,10 @@ class Program:
     def mentions(self, word: str) -> list[UnitId]:
         self.reads.words.add((ANYWHERE, word))
         return self.leads_to(word)
+
+    @query
+    def is_mentioned(self, word: str) -> bool:
+        return bool(self.mentions(word))
 
     def leads_to(self, word: str) -> list[UnitId]:
         """The same, for a word that only chooses the units to examine, and decides no value."""
