@@ -28,7 +28,6 @@ class Hierarchy:
         self._program = evaluator.program
         self._lineages: dict[tuple[Frame, ir.NodeId], list[Class | ExternalRef]] = {}
         self._methods: dict[UnitId, Function | None] = {}
-        self._heirs = self._program.dependencies.cached(self._possible_heirs)
 
     def lineage(self, cls: Class) -> list[Class | ExternalRef]:
         """The class and its ancestors, nearest first."""
@@ -58,19 +57,19 @@ class Hierarchy:
 
     def subclasses(self, cls: Class, defining: str | None = None) -> list[Class]:
         """All descendants; with `defining`, at least those that define or store that name."""
-        units = self._heirs(node_of(cls).name, defining)
+        program, name = self._program, node_of(cls).name
+        units = (
+            program.users.heirs_defining(name, defining)
+            if defining
+            else program.possible_heirs(name)
+        )
+        program.prefetch(units)
         return [
             heir
             for unit in units
             for heir in self.classes_in(self._program.code(unit))
             if any(ancestor.place == cls.place for ancestor in self.first_party(heir)[1:])
         ]
-
-    def _possible_heirs(self, name: str, defining: str | None) -> list[UnitId]:
-        heirs = self._program.possible_heirs(name)
-        units = [unit for unit in heirs if defining is None or self._may_define(unit, defining)]
-        self._program.prefetch(units)
-        return units
 
     def interfaces(self, cls: Class, method: str) -> Iterator[Class]:
         """The protocols that declare this method, and whose other methods the class has too."""
@@ -80,13 +79,6 @@ class Hierarchy:
             declared = program.unit(unit).methods.keys()
             if method in declared and declared <= own:
                 yield from filter(None, [self.class_of_unit(program.code(unit))])
-
-    def _may_define(self, unit_id: UnitId, name: str) -> bool:
-        file, index = self._program.files[unit_id[0]], unit_id[1]
-        unit = file.units[index]
-        if not unit.is_class or name in unit.methods or name in unit.fields:
-            return True
-        return bool(file.methods_storing(index, name))
 
     def classes_in(self, code: Code) -> Iterator[Class]:
         for node_id in code.graph.landmarks:

@@ -10,7 +10,7 @@ from portlint.analysis.evaluate.calls import FIRST_PARTY
 from portlint.analysis.flow.paths import Passing
 from portlint.analysis.flow.resolver import CallStack, FunctionTarget, Owner, RecordTarget, Target
 from portlint.analysis.flow.uses import NodeUse, uses_of
-from portlint.analysis.index.program import Code, Place, UnitId
+from portlint.analysis.index.program import Code, Place
 from portlint.analysis.values.atoms import (
     Atom,
     Class,
@@ -130,10 +130,6 @@ class Resolution:
         evaluator, (code, node) = self.evaluator, cls
         found = Class(evaluator.frame_for(code.scope_of[node], evaluator.top(code)), node)
         return [each.place for each in evaluator.objects.first_party(found)]
-
-    def family_units(self, cls: Place) -> set[UnitId]:
-        heirs = self.program.possible_heirs(getattr(cls[0].nodes[cls[1]], "name", ""))
-        return {*heirs, *(code.id for code, _ in self.ancestors(cls))}
 
     def is_standard(self, code: Code, name: str) -> bool:
         package = _package_of(name)

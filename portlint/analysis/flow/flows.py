@@ -24,7 +24,13 @@ class Flows:
     def _stores_by_name(self, name: str, owner: Owner, is_lost: bool) -> list[Store]:
         """For an object that a library made, or that the flow lost: it may come back anywhere."""
         resolver, word = self.resolver, words.stored(words.attribute(name))
-        units = resolver.program.mentions(word)
+        program = resolver.program
+        if isinstance(owner, str) and not (is_lost and name != COMPUTED):
+            units = program.users.assigning_in_module(program.files[owner], name)
+        elif name == COMPUTED:
+            units = program.users.assigning_computed(_class_name(owner))
+        else:
+            units = program.mentions(word)
         resolver.program.prefetch(units)
         found = []
         for code in map(resolver.program.code, sorted(units, key=resolver.program.rank)):
@@ -44,5 +50,8 @@ def _is_likely(store: Store, attribute: str, owner: Owner) -> bool:
     if attribute != COMPUTED and store.code.file.language.is_distinctive(attribute):
         return True
     holder = getattr(store.code.nodes[store.ir_node.base], "name", "").lstrip("_")
-    cls = "" if isinstance(owner, str) else getattr(owner[0].nodes[owner[1]], "name", "")
-    return holder in usual_names(cls)
+    return holder in usual_names(_class_name(owner))
+
+
+def _class_name(owner: Owner) -> str:
+    return "" if isinstance(owner, str) else getattr(owner[0].nodes[owner[1]], "name", "")

@@ -105,8 +105,10 @@ class Readers:
     def of_attribute(self, name: str, owner: Owner | None) -> Iterator[Reader]:
         """With no `owner`, of that attribute on anything."""
         resolver = self._resolver
-        family = frozenset(resolver.family_units(owner)) if isinstance(owner, tuple) else None
-        units = self._users.of_attribute(name, self._changes_only, family)
+        line = resolver.ancestors(owner) if isinstance(owner, tuple) else ()
+        cls = getattr(line[0][0].nodes[line[0][1]], "name", "") if line else ""
+        ancestors = frozenset(code.id for code, _ in line)
+        units = self._users.of_attribute(name, self._changes_only, cls, ancestors)
         is_owner = None if owner is None else partial(resolver.is_owner, owner=owner)
         return self._owned(units, words.attribute(name), is_owner)
 

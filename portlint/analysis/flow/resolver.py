@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from portlint.analysis.flow.paths import Passing
 from portlint.analysis.flow.uses import NodeUse
-from portlint.analysis.index.program import Code, Place, Program, UnitId
+from portlint.analysis.index.program import Code, Place, Program
 from portlint.analysis.values.atoms import Values
 from portlint.ir.nodes import NodeId
 
@@ -64,9 +64,6 @@ class Resolver(Protocol):
 
     def ancestors(self, cls: Place) -> Sequence[Place]:
         """The class itself, and those in the project that it descends from."""
-
-    def family_units(self, cls: Place) -> set[UnitId]:
-        """The units of those, and of each class that may descend from it."""
 
     def is_standard(self, code: Code, name: str) -> bool:
         """Whether this function outside the project comes with the language."""

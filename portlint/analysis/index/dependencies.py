@@ -29,6 +29,8 @@ class Dependencies:
         self.numbers = {key: number for number, key in enumerate(earlier or ())}
         self.checksums: dict[Query, int] = {}
         """Of each query's answer."""
+        self.unnoted = cache(lambda method, *arguments: method(*arguments))
+        """Answers a query once, where nothing is noted."""
         self._bits: dict[str | Query, int] = {}
         self._answers: dict[Query, tuple[Any, int]] = {}
         self._masks: dict[int, int] = {}
@@ -88,7 +90,7 @@ def query(method: F) -> F:
     @wraps(method)
     def asked(owner: Any, *arguments: Any) -> Any:
         if not owner.dependencies.is_on:
-            return method(owner, *arguments)
+            return owner.dependencies.unnoted(method, owner, *arguments)
         plain = ((each.path,) if hasattr(each, "outline") else each for each in arguments)
         key = (method.__qualname__, *plain)
         return owner.dependencies.asked(key, lambda: method(owner, *arguments))

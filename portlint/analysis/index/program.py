@@ -167,7 +167,6 @@ class Program:
             self.files = NotingFiles(self.files, dependencies)
         self._loader = loader
         self._code: dict[UnitId, Code] = {}
-        self._heirs: dict[str, list[UnitId]] = {}
         self.reads = Reads()
         for file in files:
             file.reads = self.reads
@@ -183,6 +182,7 @@ class Program:
         for word in outline.mentions.keys() - file.outline.mentions.keys():
             insort(index[word], file, key=lambda each: each.path)
         file.outline, file.units = outline, outline.units
+        self.dependencies.unnoted.cache_clear()
         for number in changed:
             self._code.pop((path, number), None)
         for number, unit in enumerate(file.units):
@@ -301,13 +301,11 @@ class Program:
     @query
     def possible_heirs(self, name: str) -> list[UnitId]:
         """The units that may define a descendant of a class so named."""
-        if name not in self._heirs:
-            found: set[UnitId] = set()
-            names = [name]
-            for each in names:
-                bases = map(words.base, self.imports.aliases(each))
-                for unit in {unit for word in bases for unit in self.mentions(word)} - found:
-                    found.add(unit)
-                    names += self.unit(unit).binds
-            self._heirs[name] = sorted(found, key=self.rank)
-        return self._heirs[name]
+        found: set[UnitId] = set()
+        names = [name]
+        for each in names:
+            bases = map(words.base, self.imports.aliases(each))
+            for unit in {unit for word in bases for unit in self.mentions(word)} - found:
+                found.add(unit)
+                names += self.unit(unit).binds
+        return sorted(found, key=self.rank)

@@ -11,10 +11,11 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from portlint.analysis.index.dependencies import query
+from portlint.analysis.index.imports import usual_names
 from portlint.analysis.index.reads import UnitId
 from portlint.analysis.limits import Limits
 from portlint.ir import words
-from portlint.ir.outline import EVERYTHING
+from portlint.ir.outline import COMPUTED, EVERYTHING
 
 if TYPE_CHECKING:
     from portlint.analysis.index.program import File, Program
@@ -50,11 +51,12 @@ class Users:
 
     @query
     def of_attribute(
-        self, name: str, changes_only: bool, family: frozenset[UnitId] | None
+        self, name: str, changes_only: bool, cls: str, ancestors: frozenset[UnitId]
     ) -> Chosen:
-        """With a `family` of classes, other classes' reads of their own attributes are left out."""
+        """For a class, unrelated classes' reads of their own attributes are left out."""
         program, units = self._program, self._reading(words.attribute(name), name, changes_only)
-        if family is not None:
+        if ancestors:
+            family = ancestors.union(program.possible_heirs(cls))
             own = set(program.mentions(words.own_attribute(name)))
             own.difference_update(program.mentions(words.also_foreign(name)), family)
             owners = {unit: (unit[0], program.unit(unit).owner) for unit in own}
@@ -106,6 +108,39 @@ class Users:
                 for each in unit.imports
             )
         ]
+
+    @query
+    def assigning_in_module(self, module: File, name: str) -> list[UnitId]:
+        """The units that assign this attribute, on the module's name or where it is imported."""
+        aliases = self._program.imports.module_aliases(module)
+        spellings = (words.stored(words.member(alias, name)) for alias in aliases)
+        named = {unit for word in spellings for unit in self._program.mentions(word)}
+        holding = {file.path for file in self.holding_module(module)}
+        units = self._program.mentions(words.stored(words.attribute(name)))
+        return [unit for unit in units if unit in named or unit[0] in holding]
+
+    @query
+    def assigning_computed(self, cls: str) -> list[UnitId]:
+        """The units with a `setattr(obj, name, …)` that name the class, or `obj` after it."""
+        mentions = self._program.mentions
+        holders = (prefix + each for each in usual_names(cls) for prefix in ("", "_"))
+        spellings = [cls, *(words.stored(words.member(each, COMPUTED)) for each in holders)]
+        likely = {unit for word in spellings for unit in mentions(word)}
+        return [u for u in mentions(words.stored(words.attribute(COMPUTED))) if u in likely]
+
+    @query
+    def heirs_defining(self, cls: str, member: str) -> list[UnitId]:
+        """The units that may define a descendant of a class so named, which has that member."""
+        return [
+            unit for unit in self._program.possible_heirs(cls) if self._may_define(unit, member)
+        ]
+
+    def _may_define(self, unit_id: UnitId, name: str) -> bool:
+        file, index = self._program.files[unit_id[0]], unit_id[1]
+        unit = file.units[index]
+        if not unit.is_class or name in unit.methods or name in unit.fields:
+            return True
+        return bool(file.methods_storing(index, name))
 
     def _find_holders(self, file: File, member: str) -> list[tuple[File, str]]:
         """The file, and each whose top level imports the member, directly or not, with its name."""
