@@ -153,7 +153,7 @@ class Value:
         for atom in self.atoms:
             if isinstance(atom, Table):
                 wanted = Text.of(key) if isinstance(key, str) else Scalar(key)
-                found.append(containers.lookup(atom, (wanted,), surely=True)[0])
+                found.append(containers.lookup(atom, (wanted,), known_keys_only=True)[0])
             elif isinstance(atom, Collection) and isinstance(key, int):
                 chosen = atom.items[key : key + 1] if atom.exact else atom.items
                 found += [tagged(item(), atom.via) for item in chosen]

@@ -231,7 +231,7 @@ class Dispatch:
     ) -> bool:
         language = self._evaluator.language(call.frame)
         forward = None
-        if carried or context.level or name in language.leads:
+        if carried or context.level or name in language.always_tracked:
             forward = language.forwards(self._evaluator, name, call.arguments)
         if forward is None:
             return False

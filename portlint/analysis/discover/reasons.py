@@ -95,7 +95,11 @@ class Reasons:
                 via = union(via, self._evaluator.texts((atom,))[0].via)
             elif type(atom) in (Unknown, Text):
                 via = union(via, atom.via)
-                whole = (m.rest for m in atom.via if type(m) is Open and m.rest and not m.whole)
+                whole = (
+                    m.when_derived
+                    for m in atom.via
+                    if type(m) is Open and m.when_derived and not m.whole
+                )
                 asked = union(asked, tuple(whole))
         reason, _ = self.explain(via if depth < Limits.nesting else (), resembles, here, depth + 1)
         return reason, asked

@@ -70,10 +70,12 @@ class Relevance:
         program.reads.words.update((ANYWHERE, words.imported(each)) for each in hooks.packages)
         self._methods = list(hooks.method_words(packages))
         self._method_words = {words.attribute(name) for name, _ in self._methods}
-        own = {name for file in program.files.values() for name in file.language.leads}
-        self.leads = own | {name for name, standard in hooks.likes.items() if standard in own}
+        own = {name for file in program.files.values() for name in file.language.always_tracked}
+        self.always_tracked = own | {
+            name for name, standard in hooks.likes.items() if standard in own
+        }
         self._key_words = set(map(words.key, hooks.keys))
-        self.configuration = sorted(self._method_words), sorted(self.leads)
+        self.configuration = sorted(self._method_words), sorted(self.always_tracked)
         """What it has taken from the project as a whole."""
 
     def following(self, facts: Facts) -> Relevance:
@@ -91,7 +93,9 @@ class Relevance:
         self.mark_words(*map(words.attribute, self._leading_methods()))
         verdicts: dict[str, bool] = {}
         for language in {file.language for file in files}:
-            self.mark_words(*filter(language.is_ambient, {*hooks.children(""), *language.leads}))
+            self.mark_words(
+                *filter(language.is_ambient, {*hooks.children(""), *language.always_tracked})
+            )
         for file in files:
             everything = file.outline.eager or hooks.watches_every_call
             for index, unit in enumerate(file.units):
@@ -101,14 +105,14 @@ class Relevance:
                     self._start_from(imported, file, index)
             for dotted, indexes in file.outline.imported_names.items():
                 if dotted not in verdicts:
-                    is_lead = dotted.removesuffix("()") in self.leads
+                    is_lead = dotted.removesuffix("()") in self.always_tracked
                     verdicts[dotted] = is_lead or hooks.passes_through(dotted)
                 if verdicts[dotted]:
                     self._agenda.add((file.path, index) for index in indexes)
 
     def _leading_methods(self) -> set[str]:
         """Inherited method names distinctive enough to search for, such as `model_copy`."""
-        names = {name.rpartition(".")[2] for name in self.leads if name.count(".") > 1}
+        names = {name.rpartition(".")[2] for name in self.always_tracked if name.count(".") > 1}
         return {name for name in names - COMMON_NAMES if "_" in name}
 
     def _start_from(self, imported: Imported, file: File, index: int) -> None:
@@ -132,8 +136,8 @@ class Relevance:
     def _leads_outside(self, file: File, module: str, member: str | None) -> bool:
         language = file.language
         name = language.outside_name(module) + (f".{member}" if member else "")
-        leads = self._hooks.leads_to(name) or name in self.leads
-        return leads and language.resolve(file.path, module) is None
+        always_tracked = self._hooks.leads_to(name) or name in self.always_tracked
+        return always_tracked and language.resolve(file.path, module) is None
 
     # Learning
 
@@ -153,7 +157,7 @@ class Relevance:
                 self._agenda.add(self._mentioning(file, name))
             mentioned_here = True
             self.mark_words(*(words.member(alias, name) for alias in imports.module_aliases(file)))
-            pending += ((package, name) for package in imports.lazy_sources(file, name))
+            pending += ((package, name) for package in imports.packages_serving(file, name))
             for importer, index, local in imports.importers(file.path, name):
                 unit = importer.units[index]
                 if unit.only_imports or any(each.local == EVERYTHING for each in unit.imports):

@@ -107,7 +107,7 @@ class Tracking:
         return join(found)
 
     def is_too_deep(self, context: CallContext) -> bool:
-        """Whether this list or mapping nests a tracked value deeper than readers will look."""
+        """Whether this list or mapping nests a tracked value deeper than `Limits.nesting`."""
         frame, evaluate = context.frame_of(context.node), self._evaluator.evaluate
         parts = context.tracked.intersection(operands(context.code.nodes[context.node]))
         held = [evaluate(member, frame) for member in sorted(parts)]
@@ -115,7 +115,7 @@ class Tracking:
 
     def _is_tracked(self, atom: Atom, depth: int) -> bool:
         if isinstance(atom, ExternalRef) and (
-            self._hooks.leads_to(atom.name) or atom.name in self._relevance.leads
+            self._hooks.leads_to(atom.name) or atom.name in self._relevance.always_tracked
         ):
             return True
         if isinstance(atom, ExternalRef) and self.wrappers_behind(atom):
@@ -124,11 +124,12 @@ class Tracking:
             self._facts.open_sites[atom.place] or self._facts.tracked_members[atom.place]
         ):
             return True
-        if isinstance(atom, Module):  # A JavaScript module's members have no words.
+        # An `eager` (JavaScript) file has no words for its members, so it counts as tracked.
+        if isinstance(atom, Module):
             file = self._evaluator.program.files.get(atom.path)
             return file is not None and file.outline.eager
         if isinstance(atom, (Class, Instance)) and (
-            self._has_tracked_lineage(atom) or self._was_given_one(atom)
+            self._has_tracked_lineage(atom) or self._was_made_by_tracked_call(atom)
         ):
             return True
         if depth >= Limits.nesting or type(atom) not in _HOLDERS:
@@ -155,7 +156,7 @@ class Tracking:
     def is_wrapper(self, atom: Atom) -> TypeGuard[Function]:
         return type(atom) is Function and bool(self._facts.open_sites[atom.place])
 
-    def _was_given_one(self, atom: Class | Instance) -> bool:
+    def _was_made_by_tracked_call(self, atom: Class | Instance) -> bool:
         made = atom.construction if isinstance(atom, Instance) else None
         return bool(
             made and made.node and made.node in self._facts.tracked_nodes[made.frame.code.id]
@@ -177,7 +178,7 @@ class Tracking:
                     return True
                 continue
             if self._facts.tracked_members[ancestor.place] or (
-                is_class and self._leads_in(ancestor.place)
+                is_class and self._is_tracked_definition(ancestor.place)
             ):
                 return True
         return False
@@ -238,13 +239,17 @@ class Tracking:
         values = evaluate(node_id, frame)
         if isinstance(node, ir.Call) and Instance in map(type, values):
             given = self._evaluator.each(sorted(tracked.intersection(arguments_of(node))), frame)
-            passes_on = (
+            getattr_methods = (
                 self._evaluator.calls.special_methods(v, "missing attribute") for v in values
             )
-            is_ours = any(
+            is_given_wrapper_or_object = any(
                 self.is_wrapper(each) or type(each) in (Class, Instance) for each in given
             )
-            if is_ours or self._is_watched_everywhere(given) or (given and any(passes_on)):
+            if (
+                is_given_wrapper_or_object
+                or self._is_watched_everywhere(given)
+                or (given and any(getattr_methods))
+            ):
                 return True
         return self.any_tracked(values)
 
@@ -255,7 +260,7 @@ class Tracking:
         return {
             *self._relevance.sources(code),
             *self._called_by_name(code),
-            *(n for n in defined if self._leads_in((code, n))),
+            *(n for n in defined if self._is_tracked_definition((code, n))),
         }
 
     def _called_by_name(self, code: Code) -> Iterator[NodeId]:
@@ -265,7 +270,8 @@ class Tracking:
             named = (n for n in range(len(code.nodes)) if language.computed_member(code, n))
             yield from (node for node in named if is_called(code, node))
 
-    def _leads_in(self, place: Place) -> bool:
+    def _is_tracked_definition(self, place: Place) -> bool:
+        """Whether it is a wrapper, has a tracked member or result, or constructs by a wrapper."""
         facts = self._facts
         return bool(
             facts.open_sites[place] or facts.tracked_members[place] or facts.constructors[place]
@@ -288,7 +294,7 @@ class Tracking:
                 elif value in tracked:
                     self._relevance.mark_name(code.file, name)
                     # A module's member may be read through any variable that holds the module.
-                    if not self._mark_anywhere(name, code.file):
+                    if not self._make_relevant_if_distinctive(name, code.file):
                         self._relevance.mark_in_holders(code.file, name)
         for node_id in code.graph.landmarks:
             node = code.nodes[node_id]
@@ -388,14 +394,15 @@ class Tracking:
 
     def _publish_member(self, cls: Class, name: str) -> None:
         """A member with a common name is followed only on its own class's instances."""
-        if not self._mark_anywhere(name, cls.frame.code.file):
+        if not self._make_relevant_if_distinctive(name, cls.frame.code.file):
             self._facts.tracked_members.add(cls.place, name)
             for ancestor in self._evaluator.objects.first_party(cls)[1:]:
                 # A call of the ancestor's method may run this override.
                 if name in ancestor.frame.code.unit.methods:
                     self._facts.tracked_members.add(ancestor.place, name)
 
-    def _mark_anywhere(self, name: str, file: File) -> bool:
+    def _make_relevant_if_distinctive(self, name: str, file: File) -> bool:
+        """Returns whether it did."""
         if file.language.is_distinctive(name):
             self._relevance.mark_words(words.attribute(name))
         return file.language.is_distinctive(name)

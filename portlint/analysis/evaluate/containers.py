@@ -43,9 +43,10 @@ from portlint.ir.operands import alternatives, operands
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
 
-_SPELL_A_KEY = (
+_KEY_BUILDING_NODES = (
     ir.Local, ir.Binding, ir.Item, ir.Call, ir.Attribute, ir.Template, ir.Operation, ir.Sequence,
 )  # fmt: skip
+"""The nodes that are searched through to find the loop variable that a key is made from."""
 
 
 def collection(evaluator: Evaluator, node: ir.Sequence, frame: Frame) -> Collection:
@@ -102,8 +103,10 @@ def untagged(member: Lazy) -> Lazy:
 def table(evaluator: Evaluator, node: ir.Mapping, frame: Frame) -> Table:
     lazy = evaluator.lazy
     key, value = node.entries[0] if len(node.entries) == 1 else (None, 0)
-    if key is not None and (passes := _passes(evaluator, key, frame)):  # A comprehension.
-        return Table(tuple((lazy(key, one), lazy(value, one)) for one in passes))
+    if key is not None and (
+        iterations := _iteration_frames(evaluator, key, frame)
+    ):  # A comprehension.
+        return Table(tuple((lazy(key, one), lazy(value, one)) for one in iterations))
     return Table(
         tuple((None if k is None else lazy(k, frame), lazy(v, frame)) for k, v in node.entries),
         node.sealed,
@@ -116,16 +119,17 @@ def changed(evaluator: Evaluator, node: ir.Changed, frame: Frame, bases: Values)
     key = None if node.key is None else evaluator.lazy(node.key, frame)
     added = [(key, value)]
     if node.key is not None and node.change in ("item", "default"):
-        passes = _passes(evaluator, node.key, frame)
+        iterations = _iteration_frames(evaluator, node.key, frame)
         lazy = evaluator.lazy
-        added = [(lazy(node.key, one), lazy(node.value, one)) for one in passes] or added
+        added = [(lazy(node.key, one), lazy(node.value, one)) for one in iterations] or added
 
     def change(base: Atom) -> Values:
         if node.change == "in_context_manager":
+            # Inside `with env.prefixed(…)`, `env` stands for that call's result.
             if not isinstance(base, ExternalRef):
                 return (base,)
-            narrowed = (a for a in value() if isinstance(a, ExternalRef) and a.name == base.name)
-            return tuple(narrowed) or (base,)
+            entered = (a for a in value() if isinstance(a, ExternalRef) and a.name == base.name)
+            return tuple(entered) or (base,)
         if node.change == "remove_or_reorder":
             return (_removed_or_reordered(base, key),)
         if (
@@ -179,7 +183,7 @@ def _removed_or_reordered(base: Atom, removed: Lazy | None) -> Atom:
     return base._replace(entries=tuple(kept))
 
 
-class _OnePass(dict[NodeId, Values]):
+class _OneIteration(dict[NodeId, Values]):
     """The values of one pass through a loop. Nodes before the loop are asked of the outer frame."""
 
     def __init__(self, evaluator: Evaluator, frame: Frame, element: NodeId, atom: Atom) -> None:
@@ -191,12 +195,12 @@ class _OnePass(dict[NodeId, Values]):
         return self._before(node) if node < self._element else super().get(node, default)
 
 
-def _passes(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
+def _iteration_frames(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
     """A frame for each pass of the loop that makes the key, so that each key keeps its value."""
     code = frame.code
     sources = [key]
     for node in map(code.nodes.__getitem__, sources):
-        if type(node) in _SPELL_A_KEY and len(sources) < Limits.combinations:
+        if type(node) in _KEY_BUILDING_NODES and len(sources) < Limits.combinations:
             sources += operands(node)
     found = {each for each in sources if type(code.nodes[each]) is ir.Element}
     if len(found) != 1:
@@ -206,14 +210,14 @@ def _passes(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[Frame]:
     is_worth_it = 1 < len(atoms) <= Limits.combinations
     frames = [frame.twin() for _ in atoms] if is_worth_it else []
     for one, atom in zip(frames, atoms, strict=False):
-        one.values = _OnePass(evaluator, frame, element, atom)
+        one.values = _OneIteration(evaluator, frame, element, atom)
     return frames
 
 
 def entries(
     mapping: Table, *, aliased: bool = True, budget: Iterator[int] | None = None
 ) -> Iterator[tuple[Lazy | None, Lazy]]:
-    """Entries with copies spelled out. One with no key is a mapping that cannot be looked into.
+    """The entries, with each `**other` expanded. One with no key is a mapping that is unknown.
 
     What is stored through other names comes last, since it may be stored at any time.
     """
@@ -236,15 +240,17 @@ def entries(
                 yield None, fixed(Unknown(source.via) if isinstance(source, Table) else source)
 
 
-def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, Values, bool]:
+def lookup(
+    mapping: Table, keys: Values, known_keys_only: bool = False
+) -> tuple[Values, Values, bool]:
     """The values under these keys, the unknown mappings that may hold more, and whether the key is
     sure to be there.
 
-    With `surely`, an entry whose key is unknown does not count.
+    With `known_keys_only`, an entry whose key is unknown does not count.
     """
     wanted = set(map(constant_of, keys))
     is_one = len(keys) == 1 and None not in wanted
-    matches = wanted if surely else None if None in wanted else wanted | {None}
+    matches = wanted if known_keys_only else None if None in wanted else wanted | {None}
     found: list[Values] = []
     opaque: list[Values] = []
     sure, by_tuple = False, Collection in map(type, keys)
@@ -257,34 +263,39 @@ def lookup(mapping: Table, keys: Values, surely: bool = False) -> tuple[Values, 
         options = key()
         if matches is None or not matches.isdisjoint(map(constant_of, options)):
             values = value()
-            is_named = not wanted.isdisjoint(filter(None, map(constant_of, options)))
-            is_mixed = min(len(options), len(values)) > Limits.variants
+            matches_literally = not wanted.isdisjoint(filter(None, map(constant_of, options)))
+            has_many_keys_and_values = min(len(options), len(values)) > Limits.variants
             found.append(
-                _without_data(values) if matches and (is_mixed or not is_named) else values
+                _texts_as_unknown(values)
+                if matches and (has_many_keys_and_values or not matches_literally)
+                else values
             )
             if sure := is_one and len(options) == 1 and constant_of(options[0]) in wanted:
                 break
     values = tagged(join(reversed(found)), mapping.via)
+    # The result depends on the key, but is not the key, so it gets the marks of a derived value.
     # A caller who passes the key chooses among known values, but cannot make an unknown known.
     chosen_by = () if all(type(atom) is Unknown for atom in values) else provenance_of(keys)
-    chosen_by = tuple(mark.rest or mark if type(mark) is Open else mark for mark in chosen_by)
+    chosen_by = tuple(
+        mark.when_derived or mark if type(mark) is Open else mark for mark in chosen_by
+    )
     return tagged(values, chosen_by), tagged(join(opaque), mapping.via), sure
 
 
-def _without_data(values: Values) -> Values:
+def _texts_as_unknown(values: Values) -> Values:
     """For an entry that may have any of many keys: its texts would be wrong for most of them."""
     return join([derived(each) if type(each) in (Text, Scalar) else (each,) for each in values])
 
 
-def computed(tables: Values, name: str, surely: bool = False) -> Values:
+def computed(tables: Values, name: str, known_keys_only: bool = False) -> Values:
     """What `setattr(obj, computed, value)` may have put under this name, given its stores as
     tables.
     """
     found = []
     for each in tables:
         if type(each) is Table:
-            values, opaque, _ = lookup(each, (Text.of(name),), surely)
-            found += [values, derived(*opaque) if opaque and not surely else ()]
+            values, opaque, _ = lookup(each, (Text.of(name),), known_keys_only)
+            found += [values, derived(*opaque) if opaque and not known_keys_only else ()]
     return join(found)
 
 

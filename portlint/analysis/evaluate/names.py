@@ -114,7 +114,7 @@ class Names:
         stores = [i for i in file.binders.get(COMPUTED, ()) if i in later]
         tables = [self._bound_by(file, index, COMPUTED, False) or () for index in stores]
         tables += self._rebound(file, COMPUTED, by)
-        found = containers.computed(join(tables), name, surely=held is None)
+        found = containers.computed(join(tables), name, known_keys_only=held is None)
         return join([held or (), found]) if found else held
 
     def _rebound(self, file: File, name: str, by: int | None = None) -> list[Values]:

@@ -50,8 +50,8 @@ class _Shared(NamedTuple):
 class ResultSummaries:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self._borrowed = Gap(evaluator.nowhere, 0)
-        """Stands for the gap that an unknown argument brings with it."""
+        self._placeholder_gap = Gap(evaluator.nowhere, 0)
+        """Marks an unknown stand-in, until the real argument's own marks replace it."""
         self._results: dict[tuple[Place, Constants, int], _Shared | None] = {}
 
     def result(self, place: Place, frame: Frame) -> Values | None:
@@ -63,7 +63,11 @@ class ResultSummaries:
         constants = []
         for parameter in shared.marks.values():
             values = passed[parameter] = self._evaluator.evaluate(parameter, frame)
-            if len(values) == 1 and _is_plain(values[0]) and (boxed := constant_of(values[0])):
+            if (
+                len(values) == 1
+                and _is_not_path_or_joined_text(values[0])
+                and (boxed := constant_of(values[0]))
+            ):
                 constants.append((parameter, type(boxed[0]), boxed[0]))
             elif not all(map(is_blank, values)) or all(map(is_none, values)):
                 return None
@@ -72,7 +76,7 @@ class ResultSummaries:
         if shared is None or not passed.keys() >= set(shared.marks.values()):
             return None
         arguments = {mark: passed[parameter] for mark, parameter in shared.marks.items()}
-        arguments[self._borrowed] = ()
+        arguments[self._placeholder_gap] = ()
         return distinct(_as_passed(atom, arguments) for atom in shared.values)
 
     def _shared(self, place: Place, constants: Constants, frame: Frame) -> _Shared | None:
@@ -91,7 +95,7 @@ class ResultSummaries:
         frame = Frame(code, called.scope, called.parent)
         frame.depth, frame.budget = depth, self._evaluator.memo.budget
         assert frame.budget
-        frame.budget.steps >>= depth // 2
+        frame.budget.steps >>= depth // 2  # It is halved for every two levels of calls.
         known = {parameter: constant for parameter, _, constant in constants}
         marks: dict[NodeId, Mark] = {}
 
@@ -99,7 +103,7 @@ class ResultSummaries:
             # Marked as open, so that even an attribute of the parameter keeps the mark.
             via = (marks.setdefault(parameter, Open(place, None, parameter)),)
             if parameter not in known:
-                return (Unknown((*via, self._borrowed)),)
+                return (Unknown((*via, self._placeholder_gap)),)
             constant: Any = known[parameter]
             return (
                 Text.of(constant, None, via)
@@ -112,17 +116,19 @@ class ResultSummaries:
         values = self._evaluator.evaluate(scope.result, frame)
         if any(getattr(code.nodes[node], "style", "") == "receiver" for node in marks):
             return None
-        is_whole = not scope.parameters or all(self._is_complete(atom) for atom in values)
-        return _Shared(values, {marks[node]: node for node in sorted(marks)}) if is_whole else None
+        is_shareable = not scope.parameters or all(self._has_no_lazy_parts(atom) for atom in values)
+        return (
+            _Shared(values, {marks[node]: node for node in sorted(marks)}) if is_shareable else None
+        )
 
-    def _is_complete(self, atom: Atom) -> bool:
+    def _has_no_lazy_parts(self, atom: Atom) -> bool:
         """False for a container, instance or closure, whose lazy parts may use more parameters."""
         if isinstance(atom, ExternalRef):
             return not self._evaluator.models.knows(atom.name)
         return isinstance(atom, (Text, Unknown, Scalar, Module, Class))
 
 
-def _is_plain(atom: Atom) -> bool:
+def _is_not_path_or_joined_text(atom: Atom) -> bool:
     return type(atom) is not Text or (len(atom.pieces) == 1 and not atom.is_path)
 
 

@@ -44,7 +44,7 @@ class Naming(ABC):
     """The attribute of an instance that is its class."""
     catch_all = ""
     """The function that a module calls for a name that it lacks: Python's `__getattr__`."""
-    leads: frozenset[str] = frozenset()
+    always_tracked: frozenset[str] = frozenset()
     """External names whose results may be anything that a rule watches, such as dynamic imports."""
     keys_are_attributes = False
     """`a.b` is `a["b"]`, and a module is an object like any other."""
@@ -122,7 +122,8 @@ class Imports:
             for file, index, _ in importers:
                 self._stars[file].setdefault(target, []).append(index)
                 self._star_importers[target].add(file)
-        self._relays = {file for file in self._stars if file.path in self._star_importers}
+        self._star_reexporters = {file for file in self._stars if file.path in self._star_importers}
+        """The files that have star imports, and that others import everything from."""
         plain = {path for path, file in program.files.items() if file not in self._stars}
         self._opaque_stars = {file: set(each) - plain for file, each in self._stars.items()}
         """The star imports of external modules, or of modules that have star imports themselves."""
@@ -150,6 +151,7 @@ class Imports:
     def _files_by_loaded(self) -> dict[str, dict[File, None]]:
         found: dict[str, dict[File, None]] = defaultdict(dict)
         for file, _, imported in self:
+            # The base method, since Python's own also gives each parent's `__init__.py`.
             for path in Naming.loaded_files(file.language, file.path, imported):
                 found[path][file] = None
         return found
@@ -183,16 +185,24 @@ class Imports:
         """
         found = list(self._by_target(name).get(path, ()))
         if starring := self._star_importers.get(path):
-            asked = map(self._program.files.get, filter(None, self._by_target(name)))
-            users = {*self._program.files_mentioning(name, STARRING), *asked}
-            holding = self._held if self._program.files_mentioning(words.attribute(name)) else set()
-            wanted = (starring & users) | (starring & self._relays) | (starring & holding)
+            imported_from = map(self._program.files.get, filter(None, self._by_target(name)))
+            users = {*self._program.files_mentioning(name, STARRING), *imported_from}
+            held_as_modules = (
+                self._used_as_modules
+                if self._program.files_mentioning(words.attribute(name))
+                else set()
+            )
+            wanted = (
+                (starring & users)
+                | (starring & self._star_reexporters)
+                | (starring & held_as_modules)
+            )
             for file in sorted(wanted, key=lambda file: file.path):
                 found += (Importer(file, index, name) for index in self._stars[file][path])
         return found
 
     @cached_property
-    def _held(self) -> set[File]:
+    def _used_as_modules(self) -> set[File]:
         """The files with star imports that another file may refer to as a module."""
         return {
             file
@@ -207,7 +217,7 @@ class Imports:
     def _ways_to(self, file: File) -> set[str]:
         return {*self.aliases(self._name_of(file)), words.attribute(self._name_of(file))}
 
-    def lazy_sources(self, file: File, name: str) -> Iterator[File]:
+    def packages_serving(self, file: File, name: str) -> Iterator[File]:
         """The packages around the file that may serve this name through their `__getattr__`."""
         for source in map(self._program.files.get, filter(None, self._by_target(name))):
             is_around = source and file.path.startswith(source.path.rpartition("/")[0])
@@ -215,7 +225,7 @@ class Imports:
                 yield source
 
     def all_importers(self, file: File, name: str) -> Iterator[tuple[File, str, str]]:
-        """Each file that imports the name, directly or not, with its local and original names."""
+        """Each file that imports the name, directly or not: (file, imported name, local name)."""
         holders, seen = [(file, name)], {(file, name)}
         for holder, member in holders:
             for importer, _, local in self.importers(holder.path, member):

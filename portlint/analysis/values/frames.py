@@ -83,7 +83,7 @@ class Construction(Budgeted, Mark):
         self.site = site
         self.node: NodeId | None = None
         self.arguments: Arguments | None = None
-        self.rest = self if is_any else None
+        self.when_derived = self if is_any else None
         self.is_constant = site is None and not is_any
         self.attributes: dict[object, Values] = {}
         self.initialisers: dict[Place, list[Frame]] = {}
@@ -111,7 +111,7 @@ NOT_STORING = Storing((), None, 0)
 class Gap(Mark):
     """The node at which a value stopped being known."""
 
-    __slots__ = ("container", "frame", "is_escape", "node", "rest", "thing")
+    __slots__ = ("container", "frame", "is_escape", "node", "thing", "when_derived")
     from_caller = False
 
     def __init__(
@@ -131,12 +131,12 @@ class Gap(Mark):
         """For an escape, where the container was made."""
         self.is_escape = is_escape
         """The node hands a container or an object to code that may change it unseen."""
-        self.rest = self
+        self.when_derived = self
 
 
 LIMIT = Mark()
 """On an unknown that stands for values which a limit cut off."""
-LIMIT.rest, LIMIT.from_caller = LIMIT, False
+LIMIT.when_derived, LIMIT.from_caller = LIMIT, False
 
 LEFT_OUT = Mark()
 """On a None that stands for a keyword which an unpacked mapping may not hold."""

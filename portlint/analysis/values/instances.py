@@ -52,8 +52,8 @@ def _kept(via: Provenance, instance: Instance) -> Iterator[Mark]:
     for mark in via:
         if mark not in instance.via:  # The mark is for this attribute, and not the whole instance.
             yield mark
-        elif mark.rest:
-            yield mark.rest
+        elif mark.when_derived:
+            yield mark.when_derived
 
 
 def missing(instance: Instance, name: str) -> Values:

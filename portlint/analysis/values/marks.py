@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Mark:
-    rest: Mark | None = None
+    when_derived: Mark | None = None
     """The mark that an unknown gets if it is computed from the marked value, if any."""
     from_caller = True
 
@@ -45,7 +45,7 @@ ANY_CALL = Passed()
 class Open(Mark):
     """The value comes from a parameter or a constructor's argument, so callers may know it."""
 
-    __slots__ = ("_attributes", "input", "level", "on_default", "rest", "whole", "wrapper")
+    __slots__ = ("_attributes", "input", "level", "on_default", "when_derived", "whole", "wrapper")
 
     def __init__(
         self,
@@ -64,7 +64,7 @@ class Open(Mark):
         self.whole = whole
         """If the mark is on a part of a value, such as an attribute, the mark on the whole value.
         """
-        self.rest = self if whole else Open(wrapper, level, input, on_default, self)
+        self.when_derived = self if whole else Open(wrapper, level, input, on_default, self)
         self._attributes: dict[tuple[str, bool], Open] = {}
 
     def of(self, attribute: str, on_default: bool) -> Open:
@@ -93,4 +93,8 @@ def union(first: Provenance, second: Provenance) -> Provenance:
 
 def still_open(via: Provenance) -> Provenance:
     """The marks for a value that is computed from an unknown with this provenance."""
-    return tuple(dict.fromkeys([mark.rest for mark in via if mark.rest])) if via else via
+    return (
+        tuple(dict.fromkeys([mark.when_derived for mark in via if mark.when_derived]))
+        if via
+        else via
+    )

@@ -18,8 +18,10 @@ def has_root(path: Text) -> bool:
     return first is not None and (first.kind == "root" or bool(_ABSOLUTE.match(path.skeleton)))
 
 
-def joined(parts: tuple[Text, ...], *, is_path: bool = False, resets: bool = True) -> Text:
-    """Joins paths.
+def joined(
+    parts: tuple[Text, ...], *, is_path: bool = False, absolute_restarts: bool = True
+) -> Text:
+    """Joins paths. `absolute_restarts` is true for `os.path.join`, and false for Node's `join`.
 
     Unsound: an unknown part is taken for a relative name, though an absolute one would discard the
     parts before it.
@@ -27,7 +29,7 @@ def joined(parts: tuple[Text, ...], *, is_path: bool = False, resets: bool = Tru
     pieces: list[Text | str] = []
     ends_in_name = False
     for part in parts:
-        if resets and has_root(part):
+        if absolute_restarts and has_root(part):
             pieces = []
         elif ends_in_name and part.skeleton:
             pieces.append("/")
@@ -67,7 +69,7 @@ def split_suffix(path: Text) -> tuple[Text, Text]:
         return path.cut(0, dot), Text(path.cut(dot).pieces)
     if not skeleton.endswith(HOLE):
         return path, Text.of("")
-    # The hole may hide a suffix, so what is left of it is no longer the variable's value.
+    # The last hole may hold a suffix, so both parts are unknown, even for an environment variable.
     hole = Text.unknown(path.cut(len(skeleton) - 1).via)
     return Text.join([path.cut(0, len(skeleton) - 1), hole], is_path=path.is_path), hole
 

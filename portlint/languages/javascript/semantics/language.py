@@ -99,7 +99,7 @@ _MOST_KEYS = 32
 class JavaScript(Language):
     initialiser = class_attribute = INITIALISER
     operators = MappingProxyType({"missing attribute": PROXY_GET, "item": PROXY_GET})
-    leads = frozenset({IMPORT_META, *_ALIAS_GLOBALS})
+    always_tracked = frozenset({IMPORT_META, *_ALIAS_GLOBALS})
     keys_are_attributes = True
     container_changers = MUTATORS
     all_arguments = "arguments"

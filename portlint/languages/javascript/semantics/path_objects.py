@@ -56,7 +56,7 @@ def _parsed(path: Text) -> Table:
 
 
 FUNCTIONS: dict[str, Callable[..., Atom]] = {
-    "node:path.join": lambda *parts: paths.joined(parts, resets=False),
+    "node:path.join": lambda *parts: paths.joined(parts, absolute_restarts=False),
     "node:path.resolve": lambda *parts: paths.absolute(paths.joined(parts or (Text.root("."),))),
     "node:path.dirname": lambda path: paths.parent(as_url(path))._replace(is_path=False),
     "node:path.basename": _basename,
@@ -98,7 +98,7 @@ def formatted(evaluator: Evaluator, parts: Values, frame: Frame) -> Values:
     nothing = (Text.of(""),)
     name = part("base") or evaluator.concatenate([part("name"), part("ext") or nothing])
     pairs = evaluator.combinations([part("dir") or part("root") or nothing, name])
-    return tuple(paths.joined(pair, resets=False) for pair in pairs)
+    return tuple(paths.joined(pair, absolute_restarts=False) for pair in pairs)
 
 
 def url_part(url: Text, name: str) -> Values:

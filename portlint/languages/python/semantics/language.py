@@ -85,7 +85,12 @@ class Python(Language):
         *("__dict__", "__getattribute__", "_asdict", "_replace"),
         *("copy", "dict", "json", "model_copy", "model_dump", "model_dump_json"),
     )
-    leads = loaders.NAMES | {"importlib", "builtins", "builtins.open", *records.RECORD_BUILDERS}
+    always_tracked = loaders.NAMES | {
+        "importlib",
+        "builtins",
+        "builtins.open",
+        *records.RECORD_BUILDERS,
+    }
     operators = MappingProxyType({
         **HOOK_NAMES, "descriptor": "__get__", "store item": "__setitem__",
         "+": "__add__", "-": "__sub__", "/": "__truediv__", "%": "__mod__", "|": "__or__",
