@@ -13,11 +13,18 @@ _LOADING = rf"""(?:{_LOADERS})(?:[^\n]|\n +["'f])*"""
 
 def patterns(reserve: Collection[str]) -> list[str]:
     """What may name one of these files: a loader, or anywhere the module's dotted name."""
-    modules = [path for path in reserve if path.endswith(".py") and not _is_among_tests(path)]
-    stems = sorted({path.removesuffix(".py").rpartition("/")[2] for path in modules})
-    tested = [stem for stem in stems if stem.isascii() and "test" in stem]
-    dotted = [rf"""["'][\w.]+\.(?:{"|".join(map(re.escape, tested))})\b"""] if tested else []
-    return [_LOADING, *dotted] if modules else []
+    tested = "|".join(map(re.escape, _named_like_tests(reserve)))
+    dotted = [rf"""["'][\w.]+\.(?:{tested})\b"""] if tested else []
+    return [_LOADING, *dotted] if _modules(reserve) else []
+
+
+def _modules(reserve: Collection[str]) -> list[str]:
+    return [path for path in reserve if path.endswith(".py") and not _is_among_tests(path)]
+
+
+def _named_like_tests(reserve: Collection[str]) -> list[str]:
+    stems = {path.removesuffix(".py").rpartition("/")[2] for path in _modules(reserve)}
+    return sorted(stem for stem in stems if stem.isascii() and "test" in stem)
 
 
 def loaded_by_name(
@@ -25,9 +32,12 @@ def loaded_by_name(
 ) -> set[str]:
     """`import_module("jobs.speed_test")`, or any of a package that is named and then listed."""
     names, sought = set[str](), patterns(reserve)
+    words = [each.encode() for each in (*_LOADERS.split("|"), *_named_like_tests(reserve))]
     for path in (each for each in importers if sought and each.endswith(".py")):
         with suppress(OSError):
-            for statement in matches(sought, read(path)):
+            data = read(path)
+            # Looking for a plain word is far quicker than a regular expression.
+            for statement in matches(sought, data) if any(word in data for word in words) else ():
                 names.update(re.findall(r"""["'](\w[\w.]*)""", statement.decode("latin-1")))
     return {p for p in reserve if names and not _is_among_tests(p) and _is_named(p, names)}
 

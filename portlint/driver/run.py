@@ -23,6 +23,7 @@ from portlint.driver.ledger import Ledger
 from portlint.driver.parsed_files import ParsedFiles
 from portlint.driver.parsing import Parsing
 from portlint.driver.request import Knowledge, Options, Preview
+from portlint.driver.searches import Searches
 from portlint.driver.store import Store
 from portlint.driver.tasks import language_of
 from portlint.model.records import Finding, Inventory, Unreadable
@@ -51,6 +52,7 @@ class Analysis:
         self._options = options
         self._progress = options.progress or (lambda stage, done, total: None)
         self.files = ParsedFiles(store, contents.sources.folder_name, earlier)
+        self._searches = Searches(store, contents)
         self.parsing = Parsing(contents, self.hooks.sought, self.files, options.jobs)
 
     def run(self) -> Inventory:
@@ -66,10 +68,15 @@ class Analysis:
             self.program = Program(files, parsing, dependencies)
             self.program.reads.patterns.update(loading.patterns(contents.sources.reserve))
             self._reaching = Reaching(
-                self.program, contents.sources.starts, contents.read, contents.unscanned
+                self.program,
+                contents.sources.starts,
+                contents.read,
+                contents.unscanned,
+                self._searches.texts,
             )
             inventory = with_room_to_recurse(self._run)
             self.files.save()
+            self._searches.save()
         return inventory
 
     def revise(self, before: Mapping[str, bytes]) -> Inventory | None:

@@ -13,7 +13,7 @@ from portlint.model.records import Finding
 from portlint.reach.conditions import Conditions
 from portlint.reach.development import Development, UnscannedTexts
 from portlint.reach.env_files import EnvFiles
-from portlint.reach.modules import Modules
+from portlint.reach.modules import Modules, TextsOf
 
 __all__ = ["Reaching"]
 
@@ -25,9 +25,10 @@ class Reaching:
         starts: Starts,
         read: Callable[[str], bytes],
         unscanned: UnscannedTexts,
+        texts: TextsOf,
     ) -> None:
         self._starts = starts
-        self._modules = Modules(program, read)
+        self._modules = Modules(program, read, texts)
         self._development = Development(self._modules, starts, unscanned)
 
     def marked(self, findings: Iterable[Finding]) -> list[Finding]:

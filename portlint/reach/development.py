@@ -100,21 +100,18 @@ class Development:
 
     @cached_property
     def _files(self) -> set[str]:
-        modules, mentions = self._modules, Mentions(self._modules.seek)
-        candidates, declared = set(self._candidates), set(self._starts.dev)
+        modules, candidates, declared = self._modules, set(self._candidates), set(self._starts.dev)
         try:
-            mentions.add(
-                {p: text for p, text in self._unscanned().items() if p not in modules.files}
-            )
+            others = self._unscanned().keys() - modules.files.keys()
         except OSError:
             return candidates & declared  # The unread file may name any of the others.
-        modules.seek(conventions.LOADER.pattern)
+        mentions = Mentions(modules.seek, [modules.texts, modules.texts_of("others", others)])
+        mentions.add(sorted(others), modules.content)
+        loading = modules.matching(conventions.LOADER)
         loaders, fresh = set[str](), modules.files.keys() - candidates
         while fresh:
-            mentions.add({path: modules.content(path) for path in fresh})
-            loaders.update(
-                dirname(p) for p in fresh if conventions.LOADER.search(modules.content(p))
-            )
+            mentions.add(fresh, modules.content)
+            loaders.update(map(dirname, fresh & loading))
             run = (
                 p for p in candidates - declared if self._may_run(p, mentions, loaders, candidates)
             )

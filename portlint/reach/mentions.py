@@ -6,10 +6,15 @@ parsed for this: a mention anywhere counts, since a missed one would take a file
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from posixpath import basename, dirname, splitext
+from typing import TypeVar
 
 from portlint.reach import conventions
+from portlint.reach.texts import Texts
+
+T = TypeVar("T")
 
 _RUNNER = re.compile(
     rb"^(?![ \t]*RUN\b)[^\n]*?\b(?:p?npm|yarn|bun|run-[sp]|turbo|nx|lerna|--run)\b"
@@ -25,22 +30,35 @@ _COPY_IN_PLACE = re.compile(
 
 
 class Mentions:
-    def __init__(self, seek: Callable[[bytes], None]) -> None:
-        """`seek` is told each pattern that is used, so that the cache can repeat the search."""
+    def __init__(self, seek: Callable[[bytes], None], texts: Sequence[Texts]) -> None:
+        """`seek` is told each pattern that is used, so that an editor can repeat the search."""
         self._seek = seek
-        self._texts: list[bytes] = []
+        self._texts = texts
+        self._paths: set[str] = set()
+        self._scripts: list[bytes] = []
+        """The parts of package.json files that count as the service's."""
         self._build_scripts: dict[str, str] = {}
         """The package.json scripts that no text has been seen to run."""
+        self._searchable = cache(_searchable)
 
-    def add(self, texts: Mapping[str, bytes]) -> None:
+    def add(self, paths: Iterable[str], read: Callable[[str], bytes]) -> None:
         """More files that belong to the service."""
-        for path, text in texts.items():
-            text = text.replace(b"\0", b"")  # UTF-16 then reads as ASCII does.
+        for path in paths:
             if basename(path) == "package.json":
-                text = self._without_build_scripts(text)
-            self._texts.append(_COPY_IN_PLACE.sub(b"", text) if b"FROM " in text else text)
+                self._scripts.append(self._without_build_scripts(_searchable(read(path))))
+            else:
+                self._paths.add(path)
         while run := set(self._scripts_run()):
-            self._texts += (self._build_scripts.pop(name).encode(errors="replace") for name in run)
+            self._scripts += (
+                self._build_scripts.pop(name).encode(errors="replace") for name in run
+            )
+
+    def _found(self, key: Hashable, find: Callable[[bytes], T]) -> Iterator[T]:
+        """What a search finds in the service's texts."""
+        yield from filter(None, map(find, self._scripts))
+        for texts in self._texts:
+            found = texts.search(key, lambda data: find(self._searchable(data)))
+            yield from (hit for path, hit in found.items() if path in self._paths)
 
     def _without_build_scripts(self, manifest: bytes) -> bytes:
         try:
@@ -60,7 +78,7 @@ class Mentions:
         """With their `pre` and `post` scripts, and those that a pattern such as `gen:*` runs."""
         if self._build_scripts:
             self._seek(b"(?m)" + _RUNNER.pattern)
-            runs = (each for text in self._texts for each in _RUNNER.findall(text))
+            runs = (each for found in self._found("runners", _RUNNER.findall) for each in found)
             words = {w for each in runs for w in re.findall(r"\w[\w:.*-]*", each.decode("latin-1"))}
             prefixes = tuple(word.partition("*")[0] for word in words if "*" in word)
             for name in self._build_scripts:
@@ -90,5 +108,13 @@ class Mentions:
         pattern = template.replace(b"%s", re.escape(word))
         for each in filter(None, (pattern, re.escape(other))):
             self._seek(each)
-        holding = (text for text in self._texts if word in text and other in text)
-        return bool(name) and any(re.search(pattern, text) for text in holding)
+
+        def find(text: bytes) -> bool:
+            return word in text and other in text and re.search(pattern, text) is not None
+
+        return bool(name) and any(self._found((pattern, other), find))
+
+
+def _searchable(text: bytes) -> bytes:
+    text = text.replace(b"\0", b"")  # UTF-16 then reads as ASCII does.
+    return _COPY_IN_PLACE.sub(b"", text) if b"FROM " in text else text

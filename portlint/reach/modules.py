@@ -1,6 +1,7 @@
 """The project's files as a graph of imports."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from functools import cache, cached_property
 from posixpath import dirname, join
 
@@ -9,10 +10,15 @@ from portlint.ir.nodes import NodeId
 from portlint.ir.outline import Imported
 from portlint.model.records import Site
 from portlint.reach.conventions import READS_ENV_FILE
+from portlint.reach.texts import Texts
+
+TextsOf = Callable[[str, Collection[str]], Texts]
+"""Gives a way to search these files. The name tells them from others in the cache."""
 
 
 class Modules:
-    def __init__(self, program: Program, read: Callable[[str], bytes]) -> None:
+    def __init__(self, program: Program, read: Callable[[str], bytes], texts: TextsOf) -> None:
+        self.texts_of = texts
         self.program = program
         self.files = program.files
         self.read = read
@@ -32,8 +38,16 @@ class Modules:
 
     @cached_property
     def reads_an_env_file(self) -> bool:
-        self.seek(READS_ENV_FILE.pattern)
-        return any(READS_ENV_FILE.search(self.content(path)) for path in self.files)
+        return bool(self.matching(READS_ENV_FILE))
+
+    @cached_property
+    def texts(self) -> Texts:
+        return self.texts_of("sources", self.files)
+
+    def matching(self, pattern: re.Pattern[bytes]) -> Set[str]:
+        """The source files whose text has a match."""
+        self.seek(pattern.pattern)
+        return self.texts.search(pattern.pattern, lambda text: bool(pattern.search(text))).keys()
 
     def forget_lines(self) -> None:
         self._lines.clear()

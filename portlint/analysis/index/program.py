@@ -307,5 +307,5 @@ class Program:
             bases = map(words.base, self.imports.aliases(each))
             for unit in {unit for word in bases for unit in self.mentions(word)} - found:
                 found.add(unit)
-                names += self.unit(unit).binds
+                names += set(self.unit(unit).binds).difference(names)
         return sorted(found, key=self.rank)
