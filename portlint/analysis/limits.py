@@ -25,6 +25,8 @@ class Limits:
     """Containers in containers, and attributes that are stored from attributes."""
     members = 512
     """Members of one value that are searched for a tracked one."""
+    namesakes = 16
+    """Wrapping methods of one name that a call on an unknown receiver enters."""
     wrapper_calls = 12
     """Wrappers entered inside wrappers, from one call."""
     reach_of_a_detail = 3

@@ -44,7 +44,7 @@ def created_settings(call: Call) -> Iterator[Found]:
 
 @field_of(*V1, *V2)
 def setting(read: FieldRead) -> list[Text | Value | None] | None:
-    return _held(list(Settings(read.cls).variables()), (), read.name, None)
+    return _held(list(Settings(read.cls).variables(read.name)), (), read.name, None)
 
 
 def _held(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from portlint.api import Call, ClassEvent, Field, Text, Value
@@ -27,10 +28,12 @@ class Variable(NamedTuple):
 class Settings:
     def __init__(self, cls: ClassEvent) -> None:
         self._cls = cls
+        self._option = cache(self._nearest_option)
         self._is_v1 = not set(V1).isdisjoint(cls.outside_ancestors())
 
-    def variables(self) -> Iterator[Variable]:
-        for field in self._fields(self._cls) if self._reads_the_environment() else ():
+    def variables(self, only: str | None = None) -> Iterator[Variable]:
+        """Those of every field, or `only` of the one so named."""
+        for field in self._fields(self._cls, only) if self._reads_the_environment() else ():
             default, required = self._default(field)
             names = self._names(field)
             nested = [variable for name in names for variable in self._nested(name, field, ())]
@@ -57,7 +60,7 @@ class Settings:
             for source in chosen.options()
         )
 
-    def _option(self, name: str) -> Value | None:
+    def _nearest_option(self, name: str) -> Value | None:
         """The nearest class that sets an option decides it, unless the constructor does."""
         if given := self._cls.argument(f"_{name}"):
             return given
@@ -80,8 +83,8 @@ class Settings:
         value = self._option(option)
         return value.texts() if value else []
 
-    def _fields(self, model: ClassEvent) -> list[Field]:
-        fields = {f.name: f for cls in reversed(model.lineage()) for f in cls.fields()}
+    def _fields(self, model: ClassEvent, only: str | None = None) -> list[Field]:
+        fields = {f.name: f for cls in reversed(model.lineage()) for f in cls.fields(only)}
         return [field for field in fields.values() if self._is_field(field)]
 
     def _is_field(self, field: Field) -> bool:

@@ -75,3 +75,42 @@ def test_objects_that_make_each_other_without_end():
     )
     inventory = find({"app.py": source})
     assert not inventory.unreadable and [each.value for each in inventory.findings] == ["*"]
+
+
+SHAPES = {
+    "a settings class": lambda n: {
+        "a.py": "from pydantic_settings import BaseSettings\nclass S(BaseSettings):\n"
+        + "".join(f"    F{i}: str = '/d/{i}'\n" for i in range(n))
+        + "s = S()\n"
+        + "".join(f"open(s.F{i}, 'w')\n" for i in range(n))
+    },
+    "an API client": lambda n: {
+        "a.py": "import requests\nclass C:\n"
+        "    def __init__(self, base='https://api.vendor-x.com'): self.base = base\n"
+        "    def _r(self, m, p): return requests.request(m, self.base + p)\n"
+        + "".join(
+            f"    def op{i}(self, i): return self._r('GET', f'/r{i}/{{i}}')\n" for i in range(n)
+        )
+        + "".join(f"def u{i}(x): return C().op{i}(x)\n" for i in range(n))
+    },
+    "classes that delegate one method": lambda n: {
+        "a.py": "".join(
+            f"class B{i}:\n    def __init__(self, inner): self.inner = inner\n"
+            f"    def persist(self, p): open(p + '.{i}', 'w'); self.inner.persist(p)\n"
+            for i in range(n)
+        )
+        + "".join(f"def c{i}(b): b.persist('/d/{i}')\n" for i in range(n))
+    },
+    "generated exports": lambda n: {
+        "index.js": "".join(
+            f"exports.f{i} = (o) => fetch('https://a.vendor-x.com/{i}/' + o.id);\n"
+            for i in range(n * 5)
+        )
+    },
+}
+
+
+@pytest.mark.parametrize("make", SHAPES.values(), ids=SHAPES)
+def test_ten_times_the_code_takes_about_ten_times_the_work(make):
+    assert find(make(1)).findings  # Imports are not to count.
+    assert calls(lambda: find(make(100))) < 12 * calls(lambda: find(make(10)))

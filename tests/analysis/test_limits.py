@@ -34,6 +34,8 @@ PROGRAMS = {
     "members": "def load(env): return ["
     + ", ".join(map(str, range(600)))
     + ", env['A']]\ninput()(load(os.environ))",
+    "namesakes": lines("class C{n}:\n def fetch_secret(self, x): os.getenv(x + '_{n}')", 30)
+    + "C0().fetch_secret('B')\ninput().fetch_secret('A')",
     "wrapper_calls": lines("def f{n}(x): return f{next}(x)", 40)
     + "def f40(x): os.getenv(x)\nf0('A')",
     "reach_of_a_detail": lines("def f{n}(x): f{next}(x)", 4)

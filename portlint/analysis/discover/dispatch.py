@@ -21,6 +21,7 @@ from portlint.analysis.evaluate.evaluator import Evaluator
 from portlint.analysis.evaluate.shared_state import in_shared_state
 from portlint.analysis.flow.paths import Passing
 from portlint.analysis.index.program import Place
+from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     UNKNOWN,
     Arguments,
@@ -90,6 +91,9 @@ class Dispatch:
             call = call._replace(untracked=frozenset(untracked))
         if isinstance(method, ir.Attribute):
             receivers = evaluator.narrowed(evaluator.evaluate(method.base, frame))
+            if len(by_name) > Limits.namesakes:
+                self.escapes.of_ambiguous_call(context, node, receivers)
+                by_name = ()
             callees = join([self._methods(each, name, call, by_name) for each in receivers])
             callees = join([callees, in_shared_state(evaluator, method, frame.code, receivers)])
             is_foreign = not all(isinstance(receiver, FIRST_PARTY) for receiver in receivers)

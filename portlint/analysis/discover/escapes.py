@@ -27,6 +27,7 @@ from portlint.analysis.values.atoms import (
     Invocation,
     Module,
     Unknown,
+    Values,
 )
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
@@ -114,6 +115,14 @@ class Escapes:
         if is_handed_on and Unknown in map(type, self._evaluator.evaluate(node.base, frame)):
             for method in methods:
                 self._facts.effects.escape(method, context.stop, ())
+
+    def of_ambiguous_call(self, context: CallContext, call: ir.Call, receivers: Values) -> None:
+        """So many wrappers have the method's name that each reports its own line instead."""
+        if any(type(each) in (Unknown, ExternalRef) for each in receivers):
+            given = self._evaluator.each(arguments_of(call), context.frame_of(context.node))
+            for text in ("", *(each.pattern for each in given if type(each) is Text)):
+                key = method_key(context.code, call.callee)
+                self._facts.ambiguous_calls.add(key, text, 0, (context.stop,))
 
     def of_computed_member(self, context: CallContext) -> None:
         """`getattr(self, f"on_{event}")()` may call any wrapper whose name fits."""

@@ -157,6 +157,11 @@ class Facts:
         self.cells: dict[str, dict[Any, Cell]] = {}
         self.open_sites: About[Stop] = About(self, "open sites")
         """A wrapper's nodes that depend on what it is given."""
+        self.method_sites: Relation[Place, Hashable]
+        self.method_sites = Relation(self, "method sites", lambda place: place[0].id)
+        """For a class, each distinct thing that its methods do with what it is constructed with.
+        The fact's route starts at one open site that does it.
+        """
         self.dependent_callees: Relation[Stop, Stop] = Relation(self, "onward", _unit_of)
         """For an open site that is a call, the callee's sites that make it depend on its callers.
 
@@ -176,6 +181,8 @@ class Facts:
         """The methods that are wrappers, by their `method_key` or by an interface that they
         implement.
         """
+        self.ambiguous_calls: Relation[str, str] = Relation(self, "ambiguous", lambda _: None)
+        """For a name that too many wrapping methods have, the texts that its calls pass."""
         self.member_wrappers: Relation[Place | str, Place]
         self.member_wrappers = Relation(self, "member wrappers", lambda _: None)
         """The wrappers that a class defines, or the module with this path."""

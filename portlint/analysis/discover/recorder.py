@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from portlint.analysis.discover.contexts import CallContext
 from portlint.analysis.discover.effects import Effect, Reason, Route, Why
@@ -106,6 +106,10 @@ class Recorder:
         for mark, slack in slacks.items():
             self._facts.effects.wrappers.add(mark.wrapper)
             self._facts.open_sites.add(mark.wrapper, route[mark.level or 0])
+            if isinstance(mark.input, str):
+                own = route[mark.level or 0 :]
+                deed = _deed(effect.answer, mark, slacks, own)
+                self._facts.method_sites.add(mark.wrapper, deed, len(own), own)
             if mark.level == 0 and len(route) > 1:
                 self._facts.dependent_callees.add(
                     route[0], route[1], -(slack if slack < ENDLESS // 2 else ENDLESS)
@@ -137,6 +141,18 @@ class Recorder:
             self._facts.summaries.add(
                 (wrapper, route[0]), Summary(own, dependences), len(route), route
             )
+
+
+def _deed(answer: Found | Undecided, mark: Open, marks: Collection[Open], route: Route) -> Hashable:
+    """Equal for sites that give the same finding whatever their class is constructed with.
+
+    An API client's many operations all connect to its base URL, through one request.
+    """
+    is_verbatim = all(each.whole is None and each.wrapper == mark.wrapper for each in marks)
+    if type(answer) is Found and answer.contact == "connects" and is_verbatim:
+        inputs = frozenset((each.input, each.on_default) for each in marks)
+        return answer.value, inputs, route[-1]
+    return route[0]
 
 
 def _reach_of(mark: Open, reach: int | None, anchor: Provenance) -> int:

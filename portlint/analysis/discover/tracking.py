@@ -382,15 +382,20 @@ class Tracking:
         if file.language.is_special(name):
             return
         if file.language.is_distinctive(name):
-            facts.wrapping_methods.add(name, method)
+            self._publish_under(name, method)
         else:
             for holder in usual_names(node_of(cls).name):
-                facts.wrapping_methods.add(f"{holder}.{name}", method)
+                self._publish_under(f"{holder}.{name}", method)
                 self._relevance.mark_method(holder, name)
         for interface in evaluator.objects.interfaces(cls, name):
             facts.wrapping_methods.add((interface.place, name), method)
             if not file.language.is_distinctive(name):
                 facts.tracked_members.add(interface.place, name)
+
+    def _publish_under(self, key: str, method: Place) -> None:
+        self._facts.wrapping_methods.add(key, method)
+        if passed := self._facts.ambiguous_calls[key]:
+            self._facts.effects.escape(method, min(passed.values())[1][0], passed)
 
     def _publish_member(self, cls: Class, name: str) -> None:
         """A member with a common name is followed only on its own class's instances."""

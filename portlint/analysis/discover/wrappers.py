@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from portlint.analysis.discover.contexts import CallContext
@@ -29,6 +29,7 @@ from portlint.analysis.values.atoms import (
 from portlint.analysis.values.frames import Construction, Frame, Gap
 from portlint.analysis.values.marks import Passed
 from portlint.analysis.values.text import Text
+from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
@@ -156,7 +157,9 @@ class Wrappers:
         If the call stands inside another wrapper, those are only the sites that depend on that
         wrapper's own callers. The others were settled when the call was examined in its own unit.
         """
-        sites = self._facts.open_sites[wrapper]
+        sites: Collection[Stop] = self._facts.open_sites[wrapper]
+        if sites and type(wrapper[0].nodes[wrapper[1]]) is ir.Class:
+            sites = {route[0] for _, route in self._facts.method_sites[wrapper].values()}
         if not (sites and caller.level and wrapper in self._facts.callees[caller.stop]):
             return sorted(sites)
         dependent_callees = self._facts.dependent_callees[caller.stop]

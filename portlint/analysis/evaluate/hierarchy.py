@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from portlint.analysis.index.program import Code, UnitId
@@ -27,6 +28,7 @@ class Hierarchy:
         self._evaluator = evaluator
         self._program = evaluator.program
         self._lineages: dict[tuple[Frame, ir.NodeId], list[Class | ExternalRef]] = {}
+        self._members = cache(lambda code, node: dict(reversed(code.nodes[node].members)))
         self._methods: dict[UnitId, Function | None] = {}
 
     def lineage(self, cls: Class) -> list[Class | ExternalRef]:
@@ -102,9 +104,8 @@ class Hierarchy:
         return code.unit.is_class and code.unit.binds[0] == node_of(cls).name
 
     def own_member(self, cls: Class, name: str) -> Values | None:
-        for member, value in node_of(cls).members:
-            if member == name:
-                return self._evaluator.evaluate(value, cls.frame)
+        if (value := self._members(*cls.place).get(name)) is not None:
+            return self._evaluator.evaluate(value, cls.frame)
         code = cls.frame.code
         if name not in code.unit.methods or not self.is_unit(cls):
             return None

@@ -302,10 +302,14 @@ class Program:
     def possible_heirs(self, name: str) -> list[UnitId]:
         """The units that may define a descendant of a class so named."""
         found: set[UnitId] = set()
-        names = [name]
+        names, seen = [name], {name}
         for each in names:
-            bases = map(words.base, self.imports.aliases(each))
-            for unit in {unit for word in bases for unit in self.mentions(word)} - found:
-                found.add(unit)
-                names += set(self.unit(unit).binds).difference(names)
+            found |= (heirs := self._direct_heirs(each))
+            names += (fresh := {bound for unit in heirs for bound in self.unit(unit).binds} - seen)
+            seen |= fresh
         return sorted(found, key=self.rank)
+
+    @query
+    def _direct_heirs(self, name: str) -> set[UnitId]:
+        bases = map(words.base, self.imports.aliases(name))
+        return {unit for word in bases for unit in self.mentions(word)}

@@ -73,13 +73,14 @@ class ClassEvent(Event):
     def outside_ancestors(self) -> list[str]:
         return self._evaluator.objects.outside_ancestors(self._cls)
 
-    def fields(self) -> list[Field]:
-        """Those of its own body, in order."""
+    def fields(self, name: str | None = None) -> list[Field]:
+        """Those of its own body, in order; with a `name`, only those so named."""
         frame = self._cls.frame
         return [
             Field(self._evaluator, frame, binding, frame.code.origin(node).site)
             for node in node_of(self._cls).fields
             if isinstance(binding := frame.code.nodes[node], ir.Binding)
+            and name in (None, binding.name)
         ]
 
     def member(self, name: str) -> Value | None:
