@@ -93,8 +93,10 @@ class Wrappers:
         ]
         evaluate, top = self._evaluator.evaluate, self._evaluator.top(frame.code)
         expected = [n for n in sources if self._is_expected(evaluate(n, frame), evaluate(n, top))]
-        # A method's own unit does not track its receiver.
-        receiver = parameters[: function.receiver is not None]
+        # A method's own unit tracks its receiver's members, but not the receiver as a whole.
+        code, harmless = frame.code, words.only_looked_into("self")
+        is_handed_on = code.id[1] not in code.file.outline.mentions.get(harmless, ())
+        receiver = parameters[: function.receiver is not None and is_handed_on]
         sources = [node for node in sources if node in receiver or node not in expected]
         self._open(function.place, function, frame, caller, sites, sources)
 
@@ -123,8 +125,19 @@ class Wrappers:
                 self._note_call(caller, ancestor.place)
                 self._run_methods(caller, ancestor, instance)
             self._facts.effects.calls.add((caller.function, ancestor.place))
-        if carries:
+        if carries and self._is_given_the_unexpected(instance):
             self._run_readers(caller, instance)
+
+    def _is_given_the_unexpected(self, instance: Instance) -> bool:
+        """Whether a constructor's tracked arguments are more than its declared types say."""
+        evaluator, frames = self._evaluator, self._evaluator.objects.fields.initialisers(instance)
+        for frame in frames[:1]:
+            for node in frame.code.graph.scopes[frame.scope].parameters[1:]:
+                passed = evaluator.evaluate(node, frame)
+                usual = evaluator.evaluate(node, evaluator.top(frame.code))
+                if not self._is_expected(passed, usual) and self._tracking.any_tracked(passed):
+                    return True
+        return not frames
 
     def inherit(self, caller: CallContext, instance: Instance) -> None:
         for ancestor in self._evaluator.objects.first_party(instance.cls)[1:]:
