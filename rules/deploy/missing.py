@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from portlint.api import Finding, Problem, Sample, Service, Site, Step, Survey, project_rule
 
-from .names import is_read_by_others, near_miss
+from .names import Spellings, is_read_by_others
 from .scope import may_run, surely_loads
 from .wording import named
 
@@ -45,11 +45,12 @@ def missing(survey: Survey) -> Iterator[Problem]:
             given = {name.upper() for name in service.environment}
             lacking = (f for f in required if not _is_given(f.value, given, service))
             own = [each for each in lacking if may_run(service, each, survey)]
+            spellings = Spellings(service.environment if own else ())
             for name, findings in _by_name(own).items():
                 sure = [f for f in _sure(findings, survey) if surely_loads(service, f, survey)]
                 has_file = service.may_hold_env_file and survey.reach.loads_env_file
                 doubtful = not sure or has_file or name in defaulted
-                yield _unset(service, (sure or findings)[0])._replace(doubtful=doubtful)
+                yield _unset(service, (sure or findings)[0], spellings)._replace(doubtful=doubtful)
     for sample, name, findings in _undocumented(survey):
         if needed := [each for each in findings if _fails(each, survey)]:
             sure = _sure(needed, survey)
@@ -118,9 +119,9 @@ def _undocumented(survey: Survey) -> Iterator[tuple[Sample, str, list[Finding]]]
                     break
 
 
-def _unset(service: Service, finding: Finding) -> Problem:
+def _unset(service: Service, finding: Finding, spellings: Spellings) -> Problem:
     name, file = finding.value, service.site.file
-    alike = near_miss(name, service.environment, only_typos=True)
+    alike = spellings.near_miss(name, only_typos=True)
     step = Step(service.site, f"{named(service)} " + (f"sets `{alike}`" if alike else "lacks it"))
     return Problem(
         f"needs `{name}`, which {named(service)} in {file} does not set",

@@ -1,12 +1,13 @@
 """Variables that are set or documented, and that nothing reads."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
+from functools import cache, partial
 
 from portlint.api import Problem, Sample, Service, Site, Step, Survey, Variable, project_rule
 
-from .names import is_read_by_others, near_miss, prefix
+from .names import Spellings, is_read_by_others, prefix
 from .wording import place
 
 
@@ -31,11 +32,12 @@ def unread(survey: Survey) -> Iterator[Problem]:
         "env_file": deployment.interpolated,
     }
     for holder in holders:
+        unset = cache(partial(judge.unset_in, holder))
         for each in holder.variables:
             is_taken = each.origin == "script" or each.name in taken.get(each.origin, ())
             if not is_taken and each.site not in judged:
                 judged.add(each.site)
-                yield from judge.problems(each, holder)
+                yield from judge.problems(each, holder, unset)
 
 
 class _Judge:
@@ -52,7 +54,12 @@ class _Judge:
         self._libraries = {w for name in deployment.dependencies for w in re.split(r"\W|_", name)}
         self._images = {word for name in deployment.other_images for word in name.split("-")}
 
-    def problems(self, variable: Variable, holder: Service | Sample) -> Iterator[Problem]:
+    def unset_in(self, holder: Service | Sample) -> Spellings:
+        return Spellings(self._reads.keys() - {each.name for each in holder.variables})
+
+    def problems(
+        self, variable: Variable, holder: Service | Sample, unset: Callable[[], Spellings]
+    ) -> Iterator[Problem]:
         name, contract = variable.name, self._survey.contract
         if (
             name in self._reads
@@ -64,8 +71,7 @@ class _Judge:
         is_others = is_read_by_others(name) or any(fnmatchcase(name, p) for p in self._patterns)
         if variable.may_serve_others or variable.origin == "sample":
             is_others |= variable.origin != "image" and prefix(name) in self._images
-        set_beside = {each.name for each in holder.variables}
-        meant = near_miss(name, self._reads.keys() - set_beside, only_typos=is_others)
+        meant = unset().near_miss(name, only_typos=is_others)
         if is_others and not meant:
             return
         verb, done = ("documents", "listed") if isinstance(holder, Sample) else ("sets", "set")
