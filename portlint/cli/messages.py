@@ -13,8 +13,9 @@ def say(lines: Iterable[str]) -> None:
     write_stdout("".join(f"{printable(line)}\n" for line in lines))
 
 
-def log(message: str) -> None:
+def log(message: str, *, over_bar: bool = False) -> None:
     """Print to stderr. If that is closed or full, the exit status still tells."""
     if sys.stderr is not None:
         with suppress(OSError):
-            print("portlint:", "\n  ".join(map(printable, message.split("\n"))), file=sys.stderr)
+            start = "\r\x1b[2Kportlint:" if over_bar else "portlint:"
+            print(start, "\n  ".join(map(printable, message.split("\n"))), file=sys.stderr)

@@ -1,10 +1,13 @@
 """The options that every analysing command shares."""
 
 import argparse
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+from portlint.cli.messages import log
 from portlint.commands.check.request import Request
 from portlint.driver.request import Options
 from portlint.model.spelling import unknown
@@ -50,6 +53,7 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
 @contextmanager
 def request_from(args: argparse.Namespace) -> Iterator[Request]:
     """The request that the arguments make. A progress bar may show until the block ends."""
+    is_watched = sys.stderr is not None and sys.stderr.isatty()
     with progress_bar() as progress:
         yield Request(
             paths=tuple(getattr(args, "paths", ())),
@@ -64,6 +68,7 @@ def request_from(args: argparse.Namespace) -> Iterator[Request]:
                 cache_dir=args.cache_dir,
                 progress=progress,
             ),
+            warn=partial(log, over_bar=bool(progress)) if is_watched else None,
         )
 
 

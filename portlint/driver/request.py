@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from portlint.model.deployment import Starts
-from portlint.model.records import Inventory
+from portlint.model.records import Inventory, Unreadable
 
 
 class Sources(NamedTuple):
@@ -58,3 +58,5 @@ class Options(NamedTuple):
     files_only: bool = False
     """Only tell which files would be analysed: there are no findings."""
     preview: Preview | None = None
+    outlined: Callable[[tuple[Unreadable, ...]], None] | None = None
+    """Called before any evaluation with the files that failed so far. It may raise to stop."""

@@ -53,6 +53,10 @@ class Analysis:
         with tuned_interpreter(), closing(parsing):
             outline = partial(parsing.outline, progress=partial(self._progress, "Reading"))
             self._paths = tuple(sorted(_outline(outline, parsing, contents, languages)))
+            if self._options.outlined:
+                if parsing.unreadable:
+                    self.files.save()  # The call may end the run.
+                self._options.outlined(tuple(sorted(parsing.unreadable.values())))
             outlines = sorted(parsing.outlines.items())
             self.program = Program([File(p, o, languages[p]) for p, o in outlines], parsing)
             self.program.reads.patterns.update(loading.patterns(contents.sources.reserve))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from portlint.commands.check.request import Request
 from portlint.commands.check.secrets import Marks
 from portlint.contract import Contract, parse_contract
 from portlint.contract.parse import MAX_CONTRACT_BYTES
@@ -13,6 +14,8 @@ from portlint.model.decoding import decode_text
 from portlint.model.deployment import Deployment, Starts
 from portlint.model.errors import PortlintError
 from portlint.model.records import Inventory, Unreadable
+from portlint.model.results import Diagnostic
+from portlint.model.spelling import first_few
 from portlint.project import CONTRACT_NAME, Override, ProjectFolder, relative
 from portlint.project.deployment import starts_of, unscanned_of
 from portlint.project.mentions import Mentions
@@ -46,11 +49,29 @@ class Checker(NamedTuple):
     rulebook: Rulebook
     severities: Severities
 
-    def inventory(self, options: Options) -> Inventory:
-        """Analyse the project's source."""
+    def inventory(
+        self, options: Options, on_unread: Callable[[Sequence[Diagnostic]], None] | None = None
+    ) -> Inventory:
+        """Analyse the project's source. `on_unread` hears of errors before any evaluation."""
         from portlint.driver import analyse
 
-        return self.job().run(analyse, options)
+        def outlined(unreadable: tuple[Unreadable, ...]) -> None:
+            if on_unread and (unreadable := unreadable + self.project.files.unlistable):
+                so_far = Inventory((), (), (), unreadable)
+                if errors := unread_in(self.judge(so_far, empty_contract(self.project))):
+                    on_unread(errors)
+
+        return self.job().run(analyse, options._replace(outlined=outlined if on_unread else None))
+
+    def inventory_for(self, request: Request) -> Inventory:
+        """Warns early of the files that will leave the run incomplete."""
+
+        def warn(errors: Sequence[Diagnostic]) -> None:
+            files = (relative(self.project.folder / each.site.file, ".") for each in errors)
+            if request.warn:
+                request.warn(f"cannot read {first_few(files, 10)}; going on with the rest")
+
+        return self.inventory(request.options, warn if request.warn else None)
 
     def job(self) -> Job:
         """Reads the deployment files."""
@@ -96,6 +117,11 @@ def checker_for(
     rulebook = load_rulebook(settings.plugins if plugins else (), installed=not project.isolated)
     severities = Severities(rulebook.infos, settings, severity, strict=plugins)
     return Checker(project, rulebook, severities)
+
+
+def unread_in(verdict: Verdict) -> list[Diagnostic]:
+    failing = (each for each in verdict.diagnostics if each.severity == "error")
+    return [each for each in failing if each.rule == "source.unreadable"]
 
 
 def read_contract(project: ProjectFolder) -> Contract:

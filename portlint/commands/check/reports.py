@@ -149,7 +149,7 @@ class _Run:
     def _inventory(self, checker: Checker) -> Inventory:
         if checker.project.isolated or not checker.project.files.has_projects:
             require_source(checker.project)
-        return checker.inventory(self._request.options)
+        return checker.inventory_for(self._request)
 
     def _base(self, tree: Tree) -> Tree | None:
         if self._request.since is None:

@@ -1,5 +1,6 @@
 """What a caller asks of a check or a scan."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,3 +20,5 @@ class Request(NamedTuple):
     tracked: bool = False
     isolated: bool = False
     options: Options = Options()
+    warn: Callable[[str], None] | None = None
+    """Shows a line to someone who is waiting for the result."""

@@ -15,12 +15,14 @@ from portlint.commands.check.checker import (
     parse_own_contract,
     require_contract,
     require_source,
+    unread_in,
 )
 from portlint.commands.check.remarks import left_out, unused_withheld
 from portlint.commands.check.request import Request
 from portlint.commands.check.targets import Failure, find_targets
 from portlint.commands.update.atomic import write_atomically
 from portlint.commands.update.conflict import read_settled
+from portlint.commands.update.excludes import exclusion
 from portlint.commands.update.history import History
 from portlint.commands.update.learning import learn
 from portlint.commands.update.pruning import plan_pruning
@@ -30,7 +32,7 @@ from portlint.contract.propose import fewest_additions
 from portlint.judge import Verdict, changes_for
 from portlint.model.decoding import decode_text
 from portlint.model.errors import PortlintError
-from portlint.model.records import Finding, Site
+from portlint.model.records import Finding, Inventory, Site
 from portlint.model.results import Diagnostic, Observed
 from portlint.model.spelling import first_few
 from portlint.project import (
@@ -64,6 +66,8 @@ class Draft(NamedTuple):
     verdict: Verdict
     """What a check would conclude with the new text."""
     remarks: tuple[str, ...]
+    unread: tuple[str, ...]
+    """A line for each file whose needs it may lack, and then how to settle them."""
     kept: tuple[str, ...] = ()
     """If it was pruned, why each entry that looks unused is still there."""
 
@@ -74,15 +78,6 @@ class Draft(NamedTuple):
     @property
     def is_news(self) -> bool:
         return self.original != self.after.document.text
-
-    @property
-    def unread(self) -> list[str]:
-        """A line for each file whose needs it may lack."""
-        return [
-            f"{relative(self.folder / item.site.file, '.')}:{item.site.line}: {item.why}"
-            for item in self.verdict.diagnostics
-            if (item.rule, item.severity) == ("source.unreadable", "error")
-        ]
 
 
 def draft_new(folder: Path, request: Request, *, plugins: bool = True) -> Draft:
@@ -95,7 +90,15 @@ def draft_new(folder: Path, request: Request, *, plugins: bool = True) -> Draft:
     project = open_project(tree, folder, isolated=request.isolated)
     require_source(project)
     checker = checker_for(project, request.severity, plugins=plugins)
-    return _draft(checker, _BLANK, empty_contract(project, _BLANK), request, prune=False)
+
+    def refuse(errors: Sequence[Diagnostic]) -> None:
+        if errors:
+            raise PortlintError("\n".join(["no contract was written", *_unread(project, errors)]))
+
+    inventory, blank = checker.inventory(request.options, refuse), empty_contract(project, _BLANK)
+    draft = _draft(checker, inventory, _BLANK, blank, request, prune=False)
+    refuse(unread_in(draft.verdict))  # A cached result has no outlining, and a file can fail later.
+    return draft
 
 
 def draft_updates(
@@ -122,14 +125,12 @@ def draft_updates(
         if project.contract and (reached or target.only is None):
             text, contract = read_settled(project, project.contract)
             checker = checker_for(project, request.severity)
-            drafts.append(_draft(checker, text, contract, request, prune, observed))
+            inventory = checker.inventory_for(request)
+            drafts.append(_draft(checker, inventory, text, contract, request, prune, observed))
     return drafts
 
 
 def save_new(draft: Draft) -> None:
-    if draft.unread:
-        advice = "Repair these files, or list them under `extend-exclude` in the settings."
-        raise PortlintError("\n".join(["no contract was written", *draft.unread, advice]))
     _refuse_existing(draft.path)  # again: the analysis took a while
     write_atomically(draft.path, draft.after.document.text.encode())
 
@@ -167,15 +168,23 @@ def _refuse_existing(path: Path) -> None:
         raise PortlintError(f"{relative(path, '.')} exists; `portlint update` adds what it lacks")
 
 
+def _unread(project: ProjectFolder, errors: Sequence[Diagnostic]) -> Iterator[str]:
+    for each in errors:
+        yield f"{relative(project.folder / each.site.file, '.')}:{each.site.line}: {each.why}"
+    if errors:
+        yield from exclusion(project, {each.site.file for each in errors})
+
+
 def _draft(
     checker: Checker,
+    inventory: Inventory,
     original: str,
     before: Contract,
     request: Request,
     prune: bool,
     observed: Sequence[Observed] = (),
 ) -> Draft:
-    project, inventory = checker.project, checker.inventory(request.options)
+    project = checker.project
 
     def amend(draft: Draft, chosen: Mapping[Diagnostic, Change]) -> Draft:
         return apply(draft, fewest_changes(chosen, draft.verdict, draft.after))
@@ -190,7 +199,8 @@ def _draft(
 
     path = Path(os.path.normpath(project.folder / before.document.file))
     verdict, remarks = checker.judge(inventory, before), tuple(left_out(project, inventory))
-    draft = Draft(project.folder, path, original, before, before, (), verdict, remarks)
+    unread = tuple(_unread(project, unread_in(verdict)))
+    draft = Draft(project.folder, path, original, before, before, (), verdict, remarks, unread)
     wanted = undeclared(verdict)
     draft = amend(draft, wanted)
     learnt, refusals = learn(observed, draft.after, project, verdict.findings)
