@@ -49,16 +49,6 @@ def random_functions(folder: Path) -> list[Function]:
     return functions
 
 
-def saved_edits(folder: Path) -> Iterator[None]:
-    """Each step edits a function in another file, in a way that needs no entry."""
-    by_file = {}
-    for function in random_functions(folder):
-        by_file.setdefault(function.path, function)
-    for number, function in zip(count(), by_file.values()):
-        function.path.write_text(function.with_statement(f"edited = {number}"), "utf-8")
-        yield
-
-
 class Editor:
     """The least that a client can be, so that the time is the server's."""
 
