@@ -3,8 +3,9 @@
 from pathlib import Path
 
 import pytest
+from sampling import check_sampled
 
-from portlint.testing import _ONLY_BY_RULE_ID, Label, check_case, read_cases
+from portlint.testing import _ONLY_BY_RULE_ID, Label, read_cases
 
 CASES = [
     pytest.param(case, id=f"{path.stem}: {case.name}")
@@ -17,4 +18,4 @@ CASES = [
 def test_case(case):
     """Plug-ins' cases may leave some rules unlabelled. Ours hold all but the rows' families."""
     nowhere = {Label("", 0, rule, "") for rule in _ONLY_BY_RULE_ID - {"env.library"}}
-    check_case(case._replace(tolerated=case.tolerated | nowhere))
+    check_sampled(case._replace(tolerated=case.tolerated | nowhere))

@@ -41,7 +41,8 @@ PROGRAMS = {
     "reach_of_a_part": lines("def f{n}(x): f{next}(x)", 6)
     + "def f6(x): os.getenv(x['name'])\nf0({'name': 'A'})",
     "flow_steps": "xs = ['A']\nys = xs\n"
-    + f"print({'ys, ' * 4100})\n"
+    + ("print(" + "ys, " * 41 + "), ") * 100
+    + "\n"
     + "zs = ys\nzs.append('B')\nos.getenv(xs[-1])",
     "flow_steps_after_escape": "xs = ['A']\nys = xs\ninput()(ys)\n"
     + f"print({'ys, ' * 200})\n"

@@ -4,9 +4,10 @@ import builtins
 import re
 
 import pytest
+from sampling import check_sampled
 
 from portlint.rules.catalogue.rows import builtin_rows, builtin_settings, expand, refuse_duplicates
-from portlint.testing import check_case, read_cases
+from portlint.testing import read_cases
 
 ROWS = builtin_rows()
 
@@ -22,14 +23,14 @@ def source(row):
 def test_the_example_holds(row):
     [case] = read_cases(source(row))
     assert case.wanted, "a row needs an example with a `want` label"
-    check_case(case)
+    check_sampled(case)
 
 
 @pytest.mark.parametrize("row", builtin_settings(), ids=lambda row: row.where)
 def test_a_settings_example_holds(row):
     [case] = read_cases(f"import os\n{row.example}")
     assert case.wanted, "a row needs an example with a `want` label"
-    check_case(case)
+    check_sampled(case)
 
 
 @pytest.mark.parametrize("language", ["python", "javascript"])

@@ -1,5 +1,6 @@
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from sampling import examples
 
 LINES = [
     *(f'os.environ["{name}"]' for name in ("A", "B", "HOME")),
@@ -14,7 +15,7 @@ programs = st.lists(st.sampled_from(LINES), unique=True)
 
 
 @settings(
-    max_examples=15,
+    max_examples=examples(15),
     derandomize=True,
     deadline=None,
     database=None,

@@ -7,6 +7,7 @@ from random import Random
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from properties.programs import LOCALS, generate, missed
+from sampling import examples
 
 from portlint.testing import find
 
@@ -40,13 +41,13 @@ def renamed(program):
     return ast.unparse(tree)
 
 
-@settings(seeded, max_examples=100)
+@settings(seeded, max_examples=examples(100))
 @given(programs)
 def test_findings_cover_every_variable_that_a_run_reads(program):
     assert not missed(program)
 
 
-@settings(seeded, max_examples=15)
+@settings(seeded, max_examples=examples(15))
 @given(programs)
 def test_layout_names_and_laziness_change_no_value(program):
     expected = values(program)

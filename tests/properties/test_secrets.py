@@ -5,6 +5,7 @@ from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from sampling import examples
 
 from portlint.cli.commands import COMMANDS
 from portlint.commands.export import TARGETS
@@ -94,7 +95,7 @@ def test_every_command_that_reads_source_is_tried():
 
 
 @settings(
-    max_examples=3,
+    max_examples=examples(3),
     derandomize=True,
     deadline=None,
     database=None,

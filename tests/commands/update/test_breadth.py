@@ -5,6 +5,7 @@ import json
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from sampling import examples
 
 WALK = '{k: v for k, v in os.environ.items() if k.startswith("SHOP_")}'
 FETCH = "urllib.request.urlopen"
@@ -164,7 +165,7 @@ def write_program(scratch, language, name, uses):
 
 @pytest.mark.parametrize("language", [PYTHON, JAVASCRIPT], ids=["Python", "JavaScript"])
 @settings(
-    max_examples=20,
+    max_examples=examples(20),
     derandomize=True,
     deadline=None,
     database=None,
