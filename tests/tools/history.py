@@ -1,11 +1,12 @@
 """Replays a repository's commits in a copy, and times the hook after each."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from subprocess import PIPE, run
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO
 
 from measuring import Command, Cost, measure
 from packages import PORTLINT
@@ -15,13 +16,12 @@ from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
 _LINK, _SUBMODULE, _GONE = "120000", "160000", "000000"
 
 
-def _git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+def _git(folder: Path, *arguments: str, stdin: str = "", out: IO[bytes] | int = PIPE) -> bytes:
     # A partial clone would fetch what it lacks, and a hook's variables name another repository.
     own = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     env = own | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
-    done = subprocess.run(
-        ["git", "-C", str(folder), *arguments], input=stdin, env=env, capture_output=True
-    )
+    command = ["git", "-C", str(folder), *arguments]
+    done = run(command, input=stdin.encode(), env=env, stdout=out, stderr=PIPE)
     if done.returncode:
         sys.exit(f"git {arguments[0]} in {folder}: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout
@@ -57,12 +57,13 @@ class Copy:
         _git(self._root, "add", "--all", "--force")
 
     def _blobs(self, names: Sequence[str]) -> Iterator[bytes | None]:
-        batch = _git(self._repository, "cat-file", "--batch", stdin="\n".join(names).encode())
-        end = -1
-        for _ in names:
-            head = batch[end + 1 : (end := batch.index(b"\n", end + 1))].split()
-            is_missing = head[-1] == b"missing"
-            yield None if is_missing else batch[end + 1 : (end := end + 1 + int(head[-1]))]
+        # Through a file, since a child's peak memory starts from that of this process.
+        with TemporaryFile() as batch:
+            _git(self._repository, "cat-file", "--batch", stdin="\n".join(names), out=batch)
+            batch.seek(0)
+            for head in batch:
+                size = head.split()[-1]
+                yield None if size == b"missing" else batch.read(int(size) + 1)[:-1]
 
     def _write(self, path: Path, mode: str, content: bytes | None) -> None:
         if content is None:
