@@ -7,7 +7,7 @@ parsed for this: a mention anywhere counts, since a missed one would take a file
 import json
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from posixpath import basename, dirname, splitext
 from typing import TypeVar
 
@@ -75,15 +75,10 @@ class Mentions:
         return "\n".join(kept).encode(errors="replace")
 
     def _scripts_run(self) -> Iterator[str]:
-        """With their `pre` and `post` scripts, and those that a pattern such as `gen:*` runs."""
-        if self._build_scripts:
+        if names := tuple(sorted(self._build_scripts)):
             self._seek(b"(?m)" + _RUNNER.pattern)
-            runs = (each for found in self._found("runners", _RUNNER.findall) for each in found)
-            words = {w for each in runs for w in re.findall(r"\w[\w:.*-]*", each.decode("latin-1"))}
-            prefixes = tuple(word.partition("*")[0] for word in words if "*" in word)
-            for name in self._build_scripts:
-                if {name, re.sub("^(?:pre|post)", "", name)} & words or name.startswith(prefixes):
-                    yield name
+            for found in self._found(names, partial(_run_in, names)):
+                yield from found
 
     def names_file(self, path: str) -> bool:
         """By its name, as `job.py`, or as a module: `scripts.job`, or `job` beside `scripts`."""
@@ -118,3 +113,15 @@ class Mentions:
 def _searchable(text: bytes) -> bytes:
     text = text.replace(b"\0", b"")  # UTF-16 then reads as ASCII does.
     return _COPY_IN_PLACE.sub(b"", text) if b"FROM " in text else text
+
+
+def _run_in(scripts: Sequence[str], text: bytes) -> list[str]:
+    """Those that it runs, with their `pre` and `post` scripts, or by a pattern such as `gen:*`."""
+    runs = (each.decode("latin-1") for each in _RUNNER.findall(text))
+    words = {word for each in runs for word in re.findall(r"\w[\w:.*-]*", each)}
+    prefixes = tuple(word.partition("*")[0] for word in words if "*" in word)
+    return [
+        name
+        for name in (scripts if words else ())
+        if {name, re.sub("^(?:pre|post)", "", name)} & words or name.startswith(prefixes)
+    ]

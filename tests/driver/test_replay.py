@@ -89,3 +89,12 @@ def test_a_damaged_cache_costs_only_time(tmp_path):
         entry.write_bytes(entry.read_bytes()[:-3] + b"xyz")
     changed = FILES | {"idle.py": "import os\nos.getenv('NEW')\n"}
     assert find(changed, cache_dir=tmp_path) == find(changed)
+
+
+def test_a_mention_in_a_file_that_is_not_source_is_seen_after_it_changes(scratch):
+    scratch.write("main.py", "print()\n")
+    scratch.write("scripts/job.py", "import os\nos.getenv('JOB')\n")
+    for table, is_dev in (("", True), ("* * * * * python scripts/job.py\n", False), ("#\n", True)):
+        scratch.write("cron.txt", table)
+        (found,) = json.loads(scratch.run("scan", "--format", "json").out)["findings"]
+        assert found.get("dev", False) is is_dev
