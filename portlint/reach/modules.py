@@ -49,8 +49,10 @@ class Modules:
         self.seek(pattern.pattern)
         return self.texts.search(pattern.pattern, lambda text: bool(pattern.search(text))).keys()
 
-    def forget_lines(self) -> None:
+    def forget_texts(self) -> None:
+        """In an editor's session, files may have changed since they were last read."""
         self._lines.clear()
+        vars(self).pop("texts", None)
 
     def line(self, path: str, number: int) -> bytes:
         if path not in self._lines:

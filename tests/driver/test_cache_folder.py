@@ -37,7 +37,7 @@ def test_corrupt_entries_are_replaced(scratch, cache, damage):
         entry.write_bytes(damage(data))
     assert scratch.check("--cache-dir", str(cache)) == FAILS
     assert [len(entry.read_bytes()) for entry in whole] == [len(data) for data in whole.values()]
-    assert sum(b"PORT" in entry.read_bytes() for entry in whole) == 2
+    assert sum(b"PORT" in entry.read_bytes() for entry in whole) == 3
 
 
 def test_an_entry_under_another_name_is_not_believed(scratch, cache):
