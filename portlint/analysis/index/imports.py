@@ -224,16 +224,6 @@ class Imports:
             if source and is_around and source.language.catch_all in source.binders:
                 yield source
 
-    def all_importers(self, file: File, name: str) -> Iterator[tuple[File, str, str]]:
-        """Each file that imports the name, directly or not: (file, imported name, local name)."""
-        holders, seen = [(file, name)], {(file, name)}
-        for holder, member in holders:
-            for importer, _, local in self.importers(holder.path, member):
-                if (importer, local) not in seen:
-                    seen.add((importer, local))
-                    holders.append((importer, local))
-                    yield importer, member, local
-
     @query
     def module_aliases(self, file: File) -> set[str]:
         """The names under which any file may hold this one as a module."""
