@@ -81,7 +81,7 @@ class Conditions:
             cls = self._resolver.class_of(code, scope.result or scope.definition)
             return self._calls(*cls) if cls else []
         if scope.role != "function":
-            return list(calls_to(self._resolver, (code, scope.definition)).certain)
+            return self._sure_calls((code, scope.definition))
         is_a_handler = code.is_decorated(scope.definition)
         return self._calls(code, scope.definition) or ([path] if is_a_handler else [])
 
@@ -90,7 +90,12 @@ class Conditions:
         name, mentions = _name_of(code, definition), self._modules.program.mentions
         if not (mentions(name) or mentions(words.attribute(name))):
             return [code.file.path]
-        return list(calls_to(self._resolver, (code, definition)).certain)
+        return self._sure_calls((code, definition))
+
+    def _sure_calls(self, callee: Place) -> list[_Cause]:
+        """Those that can call nothing else, unlike `BACKENDS[name]()`."""
+        calls = calls_to(self._resolver, callee).certain
+        return [call for call in calls if len(self._resolver.values(*_callee_of(call), ())) == 1]
 
 
 def doubt_at(code: Code, node: NodeId) -> Conditionality:
@@ -99,6 +104,11 @@ def doubt_at(code: Code, node: NodeId) -> Conditionality:
         Conditionality(code.graph.conditionalities[node]),
         Conditionality.BRANCH if is_in_long_branch else Conditionality.NONE,
     )
+
+
+def _callee_of(call: Place) -> Place:
+    code, node = call
+    return code, getattr(code.nodes[node], "callee", node)
 
 
 def _name_of(code: Code, definition: NodeId) -> str:
