@@ -94,3 +94,16 @@ def test_past_the_bound_on_all_work_the_run_ends_loudly(monkeypatch):
     ((site, reason),) = inventory.unreadable
     assert site.line == 2 and "`costly`" in reason
     assert {"V0_a", "*_a", "DIRECT"} <= {each.value for each in inventory.findings}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        lines("def f{n}(env): f{next}(env)", 20) + "def f20(env): env['A']\nf0(os.environ)",
+        "def f(env, name): return env.get(name) or f(env, name + '_X')\nf(os.environ, 'A')",
+        f"def give(): return [{'0, ' * 600}os.environ]\ninput()(give)",
+    ],
+    ids=["a long chain", "recursion", "a large result"],
+)
+def test_the_environment_escapes_where_it_is_no_longer_followed(source):
+    assert "*" in values(source)

@@ -152,7 +152,9 @@ class Escapes:
         """What a function returns escapes with it, since whoever has the function can call it."""
         if type(atom) is Function and self._facts.tracked_members[atom.place]:
             call = Invocation(Arguments(), atom.frame, 0)
-            yield from self._tracking.tracked_in(self._evaluator.calls.apply((atom,), call)) or ()
+            result = self._evaluator.calls.apply((atom,), call)
+            held = self._tracking.tracked_in(result)
+            yield from self._tracking.tracked_in_unit(atom) if held is None else held
 
     def _returned(self, context: CallContext) -> set[object]:
         """What the call gives back, as a copy does. That can be followed, so it is no escape."""

@@ -89,6 +89,10 @@ class Examiner:
                 work.by_function[_named(context)] += before - work.left
             waiting = self._wrappers.admitted()
             contexts.update(dict.fromkeys(waiting))
+            while self._wrappers.refused:
+                caller, node = self._wrappers.refused.pop()
+                self._facts.reader, caller.node = caller, node
+                self._dispatch.escapes.note(caller)
 
     def _examine(self, context: CallContext) -> None:
         facts = self._facts

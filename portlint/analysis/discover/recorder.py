@@ -108,8 +108,8 @@ class Recorder:
             self._facts.open_sites.add(mark.wrapper, route[mark.level or 0])
             if isinstance(mark.input, str):
                 own = route[mark.level or 0 :]
-                deed = _deed(effect.answer, mark, slacks, own)
-                self._facts.method_sites.add(mark.wrapper, deed, len(own), own)
+                kind = _kind_of_site(effect.answer, mark, slacks, own)
+                self._facts.method_sites.add(mark.wrapper, kind, len(own), own)
             if mark.level == 0 and len(route) > 1:
                 self._facts.dependent_callees.add(
                     route[0], route[1], -(slack if slack < ENDLESS // 2 else ENDLESS)
@@ -143,7 +143,9 @@ class Recorder:
             )
 
 
-def _deed(answer: Found | Undecided, mark: Open, marks: Collection[Open], route: Route) -> Hashable:
+def _kind_of_site(
+    answer: Found | Undecided, mark: Open, marks: Collection[Open], route: Route
+) -> Hashable:
     """Equal for sites that give the same finding whatever their class is constructed with.
 
     An API client's many operations all connect to its base URL, through one request.

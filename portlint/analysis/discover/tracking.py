@@ -94,6 +94,12 @@ class Tracking:
                 return None
         return found
 
+    def tracked_in_unit(self, function: Function) -> Values:
+        """Every tracked value in a function's unit, for a result that is too large to search."""
+        code = function.place[0]
+        nodes = sorted(self._facts.tracked_nodes[code.id])
+        return self._evaluator.each(nodes, self._evaluator.top(code))
+
     def origins_of(self, node: NodeId, context: CallContext) -> Values:
         """The tracked values that a node's was made from, here and in the callers."""
         found, calls = [], (stop.node for stop in reversed(context.route))
@@ -129,7 +135,7 @@ class Tracking:
             file = self._evaluator.program.files.get(atom.path)
             return file is not None and file.outline.eager
         if isinstance(atom, (Class, Instance)) and (
-            self._has_tracked_lineage(atom) or self._was_made_by_tracked_call(atom)
+            self._has_tracked_lineage(atom) or self.was_made_by_tracked_call(atom)
         ):
             return True
         if depth >= Limits.nesting or type(atom) not in _HOLDERS:
@@ -156,7 +162,7 @@ class Tracking:
     def is_wrapper(self, atom: Atom) -> TypeGuard[Function]:
         return type(atom) is Function and bool(self._facts.open_sites[atom.place])
 
-    def _was_made_by_tracked_call(self, atom: Class | Instance) -> bool:
+    def was_made_by_tracked_call(self, atom: Class | Instance) -> bool:
         made = atom.construction if isinstance(atom, Instance) else None
         return bool(
             made and made.node and made.node in self._facts.tracked_nodes[made.frame.code.id]

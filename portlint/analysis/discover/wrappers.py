@@ -52,6 +52,8 @@ class Wrappers:
         self._waiting: dict[Stop, list[_Waiting]] = defaultdict(list)
         self._seen: set[frozenset[object]] = set()
         self._counts: Counter[Stop] = Counter()
+        self.refused: list[tuple[CallContext, NodeId]] = []
+        """The calls whose tracked arguments were not followed, since too many calls led there."""
 
     def admitted(self) -> list[CallContext]:
         """The contexts that were asked for. A call gets all or none, so order cannot matter."""
@@ -66,6 +68,8 @@ class Wrappers:
                     context.is_admitted, contexts[context] = True, None
                 else:
                     self._facts.effects.escape(wrapper, call, _texts_in(context))
+                    if context.sources:
+                        self.refused.append((context.caller, context.route[-1].node))
         self._waiting.clear()
         return list(contexts)
 
@@ -128,16 +132,18 @@ class Wrappers:
         if carries and self._is_given_the_unexpected(instance):
             self._run_readers(caller, instance)
 
-    def _is_given_the_unexpected(self, instance: Instance) -> bool:
+    def _is_given_the_unexpected(self, instance: Instance, depth: int = 0) -> bool:
         """Whether a constructor's tracked arguments are more than its declared types say."""
         evaluator, frames = self._evaluator, self._evaluator.objects.fields.initialisers(instance)
-        for frame in frames[:1]:
-            for node in frame.code.graph.scopes[frame.scope].parameters[1:]:
-                passed = evaluator.evaluate(node, frame)
-                usual = evaluator.evaluate(node, evaluator.top(frame.code))
-                if not self._is_expected(passed, usual) and self._tracking.any_tracked(passed):
-                    return True
-        return not frames
+        if not frames or depth > Limits.nesting:
+            return True
+        frame = frames[0]
+        for node in frame.code.graph.scopes[frame.scope].parameters[1:]:
+            passed = evaluator.evaluate(node, frame)
+            usual = evaluator.evaluate(node, evaluator.top(frame.code))
+            if self._tracking.any_tracked(passed) and not self._is_expected(passed, usual, depth):
+                return True
+        return False
 
     def inherit(self, caller: CallContext, instance: Instance) -> None:
         for ancestor in self._evaluator.objects.first_party(instance.cls)[1:]:
@@ -202,11 +208,15 @@ class Wrappers:
             return
         context = caller.contexts.get(frame)
         if context is None:
-            if _brings_nothing_new(frame, caller, self._inputs(wrapper, sites)):
+            # What a function does with a tracked argument may depend on any of its others.
+            inputs = self._inputs(wrapper, sites).union(frame.given if sources else ())
+            if _brings_nothing_new(frame, caller, inputs):
                 return
             call = (*caller.route, caller.stop)[0]
             if (caller.level and self._is_spent(call)) or self._evaluator.program.work.left < 0:
                 self._facts.effects.escape(wrapper, call, _texts_in(caller))
+                if sources:
+                    self.refused.append((caller, caller.node))
                 return
             frame.level, frame.depth, frame.caller = caller.level + 1, 0, None
             context = caller.contexts[frame] = CallContext(frame, caller, frame.mark)
@@ -219,18 +229,27 @@ class Wrappers:
             keys: list[Hashable] = [(key, each) for each in (*sites, *sources)]
             self._waiting[context.route[0]].append(_Waiting(wrapper, context, keys))
 
-    def _is_expected(self, passed: Values, usual: Values) -> bool:
+    def _is_expected(self, passed: Values, usual: Values, depth: int = 0) -> bool:
         """Whether a call passes only objects of the classes that any caller is declared to pass.
 
         The code that receives them has then been examined with such objects, in its own unit.
+        An object that was given something tracked holds more than those, so it is not expected.
         """
         classes = {each.cls.place for each in usual if type(each) is Instance}
         first_party = self._evaluator.objects.first_party
         return all(
             any(each.place in classes for each in first_party(atom.cls))
+            and not self._holds_the_unexpected(atom, depth)
             if type(atom) is Instance
             else is_blank(atom)
             for atom in passed
+        )
+
+    def _holds_the_unexpected(self, instance: Instance, depth: int) -> bool:
+        tracking = self._tracking
+        return any(tracking.any_tracked(value()) for _, value in instance.fields) or (
+            tracking.was_made_by_tracked_call(instance)
+            and self._is_given_the_unexpected(instance, depth + 1)
         )
 
     def _inputs(self, wrapper: Place, sites: Iterable[Stop]) -> set[Input]:

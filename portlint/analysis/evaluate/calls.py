@@ -342,11 +342,10 @@ def construction_by(call: Invocation) -> Construction:
 
 
 def _is_recursive(frame: Frame) -> bool:
-    repeats, caller = 0, frame.caller
-    while caller is not None:
-        repeats += caller.scope == frame.scope and caller.code is frame.code
+    caller = frame.caller
+    while caller and not (caller.scope == frame.scope and caller.code is frame.code):
         caller = caller.caller
-    return repeats > 0
+    return caller is not None
 
 
 def foreign(receivers: Values) -> Values:
