@@ -17,12 +17,9 @@ def analyse(sources: Sources, knowledge: Knowledge, options: Options) -> Invento
     inventory = cache.load()
     if inventory is None:
         # Imported late: a run that finds nothing changed needs no parser and no evaluator.
-        from portlint.driver.ledger import Ledger
         from portlint.driver.run import Analysis
 
-        is_replayed = store.is_enabled and not (options.exhaustive or options.files_only)
-        ledger = Ledger(store, contents, knowledge) if is_replayed else None
-        analysis = Analysis(contents, knowledge, options, store, ledger=ledger)
+        analysis = Analysis(contents, knowledge, options, store)
         inventory = analysis.run()
         if analysis.parsing.is_repeatable:
             cache.save(inventory)

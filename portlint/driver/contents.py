@@ -41,18 +41,13 @@ class Contents:
                     raise
         return texts
 
-    def refresh(self, sources: Sources) -> dict[str, bytes | OSError]:
-        """Reads every file again. Gives what each one that has changed held before."""
-        self.sources, before = sources, {}
-        for path, data in list(self._data.items()):
-            now = self._loaded(path)
-            if now is not data and (
-                str(now) != str(data) if type(now) is not bytes else now != data
-            ):
-                before[path] = data
-                del self.digests[path]
-                self.digest(path)
-        return before
+    def are_still(self, sources: Sources) -> bool:
+        """Whether every file that was asked for reads the same now."""
+        loaded = Contents(sources)._loaded
+        return all(
+            data == loaded(path) if type(data) is bytes else str(data) == str(loaded(path))
+            for path, data in self._data.items()
+        )
 
     def _loaded(self, path: str) -> bytes | OSError:
         if path == _LISTING:

@@ -4,14 +4,12 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 
-from portlint.driver.edits import matches
-
 _LOADERS = "import_module|__import__|iter_modules|walk_packages|INSTALLED_APPS"
 _LOADING = rf"""(?:{_LOADERS})(?:[^\n]|\n +["'f])*"""
 """A loader's line, with the lines of strings that go on from it."""
 
 
-def patterns(reserve: Collection[str]) -> list[str]:
+def _patterns(reserve: Collection[str]) -> list[str]:
     """What may name one of these files: a loader, or anywhere the module's dotted name."""
     tested = "|".join(map(re.escape, _named_like_tests(reserve)))
     dotted = [rf"""["'][\w.]+\.(?:{tested})\b"""] if tested else []
@@ -31,14 +29,15 @@ def loaded_by_name(
     importers: Iterable[str], reserve: Collection[str], read: Callable[[str], bytes]
 ) -> set[str]:
     """`import_module("jobs.speed_test")`, or any of a package that is named and then listed."""
-    names, sought = set[str](), patterns(reserve)
+    names, sought = set[str](), _patterns(reserve)
     words = [each.encode() for each in (*_LOADERS.split("|"), *_named_like_tests(reserve))]
     for path in (each for each in importers if sought and each.endswith(".py")):
         with suppress(OSError):
             data = read(path)
             # Looking for a plain word is far quicker than a regular expression.
-            for statement in matches(sought, data) if any(word in data for word in words) else ():
-                names.update(re.findall(r"""["'](\w[\w.]*)""", statement.decode("latin-1")))
+            for pattern in sought if any(word in data for word in words) else ():
+                for statement in re.findall(pattern, data.decode("latin-1"), re.ASCII):
+                    names.update(re.findall(r"""["'](\w[\w.]*)""", statement))
     return {p for p in reserve if names and not _is_among_tests(p) and _is_named(p, names)}
 
 

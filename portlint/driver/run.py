@@ -1,12 +1,12 @@
 """One analysis, from files to an inventory."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
-from functools import cached_property, partial
+from functools import partial
 from itertools import filterfalse, islice
 
-from portlint.analysis.attribute import Attribution
+from portlint.analysis.attribute import attribute
 from portlint.analysis.discover.effects import Effects
 from portlint.analysis.discover.hook_table import HookTable, hooks_in
 from portlint.analysis.discover.search import Search
@@ -17,7 +17,6 @@ from portlint.analysis.index.program import File, Program, UnitId
 from portlint.api.bridge import Events, Models
 from portlint.driver import loading
 from portlint.driver.contents import Contents
-from portlint.driver.edits import Edit, comments_in, edit_between, matches
 from portlint.driver.interpreter import tuned_interpreter, with_room_to_recurse
 from portlint.driver.ledger import Ledger
 from portlint.driver.parsed_files import ParsedFiles
@@ -26,7 +25,9 @@ from portlint.driver.request import Knowledge, Options, Preview
 from portlint.driver.searches import Searches
 from portlint.driver.store import Store
 from portlint.driver.tasks import language_of
-from portlint.model.records import Finding, Inventory, Unreadable
+from portlint.ir import spans
+from portlint.ir.outline import Outline
+from portlint.model.records import Comment, Finding, Inventory, Unreadable
 from portlint.reach import Reaching
 
 WORTH_A_PREVIEW = 50
@@ -34,8 +35,6 @@ WORTH_A_PREVIEW = 50
 
 
 class Analysis:
-    """It can then take in edits that concern only the functions that they are made in."""
-
     def __init__(
         self,
         contents: Contents,
@@ -43,10 +42,9 @@ class Analysis:
         options: Options,
         store: Store,
         earlier: ParsedFiles | None = None,
-        ledger: Ledger | None = None,
     ) -> None:
-        """With a `ledger` it replays the last search, and cannot be revised afterwards."""
-        self._ledger = ledger
+        is_replayed = store.is_enabled and not (options.exhaustive or options.files_only)
+        self._ledger = Ledger(store, contents, knowledge) if is_replayed else None
         self.hooks = HookTable(hooks_in(knowledge.modules, knowledge.rows, knowledge.rows_file))
         self._contents = contents
         self._options = options
@@ -70,7 +68,6 @@ class Analysis:
             dependencies = self._ledger.dependencies if self._ledger else Dependencies()
             files = [File(path, outline, languages[path]) for path, outline in outlines]
             self.program = Program(files, parsing, dependencies)
-            self.program.reads.patterns.update(loading.patterns(contents.sources.reserve))
             self._reaching = Reaching(
                 self.program,
                 contents.sources.starts,
@@ -83,11 +80,6 @@ class Analysis:
             self._searches.save()
         return inventory
 
-    def revise(self, before: Mapping[str, bytes]) -> Inventory | None:
-        """After these files have changed. None if the analysis must be run afresh."""
-        with tuned_interpreter(), closing(self.parsing):
-            return with_room_to_recurse(partial(self._revise, before))
-
     def _evaluator(self) -> tuple[Evaluator, Events]:
         evaluator = Evaluator(self.program, partial(Models, self.hooks))
         return evaluator, Events(evaluator)
@@ -97,21 +89,20 @@ class Analysis:
         files, preview = self.program.files, options.preview
         if preview and preview.path in files and len(files) >= WORTH_A_PREVIEW:
             self._preview(preview, progress)
-        self._unwatched = tuple(sorted(set(_unwatched(self.program, self.hooks))))
-        self._search = Search(self.program, self.hooks, self._evaluator, files)
+        search = Search(self.program, self.hooks, self._evaluator, files)
         if self._ledger:
-            effects = self._replayed(self._ledger, progress)
+            effects = self._replayed(search, self._ledger, progress)
         else:
-            effects = {} if options.files_only else self._search.run(options.exhaustive, progress)
-        self._attribution = Attribution(self.program, effects)
-        effects.clear()
-        return self._inventory()
+            effects = {} if options.files_only else search.run(options.exhaustive, progress)
+        findings = attribute(self.program, effects.values())
+        del search, effects  # They hold most of the run's memory.
+        return self._inventory(findings)
 
     def _replayed(
-        self, ledger: Ledger, progress: Callable[[int, int], None]
+        self, search: Search, ledger: Ledger, progress: Callable[[int, int], None]
     ) -> dict[UnitId, Effects]:
         program, work = self.program, self.program.work
-        effects, history = self._search.replay(ledger.history, ledger.changes(program), progress)
+        effects, history = search.replay(ledger.history, ledger.changes(program), progress)
         program.dependencies.is_on = False
         # A replay would not come upon a unit that fails to parse, nor count its way to the limit.
         is_whole = self.parsing.unreadable.keys().isdisjoint(program.files.keys())
@@ -127,55 +118,20 @@ class Analysis:
         effects = Search(self.program, self.hooks, self._evaluator, near).run(False, progress)
         for each in effects.values():
             each.found.difference_update([e for e in each.found if e.waits_for or e.reason])
-        findings = Attribution(self.program, effects).findings()
+        findings = attribute(self.program, effects.values())
         findings = _as_served(findings, list(files.values()), self._contents)
         own = self._reaching.marked(each for each in findings if each.site.file == path)
         preview.show(
-            Inventory((path,), tuple(own), tuple(comments_in(path, files[path].outline)), ())
+            Inventory((path,), tuple(own), tuple(_comments_in(path, files[path].outline)), ())
         )
 
-    def _revise(self, before: Mapping[str, bytes]) -> Inventory | None:
-        if self.program.work.left < self.program.work.limit // 2:
-            return None  # Only a fresh count can tell whether the limit is passed.
-        edits = [self._edit(path, data) for path, data in before.items()]
-        if not all(edits):
-            return None
-        for edit in filter(None, edits):
-            self.program.revise(edit.path, edit.after, edit.units)
-            if edit.moves_lines:
-                self._attribution.move(edit.path, edit.moved)
-        for unit in ((edit.path, i) for edit in filter(None, edits) for i in edit.units):
-            effects = self._search.again(unit)
-            if effects is None or not self._attribution.replace(unit, effects):
-                return None
-        return self._inventory()
-
-    def _edit(self, path: str, before: bytes) -> Edit | None:
-        file, reads = self.program.files.get(path), self.program.reads
-        if file is None or path in self.parsing.unreadable:
-            return None
-        self.parsing.outline([path])
-        after = self.parsing.outlines.get(path)
-        edit = after and edit_between(path, file.outline, after)
-        if not edit or edit.touches(reads.words):
-            return None
-        if matches(reads.patterns, before) != matches(reads.patterns, self._contents.read(path)):
-            return None
-        if edit.moves_lines and path in self._pinned:
-            return None
-        return edit if all(self._search.is_on_its_own((path, i)) for i in edit.units) else None
-
-    @cached_property
-    def _pinned(self) -> set[str]:
-        return self._search.places_in_summaries()
-
-    def _inventory(self) -> Inventory:
+    def _inventory(self, findings: list[Finding]) -> Inventory:
         files = list(self.program.files.values())
         findings, reach = self._reaching.of(
-            _as_served(self._attribution.findings(), files, self._contents),
+            _as_served(findings, files, self._contents),
             self._evaluator()[0].aliasing.flows().resolver,
         )
-        comments = (each for file in files for each in comments_in(file.path, file.outline))
+        comments = (each for file in files for each in _comments_in(file.path, file.outline))
         too_costly = [Unreadable(*each) for each in [self.program.work.complaint()] if each]
         unreadable = tuple(sorted([*self.parsing.unreadable.values(), *too_costly]))
         return Inventory(
@@ -183,9 +139,13 @@ class Analysis:
             tuple(findings),
             tuple(sorted(comments)),
             unreadable,
-            self._unwatched,
+            tuple(sorted(set(_unwatched(self.program, self.hooks)))),
             reach,
         )
+
+
+def _comments_in(path: str, outline: Outline) -> list[Comment]:
+    return [Comment(spans.site(path, note.span), *note[1:]) for note in outline.notes]
 
 
 def _unwatched(program: Program, hooks: HookTable) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Analyses one project again and again, redoing as little as each edit allows."""
+"""Analyses one project again and again, and keeps its parsed files in memory between times."""
 
 import gc
 
@@ -17,7 +17,7 @@ class Session:
     """
 
     def __init__(self) -> None:
-        self._last: tuple[object, Contents, Analysis, Inventory] | None = None
+        self._last: tuple[object, Contents, Inventory] | None = None
         self._files: ParsedFiles | None = None
 
     def analyse(self, sources: Sources, knowledge: Knowledge, options: Options) -> Inventory:
@@ -28,32 +28,17 @@ class Session:
             knowledge,
             manner,
         )
-        if (inventory := self._revised(request, sources)) is not None:
-            return inventory
-        gc.unfreeze()
-        contents = Contents(sources)
-        analysis = Analysis(contents, knowledge, options, Store.open(options), self._files)
-        self._files = analysis.files
+        if self._last and self._last[0] == request and self._last[1].are_still(sources):
+            return self._last[2]
+        contents, store = Contents(sources), Store.open(options)
+        analysis = Analysis(contents, knowledge, options, store, self._files)
+        self._last, self._files = None, analysis.files
         inventory = analysis.run()
         if analysis.parsing.is_repeatable:
-            self._last = request, contents, analysis, inventory
-        gc.collect()
-        gc.freeze()  # Or else each full collection would hold up an edit to look at all of it.
+            self._last = request, contents, inventory
+        del analysis
+        gc.collect()  # An analysis is full of cycles, and the next one will not stop to free them.
         return inventory
 
     def close(self) -> None:
         self._last = self._files = None
-        gc.unfreeze()
-
-    def _revised(self, request: object, sources: Sources) -> Inventory | None:
-        last, self._last = self._last, None  # A revision that fails leaves nothing to build on.
-        if last is None or last[0] != request:
-            return None
-        _, contents, analysis, inventory = last
-        changed = contents.refresh(sources)
-        before = {path: data for path, data in changed.items() if isinstance(data, bytes)}
-        revised = analysis.revise(before) if before else inventory
-        if revised is None or len(before) < len(changed):
-            return None
-        self._last = request, contents, analysis, revised
-        return revised

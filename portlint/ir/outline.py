@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from portlint.ir.spans import Span
 
+UnitId = tuple[str, int]
+"""A file's path, and an index into its outline's units."""
+
 EVERYTHING = "*"
 COMPUTED = "**"
 """A pseudo-attribute with a mapping of all that was set by computed name: `setattr(a, key, v)`."""

@@ -40,7 +40,6 @@ class Reaching:
         if not findings:
             return [], Reach()
         modules, development, starts = self._modules, self._development, self._starts
-        modules.forget_texts()
         marked = self.marked(findings)
         files = {each.site.file for each in findings}
         reads = [each for each in marked if each.rule == "env.static" and not each.dev]

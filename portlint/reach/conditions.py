@@ -65,7 +65,7 @@ class Conditions:
                 if loading and unit.only_imports and unit.first_line == unit.last_line:
                     yield importer.path
                 elif loading:
-                    code = modules.program.lowered((importer.path, index))
+                    code = modules.program.code((importer.path, index))
                     yield from _nodes_importing(code, {each.module for each in loading})
 
     def _causes_of_scope(self, code: Code, scope_id: int) -> list[_Cause]:

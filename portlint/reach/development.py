@@ -59,7 +59,6 @@ class Development:
 
     def _is_program(self, path: str) -> bool:
         is_possible = bool(self._modules.files[path].mentioning("__name__"))
-        self._modules.seek(b"__main__")
         return is_possible and b"__main__" in self._modules.content(path)
 
     @cached_property
@@ -105,7 +104,7 @@ class Development:
             others = self._unscanned().keys() - modules.files.keys()
         except OSError:
             return candidates & declared  # The unread file may name any of the others.
-        mentions = Mentions(modules.seek, [modules.texts, modules.texts_of("others", others)])
+        mentions = Mentions([modules.texts, modules.texts_of("others", others)])
         mentions.add(sorted(others), modules.content)
         loading = modules.matching(conventions.LOADER)
         loaders, fresh = set[str](), modules.files.keys() - candidates

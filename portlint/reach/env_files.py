@@ -130,7 +130,7 @@ class EnvFiles:
             for imported in () if b"TYPE_CHECKING" in line else unit.imports:
                 self._import(imported, site, route)
         elif unit.owner is None and self._may_matter(unit_id, unit):
-            self._run_scope(self._modules.program.lowered(unit_id), TOP, route)
+            self._run_scope(self._modules.program.code(unit_id), TOP, route)
 
     def _may_matter(self, unit_id: UnitId, unit: Unit) -> bool:
         """A definition does little as it is made: its body waits for a call."""

@@ -30,9 +30,7 @@ _COPY_IN_PLACE = re.compile(
 
 
 class Mentions:
-    def __init__(self, seek: Callable[[bytes], None], texts: Sequence[Texts]) -> None:
-        """`seek` is told each pattern that is used, so that an editor can repeat the search."""
-        self._seek = seek
+    def __init__(self, texts: Sequence[Texts]) -> None:
         self._texts = texts
         self._paths: set[str] = set()
         self._scripts: list[bytes] = []
@@ -76,7 +74,6 @@ class Mentions:
 
     def _scripts_run(self) -> Iterator[str]:
         if names := tuple(sorted(self._build_scripts)):
-            self._seek(b"(?m)" + _RUNNER.pattern)
             for found in self._found(names, partial(_run_in, names)):
                 yield from found
 
@@ -101,8 +98,6 @@ class Mentions:
         """Whether one text matches the template, filled with the name, and also holds `beside`."""
         word, other = (each.encode(errors="replace") for each in (name, beside))
         pattern = template.replace(b"%s", re.escape(word))
-        for each in filter(None, (pattern, re.escape(other))):
-            self._seek(each)
 
         def find(text: bytes) -> bool:
             return word in text and other in text and re.search(pattern, text) is not None

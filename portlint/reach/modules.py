@@ -32,10 +32,6 @@ class Modules:
         except OSError:
             return b""
 
-    def seek(self, pattern: bytes) -> None:
-        """An edit to a file that holds this may change what is decided here."""
-        self.program.reads.patterns.add(pattern.decode("latin-1"))
-
     @cached_property
     def reads_an_env_file(self) -> bool:
         return bool(self.matching(READS_ENV_FILE))
@@ -46,13 +42,7 @@ class Modules:
 
     def matching(self, pattern: re.Pattern[bytes]) -> Set[str]:
         """The source files whose text has a match."""
-        self.seek(pattern.pattern)
         return self.texts.search(pattern.pattern, lambda text: bool(pattern.search(text))).keys()
-
-    def forget_texts(self) -> None:
-        """In an editor's session, files may have changed since they were last read."""
-        self._lines.clear()
-        vars(self).pop("texts", None)
 
     def line(self, path: str, number: int) -> bytes:
         if path not in self._lines:
@@ -101,7 +91,7 @@ class Modules:
         unit = self.unit_at(site)
         if unit is None or self.program.unit(unit).only_imports:
             return None
-        code = self.program.lowered(unit)
+        code = self.program.code(unit)
         places = ((code.origin(node).site, node) for node in range(len(code.nodes)))
         holding = [(at, node) for at, node in places if at[1:3] <= site[1:3] and site[3:] <= at[3:]]
         best = max(

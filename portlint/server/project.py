@@ -185,7 +185,9 @@ class Project:
         kept = Drift({file: (self._texts[path].text, buffer.text)}).verdict(self.result.verdict)
         shown = {(each.site, each.rule) for each in kept.diagnostics}
         sites = {each.site for each in inventory.findings}
-        judged = self._checker.judge(inventory, self._contract).diagnostics
+        # The other files are still unread, so no entry is searched for as if it were unused.
+        partial_inventory = inventory._replace(unreadable=(Unreadable(Site("", 1, 1, 1, 1), ""),))
+        judged = self._checker.judge(partial_inventory, self._contract).diagnostics
         if new := [d for d in judged if d.site in sites and (d.site, d.rule) not in shown]:
             verdict = kept._replace(diagnostics=(*kept.diagnostics, *new))
             self.result, self._texts[path] = self.result._replace(verdict=verdict), buffer

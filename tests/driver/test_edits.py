@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from tools.mutations import Project, differences
 
+from portlint.analysis.discover.examiner import Examiner
 from portlint.driver.request import Options
 from portlint.driver.session import Session
 from portlint.testing import read_cases
@@ -37,31 +38,21 @@ def test_both_languages_are_edited():
     assert {"py", "js"} <= suffixes or {"py", "ts"} <= suffixes
 
 
-def after_an_edit(run, old, new, **options):
-    """The findings, and whether the project was searched again for them."""
-    project, stages = Project({"app.py": APP.encode()}, 0), []
-    run(*project.request(), Options(**options))
-    project.files["app.py"] = APP.replace(old, new).encode()
-    report = lambda stage, *_: stages.append(stage)  # noqa: E731
-    findings = run(*project.request(), Options(progress=report, **options)).findings
-    return [f"{each.site.line} {each.value}" for each in findings], "Analysing" in stages
+def test_a_session_examines_only_what_an_edit_concerns(monkeypatch, tmp_path):
+    session, options = Session(), Options(jobs=1, cache_dir=tmp_path)
+    project = Project({"app.py": APP.encode(), "other.py": b"import os\n"}, 0)
+    session.analyse(*project.request(), options)
+    examined, examine = set(), Examiner.examine_unit
 
+    def noting(examiner, code):
+        examined.add(code.file.path)
+        examine(examiner, code)
 
-@pytest.mark.parametrize(
-    ("old", "new", "expected", "is_searched"),
-    [
-        ("return a", "a += 1\n    return a", ["8 PORT"], False),
-        ("return a", 'os.getenv("NEW")\n    return a', ["3 NEW", "8 PORT"], False),
-        ("os.getenv(name())", 'os.getenv("HOST")', ["7 HOST"], False),
-        ('"PORT"', '"HOST"', ["7 HOST"], True),
-        ("return a", "os.getenv(a)", ["3 *", "7 PORT"], True),
-        ("def idle", "def renamed", ["7 PORT"], True),
-    ],
-)
-def test_which_edits_need_a_new_search_in_a_session(old, new, expected, is_searched):
-    session = Session()
-    assert after_an_edit(session.analyse, old, new, cache=False) == (expected, is_searched)
-    session.close()
+    monkeypatch.setattr(Examiner, "examine_unit", noting)
+    project.files["other.py"] += b"def new(): os.getenv('NEW')\n"
+    findings = session.analyse(*project.request(), options).findings
+    assert [each.value for each in findings] == ["PORT", "NEW"]
+    assert examined == {"other.py"}
 
 
 def test_a_cancelled_call_leaves_a_session_usable():

@@ -17,7 +17,7 @@ from measuring import Command, measure
 from packages import PORTLINT
 
 TIMED_EDITS = 50
-ALL_EDITS = 1000
+ALL_EDITS = 100
 
 
 class Function(NamedTuple):
@@ -116,14 +116,17 @@ class Editor:
 
 
 def server_lines(package: str, folder: Path, ruff: Command) -> Iterator[str]:
-    """Every other edit reads an undeclared variable, and the next takes it back."""
+    """An old function or a new one reads an undeclared variable, and the next edit undoes that."""
     measure(Command([*PORTLINT, "init", "--no-cache"], folder))
     functions = random_functions(folder)[: ALL_EDITS // 2]
     editor = Editor(folder, folder.with_name("cache"))
     waits, ruff_runs, first_size = [], [], 0.0
     for number, function in enumerate(functions):
         name, path = f"EDITED_{number}", function.path
-        text = function.with_statement(f"from os import getenv as _get; _get('{name}')")
+        statement = f"from os import getenv as _get; _get('{name}')"
+        text = function.with_statement(statement)
+        if number % 2:
+            text = f"{path.read_text('utf-8')}\n\ndef added_{number}():\n    {statement}\n"
         editor.open(path)
         start = time.perf_counter()
         editor.edit(path, text)

@@ -142,7 +142,7 @@ def differences(files: dict[str, bytes], seed: int, edits: int, cache_dir) -> li
             request = project.request()
             fresh = analyse(*request, uncached)
             results = {
-                "session": session.analyse(*request, uncached),
+                "session": session.analyse(*request, Options(jobs=1, cache_dir=cache_dir / "s")),
                 "cache": analyse(*request, cached),
             }
             if wrong := [name for name, result in results.items() if result != fresh]:

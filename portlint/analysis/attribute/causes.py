@@ -19,14 +19,14 @@ class Causes:
         if effect.reason is None:
             return None
         kind, stop = effect.reason
-        code = self._program.lowered(stop.unit)
+        code = self._program.code(stop.unit)
         site = code.origin(stop.node).site
         if kind == Why.LOST:
             return Cause("lost", site)
         if kind == Why.PARAMETER and self._is_public(code, code.scope_of[stop.node], effect):
             kind = Why.INPUT
         elif at := min(self._lost_callers(effect), default=None):
-            return Cause("lost", self._program.lowered(at.unit).origin(at.node).site)
+            return Cause("lost", self._program.code(at.unit).origin(at.node).site)
         return Cause("input" if kind == Why.INPUT else "unknown", site)
 
     def _lost_callers(self, effect: Effect) -> Iterator[Stop]:

@@ -62,7 +62,7 @@ class Placing:
         return site, route[-1:] if site[:2] != event[:2] and effect.literals is None else ()
 
     def _worded(self, stop: Stop) -> Step:
-        code = self._program.lowered(stop.unit)
+        code = self._program.code(stop.unit)
         node, site = code.nodes[stop.node], code.origin(stop.node).site
         function = code.graph.scopes[code.scope_of[stop.node]].name
         if isinstance(node, ir.Class):

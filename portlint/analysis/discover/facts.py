@@ -1,13 +1,12 @@
 """What discovery knows. Nothing is ever withdrawn, and nothing is seen until the round has ended.
 
-So every unit of a round is examined against the same facts, and their order cannot matter. And
-as each fact is logged with its round, one edited unit can go through those rounds again on its own.
+So every unit of a round is examined against the same facts, and their order cannot matter.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, KeysView, Mapping
+from collections.abc import Hashable, Iterable, KeysView, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from portlint.analysis.discover.agenda import Agenda
@@ -49,13 +48,12 @@ class Summary(NamedTuple):
 class Cell:
     """The facts of one relation about one subject, or one set of relevant words."""
 
-    __slots__ = ("changed_in", "log", "members", "readers")
+    __slots__ = ("changed_in", "members", "readers")
 
     def __init__(self) -> None:
         self.members: dict[Any, Rank] = {}
         self.readers: dict[CallContext, None] = {}
         self.changed_in = -1
-        self.log: tuple[tuple[int, dict[Any, Rank]], ...] = ()
 
 
 class Journal:
@@ -75,26 +73,15 @@ class Journal:
 
 
 class Relation(Generic[K, V]):
-    def __init__(self, facts: Facts, name: str, home: Callable[[K], UnitId | None]) -> None:
-        """`home` gives the unit that a subject lies in."""
+    def __init__(self, facts: Facts, name: str) -> None:
         self._facts = facts
         self._name = name
-        self._home = home
+        self.cells: dict[K, Cell] = defaultdict(Cell)
         facts.relations[name] = self
-        self._cells: dict[K, Cell] = facts.cells.setdefault(name, {})
-        self._past = facts.past.cells[name] if facts.past else {}
-
-    def cell(self, subject: K) -> Cell:
-        cell = self._cells.get(subject)
-        if cell is None:
-            cell = self._cells[subject] = Cell()
-            if (past := self._past.get(subject)) and self._home(subject) != self._facts.reader.unit:
-                self._facts.recall(cell, past)
-        return cell
 
     def __getitem__(self, subject: K) -> Mapping[V, Rank]:
         """Whoever asks is examined again when the answer grows."""
-        cell = self._cells.get(subject) or self.cell(subject)
+        cell = self.cells[subject]
         cell.readers[self._facts.reader] = None
         self._facts.read.add(cell)
         if journal := self._facts.journal:
@@ -103,23 +90,18 @@ class Relation(Generic[K, V]):
 
     def add(self, subject: K, member: V, cost: int = 0, route: Route = ()) -> bool:
         """Returns whether the fact is new, or cheaper than before."""
-        cell, facts = self.cell(subject), self._facts
+        cell, facts = self.cells[subject], self._facts
         if facts.journal:
             facts.journal.added[self._name, subject, member, cost, route] = None
         if member in cell.members and cost >= cell.members[member][0]:
             return False
         learnt = facts.learnt.setdefault(cell, {})
         learnt[member] = min(learnt.get(member, (cost, route)), (cost, route))
-        if facts.round and self._home(subject) != facts.reader.unit:
-            facts.influential.add(facts.reader.unit)
         return True
 
 
 class About(Relation[Place, V]):
     """A relation about functions and classes. A new fact has the defining unit examined again."""
-
-    def __init__(self, facts: Facts, name: str) -> None:
-        super().__init__(facts, name, lambda place: place[0].id)
 
     def add(self, subject: Place, member: V, cost: int = 0, route: Route = ()) -> bool:
         if is_new := super().add(subject, member, cost, route):
@@ -138,68 +120,60 @@ class Words(NamedTuple):
 
     @property
     def relevant(self) -> KeysView[str]:
-        return self.relation.cell(self.where).members.keys()
+        return self.relation.cells[self.where].members.keys()
 
     def add(self, words: Iterable[str]) -> set[str]:
         """Returns the words that were not relevant before."""
         words = set(words)
-        fresh = words.difference(self.learnt.get(self.relation.cell(self.where), ()))
+        fresh = words.difference(self.learnt.get(self.relation.cells[self.where], ()))
         return {word for word in words if self.relation.add(self.where, word) and word in fresh}
 
 
 class Facts:
-    def __init__(self, agenda: Agenda, past: Facts | None = None) -> None:
-        """With a `past`, what the other units learnt there comes to be known as it did then."""
+    def __init__(self, agenda: Agenda) -> None:
         self.agenda = agenda
-        self.past = past
         self.journal: Journal | None = None
         self.relations: dict[str, Relation[Any, Any]] = {}
-        self.cells: dict[str, dict[Any, Cell]] = {}
         self.open_sites: About[Stop] = About(self, "open sites")
         """A wrapper's nodes that depend on what it is given."""
-        self.method_sites: Relation[Place, Hashable]
-        self.method_sites = Relation(self, "method sites", lambda place: place[0].id)
+        self.method_sites: Relation[Place, Hashable] = Relation(self, "method sites")
         """For a class, each distinct thing that its methods do with what it is constructed with.
         The fact's route starts at one open site that does it.
         """
-        self.dependent_callees: Relation[Stop, Stop] = Relation(self, "onward", _unit_of)
+        self.dependent_callees: Relation[Stop, Stop] = Relation(self, "onward")
         """For an open site that is a call, the callee's sites that make it depend on its callers.
 
         The cost is negative: minus the number of wrappers further up at which a caller is still
         asked.
         """
-        self.summaries: Relation[tuple[Place, Stop], Summary]
-        self.summaries = Relation(self, "summaries", lambda subject: subject[0][0].id)
-        self.callees: Relation[Stop, Place] = Relation(self, "callees", _unit_of)
+        self.summaries: Relation[tuple[Place, Stop], Summary] = Relation(self, "summaries")
+        self.callees: Relation[Stop, Place] = Relation(self, "callees")
         """The wrappers that a node calls, whatever the arguments of its own function are."""
         self.tracked_members: About[str] = About(self, "carriers")
         """The members of a class that hold tracked values. For a function, `""` is its result."""
         self.constructors: About[None] = About(self, "constructors")
         """The classes whose initialisers are wrappers."""
-        self.wrapping_methods: Relation[str | tuple[Place, str], Place]
-        self.wrapping_methods = Relation(self, "wrapping methods", lambda _: None)
+        self.wrapping_methods: Relation[str | tuple[Place, str], Place] = Relation(
+            self, "wrapping methods"
+        )
         """The methods that are wrappers, by their `method_key` or by an interface that they
         implement.
         """
-        self.ambiguous_calls: Relation[str, str] = Relation(self, "ambiguous", lambda _: None)
+        self.ambiguous_calls: Relation[str, str] = Relation(self, "ambiguous")
         """For a name that too many wrapping methods have, the texts that its calls pass."""
-        self.member_wrappers: Relation[Place | str, Place]
-        self.member_wrappers = Relation(self, "member wrappers", lambda _: None)
+        self.member_wrappers: Relation[Place | str, Place] = Relation(self, "member wrappers")
         """The wrappers that a class defines, or the module with this path."""
-        self.given_a_wrapper: Relation[UnitId, NodeId] = Relation(self, "given", lambda unit: unit)
+        self.given_a_wrapper: Relation[UnitId, NodeId] = Relation(self, "given")
         """The calls that hand a wrapper to a library."""
-        self.tracked_nodes: Relation[UnitId, NodeId] = Relation(self, "tracked", lambda unit: unit)
-        self._words: Relation[Hashable, str] = Relation(self, "words", lambda _: None)
+        self.tracked_nodes: Relation[UnitId, NodeId] = Relation(self, "tracked")
+        self._words: Relation[Hashable, str] = Relation(self, "words")
         self.effects_by_unit: dict[UnitId, Effects] = {}
         """Only attribution reads these."""
-        self.influential: set[UnitId] = set()
-        """The units that have added a fact about something outside themselves."""
 
         self.round = 0
         self.reader: CallContext
         self.read: set[Cell] = set()
         self.learnt: dict[Cell, dict[Any, Rank]] = {}
-        self._due: dict[int, dict[Cell, dict[Any, Rank]]] = defaultdict(dict)
 
     @property
     def effects(self) -> Effects:
@@ -212,36 +186,24 @@ class Facts:
 
     def new_words(self) -> set[tuple[Hashable, str]]:
         """Those that have become relevant in this round, each with where."""
-        cells = self.cells["words"].items()
+        cells = self._words.cells.items()
         return {(where, word) for where, cell in cells for word in self.learnt.get(cell, ())}
-
-    def recall(self, cell: Cell, past: Cell) -> None:
-        for number, members in past.log:
-            if number < self.round:
-                cell.members.update(members)
-                cell.changed_in = number
-            else:
-                self._due[number][cell] = members
 
     def end_round(self) -> bool:
         """Makes what was learnt visible. Returns whether there may be more to learn."""
-        learnt, self.learnt = self.learnt | self._due.pop(self.round, {}), {}
+        learnt, self.learnt = self.learnt, {}
         for cell, members in learnt.items():
             cell.members.update(members)
-            cell.changed_in, cell.log = self.round, (*cell.log, (self.round, members))
+            cell.changed_in = self.round
             for context in cell.readers:
                 context.is_stale = True
             self.agenda.add({context.unit for context in cell.readers})
         self.round += 1
-        return bool(learnt or self._due)
+        return bool(learnt)
 
     def forget_readers(self) -> None:
         """Frees memory: the readers keep every frame of the search alive."""
         vars(self).pop("reader", None)
-        for cells in self.cells.values():
-            for cell in cells.values():
+        for relation in self.relations.values():
+            for cell in relation.cells.values():
                 cell.readers.clear()
-
-
-def _unit_of(stop: Stop) -> UnitId:
-    return stop.unit

@@ -16,7 +16,6 @@ from portlint.analysis.discover.facts import Facts
 from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.index.imports import COMMON_NAMES
 from portlint.analysis.index.program import Code, File, Program, UnitId
-from portlint.analysis.index.reads import ANYWHERE
 from portlint.ir import nodes as ir
 from portlint.ir import words
 from portlint.ir.graph import TOP
@@ -27,6 +26,7 @@ from portlint.ir.outline import EVERYTHING, Imported
 F = TypeVar("F", bound=Callable[..., None])
 
 _COMMON_WORDS = frozenset(map(words.attribute, COMMON_NAMES))
+_ANYWHERE = ""
 _METHODS = None
 """The key of the relevant words that have the form `receiver.method`."""
 
@@ -67,7 +67,6 @@ class Relevance:
         self._agenda = facts.agenda
         self._relevant = facts.words
         packages = {imported.module.partition(".")[0] for _, _, imported in program.imports}
-        program.reads.words.update((ANYWHERE, words.imported(each)) for each in hooks.packages)
         self._methods = list(hooks.method_words(packages))
         self._method_words = {words.attribute(name) for name, _ in self._methods}
         own = {name for file in program.files.values() for name in file.language.always_tracked}
@@ -143,7 +142,7 @@ class Relevance:
 
     @_journalled
     def mark_words(self, *relevant: str) -> None:
-        self._schedule(self._relevant(ANYWHERE).add(relevant))
+        self._schedule(self._relevant(_ANYWHERE).add(relevant))
 
     @_journalled
     def mark_name(self, file: File, name: str, mentioned_here: bool = True) -> None:
@@ -200,7 +199,7 @@ class Relevance:
         owner = code.id if code.unit.owner is None else (file.path, code.unit.owner)
         in_class = self._relevant(owner).relevant
         for relevant in (
-            self._relevant(ANYWHERE).relevant,
+            self._relevant(_ANYWHERE).relevant,
             self._relevant(file.path).relevant,
             in_class,
         ):
@@ -228,7 +227,7 @@ class Relevance:
         methods = (node for word in mentions.keys() & _COMMON_WORDS for node in mentions[word])
         sought = {*mentions, *(method_key(code, node) for node in methods), "cls", "self"}
         sought.update(each.member for each in imports if each.member)
-        return list({ANYWHERE, _METHODS, file.path, owner, *paths}), list(sought)
+        return list({_ANYWHERE, _METHODS, file.path, owner, *paths}), list(sought)
 
     def _is_relevant(self, file: File, node: ir.Import) -> bool:
         # JavaScript has no list of imported names, so each import is evaluated.

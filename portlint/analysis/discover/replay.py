@@ -92,7 +92,7 @@ class Replay:
         facts, dependencies = self._facts, self._program.dependencies
         facts.journal = journal = self._journals[unit]
         dependencies.mask = self._masks[unit]
-        self._examiner.examine_unit(self._program.lowered(unit))
+        self._examiner.examine_unit(self._program.code(unit))
         self._masks[unit], facts.journal = dependencies.mask, None
         reads, added, marks = journal.news()
         self._rounds[unit].append((facts.round, reads, added, marks))
@@ -104,7 +104,7 @@ class Replay:
         if reader.rounds_done == len(rounds) or rounds[reader.rounds_done][0] != facts.round:
             return False
         _, reads, added, marks = rounds[reader.rounds_done]
-        cells = [facts.relations[name].cell(subject) for name, subject in reads]
+        cells = [facts.relations[name].cells[subject] for name, subject in reads]
         reader.cells.update(cells)
         tainted_words = filter(None, map(self._tainted_words.get, record.places))
         if not self._tainted.isdisjoint(reader.cells) or any(
@@ -127,7 +127,7 @@ class Replay:
         due = self._past.added_in.get(number, {}).items()
         missed = {each for unit, added in due if unit not in self._replayed_now for each in added}
         for name, subject, member, cost, _ in missed ^ self._added_now:
-            cell = facts.relations[name].cell(subject)
+            cell = facts.relations[name].cells[subject]
             if member not in cell.members or cost < cell.members[member][0]:
                 self._tainted.add(cell)
         self._words.append(facts.new_words())
@@ -154,7 +154,7 @@ class Replay:
         records = {unit: self._past.records[unit] for unit in self._readers}
         for unit, rounds in self._rounds.items():
             data = codec.encode((rounds, self._facts.effects_by_unit.get(unit)))
-            places, words = self._relevance.consulted_by(self._program.lowered(unit))
+            places, words = self._relevance.consulted_by(self._program.code(unit))
             records[unit] = Record(self._masks[unit], places, words, data)
         return History(records, self._words, self._relevance.configuration)
 

@@ -37,7 +37,7 @@ class Search:
         examiner = self._examiner(self._begin(), self._facts, self._relevance)
 
         def examine(unit: UnitId) -> None:
-            examiner.examine_unit(self._program.lowered(unit))
+            examiner.examine_unit(self._program.code(unit))
 
         self._rounds(examine, self._facts.end_round, progress, exhaustive)
         return self._facts.effects_by_unit
@@ -80,27 +80,6 @@ class Search:
             with dependencies.paused():
                 is_learning = end_round()
         self._facts.forget_readers()
-
-    def is_on_its_own(self, unit: UnitId) -> bool:
-        """Whether no other unit's examination has had anything from this one."""
-        return unit not in self._facts.influential and unit not in self._program.reads.evaluated
-
-    def again(self, unit: UnitId) -> Effects | None:
-        """The effects of such a unit after an edit, or None if it now matters to others."""
-        facts = Facts(Agenda(self._program, within=()), self._facts)
-        examiner = self._examiner(self._begin(), facts, self._relevance.following(facts))
-        facts.end_round()
-        is_learning = True
-        while is_learning and not facts.influential:
-            examiner.examine_unit(self._program.lowered(unit))
-            is_learning = facts.end_round()
-        return None if facts.influential else facts.effects
-
-    def places_in_summaries(self) -> set[str]:
-        """The files whose lines the facts hold, and which therefore cannot move."""
-        effects = (s.effect for c in self._facts.cells["summaries"].values() for s in c.members)
-        places = (p for e in effects for p in (e.handed_up_at, getattr(e.answer, "at", None)))
-        return {place.file for place in places if place}
 
     def _examiner(
         self, evaluation: tuple[Evaluator, Events], facts: Facts, relevance: Relevance

@@ -50,7 +50,7 @@ class Summaries:
             summaries = self._facts.summaries[wrapper, site]
             if (
                 context.replayed.get(site, -1)
-                > self._facts.summaries.cell((wrapper, site)).changed_in
+                > self._facts.summaries.cells[wrapper, site].changed_in
             ):
                 continue
             inputs = {d.input for summary in summaries for d in summary.dependences}

@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from portlint.analysis.index.dependencies import query
-from portlint.analysis.index.reads import STARRING
 from portlint.ir import words
 from portlint.ir.outline import EVERYTHING, Imported
 
@@ -186,7 +185,7 @@ class Imports:
         found = list(self._by_target(name).get(path, ()))
         if starring := self._star_importers.get(path):
             imported_from = map(self._program.files.get, filter(None, self._by_target(name)))
-            users = {*self._program.files_mentioning(name, STARRING), *imported_from}
+            users = {*self._program.files_mentioning(name), *imported_from}
             held_as_modules = (
                 self._used_as_modules
                 if self._program.files_mentioning(words.attribute(name))

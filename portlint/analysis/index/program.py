@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -10,8 +9,6 @@ from typing import Any, Protocol
 
 from portlint.analysis.index.dependencies import Dependencies, NotingFiles, query
 from portlint.analysis.index.imports import Imports, Naming
-from portlint.analysis.index.reads import ANYWHERE, Reads
-from portlint.analysis.index.reads import UnitId as UnitId
 from portlint.analysis.index.users import Users
 from portlint.analysis.index.work import Work
 from portlint.ir import spans, words
@@ -19,6 +16,7 @@ from portlint.ir.graph import TOP, Graph, Scope
 from portlint.ir.nodes import Call, Class, NodeId, Opaque, Parameter
 from portlint.ir.operands import operands
 from portlint.ir.outline import Outline, Unit
+from portlint.ir.outline import UnitId as UnitId
 from portlint.ir.spans import Origin
 
 
@@ -35,10 +33,8 @@ class File:
         self.outline = outline
         self.units = outline.units
         self.language = language
-        self.reads = Reads()
 
     def mentioning(self, word: str) -> Sequence[int]:
-        self.reads.words.add((self.path, word))
         return self.outline.mentions.get(word, ())
 
     @cached_property
@@ -89,10 +85,6 @@ class Code:
         self.scope_of = graph.scope_of
         self._simple: dict[NodeId, bool] = {}
         self._shift = spans.lines(moved_by)
-
-    def move(self, unit: Unit) -> None:
-        self._shift += spans.lines(unit.first_line - self.unit.first_line)
-        self.unit = unit
 
     def is_simple(self, test: NodeId) -> bool:
         """Whether a test depends on a parameter and makes few calls, and so is worth evaluating."""
@@ -167,40 +159,17 @@ class Program:
             self.files = NotingFiles(self.files, dependencies)
         self._loader = loader
         self._code: dict[UnitId, Code] = {}
-        self.reads = Reads()
-        for file in files:
-            file.reads = self.reads
         self.imports = Imports(self)
         self.users = Users(self)
         self.work = Work(sum(len(file.units) for file in files))
 
-    def revise(self, path: str, outline: Outline, changed: Iterable[int]) -> None:
-        """Takes in an edit that left the file's units, and the names they bind, as they were."""
-        file, index = self.files[path], self._files_by_word
-        for word in file.outline.mentions.keys() - outline.mentions.keys():
-            index[word].remove(file)
-        for word in outline.mentions.keys() - file.outline.mentions.keys():
-            insort(index[word], file, key=lambda each: each.path)
-        file.outline, file.units = outline, outline.units
-        self.dependencies.unnoted.cache_clear()
-        for number in changed:
-            self._code.pop((path, number), None)
-        for number, unit in enumerate(file.units):
-            if code := self._code.get((path, number)):
-                code.move(unit)
-
-    def code(self, unit: UnitId) -> Code:
-        """The unit, lowered because a value is needed from it."""
-        self.reads.evaluated.add(unit)
-        return self.lowered(unit)
-
     def reference(self, unit: UnitId) -> Code:
-        """The same object as `lowered` gives, but its graph is loaded only if it is looked at."""
+        """The same object as `code` gives, but its graph is loaded only if it is looked at."""
         if unit not in self._code:
             self._code[unit] = _Unloaded(self.files.get(unit[0]), unit, self._loader)
         return self._code[unit]
 
-    def lowered(self, unit: UnitId) -> Code:
+    def code(self, unit: UnitId) -> Code:
         self.dependencies.on_file(unit[0])
         if unit not in self._code:
             self._code[unit] = Code(self.files[unit[0]], unit[1], *self._loader.graph(unit))
@@ -226,7 +195,6 @@ class Program:
 
     @query
     def mentions(self, word: str) -> list[UnitId]:
-        self.reads.words.add((ANYWHERE, word))
         return self.leads_to(word)
 
     @query
@@ -251,15 +219,13 @@ class Program:
     def submodule(self, reader: File, module: str, name: str) -> str | None:
         return reader.language.submodule(module, name)
 
-    def files_mentioning(self, word: str, matters_in: str = ANYWHERE) -> Sequence[File]:
-        self.reads.words.add((matters_in, word))
+    def files_mentioning(self, word: str) -> Sequence[File]:
         return self._files_by_word.get(word, ())
 
     @query
     def files_using(self, name: str) -> list[str]:
         """The files that reach this outside name through an import."""
         spellings = {name, name + "()"}
-        self.reads.words.update((ANYWHERE, words.imported(each)) for each in spellings)
         return [p for p, f in self.files.items() if f.outline.imported_names.keys() & spellings]
 
     @cached_property

@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from portlint.analysis.index.dependencies import query
 from portlint.analysis.index.imports import usual_names
-from portlint.analysis.index.reads import UnitId
 from portlint.analysis.limits import Limits
 from portlint.ir import words
-from portlint.ir.outline import COMPUTED, EVERYTHING
+from portlint.ir.outline import COMPUTED, EVERYTHING, UnitId
 
 if TYPE_CHECKING:
     from portlint.analysis.index.program import File, Program
