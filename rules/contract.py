@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from portlint.api import Change, Entry, Problem, Survey, about_entry, project_rule, uses
+from portlint.api import Change, Entry, Problem, Survey, about_entry, accepting, project_rule, uses
 
 _UNUSED = {"env": "nothing reads", "hosts": "nothing connects to", "writes": "nothing writes to"}
 _NARROWER = {
@@ -22,6 +22,9 @@ def unused(survey: Survey) -> Iterator[Problem]:
     used. One that a lost value could match is only a note, and so is a host that an unknown or
     configured destination could be. An entry that a file outside the scan spells is kept. The rule
     is withheld when a source or deployment file could not be read, or a start-up script followed.
+
+    It also fires on a count or a package under `"unresolved"` whose blind spot is gone, since a new
+    one could take its place unseen.
     """
     if survey.unread:
         return
@@ -29,6 +32,7 @@ def unused(survey: Survey) -> Iterator[Problem]:
         yield from _unused_entries(kind, survey)
     for kind in ("clock", "random"):
         yield from _unused_policy(kind, survey)
+    yield from _gone_blind_spots(survey)
 
 
 @project_rule("contract.broad", severity="error")
@@ -111,3 +115,16 @@ def _unused_policy(kind: str, survey: Survey) -> Iterator[Problem]:
             if not entry.external:
                 why = f'`{entry.label}` is a provider of "{kind}", but makes no use of it'
                 yield about_entry(kind, entry, why, 'remove it from "providers"', remove=True)
+
+
+def _gone_blind_spots(survey: Survey) -> Iterator[Problem]:
+    unknown = {each.package for each in survey.packages}
+    for (kind, name), accepted in (survey.contract.unresolved or {}).items():
+        if kind == "packages":
+            left, why = int(name in unknown), f"`{name}` is no longer an unknown package"
+        else:
+            left = accepted.number - survey.spare.get((kind, name), 0)
+            why = f'`{name}` has {left} of the {accepted.number} accepted blind spots in "{kind}"'
+        if left < accepted.number:
+            advice = f"lower the count to {left}" if left else 'remove it from "unresolved"'
+            yield Problem(why, advice, accepting(kind, name, left), accepted.site, kind, name)

@@ -48,7 +48,7 @@ from portlint.api.rules import (
 from portlint.api.trail import TrailStep
 from portlint.api.use import Use
 from portlint.api.value import Value
-from portlint.contract import DYNAMIC, Change, Contract, Entry, uses
+from portlint.contract import DYNAMIC, Change, Contract, Entry, accepting, uses
 from portlint.model.deployment import Mount, Sample, Service, Variable
 from portlint.model.errors import PortlintError
 from portlint.model.records import Finding, Site, Step
@@ -92,6 +92,7 @@ __all__ = [
     "Value",
     "Variable",
     "about_entry",
+    "accepting",
     "attribute_of",
     "behaves_like",
     "comment_for",

@@ -1,13 +1,13 @@
 """Declares rules: functions that say what a contract makes of the findings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from textwrap import dedent
 from typing import NamedTuple
 
 from portlint.contract import Change, Contract, Entry, entry_for
 from portlint.contract.edit import quote
 from portlint.model.deployment import Deployment, Reach
-from portlint.model.records import Finding, Site, Step, Unreadable
+from portlint.model.records import Finding, PackageUse, Site, Step, Unreadable
 from portlint.model.results import RuleInfo, Severity
 from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
 
@@ -29,6 +29,8 @@ class Problem(NamedTuple):
     """This case's default, in place of the rule's. A severity that the user set still wins."""
     trace: tuple[Step, ...] = ()
     """For a project rule, the other lines that it rests on. An `allow` may stand on any."""
+    accepted: bool = False
+    """It is a blind spot that the contract accepts."""
 
 
 class Directive(NamedTuple):
@@ -59,6 +61,12 @@ class Survey(NamedTuple):
     """The source and deployment files whose needs are not all known."""
     may_be_needed: Callable[[str, Entry], bool] = lambda kind, entry: False
     """Whether a file that was not analysed spells an entry of this kind."""
+    packages: tuple[PackageUse, ...] = ()
+    """The service's uses of packages that nothing is known about."""
+    outdated: tuple[Step, ...] = ()
+    """The inspected packages of which the project now pins another version."""
+    spare: Mapping[tuple[str, str], int] = {}
+    """By kind and file, how many more blind spots the contract accepts than there are."""
 
 
 FindingCheck = Callable[..., Iterable[Problem]]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from portlint.analysis.flow import uses
@@ -136,6 +136,19 @@ class Use:
             yield from uses_of(self._evaluator, self._user, self._frame)
         if isinstance(self._node, ir.Binding) and self.kind == "bound" and not here:
             yield from self._elsewhere()
+
+    def onward(self, goes_on: Callable[[Use], object]) -> Iterator[Use]:
+        """Itself, and the uses that follow each one for which `goes_on` holds.
+
+        Each comes once, since a value in a loop can come back to the same use.
+        """
+        reached, seen = [self], {(self._frame.code, self._use)}
+        for use in reached:
+            yield use
+            for later in use.then() if goes_on(use) else ():
+                if (key := (later._frame.code, later._use)) not in seen:
+                    seen.add(key)
+                    reached.append(later)
 
     def inside(self) -> Iterator[Use]:
         """For an `argument` of a first-party function, the uses of its parameter."""

@@ -11,6 +11,7 @@ from portlint.cli.messages import log, say
 from portlint.cli.output import write_stdout
 from portlint.commands.update.learning import read_observed
 from portlint.commands.update.upkeep import Draft, draft_updates, save_update
+from portlint.contract import PACKAGES, Change
 from portlint.project import relative
 from portlint.report.safe import printable
 
@@ -69,9 +70,19 @@ def _changes(draft: Draft) -> Iterator[str]:
     yield f"Updated {name}:" if draft.is_news else f"Nothing to change in {name}."
     if draft.had_conflict:
         yield "  merged both sides of its conflict; `git add` it to go on"
-    for change in draft.changes:
+    yield from (f"  {_described(change)}" for change in draft.changes)
+
+
+def _described(change: Change) -> str:
+    if change.action != "accept":
         marks = f" ({', '.join(change.marks)})" if change.marks else ""
-        yield f"  {_SIGNS[change.action]} {change.kind} {change.value}{marks}"
+        return f"{_SIGNS[change.action]} {change.kind} {change.value}{marks}"
+    if not change.under:
+        return f"+ {change.kind}, with no blind spot to accept"
+    subject = f"{change.kind} {change.under} {change.value}"
+    if change.under == PACKAGES or not change.number:
+        return f"{'+' if change.number else '-'} {subject}"
+    return f"= {subject}: {change.number}"
 
 
 def _diff(draft: Draft) -> str:

@@ -20,6 +20,12 @@ def needing(value: str, scanned: Report) -> Report:
     return scanned._replace(projects=(*projects[:-1], last), status=scanned.status or 1)
 
 
+def blind_spots(listed: Report) -> Report:
+    """With none, status 1."""
+    is_found = any(project.findings for project in listed.projects)
+    return listed._replace(status=listed.status or int(not is_found))
+
+
 def _needs(finding: Finding, value: str) -> bool:
     if value == finding.value or (finding.kind in POLICY_KINDS and value == finding.kind):
         return True

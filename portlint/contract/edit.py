@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from portlint.contract.model import POLICY_KINDS, Change
-from portlint.contract.parse import MODES
+from portlint.contract.model import GRAMMARS, PACKAGES, POLICY_KINDS, UNRESOLVED, Change, Unresolved
+from portlint.contract.parse import MODES, read_unresolved
 from portlint.contract.syntax import Document, Node
 from portlint.model.records import KINDS
 
@@ -25,7 +25,8 @@ class Patch(NamedTuple):
 
 def plan_patches(document: Document, changes: Iterable[Change]) -> list[Patch]:
     """Patches that do not overlap, and leave valid JSON whichever of them are applied."""
-    ordered = sorted(set(changes), key=lambda each: (KINDS.index(each.kind), each.value, each))
+    rank = (*KINDS, UNRESOLVED).index
+    ordered = sorted(set(changes), key=lambda each: (rank(each.kind), each.value, each))
     by_kind = {kind: tuple(group) for kind, group in groupby(ordered, lambda each: each.kind)}
     root = document.root
     if not root.members:
@@ -40,6 +41,10 @@ def plan_patches(document: Document, changes: Iterable[Change]) -> list[Patch]:
         if kind not in root.members:
             text = f",{gap}{_member(kind, group, gap, step)}"
             patches.append(Patch(last_value.end, last_value.end, text, group))
+        elif kind == UNRESOLVED:
+            _, old = root.members[kind]
+            text = _unresolved(read_unresolved(document) or {}, group, gap, step)
+            patches.append(Patch(old.start, old.end, text, group))
         elif kind in POLICY_KINDS:
             patches += _policy_patches(document, root.members[kind][1], group)
         else:
@@ -83,8 +88,31 @@ def _gap(document: Document, node: Node) -> str:
 
 
 def _member(kind: str, changes: Sequence[Change], gap: str, step: str) -> str:
+    if kind == UNRESOLVED:
+        return f'"{kind}": {_unresolved({}, changes, gap, step)}'
     value = _widest_mode(changes) if kind in POLICY_KINDS else _new_list(changes, gap, step)
     return f'"{kind}": {value}'
+
+
+def _unresolved(old: Unresolved, changes: Sequence[Change], gap: str, step: str) -> str:
+    """It is written afresh and sorted, with a line for each item so that branches merge."""
+    numbers = {key: each.number for key, each in old.items()}
+    numbers |= {(each.under, each.value): each.number for each in changes}
+    members, inner = [], gap if gap == " " else gap + step
+    for kind in (*GRAMMARS, PACKAGES):
+        items = sorted((name, n) for (under, name), n in numbers.items() if under == kind and n)
+        if items and kind == PACKAGES:
+            members.append(f'"{kind}": {_block("[]", [quote(n) for n, _ in items], inner, step)}')
+        elif items:
+            counts = [f"{quote(file)}: {number}" for file, number in items]
+            members.append(f'"{kind}": {_block("{}", counts, inner, step)}')
+    return _block("{}", members, gap, step)
+
+
+def _block(brackets: str, items: Sequence[str], gap: str, step: str) -> str:
+    if gap == " " or not items:
+        return brackets[0] + ", ".join(items) + brackets[1]
+    return brackets[0] + ",".join(gap + step + each for each in items) + gap + brackets[1]
 
 
 def _widest_mode(changes: Sequence[Change]) -> str:
@@ -92,10 +120,7 @@ def _widest_mode(changes: Sequence[Change]) -> str:
 
 
 def _new_list(changes: Sequence[Change], gap: str, step: str) -> str:
-    values = [_entry(change) for change in changes if change.action == "add"]
-    if gap == " " or not values:
-        return f"[{', '.join(values)}]"
-    return "[" + ",".join(gap + step + value for value in values) + gap + "]"
+    return _block("[]", [_entry(each) for each in changes if each.action == "add"], gap, step)
 
 
 def _policy_patches(document: Document, node: Node, changes: Sequence[Change]) -> Iterator[Patch]:

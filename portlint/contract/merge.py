@@ -11,7 +11,7 @@ import json
 import re
 from typing import NamedTuple
 
-from portlint.contract.model import GRAMMARS, POLICY_KINDS
+from portlint.contract.model import GRAMMARS, POLICY_KINDS, UNRESOLVED
 from portlint.contract.parse import parse_contract
 from portlint.contract.syntax import Document, Node
 from portlint.model.errors import PortlintError
@@ -112,6 +112,8 @@ def _merge(
     if _data(theirs) == _data(base) and (ours.children is None or not may_hold_marks):
         return ours.text
     if ours.children is None or theirs.children is None:
+        if path[0] == UNRESOLVED:  # `update` then raises the count to what the merged code needs.
+            return min(ours.text, theirs.text, key=float)
         if path[-1] == "value":  # two spellings of one entry
             return ours.text
         where = " ".join(f"`{name.strip()}`" for name in path)
@@ -122,7 +124,8 @@ def _merge(
     old = (base and base.children) or {}
     names = [*{**ours.children, **theirs.children}]
     is_list = ours.text.startswith("[")
-    if is_list and all(sorted(each) == [*each] for each in (ours.children, theirs.children)):
+    is_sortable = is_list or (path[:1] == (UNRESOLVED,) and len(path) == 2)
+    if is_sortable and all(sorted(each) == [*each] for each in (ours.children, theirs.children)):
         names.sort()
     members = {}
     for name in names:

@@ -18,6 +18,8 @@ GRAMMARS: Mapping[str, Grammar] = {
     "writes": PathGrammar(),
 }
 POLICY_KINDS = ("clock", "random")
+UNRESOLVED = "unresolved"
+PACKAGES = "packages"
 
 Mode = Literal["none", "injected", "system"]
 
@@ -127,6 +129,17 @@ class Entries:
             key=lambda each: (cause_of(each) != "lost", not each.rule.endswith(".dynamic")),
         )
 
+    def in_doubt(self, findings: Iterable[Finding]) -> dict[Entry, Finding]:
+        """The plain hosts that the code names and is not seen to connect to, each with a use."""
+        doubtful, sure = dict[Entry, Finding](), set[Entry]()
+        for finding in findings:
+            for entry in self.covering(finding.value):
+                if finding.contact == "connects":
+                    sure.add(entry)
+                elif not entry.is_annotated:
+                    doubtful.setdefault(entry, finding)
+        return {entry: doubtful[entry] for entry in self if entry in doubtful.keys() - sure}
+
     def _is_evidence(self, value: str) -> bool:
         """`*.com` counts as unknown, but `*/index.json` still names a file."""
         is_path = isinstance(self.grammar, PathGrammar)
@@ -142,6 +155,17 @@ class Policy(NamedTuple):
     site: Site | None = None
 
 
+class Accepted(NamedTuple):
+    """One item under `unresolved`: a file with so many blind spots, or one package."""
+
+    number: int
+    site: Site
+
+
+Unresolved = Mapping[tuple[str, str], Accepted]
+"""By kind and file, or by `packages` and a package's name."""
+
+
 class Contract(NamedTuple):
     """What a project declares."""
 
@@ -153,6 +177,8 @@ class Contract(NamedTuple):
     ambient_env: Entries
     """The variables that need no entry, from the settings."""
     document: Document
+    unresolved: Unresolved | None = None
+    """None if the contract lacks the key, and so does not limit its blind spots."""
 
     def entries(self, kind: str) -> Entries:
         """The list for `env`, `hosts` or `writes`."""
@@ -166,7 +192,7 @@ class Contract(NamedTuple):
         return self.env.covers(name) or self.ambient_env.covers(name)
 
     def without_external(self) -> "Contract":
-        """The contract as if no entry were marked `external`."""
+        """The contract as if no entry were marked `external`, and no blind spot accepted."""
 
         def plain(entries: Entries) -> Entries:
             return Entries(entries.grammar, (each._replace(external=False) for each in entries))
@@ -180,9 +206,12 @@ class Contract(NamedTuple):
 
 
 class Change(NamedTuple):
-    """One edit to a contract: `add` or `remove` a list's entry or a provider, or `set` a mode."""
+    """One edit to a contract: `add` or `remove` a list's entry or a provider, or `set` a mode.
 
-    action: Literal["add", "remove", "set"]
+    Its kind may also be `unresolved`, to `accept` a number of blind spots.
+    """
+
+    action: Literal["add", "remove", "set", "accept"]
     kind: str
     value: str
     site: Site | None = None
@@ -190,3 +219,11 @@ class Change(NamedTuple):
     marks: tuple[str, ...] = ()
     """For `add`, the keys that the new entry has as `true`, such as `dev`."""
     reason: str = ""
+    under: str = ""
+    """For `accept`, the key inside `unresolved`. With none, it only adds `unresolved` itself."""
+    number: int = 0
+
+
+def accepting(under: str, name: str, number: int) -> Change:
+    """With 0, the file or the package is dropped."""
+    return Change("accept", UNRESOLVED, name, under=under, number=number)

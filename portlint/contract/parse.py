@@ -1,10 +1,22 @@
 """Reads a contract, and refuses anything whose meaning would be a guess."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from posixpath import normpath
 from typing import get_args
 
-from portlint.contract.model import GRAMMARS, Contract, Entries, Entry, Mode, Policy
+from portlint.contract.model import (
+    GRAMMARS,
+    PACKAGES,
+    UNRESOLVED,
+    Accepted,
+    Contract,
+    Entries,
+    Entry,
+    Mode,
+    Policy,
+    Unresolved,
+)
 from portlint.contract.syntax import BACKSLASH_ADVICE, Document, Node
 from portlint.model.records import KINDS
 from portlint.model.spelling import unknown
@@ -26,7 +38,9 @@ def parse_contract(
 ) -> Contract:
     """`file` is the path that sites carry; errors name `shown`. `{}` is the empty contract."""
     document = Document(text, file, shown or file)
-    keys = _members(document, document.root, "a contract", (*KINDS, "$schema", "version"))
+    keys = _members(
+        document, document.root, "a contract", (*KINDS, UNRESOLVED, "$schema", "version")
+    )
     if (version := keys.get("version")) and (version.value != 1 or version.value is True):
         document.fail(version.start, '"version" must be the number 1 for this release of portlint')
     _string(document, keys.get("$schema"), '"$schema"')
@@ -39,6 +53,7 @@ def parse_contract(
         random=_policy(document, keys.get("random"), "random"),
         ambient_env=Entries(GRAMMARS["env"], (Entry(name, nowhere) for name in ambient_env)),
         document=document,
+        unresolved=read_unresolved(document),
     )
 
 
@@ -56,9 +71,7 @@ def _entries(document: Document, node: Node | None, key: str) -> Entries:
             document.fail(item.start, 'this entry has no "value"')
         spelling = keys["value"]
         written = _string(document, spelling, f'an entry of "{key}"') or ""
-        raw = document.text[spelling.start : spelling.end]
-        if re.search(r"\\[bfnrt]", raw.replace("\\\\", "")):  # ".\tmp" would hold a tab
-            document.fail(spelling.start, BACKSLASH_ADVICE)
+        _refuse_escapes(document, spelling)
         entry = Entry(
             value=grammar.clean(written),
             site=document.site(item.start, item.end),
@@ -96,6 +109,43 @@ def _policy(document: Document, node: Node | None, kind: str) -> Policy:
         document.fail(listed.start, '"providers" goes only with the mode "injected"')
     providers = _entries(document, listed, "providers") if listed else None
     return Policy(mode, providers, document.site(spelling.start, spelling.end))
+
+
+def read_unresolved(document: Document) -> Unresolved | None:
+    _, node = (document.root.members or {}).get(UNRESOLVED, (None, None))
+    if node is None:
+        return None
+    accepted: dict[tuple[str, str], Accepted] = {}
+    for kind, listed in _members(document, node, f'"{UNRESOLVED}"', (*GRAMMARS, PACKAGES)).items():
+        read = _packages if kind == PACKAGES else _counts
+        for name, number, start, end in read(document, listed, f'"{kind}" in "{UNRESOLVED}"'):
+            if (kind, name) in accepted:
+                document.fail(start, f"`{name}` is repeated")
+            accepted[kind, name] = Accepted(number, document.site(start, end))
+    return accepted
+
+
+def _packages(document: Document, node: Node, what: str) -> Iterator[tuple[str, int, int, int]]:
+    if node.items is None:
+        document.fail(node.start, f"{what} must be a list, in square brackets")
+    for item in node.items:
+        yield _string(document, item, "a package's name") or "", 1, item.start, item.end
+
+
+def _counts(document: Document, node: Node, what: str) -> Iterator[tuple[str, int, int, int]]:
+    if node.members is None:
+        document.fail(node.start, f'{what} must give each file a count, as in {{"app.py": 1}}')
+    for file, (key, count) in node.members.items():
+        _refuse_escapes(document, key)
+        if type(count.value) is not float or count.value < 0 or not count.value.is_integer():
+            document.fail(count.start, "a count must be a whole number, without quotes")
+        yield normpath(file.strip().replace("\\", "/")), int(count.value), key.start, count.end
+
+
+def _refuse_escapes(document: Document, node: Node) -> None:
+    raw = document.text[node.start : node.end]
+    if re.search(r"\\[bfnrt]", raw.replace("\\\\", "")):  # ".\tmp" would hold a tab
+        document.fail(node.start, BACKSLASH_ADVICE)
 
 
 def _members(document: Document, node: Node, what: str, known: Sequence[str]) -> dict[str, Node]:

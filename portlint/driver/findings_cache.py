@@ -7,7 +7,16 @@ from portlint.driver.contents import Contents
 from portlint.driver.request import Knowledge, Options
 from portlint.driver.store import Store, key_of
 from portlint.model.deployment import Reach
-from portlint.model.records import Cause, Comment, Finding, Inventory, Site, Step, Unreadable
+from portlint.model.records import (
+    Cause,
+    Comment,
+    Finding,
+    Inventory,
+    PackageUse,
+    Site,
+    Step,
+    Unreadable,
+)
 
 
 class FindingsCache:
@@ -45,13 +54,13 @@ class FindingsCache:
         data = self._store.get(key)
         if data is None:
             return None
-        digests, files, findings, comments, unreadable, unwatched, reach = json.loads(data)
+        digests, files, findings, comments, unreadable, packages, reach = json.loads(data)
         return digests, Inventory(
             tuple(files),
             tuple(map(_finding, findings)),
             tuple(Comment(Site(*site), *rest) for site, *rest in comments),
             tuple(Unreadable(Site(*site), reason) for site, reason in unreadable),
-            tuple(unwatched),
+            tuple(PackageUse(Site(*site), *rest) for site, *rest in packages),
             Reach.from_json(reach),
         )
 

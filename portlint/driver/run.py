@@ -1,10 +1,8 @@
 """One analysis, from files to an inventory."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
-from itertools import filterfalse, islice
 
 from portlint.analysis.attribute import attribute
 from portlint.analysis.discover.effects import Effects
@@ -19,6 +17,7 @@ from portlint.driver import loading
 from portlint.driver.contents import Contents
 from portlint.driver.interpreter import tuned_interpreter, with_room_to_recurse
 from portlint.driver.ledger import Ledger
+from portlint.driver.packages import package_uses
 from portlint.driver.parsed_files import ParsedFiles
 from portlint.driver.parsing import Parsing
 from portlint.driver.request import Knowledge, Options, Preview
@@ -27,9 +26,10 @@ from portlint.driver.store import Store
 from portlint.driver.tasks import language_of
 from portlint.ir import spans
 from portlint.ir.outline import Outline
-from portlint.model.records import Comment, Finding, Inventory, Unreadable
+from portlint.model.records import Comment, Finding, Inventory, PackageUse, Unreadable
 from portlint.reach import Reaching
 
+_PACKAGE = "package"
 WORTH_A_PREVIEW = 50
 """Files. A smaller project is soon analysed whole."""
 
@@ -127,9 +127,9 @@ class Analysis:
 
     def _inventory(self, findings: list[Finding]) -> Inventory:
         files = list(self.program.files.values())
+        findings, packages = self._with_packages(findings, files)
         findings, reach = self._reaching.of(
-            _as_served(findings, files, self._contents),
-            self._evaluator()[0].aliasing.flows().resolver,
+            findings, self._evaluator()[0].aliasing.flows().resolver
         )
         comments = (each for file in files for each in _comments_in(file.path, file.outline))
         too_costly = [Unreadable(*each) for each in [self.program.work.complaint()] if each]
@@ -139,24 +139,27 @@ class Analysis:
             tuple(findings),
             tuple(sorted(comments)),
             unreadable,
-            tuple(sorted(set(_unwatched(self.program, self.hooks)))),
+            packages,
             reach,
         )
+
+    def _with_packages(
+        self, findings: list[Finding], files: list[File]
+    ) -> tuple[list[Finding], tuple[PackageUse, ...]]:
+        """A use of a package is left out wherever a connection would be: in a browser or `dev`."""
+        uses = {
+            Finding(each.site, "hosts", _PACKAGE, each.part, contact="connects"): each
+            for each in package_uses(files, self.hooks.knows, self._contents.read)
+        }
+        served = _as_served([*findings, *uses], files, self._contents)
+        marked = self._reaching.marked(each for each in served if each.rule == _PACKAGE)
+        deployed = sorted((uses[each] for each in marked if not each.dev), reverse=True)
+        first = {(each.language, each.part): each for each in deployed}
+        return [each for each in served if each.rule != _PACKAGE], tuple(sorted(first.values()))
 
 
 def _comments_in(path: str, outline: Outline) -> list[Comment]:
     return [Comment(spans.site(path, note.span), *note[1:]) for note in outline.notes]
-
-
-def _unwatched(program: Program, hooks: HookTable) -> Iterator[str]:
-    for file, _, imported in program.imports:
-        is_absolute = file.path.endswith(".py") and not imported.loads.startswith(".")
-        top = imported.loads.partition(".")[0]
-        is_installed = is_absolute and top not in sys.stdlib_module_names
-        if is_installed and file.language.resolve(file.path, top) is None:
-            parts = [*imported.loads.split("."), *filter(None, [imported.member])]
-            stems = (".".join(parts[: end + 1]) for end in range(len(parts)))
-            yield from islice(filterfalse(hooks.knows, stems), 1)
 
 
 def _as_served(findings: list[Finding], files: list[File], contents: Contents) -> list[Finding]:

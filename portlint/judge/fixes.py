@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from portlint.contract import DYNAMIC, Change, Contract
+from portlint.contract import DYNAMIC, PACKAGES, Change, Contract
 from portlint.contract.edit import Patch, plan_patches, quote
 from portlint.judge.verdict import Verdict
 from portlint.model.results import Diagnostic, Edit, Fix
@@ -46,6 +46,11 @@ def changes_for(
 
 def _title(patch: Patch) -> str:
     change, *others = patch.changes
+    if change.action == "accept" and not others:
+        what = "the package" if change.under == PACKAGES else f"{change.number} in"
+        if change.number:
+            return f"Accept {what} {quote(change.value)} under {quote(change.kind)}"
+        return f"Remove {quote(change.value)} from {quote(change.kind)}"
     if others:
         kinds = dict.fromkeys(quote(each.kind) for each in patch.changes)
         return f"Bring {', '.join(kinds)} in line with the code"

@@ -26,4 +26,7 @@ def _size(kind: str, verdict: Verdict, contract: Contract) -> Size:
             (each.rule, each.kind) == ("contract.unused", kind) for each in verdict.diagnostics
         ),
         suppressions=sum(each.subject in (kind, *rules) for each in verdict.directives),
+        unresolved=sum(
+            each.number for key, each in (contract.unresolved or {}).items() if key[0] == kind
+        ),
     )

@@ -10,6 +10,7 @@ from portlint.contract import Change, Contract, Entry
 from portlint.contract.breadth import Breadth
 from portlint.contract.propose import Excess
 from portlint.contract.usage import unread_files
+from portlint.judge.blind_spots import Acceptance, BlindSpot, Past, blind_spot_of
 from portlint.judge.directives import Instruction, allowing_anywhere, parse_directive, places_of
 from portlint.judge.settle import apply_assumptions, settle
 from portlint.judge.severities import Severities
@@ -34,6 +35,7 @@ class Verdict(NamedTuple):
     """What `allow` comments hid."""
     excess: Excess = lambda kind, entry: None
     """What a new entry would allow beyond the needs of these findings."""
+    blind_spots: Acceptance | None = None
 
 
 class Surroundings(NamedTuple):
@@ -41,6 +43,7 @@ class Surroundings(NamedTuple):
 
     shipped: Callable[[], Sequence[str]]
     may_be_needed: Callable[[str, Entry], bool]
+    past: Past
 
 
 def judge(
@@ -69,6 +72,8 @@ def judge(
     services = inventory.deployment.services if inventory.deployment else ()
     homes = (each.home.rstrip("/") for each in services if each.home)
     breadth = Breadth(findings, inventory.files, surroundings.shipped, homes)
+    standing: list[tuple[str, Finding, Problem, BlindSpot | None]] = []
+    spots: defaultdict[BlindSpot, list[Finding]] = defaultdict(list)
     for rule_id, finding, found in _finding_problems(survey, rulebook):
         severity = severities.of(rule_id, finding.site.file, found.severity)
         if severity == "off":  # It must stay off, and not become a warning about a wide entry.
@@ -76,22 +81,33 @@ def judge(
         else:
             is_error = severity == "error"
             problem = without_wide_entry(found, finding, contract, breadth, is_error=is_error)
-        diagnostic = _diagnose(rule_id, problem, finding, severities)
         nearby = (a for site in places_of(finding) for a in allows.get((site.file, rule_id), ()))
-        allowing = [allow for allow in nearby if allow.speaks_for(finding)]
-        used.update(allowing)
-        if allowing:
-            silenced.append(diagnostic)
-        else:
-            # What the evidence makes a mere note needs no entry, so `init` writes none.
-            is_excused = problem.severity == diagnostic.severity == "note"
-            raised[diagnostic] = None if is_excused else problem.change
+        if allowing := [allow for allow in nearby if allow.speaks_for(finding)]:
+            used.update(allowing)
+            silenced.append(_diagnose(rule_id, problem, finding, severities))
+            continue
+        is_open = severity != "off" and not problem.change
+        spot = blind_spot_of(rule_id, finding, is_wide=problem != found) if is_open else None
+        standing.append((rule_id, finding, problem, spot))
+        if spot:
+            spots[spot].append(finding)
+
+    acceptance = Acceptance(spots, contract.unresolved, surroundings.past)
+    for rule_id, finding, problem, spot in standing:
+        judged = acceptance.judged(spot, problem) if spot else problem
+        diagnostic = _diagnose(rule_id, judged, finding, severities)
+        # What the evidence makes a mere note needs no entry, so `init` writes none.
+        is_excused = judged.severity == diagnostic.severity == "note"
+        raised[diagnostic] = None if is_excused else judged.change
 
     survey = survey._replace(
         deployment=inventory.deployment or survey.deployment,
         reach=inventory.reach or survey.reach,
         unread=tuple(unread_files(inventory)),
         may_be_needed=surroundings.may_be_needed,
+        packages=inventory.packages,
+        outdated=inventory.outdated,
+        spare=+acceptance.spare,
     )
     top_of_contract = contract.document.site(0, 0)
     # The rules about comments come last, when it is known which ones were used.
@@ -121,6 +137,7 @@ def judge(
         directives=tuple(each for each in instructions if each in used),
         silenced=tuple(silenced),
         excess=breadth.excess,
+        blind_spots=acceptance,
     )
 
 
@@ -177,4 +194,5 @@ def _diagnose(rule: str, problem: Problem, finding: Finding, severities: Severit
         help=problem.help,
         trace=problem.trace or finding.trace,
         cause=finding.cause,
+        accepted=problem.accepted,
     )

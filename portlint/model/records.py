@@ -80,6 +80,18 @@ class Unreadable(NamedTuple):
     reason: str
 
 
+class PackageUse(NamedTuple):
+    """The service's first use of one part of a third-party package that has no catalogue row."""
+
+    site: Site
+    language: Literal["python", "node"]
+    package: str
+    part: str
+    """A module, or a name in one: `geopy.geocoders.Nominatim`. For Node, `module#name`."""
+    reason: str = ""
+    """Why `portlint inspect` has not settled it, if it has tried."""
+
+
 class Inventory(NamedTuple):
     """Everything that one analysis found, sorted. It knows no contract and no severity."""
 
@@ -87,7 +99,8 @@ class Inventory(NamedTuple):
     findings: tuple[Finding, ...]
     comments: tuple[Comment, ...]
     unreadable: tuple[Unreadable, ...]
-    unwatched: tuple[str, ...] = ()
-    """Of each outside name that Python code imports, the first part that no hook knows."""
+    packages: tuple[PackageUse, ...] = ()
     reach: "Reach | None" = None
     deployment: "Deployment | None" = None
+    outdated: tuple[Step, ...] = ()
+    """The inspected packages of which the project now pins another version."""

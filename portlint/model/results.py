@@ -47,6 +47,8 @@ class Diagnostic(NamedTuple):
     trace: tuple[Step, ...] = ()
     fix: Fix | None = None
     cause: Cause | None = None
+    accepted: bool = False
+    """It is a blind spot that the contract accepts."""
 
 
 class Size(NamedTuple):
@@ -57,6 +59,8 @@ class Size(NamedTuple):
     sites: int
     unused: int
     suppressions: int
+    unresolved: int = 0
+    """The blind spots that the contract accepts."""
 
 
 class Observed(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from portlint.model.results import Report
 
-View = Literal["check", "scan", "why"]
+View = Literal["check", "scan", "why", "unresolved"]
 Detail = Literal["quiet", "brief", "all"]
 """How much of a check the text report prints."""
 

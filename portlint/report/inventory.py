@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from portlint.model.records import Finding, Step
 from portlint.model.results import ProjectReport
@@ -46,6 +47,21 @@ def sites_of_values(project: ProjectReport, width: int | None) -> Iterator[Line]
             for item in findings:
                 yield from _site(project, item, "", width)
             yield BLANK
+
+
+def blind_spots(project: ProjectReport, width: int | None) -> Iterator[Line]:
+    """The findings are already in order, with those of one cause together."""
+    for (kind, cause), group in groupby(project.findings, lambda item: (item.kind, item.cause)):
+        findings = list(group)
+        sites = counted(len({item.site for item in findings}), "site")
+        heading = "nothing is known of these"
+        if cause:
+            heading = f"{position(project, cause.site)}: {CAUSES[cause.kind]} ({sites})"
+        yield from paragraph(Span(f"{kind} ", "bold"), Span(heading, "bold cyan"), width)
+        for item in findings:
+            line = f"{position(project, item.site)} {printable(item.value)}"
+            yield from paragraph(Span("  "), Span(line), width)
+        yield BLANK
 
 
 def _calls_by_file(

@@ -44,7 +44,10 @@ def _finding(project: ProjectReport, finding: Finding) -> _Object:
 
 def _diagnostic(project: ProjectReport, diagnostic: Diagnostic) -> _Object:
     wording = {"why": redact_urls(diagnostic.why), "help": redact_urls(diagnostic.help)}
-    return _common_keys(project, diagnostic) | wording | _cause(project, diagnostic.cause)
+    accepted = {"accepted": True} if diagnostic.accepted else {}
+    return (
+        _common_keys(project, diagnostic) | wording | _cause(project, diagnostic.cause) | accepted
+    )
 
 
 def _cause(project: ProjectReport, cause: Cause | None) -> _Object:

@@ -99,6 +99,9 @@ class _Run:
             properties["cause"] = {"kind": cause.kind, "file": file, "line": cause.site.line}
             related = self._at(cause.site) | {"id": 1, "message": _message(CAUSES[cause.kind])}
             result["relatedLocations"] = [related]
+        if item.accepted and item.severity == "note":
+            reason = 'accepted under "unresolved" in the contract'
+            result["suppressions"] = [{"kind": "external", "justification": reason}]
         if item.trace:
             stops = [
                 {"location": self._at(site) | {"message": _message(note)}}

@@ -6,10 +6,12 @@ from portlint.model.results import Report
 from portlint.model.spelling import counted
 from portlint.report import Detail, View, check
 from portlint.report.blocks import Blocks, remarks, title
-from portlint.report.inventory import inventory, sites_of_values
+from portlint.report.inventory import blind_spots, inventory, sites_of_values
 from portlint.report.layout import BLANK, Line, Span, paragraph, plain
 from portlint.report.problems import problems
 from portlint.report.wording import LEVELS, scope
+
+_LISTINGS = {"scan": inventory, "why": sites_of_values, "unresolved": blind_spots}
 
 
 def render(report: Report, view: View, detail: Detail = "brief") -> str:
@@ -27,7 +29,7 @@ def _findings(report: Report, view: View, width: int | None) -> Iterator[Line]:
     for project in report.projects:
         if len(report.projects) > 1 and project.findings:
             yield title(project, ".")
-        yield from (inventory if view == "scan" else sites_of_values)(project, width)
+        yield from _LISTINGS[view](project, width)
         blocks = Blocks(project, width)
         for severity in LEVELS:
             for problem in problems(project, severity):

@@ -6,7 +6,7 @@ from portlint.model.results import ProjectReport, Report, Severity
 from portlint.model.spelling import counted
 
 LEVELS: tuple[Severity, ...] = ("note", "warning", "error")
-SIZE_HEADINGS = ("", "declared", "found", "sites", "unused", "comments")
+SIZE_HEADINGS = ("", "declared", "found", "sites", "unused", "comments", "unresolved")
 CAUSES = {
     "input": "the value comes from outside here",
     "unknown": "the value is not known from here on",
@@ -77,7 +77,4 @@ def next_steps(report: Report) -> list[str]:
 
 def size_rows(project: ProjectReport) -> list[tuple[str, ...]]:
     """The contract's size against the code's, under `SIZE_HEADINGS`."""
-    return [
-        (kind, *map(str, (size.entries, size.values, size.sites, size.unused, size.suppressions)))
-        for kind, size in project.sizes.items()
-    ]
+    return [(kind, *map(str, size)) for kind, size in project.sizes.items()]

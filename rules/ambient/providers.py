@@ -15,15 +15,14 @@ _CONVERSIONS = ("int", "str", "float", "round")
 
 def wrapper_of(kind: str, call: Call) -> str | None:
     """The function that is there to return this call's result: `def now(): return time.time()`."""
-    return next((name for name in _returned_by(call.uses()) if _is_about(kind, name)), None)
+    uses = (later for use in call.uses() for later in use.onward(_keeps_it))
+    return next((u.name for u in uses if u.kind == "returned" and _is_about(kind, u.name)), None)
 
 
-def _returned_by(uses: Iterable[Use]) -> Iterable[str]:
-    for use in uses:
-        if use.kind == "returned":
-            yield use.name
-        elif use.kind in ("receiver", "called") or (use.call and use.call.spelling in _CONVERSIONS):
-            yield from _returned_by(use.then())
+def _keeps_it(use: Use) -> bool:
+    return use.kind in ("receiver", "called") or bool(
+        use.call and use.call.spelling in _CONVERSIONS
+    )
 
 
 def candidate(kind: str, findings: Iterable[Finding]) -> Finding | None:

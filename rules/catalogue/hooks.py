@@ -132,11 +132,8 @@ def _calls_through(row: Row, named: _Names, reference: Reference) -> Iterator[Fo
 
 
 def _chained_calls(uses: Iterable[Use]) -> Iterator[Call]:
-    for use in uses:
-        if use.kind == "receiver":
-            yield from _chained_calls(use.then())
-        elif use.kind == "called" and use.call:
-            yield use.call
+    chained = (each for use in uses for each in use.onward(lambda u: u.kind == "receiver"))
+    return (use.call for use in chained if use.kind == "called" and use.call)
 
 
 def _find(row: Row, call: Call) -> Iterator[Found | Undecided]:

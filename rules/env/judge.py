@@ -25,10 +25,12 @@ def computed_name(finding: Finding, contract: Contract) -> Iterator[Problem]:
     declare a pattern that covers every name it could be, such as `"*_KEY"`. `update` adds no such
     pattern by itself, since a new variable that fits it would pass.
     One comment at the cause, where the name stops being known, speaks for every read with it.
+    With `"unresolved"` in the contract, one that is not accepted there is an error by default.
     """
     listing = f"list the names with {comment_for(finding, 'assume env NAME')}"
     if contract.env.is_vague(finding.value):
-        yield Problem("reads a variable whose name cannot be worked out", listing)
+        advice = f"{listing}; if any name may come, say why with `allow env.dynamic` in its place"
+        yield Problem("reads a variable whose name cannot be worked out", advice)
     elif not contract.allows_variable(finding.value):
         why = f"reads variables named `{finding.value}`, which no declared pattern covers"
         yield undeclared(finding, why, listing)

@@ -47,6 +47,7 @@ def unknown_path(finding: Finding, contract: Contract) -> Iterator[Problem]:
     One comment at the cause, where the path stops being known, speaks for every write under it.
 
     It is a note by default where the path is shown to come from outside, as from the command line.
+    With `"unresolved"` in the contract, any other is a note if it is accepted, and else an error.
     """
     where = "a path that" if finding.value == "*" else f"`{finding.value}`, whose folder"
     kind = finding.cause and finding.cause.kind

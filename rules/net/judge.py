@@ -66,6 +66,7 @@ def unknown_destination(
 
     It is a warning by default where the destination was known, and portlint lost track of it,
     or where the same file holds a host's name that could be followed to no call.
+    With `"unresolved"` in the contract, it is a note if it is accepted, and else an error.
     """
     if finding.contact == "link":
         return
@@ -82,7 +83,8 @@ def unknown_destination(
             "connects to a destination that cannot be worked out"
             if finding.contact == "connects"
             else f"uses the host `{finding.value}`, which cannot be worked out",
-            f"if the hosts are known, list them with {comment_for(finding, 'assume hosts HOST')}",
+            f"if the hosts are known, list them with {comment_for(finding, 'assume hosts HOST')}; "
+            "if any host may come, say why with `allow net.dynamic` in such a comment",
             severity="warning" if finding.cause and finding.cause.kind == "lost" else None,
         )
     elif not contract.allows_variable(name := finding.value[2:-1]):

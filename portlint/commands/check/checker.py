@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from portlint.commands.check.past import GitPast
 from portlint.commands.check.request import Request
 from portlint.commands.check.secrets import Marks
 from portlint.contract import Contract, parse_contract
@@ -101,6 +102,7 @@ class Checker(NamedTuple):
             # The contract counts even before `init` has written it.
             shipped=lambda: sorted({CONTRACT_NAME, *shipped_files(self.project)}),
             may_be_needed=Mentions(self.project, inventory).may_need,
+            past=GitPast(self.project),
         )
         verdict = judge(
             marks.conceal(inventory), contract, self.rulebook, self.severities, around, uncovered

@@ -50,6 +50,12 @@ def left_out(project: ProjectFolder, inventory: Inventory) -> Iterator[str]:
         )
 
 
+def unknown_packages(inventory: Inventory) -> Iterator[str]:
+    if names := sorted({each.package for each in inventory.packages}):
+        listing = ", ".join(f"`{name}`" for name in names)
+        yield f"nothing is known of {counted(len(names), 'imported package')}: {listing}"
+
+
 def unused_withheld(inventory: Inventory) -> Iterator[str]:
     if inventory.unreadable:
         yield "unused entries were not looked for, since not every file could be read"

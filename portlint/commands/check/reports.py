@@ -11,8 +11,7 @@ from portlint.commands.check.checker import (
     require_contract,
     require_source,
 )
-from portlint.commands.check.packages import unknown_packages
-from portlint.commands.check.remarks import remarks, unused_withheld
+from portlint.commands.check.remarks import remarks, unknown_packages, unused_withheld
 from portlint.commands.check.request import Request
 from portlint.commands.check.secrets import Marks
 from portlint.commands.check.targets import Failure, Target, find_targets
@@ -21,7 +20,7 @@ from portlint.contract import Contract
 from portlint.deployment.masking import without_values
 from portlint.judge import Verdict, at_least, measure, require_known, with_fixes
 from portlint.model.errors import PortlintError
-from portlint.model.records import Finding, Inventory, Site
+from portlint.model.records import Cause, Finding, Inventory, Site
 from portlint.model.results import Diagnostic, ProjectReport, Report, RuleInfo, Severity
 from portlint.model.spelling import first_few
 from portlint.project import CONTRACT_NAME, Tree
@@ -39,6 +38,11 @@ def run_check(request: Request) -> Report:
 def run_scan(request: Request) -> Report:
     """List each project's findings. The only diagnostics are of files that were not read."""
     return _Run(request).report(_Run.scan)
+
+
+def run_unresolved(request: Request) -> Report:
+    """List each project's blind spots as findings, those with most sites first."""
+    return _Run(request).report(_Run.unresolved)
 
 
 def exit_status(diagnostics: Iterable[Diagnostic], fail_on: Severity) -> int:
@@ -129,6 +133,23 @@ class _Run:
             diagnostics=tuple(each for each in verdict.diagnostics if each.rule == _UNREADABLE),
             sizes={},
             remarks=(*notes, *unknown_packages(inventory)),
+        )
+
+    def unresolved(self, target: Target, checker: Checker) -> ProjectReport:
+        contract, inventory = read_contract(target.project), self._inventory(checker)
+        verdict = checker.judge(inventory, contract)
+        spots = verdict.blind_spots.spots if verdict.blind_spots else {}
+        findings = [
+            each._replace(cause=each.cause or Cause("unknown", spot.cause))
+            for spot in sorted(spots, key=lambda spot: (-len({f.site for f in spots[spot]}), spot))
+            for each in spots[spot]
+        ]
+        packages = (each for each in verdict.diagnostics if each.rule == "package.unknown")
+        findings += (Finding(each.site, each.kind, each.rule, each.value) for each in packages)
+        listed = verdict._replace(findings=tuple(findings))
+        return _report(target, checker, inventory, listed, contract, Marks(contract))._replace(
+            diagnostics=tuple(each for each in verdict.diagnostics if each.rule == _UNREADABLE),
+            sizes={},
         )
 
     def _check_between_projects(self, target: Target, checker: Checker) -> ProjectReport:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from portlint.commands.check.checker import Checker, empty_contract, read_contract
 from portlint.commands.check.pairing import unpaired
-from portlint.contract import Contract
+from portlint.contract import PACKAGES, Contract
 from portlint.driver.request import Options
 from portlint.model.errors import PortlintError
 from portlint.model.records import Inventory, Unreadable
@@ -39,7 +39,25 @@ def new_since(
     before = checker._replace(project=checker.project.seen_in(base))
     inventory = before.inventory(options)
     old = old_diagnostics(before, inventory, past_contract(before.project), contract)
-    return unpaired(before.project, old, checker.project, diagnostics)[1], inventory.unreadable
+    return new_problems(before.project, old, checker.project, diagnostics), inventory.unreadable
+
+
+def new_problems(
+    before: ProjectFolder,
+    old: Sequence[Diagnostic],
+    after: ProjectFolder,
+    new: Sequence[Diagnostic],
+) -> list[Diagnostic]:
+    """A blind spot that is one too many is not excused by an old one that was accepted."""
+    refused = [each for each in new if _is_refused(each)]
+    others = [each for each in new if not _is_refused(each)]
+    fresh = unpaired(before, filter(_is_refused, old), after, refused)[1]
+    chosen = {*fresh, *unpaired(before, old, after, others)[1]}
+    return [each for each in new if each in chosen]
+
+
+def _is_refused(item: Diagnostic) -> bool:
+    return item.severity == "error" and ("*" in item.value or item.kind == PACKAGES)
 
 
 def past_contract(project: ProjectFolder) -> Contract:

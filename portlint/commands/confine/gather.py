@@ -82,6 +82,8 @@ def gather(
         listens=any(each.rule == "net.port" for each in findings)
         or any(_PORT_NAME.search(each.name) for each in variables),
         families=tuple(families(each for each in findings if dev or not each.dev)),
+        packages=tuple(sorted({each.package for each in inventory.packages})),
+        doubtful_hosts=tuple(each.value for each in contract.hosts.in_doubt(known["hosts"])),
     )
 
 

@@ -77,6 +77,10 @@ class Needs(NamedTuple):
     """Whether there is a sign of a listening socket."""
     families: tuple[str, ...]
     """Patterns of the variables that libraries may look at."""
+    packages: tuple[str, ...] = ()
+    """Those whose needs are not known."""
+    doubtful_hosts: tuple[str, ...] = ()
+    """The entries that the code is not seen to connect to."""
 
     def unknown(self, kind: str) -> list[Unknown]:
         return [each for each in self.unknowns if each.kind == kind]

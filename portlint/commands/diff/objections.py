@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from portlint.commands.check.pairing import unpaired
-from portlint.commands.check.since import old_diagnostics
+from portlint.commands.check.since import new_problems, old_diagnostics
 from portlint.commands.diff.records import Change, Verdict
 from portlint.commands.diff.version import Version
 from portlint.judge import at_least
@@ -19,7 +18,9 @@ def objections(before: Version, after: Version, known: Iterable[Change]) -> Iter
     checker = before.checker._replace(severities=after.checker.severities)
     old = old_diagnostics(checker, before.inventory, before.contract, after.contract)
     rows: defaultdict[tuple[Verdict, str, str], list[Diagnostic]] = defaultdict(list)
-    for item in unpaired(before.project, old, after.project, after.verdict.diagnostics)[1]:
+    for item in new_problems(before.project, old, after.project, after.verdict.diagnostics):
+        if item.rule == "package.unknown" and not item.accepted:
+            rows["undeclared", item.kind, item.value].append(item)
         is_about_code = item.kind in KINDS and item.site.file != after.project.contract
         if not (is_about_code and at_least(item.severity, "warning")):
             continue

@@ -1,12 +1,12 @@
 """The verdict `silenced`: what the check would still object to, but for something new."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from portlint.commands.check.pairing import unpaired
 from portlint.commands.diff.records import Change
 from portlint.commands.diff.version import Version
-from portlint.contract import GRAMMARS, uses
+from portlint.contract import GRAMMARS, PACKAGES, uses
 from portlint.judge import at_least
 from portlint.model.records import Finding
 from portlint.model.results import Diagnostic
@@ -16,7 +16,7 @@ _Hidden = Iterator[tuple[Finding | Diagnostic, str]]
 
 def silences(before: Version, after: Version) -> Iterator[Change]:
     hidden: defaultdict[tuple[str, str], list[tuple[Finding | Diagnostic, str]]] = defaultdict(list)
-    for find in (_by_allow, _by_assume, _by_external, _by_settings, _by_scope):
+    for find in (_by_allow, _by_assume, _by_acceptance, _by_external, _by_settings, _by_scope):
         for item, cause in find(before, after):
             hidden[item.kind, item.value].append((item, cause))
     for (kind, value), items in hidden.items():
@@ -55,6 +55,25 @@ def _assumed(version: Version) -> dict[Finding, str]:
 
 def _position(finding: Finding) -> tuple[object, ...]:
     return finding[:4]
+
+
+def _by_acceptance(before: Version, after: Version) -> _Hidden:
+    old, new = _accepted(before), _accepted(after)
+    for spot in unpaired(before.project, old, after.project, new)[1]:
+        yield from ((each, "accepted under `unresolved`") for each in new[spot])
+
+
+def _accepted(version: Version) -> dict[Finding, Sequence[Finding | Diagnostic]]:
+    """Each accepted blind spot as one finding at its cause, with the uses that it hides."""
+    found: dict[Finding, Sequence[Finding | Diagnostic]] = {
+        Finding(each.site, each.kind, each.rule, each.value): [each]
+        for each in version.verdict.diagnostics
+        if each.accepted and each.kind == PACKAGES
+    }
+    if acceptance := version.verdict.blind_spots:
+        for spot in acceptance.accepted():
+            found[Finding(spot.cause, spot.kind, "", "*")] = acceptance.spots[spot]
+    return found
 
 
 def _by_external(before: Version, after: Version) -> _Hidden:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from portlint.commands.diff.records import Change, Review
 from portlint.model.spelling import counted, first_few
 
-HEADINGS = ("", "entries", "values", "sites", "unused", "suppressions")
+HEADINGS = ("", "entries", "values", "sites", "unused", "suppressions", "unresolved")
 
 
 def rows(review: Review) -> list[Change]:

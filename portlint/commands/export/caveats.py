@@ -56,6 +56,13 @@ def blind_spots(needs: Needs, *kinds: str) -> Iterator[str]:
             yield f"Left out: {some(marked)}, marked `dev`."
     if needs.unread:
         yield f"Unknown: the needs of {some(needs.unread, 10)}, which could not be read."
+    if names := needs.packages:
+        yield f"Unknown: the needs of the packages {some(names, len(names))}. Run `portlint inspect`."
+    if "hosts" in kinds and (hosts := needs.doubtful_hosts):
+        yield (
+            f"Widened: {some(hosts, len(hosts))}, which the code names but is not seen to connect "
+            'to. An entry with `"link": true` is left out.'
+        )
     unseen = ["dependencies, whose needs `portlint update --from` learns"]
     if files := sorted({*scripts_and_configs(needs.project)} - {*needs.deployment.files}):
         unseen.append(f"scripts that no start command leads to ({some(files)})")

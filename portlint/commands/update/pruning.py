@@ -29,6 +29,9 @@ def plan_pruning(verdict: Verdict, contract: Contract, history: History) -> Prun
     # The check goes by a variable's name for where it may point, which is too little to drop on.
     configured = [each for each in uses(verdict.findings, "hosts") if each.value.startswith("${")]
     for item in (each for each in verdict.diagnostics if each.rule == "contract.unused"):
+        if item in verdict.changes and verdict.changes[item].action == "accept":
+            plan.changes[item] = verdict.changes[item]
+            continue
         unused = _Unused(item, contract)
         samples = history.samples(unused.is_in)
         if reason := next(_lost_uses(unused, samples), None):

@@ -26,7 +26,17 @@ from portlint.commands.update.excludes import exclusion
 from portlint.commands.update.history import History
 from portlint.commands.update.learning import learn
 from portlint.commands.update.pruning import plan_pruning
-from portlint.contract import DYNAMIC, GRAMMARS, Change, Contract, Entries, Entry, uses
+from portlint.contract import (
+    DYNAMIC,
+    GRAMMARS,
+    PACKAGES,
+    Change,
+    Contract,
+    Entries,
+    Entry,
+    accepting,
+    uses,
+)
 from portlint.contract.edit import apply_changes
 from portlint.contract.propose import fewest_additions
 from portlint.judge import Verdict, changes_for
@@ -202,9 +212,10 @@ def _draft(
     unread = tuple(_unread(project, unread_in(verdict)))
     draft = Draft(project.folder, path, original, before, before, (), verdict, remarks, unread)
     wanted = undeclared(verdict)
-    draft = amend(draft, wanted)
+    draft = amend(draft, {k: v for k, v in wanted.items() if v.action != "accept"})
     learnt, refusals = learn(observed, draft.after, project, verdict.findings)
     draft = apply(draft, learnt)
+    draft = apply(draft, _acceptances(draft.verdict, draft.after))
     withheld = unused_withheld(inventory) if prune else ()
     draft = draft._replace(remarks=(*remarks, *refusals, *_untracked(project, wanted), *withheld))
     # Pruning comes second, and so sees the entries that were just added.
@@ -215,6 +226,15 @@ def _draft(
         )
         draft = amend(draft, plan.changes)._replace(kept=tuple(plan.kept))
     return draft
+
+
+def _acceptances(verdict: Verdict, contract: Contract) -> list[Change]:
+    """They come after the new entries, which may have settled a blind spot."""
+    listed = contract.unresolved
+    changes = verdict.blind_spots.changes(contract) if verdict.blind_spots else []
+    unknown = sorted({each.value for each in verdict.diagnostics if each.rule == "package.unknown"})
+    changes += (accepting(PACKAGES, n, 1) for n in unknown if (PACKAGES, n) not in (listed or {}))
+    return changes or ([accepting("", "", 0)] if listed is None else [])
 
 
 def _with_dev_marks(changes: Iterable[Change], findings: Sequence[Finding]) -> Iterator[Change]:
@@ -261,4 +281,4 @@ def fewest_changes(
         is_needed = any(not (entries.is_vague(each) or entries.covers(each)) for each in unnamed)
         added += [*named, *[marker] * (marker in wanted and (is_needed or not named))]
     marked = _with_dev_marks(added, verdict.findings)
-    return [*marked, *modes.values(), *(each for each in ordered if each.action == "remove")]
+    return [*marked, *modes.values(), *(c for c in ordered if c.action in ("remove", "accept"))]
