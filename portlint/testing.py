@@ -98,7 +98,8 @@ def find(
     paths = sorted(path for path in files if path.endswith((".py", *JAVASCRIPT_SUFFIXES)))
     knowledge = Knowledge([*builtin_modules(), *plugins], rows, "rows", "")
     options = Options(exhaustive, jobs, cache_dir is not None, cache_dir)
-    return analyse(Sources(paths, (), read, "project"), knowledge, options)
+    others = sorted(files.keys() - paths)
+    return analyse(Sources(paths, (), read, "project", unscanned=others.copy), knowledge, options)
 
 
 def check_case(

@@ -2,6 +2,7 @@
 
 from portlint.analysis.discover.hooks import ENDLESS, Found, Hook, Undecided
 from portlint.analysis.values.text import HOLE, NAME, Text
+from portlint.api.data_files import DataFile
 from portlint.api.events import (
     Attribute,
     Binding,
@@ -26,6 +27,7 @@ from portlint.api.hooks import (
     on_call,
     on_class,
     on_escape,
+    on_keyword,
     on_mapping,
     on_method,
     on_reference,
@@ -64,6 +66,7 @@ __all__ = [
     "Change",
     "ClassEvent",
     "Contract",
+    "DataFile",
     "Definition",
     "Directive",
     "Entry",
@@ -104,6 +107,7 @@ __all__ = [
     "on_call",
     "on_class",
     "on_escape",
+    "on_keyword",
     "on_mapping",
     "on_method",
     "on_reference",

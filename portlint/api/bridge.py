@@ -1,5 +1,7 @@
 """Joins the analysis to the rules: it makes their events, and asks their models."""
 
+from collections.abc import Callable
+
 from portlint.analysis.discover import hooks
 from portlint.analysis.discover.hook_table import HookTable
 from portlint.analysis.evaluate.evaluator import Evaluator
@@ -14,6 +16,7 @@ from portlint.analysis.values.atoms import (
     Values,
 )
 from portlint.analysis.values.frames import Frame
+from portlint.api.data_files import DataFile
 from portlint.api.events import (
     Attribute,
     Binding,
@@ -57,12 +60,18 @@ class Events:
 
 
 class Models:
-    def __init__(self, table: HookTable, evaluator: Evaluator) -> None:
+    def __init__(
+        self, table: HookTable, shipped: Callable[[str], list[DataFile]], evaluator: Evaluator
+    ) -> None:
         self._table = table
+        self._shipped = shipped
         self._evaluator = evaluator
 
     def knows(self, name: str) -> bool:
         return self._table.knows(name)
+
+    def data_files(self, pattern: str) -> list[DataFile]:
+        return self._shipped(pattern)
 
     def standard(self, name: str) -> str:
         return self._table.likes.get(name, name)

@@ -67,6 +67,11 @@ def on_mapping(key: str, *more: str) -> Callable[[Callable[[Mapping], Answers]],
     return lambda function: Hook("mapping", (key, *more), function)
 
 
+def on_keyword(keyword: str, *more: str) -> Callable[[Callable[[Call], Answers]], Hook]:
+    """Calls of anything that are given one of these keywords."""
+    return lambda function: Hook("keyword", (keyword, *more), function)
+
+
 def on_binding(pattern: str) -> Callable[[Callable[[Binding], Answers]], Hook]:
     """Assignments, in a module or class body, to names that match a regular expression."""
     return lambda function: Hook("binding", (pattern,), function)

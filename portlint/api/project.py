@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from portlint.analysis.index.program import Code, File
 from portlint.analysis.values.atoms import Values
+from portlint.api.data_files import DataFile
 from portlint.api.events import Call, ClassEvent
 from portlint.api.use import Use, uses_of
 from portlint.api.value import Value
@@ -41,6 +42,10 @@ class Project:
 
     def _value(self, file: File, values: Values) -> Value:
         return Value(self._evaluator, self._evaluator.top_of(file), values)
+
+    def data_files(self, pattern: str) -> list[DataFile]:
+        """The repository's files, other than source, whose paths match a regular expression."""
+        return cast(list[DataFile], self._evaluator.models.data_files(pattern))
 
     def files_binding(self, name: str) -> list[str]:
         """The files that themselves assign this module-level name."""

@@ -23,9 +23,7 @@ exit status: 0 something needs the value, 1 nothing does, 2 the scan could not b
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
-    parser.add_argument(
-        "value", metavar="VALUE", help="an entry, a finding, `clock`, `random` or `unresolved`"
-    )
+    parser.add_argument("value", metavar="VALUE", help="a value, `clock`, `random` or `unresolved`")
     options.add_paths_argument(parser, "where to look (default: the project here)")
     options.add_contract_argument(parser)
     options.add_analysis_arguments(parser)

@@ -2,14 +2,20 @@
 
 import errno
 import os
+import re
+from collections.abc import Callable
+from functools import cached_property
 from hashlib import sha256
 
 from portlint.driver.request import Sources
 
 LARGEST_FILE = 20_000_000
 
-_LISTING = "/"
-"""The list of unscanned files is kept as if it were a file, so that a change to it is noticed."""
+MATCHING = "/"
+"""With a pattern after it, this names the list of the unscanned files that match.
+
+The list is kept as if it were a file, so that a change to it is noticed.
+"""
 _NOT_A_SCRIPT = (None, errno.EFBIG, errno.EINVAL, errno.ENOENT)
 """A file is too large, is a socket or the like, or is a link to nothing."""
 
@@ -31,7 +37,7 @@ class Contents:
 
     def unscanned(self) -> dict[str, bytes]:
         """The files that are not source. Raises OSError if one that could be a script is unread."""
-        paths, texts = list(filter(None, os.fsdecode(self.read(_LISTING)).split("\0"))), {}
+        paths, texts = matching(self.read, "(?s).*"), {}
         self.sources.preload(paths)
         for path in paths:
             try:
@@ -40,6 +46,10 @@ class Contents:
                 if error.errno not in _NOT_A_SCRIPT:
                     raise
         return texts
+
+    @cached_property
+    def _listing(self) -> list[str]:
+        return list(self.sources.unscanned())
 
     def are_still(self, sources: Sources) -> bool:
         """Whether every file that was asked for reads the same now."""
@@ -50,8 +60,9 @@ class Contents:
         )
 
     def _loaded(self, path: str) -> bytes | OSError:
-        if path == _LISTING:
-            return os.fsencode("\0".join(self.sources.unscanned()))
+        if path.startswith(MATCHING):
+            pattern = re.compile(path.removeprefix(MATCHING))
+            return os.fsencode("\0".join(filter(pattern.fullmatch, self._listing)))
         try:
             data = self.sources.read(path)
         except OSError as error:
@@ -67,3 +78,8 @@ class Contents:
                 f"!{data}" if isinstance(data, OSError) else sha256(data).hexdigest()
             )
         return self.digests[path]
+
+
+def matching(read: Callable[[str], bytes], pattern: str) -> list[str]:
+    """The files that are not source, and whose paths match a regular expression."""
+    return list(filter(None, os.fsdecode(read(MATCHING + pattern)).split("\0")))

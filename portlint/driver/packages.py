@@ -1,30 +1,23 @@
 """Lists the third-party packages that the service uses, and that no hook knows."""
 
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from fnmatch import translate
 from functools import cache
-from importlib.resources import files as resources
-from itertools import filterfalse
 
 from portlint.analysis.index.program import File
+from portlint.api.packages import Knows, unknown_node_package, unknown_python_package
 from portlint.ir.outline import EVERYTHING, Imported, Unit
 from portlint.model.records import PackageUse, Site
 
-_NPM_PACKAGE = re.compile(r"npm:((?:@[\w.-]+/)?\w[\w.-]*)(?:/[^?]*)?")
-_ASSET = re.compile(r"\.(?:s?css|less|svg|png|jpe?g|gif|webp|woff2?|json)$")
 _IMPORT = re.compile(r".*(?:import|require|from)")
 _NO_IMPORT = re.compile(r"(?!\s*(?:import\b|from\b|#|//|/?\*|[\w$]+,?\s*$)|.*\brequire\()")
-
-Knows = Callable[[str], bool]
 
 
 def package_uses(
     files: Iterable[File], knows: Knows, read: Callable[[str], bytes]
 ) -> Iterator[PackageUse]:
     """Each file's first use of each part."""
-    python, node = cache(lambda name: _python_package(name, knows)), _node_package
+    python = cache(lambda name: unknown_python_package(name, knows))
     for file in files:
         found: dict[str, tuple[str, Imported, Unit, Sequence[int]]] = {}
         is_python = not file.language.keys_are_attributes
@@ -33,7 +26,7 @@ def package_uses(
                 if is_python:
                     package = python(".".join(filter(None, (each.loads, each.member))))
                 else:
-                    package = node(file.language.outside_name(each.loads), knows)
+                    package = unknown_node_package(file.language.outside_name(each.loads), knows)
                 if package and file.language.resolve(file.path, _top(each, is_python)) is None:
                     for part, users in _parts(file, each, is_python):
                         found.setdefault(part, (package, each, unit, users))
@@ -45,36 +38,6 @@ def package_uses(
 
 def _top(imported: Imported, is_python: bool) -> str:
     return imported.loads.partition(".")[0] if is_python else imported.loads
-
-
-def _python_package(dotted: str, knows: Knows) -> str | None:
-    """The first part of the name that no hook knows, unless a known package holds it."""
-    parts = dotted.split(".")
-    if not parts[0] or parts[0] in sys.stdlib_module_names:
-        return None
-    harmless, namespaces = _lists("packages")
-    stems = (".".join(parts[: end + 1]) for end in range(len(parts)))
-    name = next((each for each in filterfalse(knows, stems) if each not in namespaces), None)
-    is_own = name and name.rpartition(".")[0] in ("", *namespaces)
-    return name if name and is_own and not harmless.match(name) else None
-
-
-def _node_package(module: str, knows: Knows) -> str | None:
-    match = _NPM_PACKAGE.fullmatch(module)
-    if not match or _ASSET.search(module) or knows(module) or knows(f"npm:{match[1]}"):
-        return None
-    return None if _lists("node-packages")[0].match(match[1]) else match[1]
-
-
-@cache
-def _lists(table: str) -> tuple[re.Pattern[str], list[str]]:
-    """The packages that need no row, and the namespaces."""
-    import tomli
-
-    text = resources("portlint.rules.catalogue").joinpath("packages.toml").read_text("utf-8")
-    lists = tomli.loads(text).get(table, {})
-    names = [*lists.get("no-effects", ()), *lists.get("no-named-calls", ())]
-    return re.compile("|".join(map(translate, names)) or "(?!)"), lists.get("namespaces", [])
 
 
 def _parts(file: File, imported: Imported, is_python: bool) -> list[tuple[str, Sequence[int]]]:

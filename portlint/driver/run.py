@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
-from functools import partial
+from functools import cache, partial
 
 from portlint.analysis.attribute import attribute
 from portlint.analysis.discover.effects import Effects
@@ -13,8 +13,9 @@ from portlint.analysis.evaluate.language import Language
 from portlint.analysis.index.dependencies import Dependencies
 from portlint.analysis.index.program import File, Program, UnitId
 from portlint.api.bridge import Events, Models
+from portlint.api.data_files import DataFile
 from portlint.driver import loading
-from portlint.driver.contents import Contents
+from portlint.driver.contents import Contents, matching
 from portlint.driver.interpreter import tuned_interpreter, with_room_to_recurse
 from portlint.driver.ledger import Ledger
 from portlint.driver.packages import package_uses
@@ -56,6 +57,7 @@ class Analysis:
     def run(self) -> Inventory:
         contents, parsing = self._contents, self.parsing
         read = self._ledger.noting(contents.read) if self._ledger else contents.read
+        self._data_files = _data_files(read)
         languages = _languages(contents, self.hooks, read)
         with tuned_interpreter(), closing(parsing):
             outline = partial(parsing.outline, progress=partial(self._progress, "Reading"))
@@ -81,7 +83,7 @@ class Analysis:
         return inventory
 
     def _evaluator(self) -> tuple[Evaluator, Events]:
-        evaluator = Evaluator(self.program, partial(Models, self.hooks))
+        evaluator = Evaluator(self.program, partial(Models, self.hooks, self._data_files))
         return evaluator, Events(evaluator)
 
     def _run(self) -> Inventory:
@@ -156,6 +158,16 @@ class Analysis:
         deployed = sorted((uses[each] for each in marked if not each.dev), reverse=True)
         first = {(each.language, each.part): each for each in deployed}
         return [each for each in served if each.rule != _PACKAGE], tuple(sorted(first.values()))
+
+
+def _data_files(read: Callable[[str], bytes]) -> Callable[[str], list[DataFile]]:
+    @cache
+    def opened(path: str) -> DataFile:
+        with suppress(OSError):
+            return DataFile(path, read(path))
+        return DataFile(path, b"")
+
+    return cache(lambda pattern: list(map(opened, matching(read, pattern))))
 
 
 def _comments_in(path: str, outline: Outline) -> list[Comment]:

@@ -52,6 +52,8 @@ def moved(call: Call) -> Iterator[Found | Undecided]:
         return
     source = call.receiver
     # `str.replace` takes two arguments, so text with one is a path.
+    if not call.is_python:
+        return
     if source.is_text or (target.is_path and not target.is_first_party):
         yield from write([*paths_in(source), *paths_in(target)])
     elif source.is_unknown:

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 from portlint.api import HOLE, Found, Text
 
+DATA_SUFFIXES = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg")
+
 Contact = Literal["connects", "link", "unknown"]
 
 _NETWORK_SCHEMES = frozenset(
@@ -96,6 +98,8 @@ def named_host(host: Text, name: str, contact: Contact, rule: str = "net.literal
     # Of `f"{REGION}.example.org"`, the literal with the dots.
     written = sorted((p for p in pieces if p.origin), key=lambda piece: "." not in piece.text)
     origin = written[0].origin if written else None
+    if origin and origin.file.endswith(DATA_SUFFIXES):  # The file's own line has a finding too.
+        origin = None
     is_whole = pieces[0].kind == "literal" and pieces[0].text.lower() == name
     because = [] if is_whole and origin else [host]
     at = origin.site if origin else None

@@ -10,7 +10,7 @@ reads, makes the answer `UNKNOWN`. Each step knows the keys under which the URL 
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from portlint.api import Call, ClassEvent, Literal, TrailStep
@@ -38,6 +38,19 @@ def fate_of(literal: Literal) -> Fate:
         if (fate := max(fate, judge.fate_at(step))) is Fate.UNKNOWN:
             break
     return fate or Fate.UNKNOWN
+
+
+def library_arguments(literal: Literal) -> Iterator[TrailStep]:
+    """The steps at which the text goes into an outside call that could do anything with it."""
+    judge = _Judge(literal)
+    for step in literal.trail():
+        call = step.use.call if step.use.kind == "argument" else None
+        if judge.fate_at(step) is Fate.UNKNOWN and call and call.name:
+            yield step
+
+
+def is_given_to_a_library(literal: Literal) -> bool:
+    return any(library_arguments(literal))
 
 
 def _by_name(step: TrailStep, names: Iterable[str]) -> Fate:

@@ -9,6 +9,7 @@ from ..fs.writes import sqlite_url
 from . import evidence
 from .addresses import hosts_in, name_of, named_host, urls_in
 from .destinations import named_connections
+from .fate import library_arguments
 
 _BUILDERS = (
     "yarl.URL.build",
@@ -19,7 +20,9 @@ _BUILDERS = (
 
 _PRIVATE = re.compile(r"((?:10\.\d+|172\.(?:1[6-9]|2\d|3[01])|192\.168)\.\d+\.[1-9]\d*)(?::\d+)?")
 _BARE_HOST = re.compile(r"((?:[a-z][a-z0-9-]*\.){2,}(?:com|org|net|io|internal|local))(?::\d+)?")
-_TAKES_AN_ADDRESS = re.compile(r"(?:url|uri|host|endpoint|server)$")
+_TAKES_AN_ADDRESS = re.compile(
+    r"(?i)(?:url|uri|host(?:name)?|endpoint|server|broker|addr(?:ess)?)s?$"
+)
 _FEW = 4
 
 
@@ -42,24 +45,32 @@ def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
                     yield from ([] if evidence.is_mention(literal, text) else [Undecided([host])])
                 # A table read by an unknown key offers all its values, few of which are hosts.
                 elif name and (len(texts) <= _FEW or "." in name or name == "localhost"):
-                    verdict = evidence.classify(literal, text, url)
+                    verdict = evidence.classify(literal, text, url, name)
                     yield from [named_host(host, name, *verdict)] if verdict else []
 
 
 @on_text("10.", "172.", "192.168.")
 def private_address(literal: Literal) -> Iterator[Found]:
-    """Of a library that has no row, a keyword still says that it takes an address."""
-    if match := _PRIVATE.fullmatch(literal.written):
-        uses = [each for use in literal.uses() for each in (use, *use.then())]
-        if any(use.kind == "argument" and _TAKES_AN_ADDRESS.search(use.name) for use in uses):
-            yield Found("hosts", "net.literal", match[1], contact="unknown")
+    if (match := _PRIVATE.fullmatch(literal.written)) and literal.once(_is_given_as_an_address):
+        yield Found("hosts", "net.literal", match[1], contact="unknown")
 
 
 @on_text(".com", ".org", ".net", ".io", ".internal", ".local")
 def bare_host(literal: Literal) -> Iterator[Found]:
     """With no connection in sight it is only a mention, but an unknown destination may be it."""
     if (match := _BARE_HOST.fullmatch(literal.written)) and evidence.may_be_used(literal):
-        yield Found("hosts", "net.mention", match[1], contact="unknown")
+        is_address = literal.once(_is_given_as_an_address)
+        yield Found(
+            "hosts", "net.literal" if is_address else "net.mention", match[1], contact="unknown"
+        )
+
+
+def _is_given_as_an_address(literal: Literal) -> bool:
+    """Of a library that has no row, a keyword or a key still says that it takes an address."""
+    return any(
+        _TAKES_AN_ADDRESS.search([step.use.name, *step.keys][-1])
+        for step in library_arguments(literal)
+    )
 
 
 def _completed(uses: Iterable[Use], depth: int) -> Iterator[Text]:

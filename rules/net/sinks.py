@@ -51,6 +51,7 @@ _CALLS = {
         r"(?:res|reply|Response|NextResponse)(?:\.status\(\))?\.(?:json|send)",
         r"(?:.*\.)?(?:(?!\w*(?:[fF]ollow|[rR]esolve))\w*[rR]edirect\w*(?:\.as_view)?)",
         r"(?:.*\.)?(?:HTTP(?:Found|SeeOther|MovedPermanently)|CORS|cors)",
+        r".*\.(?:(?:create_|get_)?authori[sz](?:ation|e)_url|authorizeURL)",
         r"webbrowser\.\w+|(?:click|typer)\.launch",
         # messages
         r"(?:.*\.)?(?:[pr]?print|s?echo|flash|send_mail|_|gettext(?:_lazy)?|std(?:out|err)\.write)",
@@ -68,7 +69,7 @@ _NAMES = {
     Fate.LINK: _any_of(
         # metadata, and help for people
         r"__(?:url|uri|doc|homepage|website|source|repository|download_url)__",
-        r"(?:.*_)?(?:home_?page|project_urls|licen[sc]e(?:_info)?|contact)",
+        r"(?:.*_)?(?:home_?page|website|web_?link|author_ur[il]|project_urls|licen[sc]e(?:_info)?|contact)",
         r"(?:.*_)?(?:terms_of_service|external_docs|documentation|description|epilog|usage)",
         r"(?:.*_)?(?:help|help_text|placeholder|examples?|metavar|href)",
         r"(?:.*_)?(?:docs?|documentation|help|issues?|bugs?|support|terms)_(?:url|link|uri)s?",
@@ -110,6 +111,7 @@ _GIVES_IT_BACK = _any_of(
     r"urllib\.parse\.(?:urljoin|urlencode|quote|quote_plus)|html\.escape|encodeURI(?:Component)?",
     r"(?:.*\.)?(?:urlparse|urlsplit|URL|furl|parse_url|uri_reference|(?:Any)?(?:Http|Any)Url)",
     r".*\.format|(?:os\.path|posixpath)\.join",
+    r"(?:chalk|kleur|pc|picocolors|colors)\.[\w.]+|click\.style|(?:termcolor\.)?colored",
     # a variable's fallback
     r"os\.getenv|os\.environ\.get|decouple\.config|environs?\.Env\(\)(?:\.(?:str|list))?",
     # decorators that leave a function's result as it is

@@ -41,7 +41,7 @@ from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.marks import Provenance
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
-from portlint.ir.operands import alternatives, arguments_of
+from portlint.ir.operands import alternatives, arguments_of, spelling
 
 
 class Dispatch:
@@ -78,6 +78,9 @@ class Dispatch:
         self._handed_methods(context, node, name, call)
         tracked = [n for n in arguments_of(node) if self._tracking.is_tracked(n, context)]
         by_name = self._facts.wrapping_methods[method_key(frame.code, node.callee)] if name else ()
+        frameworks = frame.code.file.language.frameworks_methods
+        if by_name and spelling(frame.code.nodes, node.callee) in frameworks:
+            by_name = ()
         if not (
             tracked
             or by_name

@@ -118,7 +118,7 @@ class Examiner:
             if context.level and not conditions.may_hold(evaluator, node.guard, frame):
                 return
             self._dispatch.call(context, node, node_id, frame)
-            self._keyword_mapping(context, node, node_id, frame)
+            self._keywords(context, node, node_id, frame)
             self._dispatch.escapes.of_computed_member(context)
         elif isinstance(node, ir.Item):
             self._operator(context, "item", node.base, node.key)
@@ -254,12 +254,12 @@ class Examiner:
         )
         self._recorder.fire(context, listeners, self._events.mapping(node_id, frame, table))
 
-    def _keyword_mapping(
-        self, context: CallContext, node: ir.Call, node_id: NodeId, frame: Frame
-    ) -> None:
-        listeners = [
-            h for key, _ in node.keywords if key for h in self._hooks.under("mapping", key)
-        ]
+    def _keywords(self, context: CallContext, node: ir.Call, node_id: NodeId, frame: Frame) -> None:
+        keys = [key for key, _ in node.keywords if key]
+        if listeners := [hook for key in keys for hook in self._hooks.under("keyword", key)]:
+            call = self._evaluator.calls.invocation(node, node_id, frame)
+            self._recorder.fire(context, listeners, self._events.call(call, None))
+        listeners = [hook for key in keys for hook in self._hooks.under("mapping", key)]
         if listeners and may_be_a_mapping(frame.code, node):
             for table in self._evaluator.evaluate(node_id, frame):
                 if isinstance(table, Table):

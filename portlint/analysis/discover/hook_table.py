@@ -39,6 +39,7 @@ class HookTable:
         )
         self.sought = Sought(self.needles, sorted(shaped))
         self.keys = frozenset(self._hooks["mapping"])
+        self.keywords = frozenset(self._hooks["keyword"])
         self.bindings = re.compile("|".join(f"(?:{p})" for p in self._hooks["binding"]) or "(?!)")
 
     def _index(self, name: str, watched: bool) -> None:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from portlint.analysis.values.marks import Provenance
 
 Event = Literal[
-    "call", "method", "reference", "text", "mapping", "binding", "class",
+    "call", "method", "reference", "text", "mapping", "keyword", "binding", "class",
     "escape", "result", "attribute", "field", "input", "name", "like", "transparent", "state",
 ]  # fmt: skip
 MODELS: tuple[Event, ...] = ("result", "attribute", "field")

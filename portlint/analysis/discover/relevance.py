@@ -74,6 +74,7 @@ class Relevance:
             name for name, standard in hooks.likes.items() if standard in own
         }
         self._key_words = set(map(words.key, hooks.keys))
+        self._keywords = set(map(words.key, hooks.keywords))
         self.configuration = sorted(self._method_words), sorted(self.always_tracked)
         """What it has taken from the project as a whole."""
 
@@ -87,7 +88,12 @@ class Relevance:
         hooks = self._hooks
         self._schedule(word for _, leading in self._methods for word in leading)
         self._schedule(
-            [words.CALLS_COMPUTED_MEMBER, *self._key_words, *map(words.text, hooks.needles)]
+            [
+                words.CALLS_COMPUTED_MEMBER,
+                *self._key_words,
+                *self._keywords,
+                *map(words.text, hooks.needles),
+            ]
         )
         self.mark_words(*map(words.attribute, self._leading_methods()))
         verdicts: dict[str, bool] = {}
@@ -249,6 +255,8 @@ class Relevance:
                 yield from (user for user in users if isinstance(nodes[user], ir.Call))
         for word in graph.mentions.keys() & self._key_words:
             yield from (n for n in graph.mentions[word] if may_be_a_mapping(code, nodes[n]))
+        for word in graph.mentions.keys() & self._keywords:
+            yield from (n for n in graph.mentions[word] if type(nodes[n]) is ir.Call)
         for node_id in graph.landmarks:
             node = nodes[node_id]
             if isinstance(node, ir.Constant) and any(n in str(node.value) for n in hooks.needles):

@@ -47,6 +47,9 @@ class Models(Protocol):
 
     def knows(self, name: str) -> bool: ...
 
+    def data_files(self, pattern: str) -> Sequence[object]:
+        """The files that a model may take values from. The evaluator does not look into them."""
+
     def standard(self, name: str) -> str:
         """The standard function or type that a library's behaves like, or else the same name."""
 

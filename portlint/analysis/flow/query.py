@@ -64,7 +64,12 @@ class Point(NamedTuple):
     def at(self, node: NodeId, path: Path | None = None) -> "Point":
         """Another node of the same unit, which has the value by some other way than a variable."""
         return Point(
-            self.code, node, self.path if path is None else path, self.stack, ALIASED, self[5]
+            self.code,
+            node,
+            self.path if path is None else path,
+            self.stack,
+            ALIASED,
+            self.is_certain,
         )
 
 
@@ -197,7 +202,9 @@ class Flow:
     ) -> Outcome:
         outcome = Outcome.UNREAD
         for code, node, is_certain in readers:
-            outcome = self.add(Point(code, node, path, (), variable, is_certain and point[5]))
+            outcome = self.add(
+                Point(code, node, path, (), variable, is_certain and point.is_certain)
+            )
         return outcome
 
     # Names
@@ -376,15 +383,21 @@ class Flow:
                 position = _position(code, call, use)
                 names = [use.name] if use.name else target.fields[position or 0 :]
                 for name in names if position is None else names[:1]:
-                    outcomes.append(self._in_attribute(name, target.cls, point))
-                    if self._follows_holders:
-                        self.add(point.at(use.user, (_field(code, name), *point.path)))
+                    outcomes.append(self._in_record(target.cls, name, use.user, point))
             else:
                 assert isinstance(target, str)
                 outcomes.append(self._given_to_library(target, call, use, point))
         if Outcome.STOPPED in outcomes and RESULT not in point.path:
             self._given_to_callbacks(call, use, point)
         return max(outcomes)
+
+    def _in_record(self, cls: Place, field: str, call: NodeId, point: Point) -> Outcome:
+        """If the record itself is followed, no other object's field of that name is taken for it."""
+        if not self._follows_holders:
+            return self._in_attribute(field, cls, point)
+        path = (_field(point.code, field), *point.path)
+        self.add(point.at(call, path))
+        return self.add_instances(cls, path, is_exact=True)
 
     def _given_to_callbacks(self, call: ir.Call, use: NodeUse, point: Point) -> None:
         """`Thread(target=work, args=(job,))`: a function that goes with it may be passed it."""
@@ -486,7 +499,11 @@ class Flow:
         for path in paths:
             if point.stack and point.stack[-1].function == (code, definition):
                 caller = point.stack[-1]
-                self.add(Point(caller.code, caller.call, path, point.stack[:-1], ALIASED, point[5]))
+                self.add(
+                    Point(
+                        caller.code, caller.call, path, point.stack[:-1], ALIASED, point.is_certain
+                    )
+                )
             elif code.file.language.is_special(scope.name):
                 return Outcome.STOPPED  # The language calls it where no word shows that.
             else:

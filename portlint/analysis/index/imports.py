@@ -53,6 +53,8 @@ class Naming(ABC):
     """The built-in functions that give a module's names as a mapping."""
     all_fields: tuple[str, ...] = ()
     """The attributes and methods by which an object gives all its fields at once."""
+    frameworks_methods: frozenset[str] = frozenset()
+    """Calls, as the source spells them, that are a framework's whatever the project defines."""
     all_arguments = ""
     """The name by which a function has its arguments, whatever its parameters."""
 

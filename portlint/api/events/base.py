@@ -32,6 +32,10 @@ class Event:
 
         return Project(self._evaluator)
 
+    @property
+    def is_python(self) -> bool:
+        return not self._evaluator.language(self._frame).keys_are_attributes
+
     def outside(self, name: str) -> Value:
         """For a model: the outside thing of that name."""
         return Value(self._evaluator, self._frame, (ExternalRef(name),))

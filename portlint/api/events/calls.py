@@ -8,16 +8,20 @@ from typing import TYPE_CHECKING
 
 from portlint.analysis.evaluate.calls import foreign, scope_of
 from portlint.analysis.values.atoms import (
+    UNKNOWN,
     Collection,
     ExternalRef,
     Function,
     Invocation,
     Table,
+    derived,
     fixed,
 )
 from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.text import Text
+from portlint.api.data_files import DataFile
 from portlint.api.events.base import Event, Expression
+from portlint.api.packages import unknown_node_package, unknown_python_package
 from portlint.api.value import Value, atoms_of
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
@@ -53,6 +57,14 @@ class Call(Expression):
     def name(self) -> str:
         """The outside function's dotted name, whatever it is called here; else empty."""
         return next(iter(self.callee.names()), "")
+
+    @property
+    def unknown_package(self) -> str | None:
+        """The third-party package that the callee comes from, if nothing is known about it."""
+        name, knows = self.name.partition("(")[0], self._evaluator.models.knows
+        if not self.is_python:
+            return unknown_node_package(name.partition(".")[0], knows)
+        return unknown_python_package(name, knows) if "." in name else None
 
     @property
     def spelling(self) -> str:
@@ -148,6 +160,12 @@ class Call(Expression):
     def copy_of(self, mapping: Value) -> Value:
         """For a model: a new mapping that starts with the other's entries."""
         return Value(self._evaluator, self._frame, (Table(((None, fixed(*mapping.atoms)),)),))
+
+    def data(self, file: DataFile, otherwise: Value) -> Value:
+        """For a model: what a data file holds. `otherwise` stands for what it leaves open."""
+        values = file.values(lambda: derived(otherwise.atoms[0]) if otherwise.atoms else UNKNOWN)
+        parsed = self._evaluator.aliasing.parsed(values, self._node, self._frame)
+        return Value(self._evaluator, self._frame, parsed)
 
     def sequence(self, *items: Text | Value, exact: bool = True) -> Value:
         """For a model: a list. If not `exact`, each item stands for any number of them."""

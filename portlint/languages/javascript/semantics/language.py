@@ -101,6 +101,11 @@ class JavaScript(Language):
     operators = MappingProxyType({"missing attribute": PROXY_GET, "item": PROXY_GET})
     always_tracked = frozenset({IMPORT_META, *_ALIAS_GLOBALS})
     keys_are_attributes = True
+    frameworks_methods = frozenset(
+        f"{response}.{method}"
+        for response in ("res", "reply")
+        for method in ("attachment", "cookie", "download", "redirect", "sendFile", "sendStatus")
+    )
     container_changers = MUTATORS
     all_arguments = "arguments"
 

@@ -80,13 +80,18 @@ def get_on_unknown(
         return None
     named = [value for keyword, value in node.keywords if keyword in ("default", "fallback")]
     for default in named or node.arguments[1:2]:
-        written = nodes[default]
-        if not isinstance(written, ir.Constant) or not isinstance(written.value, str):
+        if not isinstance(nodes[default], (ir.Constant, ir.Global)):
             continue
+        values = evaluator.evaluate(default, call.frame)
+        texts = [each for each in values if type(each) is Text and each.literal is not None]
         # In configparser's `get(section, key)` the second argument is no default. So take a
         # positional one for a default only if it looks like a host or a path.
-        if named or _ADDRESS.search(written.value):
-            return derived(base) + evaluator.evaluate(default, call.frame)
+        if texts and (named or any(_ADDRESS.search(each.skeleton) for each in texts)):
+            # A shared constant is reported where it is used, since it is only one possibility.
+            is_shared = type(nodes[default]) is ir.Global
+            return derived(base) + (
+                tuple(Text.of(t.skeleton) for t in texts) if is_shared else values
+            )
     return None
 
 

@@ -217,6 +217,10 @@ class Python(Language):
             return None
         if method := pathlib.METHODS.get(name):
             return pathlib.call(evaluator, method, call.arguments, pathlib.as_path(text))
+        if text.is_path and name in ("open", "read_text", "read_bytes"):
+            # The same as `open(path)`, so that a model of a parser can tell which file it reads.
+            opening = call._replace(arguments=Arguments((fixed(text),)))
+            return (ExternalRef("open()", ExternalRef("open"), opening),)
         return None if text.is_path else strings.call_method(evaluator, text, name, call.arguments)
 
     def attribute(self, evaluator: Evaluator, base: Atom, name: str) -> Values | None:
