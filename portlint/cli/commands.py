@@ -14,6 +14,7 @@ COMMANDS = {
     "scan": "list what the code assumes about its machine",
     "init": "write a first contract that the code passes",
     "update": "add missing entries to the contract, and drop unused ones",
+    "inspect": "find the hosts, variables and paths of dependencies",
     "why": "show every place that needs a value",
     "rules": "list the rules, or explain one",
     "diff": "compare the assumptions of two versions",

@@ -46,7 +46,7 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--no-cache", action="store_true", help="neither read nor write the cache")
     add("--cache-dir", type=Path, metavar="FOLDER", help="keep the cache here")
-    add("-j", "--jobs", type=_positive, metavar="N", help="use at most N worker processes")
+    add("-j", "--jobs", type=positive, metavar="N", help="use at most N worker processes")
     add("--exhaustive", action="store_true", help="analyse every line: slower, the same result")
 
 
@@ -85,7 +85,7 @@ def _overrides(text: str) -> list[Override]:
     return overrides
 
 
-def _positive(text: str) -> int:
+def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError("expected a whole number, 1 or more")
     return int(text)

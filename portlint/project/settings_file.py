@@ -37,12 +37,12 @@ def has_settings(tree: Tree, folder: Path) -> bool:
 def _open(tree: Tree, folder: Path) -> SettingsTable | None:
     own, shared = folder / "portlint.toml", folder / "pyproject.toml"
     if tree.exists(own.as_posix()):
-        text = _read(tree, own)
-        table = _parse(own, text)
+        text = read_text(tree, own)
+        table = parse_toml(own, text)
         # A table moved over from pyproject.toml often keeps its header.
         return SettingsTable(own, text, _tool_table(table) if list(table) == ["tool"] else table)
-    if tree.exists(shared.as_posix()) and "portlint" in (text := _read(tree, shared)):
-        table = _tool_table(_parse(shared, text))
+    if tree.exists(shared.as_posix()) and "portlint" in (text := read_text(tree, shared)):
+        table = _tool_table(parse_toml(shared, text))
         return None if table is None else SettingsTable(shared, text, table)
     return None
 
@@ -52,7 +52,7 @@ def _tool_table(document: Mapping[str, Any]) -> Any:
     return tool.get("portlint") if isinstance(tool, dict) else None
 
 
-def _read(tree: Tree, file: Path) -> str:
+def read_text(tree: Tree, file: Path) -> str:
     try:
         content = tree.read(file.as_posix(), _MAX_BYTES)
     except OSError as error:
@@ -60,7 +60,7 @@ def _read(tree: Tree, file: Path) -> str:
     return decode_text(content, relative(file, "."))
 
 
-def _parse(file: Path, text: str) -> dict[str, Any]:
+def parse_toml(file: Path, text: str) -> dict[str, Any]:
     import tomli
 
     try:

@@ -21,7 +21,7 @@ _IDLE_FILE = re.compile(
     r"(?i).*\.(?:md|mdx|rst|adoc|pdf|ipynb|log|sarif|lock|po|pot|mo|css|scss|less|html|map|d\.ts"
     r"|csv|tsv|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|otf|eot|mp[34]|wav|webm|zip|gz|xz|pyc)"
     r"|(?:readme|changelog|changes|history|news|contributing|licen[sc]e|notice)(?:\.txt)?"
-    r"|codeowners|manifest\.in|.*-lock\.(?:json|yaml)|runtime\.contract\.json|portlint\.toml"
+    r"|codeowners|manifest\.in|.*-lock\.(?:json|yaml)|runtime\.contract\.json|portlint[\w.]*\.toml"
     r"|\.(?:gitlab-ci|travis|drone|pre-commit-\w+|readthedocs|codecov)\.ya?ml|jenkinsfile"
     r"|(?:azure|bitbucket)-pipelines\.ya?ml|.*\.\w*ignore|\.git(?:attributes|modules)?"
     r"|\.(?:editorconfig|coveragerc|flake8|pylintrc|(?:eslint|prettier|oxlint|babel)rc.*)"

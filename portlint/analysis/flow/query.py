@@ -392,7 +392,7 @@ class Flow:
         return max(outcomes)
 
     def _in_record(self, cls: Place, field: str, call: NodeId, point: Point) -> Outcome:
-        """If the record itself is followed, no other object's field of that name is taken for it."""
+        """If the record itself is followed, another object's field of that name does not count."""
         if not self._follows_holders:
             return self._in_attribute(field, cls, point)
         path = (_field(point.code, field), *point.path)

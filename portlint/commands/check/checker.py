@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from portlint.commands.check.inspected import Inspected, outdated, read_inspected, with_inspected
 from portlint.commands.check.past import GitPast
 from portlint.commands.check.request import Request
 from portlint.commands.check.secrets import Marks
@@ -14,7 +15,7 @@ from portlint.judge import Severities, Surroundings, Verdict, judge
 from portlint.model.decoding import decode_text
 from portlint.model.deployment import Deployment, Starts
 from portlint.model.errors import PortlintError
-from portlint.model.records import Inventory, Unreadable
+from portlint.model.records import Inventory, Step, Unreadable
 from portlint.model.results import Diagnostic
 from portlint.model.spelling import first_few
 from portlint.project import CONTRACT_NAME, Override, ProjectFolder, relative
@@ -33,13 +34,16 @@ class Job(NamedTuple):
     deployment: Deployment | None
     """None if there is no source."""
     unlistable: tuple[Unreadable, ...]
+    inspected: Inspected
+    outdated: tuple[Step, ...]
 
     def run(
         self, analyse: Callable[[Sources, Knowledge, Options], Inventory], options: Options
     ) -> Inventory:
         found = Inventory((), (), (), ())
         if self.deployment:
-            found = self.deployment.added_to(analyse(self.sources, self.knowledge, options))
+            found = with_inspected(analyse(self.sources, self.knowledge, options), self.inspected)
+            found = self.deployment.added_to(found)._replace(outdated=self.outdated)
         return found._replace(unreadable=tuple(sorted(found.unreadable + self.unlistable)))
 
 
@@ -87,7 +91,9 @@ class Checker(NamedTuple):
         sources = project.sources()._replace(
             starts=starts, unscanned=partial(unscanned_of, project)
         )
-        return Job(sources, knowledge, deployment, project.files.unlistable)
+        inspected = read_inspected(project)
+        stale = tuple(outdated(project, inspected).values())
+        return Job(sources, knowledge, deployment, project.files.unlistable, inspected, stale)
 
     def judge(
         self,

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from portlint.commands.gate.documents import BadJson, member, parse_object
 from portlint.commands.gate.files import read_text
 from portlint.commands.triage.audit import AMBIGUOUS_RULES, Audit
-from portlint.commands.update.atomic import write_atomically
 from portlint.model.errors import PortlintError
 from portlint.model.results import RuleInfo
+from portlint.project.atomic import write_atomically
 from portlint.report.safe import dump_json
 
 _FORMAT = "portlint-triage"

@@ -20,7 +20,6 @@ from portlint.commands.check.checker import (
 from portlint.commands.check.remarks import left_out, unused_withheld
 from portlint.commands.check.request import Request
 from portlint.commands.check.targets import Failure, find_targets
-from portlint.commands.update.atomic import write_atomically
 from portlint.commands.update.conflict import read_settled
 from portlint.commands.update.excludes import exclusion
 from portlint.commands.update.history import History
@@ -53,6 +52,7 @@ from portlint.project import (
     open_project,
     relative,
 )
+from portlint.project.atomic import write_atomically
 from portlint.project.git import GitError, list_files
 
 _BLANK = '{\n  "env": [],\n  "hosts": [],\n  "writes": []\n}\n'

@@ -1,0 +1,1 @@
+"""`portlint inspect`: what dependencies do, read from their installed source."""
