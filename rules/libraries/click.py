@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from portlint.api import Call, Definition, Found, Site, Text, Value, on_call, result_of
+from portlint.api import Call, Definition, Found, Site, Text, Value, inputs, on_call, result_of
 
 from ..env import reads
 from ..fs.writes import may_write, paths_in, write
@@ -13,6 +13,8 @@ _PARAMETERS = ("option", "argument", "Option", "Argument", "password_option", "c
 _DROPPED_SUFFIX = re.compile(r"_(?:command|cmd|group|grp)$")
 """click leaves it out of the name that it gives a command."""
 _DEEPEST_GROUP = 6
+
+typer_parameters = inputs("typer.Option", "typer.Argument")
 
 
 @on_call(*(f"{library}.{name}" for library in _CLICKS for name in _PARAMETERS))
