@@ -21,6 +21,7 @@ MODULES = {
     "libraries.fastapi": "FastAPI",
     "libraries.login": "Flask-Dance, and the providers of allauth and social-auth",
     "libraries.azure": "Azure's connection strings",
+    "libraries.dnspython": "dnspython's `nameservers`",
     "libraries.numba": "Compiled code's cache",
     "libraries.platformdirs": "Standard folders, as on Linux",
     "libraries.ai_sdk": "Node: the AI SDK's providers",
@@ -103,8 +104,12 @@ def groups():
 
 
 def without_effects():
-    names = quoted(builtin_files()["packages.toml"]["packages"]["no-effects"])
-    return f"## Packages with no effects\n\n`scan` does not name these as unknown: {names}.\n"
+    tables = builtin_files()["packages.toml"]
+    python, node = (quoted(tables[name]["no-effects"]) for name in ("packages", "node-packages"))
+    return (
+        "## Packages with no effects\n\nThese do not count as unknown.\n\n"
+        f"| Language | Packages |\n|---|---|\n| Python | {python} |\n| Node.js | {node} |\n"
+    )
 
 
 def summary(table):
