@@ -11,12 +11,7 @@ from .addresses import hosts_in, name_of, named_host, urls_in
 from .destinations import named_connections
 from .fate import library_arguments
 
-_BUILDERS = (
-    "yarl.URL.build",
-    "httpx.URL",
-    "pydantic_core.MultiHostUrl.build",
-    *(f"pydantic.{kind}Dsn.build" for kind in ("Postgres", "MySQL", "Redis", "Mongo", "Amqp")),
-)
+_BUILDERS = ("yarl.URL.build", "httpx.URL")
 
 _PRIVATE = re.compile(r"((?:10\.\d+|172\.(?:1[6-9]|2\d|3[01])|192\.168)\.\d+\.[1-9]\d*)(?::\d+)?")
 _BARE_HOST = re.compile(r"((?:[a-z][a-z0-9-]*\.){2,}(?:com|org|net|io|internal|local))(?::\d+)?")

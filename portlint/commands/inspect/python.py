@@ -75,7 +75,7 @@ class PythonNarrowing(Narrowing):
         """Of a large package, only the files that spell an address or use a watched library.
 
         A generated client has thousands of others, which only pass its one request their own paths.
-        Without them a wrapper has fewer callers, and so reports an unknown in place of their values.
+        Without them a wrapper has no callers, and reports an unknown in place of their values.
         """
         if len(self.files) <= _FEW_FILES:
             return super().to_analyse()
