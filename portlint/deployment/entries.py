@@ -77,7 +77,8 @@ class Entries:
             ending = "/" + "/".join(normpath(index).split("/")[-2:])
             alike = (p for p in self.named(index) if may_be_any_folder or f"/{p}".endswith(ending))
             found.append(closest(index, alike))
-        return next(filter(None, found), [])
+        # A workspace package's `index.js` must not pass for the project's own `index.ts`.
+        return min(filter(None, found), key=lambda paths: paths[0].startswith("../"), default=[])
 
     def named(self, path: str) -> list[str]:
         """The source files whose name is that of the path's last part."""
@@ -98,5 +99,5 @@ def closest(wanted: str, paths: Iterable[str], *, whole: bool = False) -> list[s
         shared = next((i for i, (a, b) in enumerate(pairs) if a != b), len(pairs))
         is_enough = shared == len(names) if whole else shared == len(pairs) or wanted[0] in "/*$"
         if shared and is_enough:
-            ranked[-shared, len(own)].append(path)
+            ranked[-shared, own[0] == "..", len(own)].append(path)
     return ranked[min(ranked)] if ranked else []

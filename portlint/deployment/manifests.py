@@ -43,48 +43,48 @@ class Manifests:
 
     @property
     def names(self) -> list[str]:
-        tables = (self._package, _at(self._pyproject, "project"), self._poetry)
-        return [name for table in tables for name in _strings(_at(table, "name"))]
+        tables = (self._package, at(self._pyproject, "project"), self._poetry)
+        return [name for table in tables for name in strings(at(table, "name"))]
 
     @property
     def scripts(self) -> Mapping[str, str]:
         """What `npm run` runs."""
-        return _table(_at(self._package, "scripts"))
+        return _table(at(self._package, "scripts"))
 
     @property
     def programs(self) -> Mapping[str, str]:
         """The commands that installing the project gives, each with its module or file."""
-        binaries = _at(self._package, "bin")
+        binaries = at(self._package, "bin")
         named = dict.fromkeys(self.names, binaries) if isinstance(binaries, str) else binaries
-        tables = (named, _at(self._pyproject, "project", "scripts"), _at(self._poetry, "scripts"))
+        tables = (named, at(self._pyproject, "project", "scripts"), at(self._poetry, "scripts"))
         return {name: target for table in tables for name, target in _table(table).items()}
 
     @property
     def exported(self) -> list[str]:
         """The files and modules that other programs load."""
-        plugins = _at(self._pyproject, "project", "entry-points"), _at(self._poetry, "plugins")
-        exports = (_at(self._package, key) for key in ("main", "module", "exports"))
-        return list(_strings([*plugins, *exports]))
+        plugins = at(self._pyproject, "project", "entry-points"), at(self._poetry, "plugins")
+        exports = (at(self._package, key) for key in ("main", "module", "exports"))
+        return list(strings([*plugins, *exports]))
 
     @property
     def dependencies(self) -> list[str]:
-        project = _at(self._pyproject, "project")
-        listed = _strings([_at(project, "dependencies"), _at(project, "optional-dependencies")])
-        tables = [_at(self._package, key) for key in ("dependencies", "devDependencies")]
-        tables.append(_at(self._poetry, "dependencies"))
+        project = at(self._pyproject, "project")
+        listed = strings([at(project, "dependencies"), at(project, "optional-dependencies")])
+        tables = [at(self._package, key) for key in ("dependencies", "devDependencies")]
+        tables.append(at(self._poetry, "dependencies"))
         keys = (name for table in tables if isinstance(table, dict) for name in table)
         return [*requirements("\n".join(listed)), *keys]
 
     @property
     def _poetry(self) -> Any:
-        return _at(self._pyproject, "tool", "poetry")
+        return at(self._pyproject, "tool", "poetry")
 
 
 def requirements(text: str) -> list[str]:
     return _REQUIREMENT.findall(text)
 
 
-def _at(table: Any, *keys: str) -> Any:
+def at(table: Any, *keys: str) -> Any:
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
     return table
@@ -95,9 +95,9 @@ def _table(value: Any) -> dict[str, str]:
     return {key: text for key, text in pairs if isinstance(text, str)}
 
 
-def _strings(value: Any) -> Iterator[str]:
+def strings(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, list | dict):
         for each in value.values() if isinstance(value, dict) else value:
-            yield from _strings(each)
+            yield from strings(each)

@@ -12,6 +12,7 @@ from portlint.model.spelling import counted, first_few
 from portlint.model.suffixes import is_node_script
 from portlint.project import names
 from portlint.project.front_ends import browser_files
+from portlint.project.packages import Packages
 from portlint.project.partial import REFUSED, SPARSE
 from portlint.project.settings import Settings
 from portlint.project.tree import Tree, join, relative
@@ -23,7 +24,7 @@ class Files(NamedTuple):
 
     paths: tuple[str, ...]
     reserve: tuple[str, ...]
-    """Left out by default, unless scanned code imports them or a start command runs them."""
+    """Scanned only if imported, or run by a start command: tests, workspace packages and such."""
     nested: tuple[str, ...]
     """Folders with a contract of their own."""
     unlistable: tuple[Unreadable, ...]
@@ -53,7 +54,11 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
     for root in _linked_roots(tree, folder, walk.linked):
         walk.add_root(root.as_posix(), relative(root, folder))
     base = folder.as_posix()
-    sources = _once_each(tree, base, _with_scripts(tree, base, walk.candidates))
+    packages = Packages(tree, folder, settings, walk)
+    walk.unlistable |= packages.unreadable
+    sources = _once_each(
+        tree, base, _with_scripts(tree, base, walk.candidates + packages.candidates)
+    )
     chosen = [each for each in sources if each.language in (settings.languages or [each.language])]
     left_out = sum(not each.reserve for each in sources) - sum(not each.reserve for each in chosen)
     browser = set() if settings.languages else _browser_code(tree, base, chosen)
@@ -69,7 +74,10 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
         reserve=reserve,
         nested=tuple(sorted(walk.nested)),
         unlistable=tuple(sorted({*walk.unlistable, *(_gap(tree, base, each) for each in absent)})),
-        remarks=tuple(_remarks(tree, walk, settings, left_out, vendored, sorted(bundles))),
+        remarks=(
+            *_remarks(tree, walk, settings, left_out, vendored, sorted(bundles)),
+            *dict.fromkeys(packages.remarks),
+        ),
         absent_projects=tuple(sorted(walk.absent_projects)),
         is_guessed=walk.guessed_ignores,
         others=tuple(sorted({*walk.others, *(each.path for each in walk.candidates)})),

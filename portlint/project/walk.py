@@ -6,6 +6,7 @@ from typing import NamedTuple
 from portlint.deployment.names import kind_of
 from portlint.model.records import Site, Unreadable
 from portlint.project import names
+from portlint.project.declarations import is_manifest
 from portlint.project.partial import LeftOut
 from portlint.project.patterns import Patterns, read_gitignore
 from portlint.project.settings import Settings
@@ -43,6 +44,8 @@ class Walk:
         self.candidates: list[Candidate] = []
         self.others: list[str] = []
         """Deployment files and configuration."""
+        self.manifests: list[str] = []
+        """The files that list a package's dependencies."""
         self.nested: set[str] = set()
         self.absent_projects: set[str] = set()
         self.linked: set[str] = set()
@@ -53,13 +56,14 @@ class Walk:
         self.guessed_ignores = False
         """Whether .gitignore files left something out with no git to say if it is tracked."""
 
-    def add_root(self, absolute: str, path: str) -> None:
-        """A root is scanned whatever its name."""
+    def add_root(self, absolute: str, path: str, ignored: frozenset[str] | None = None) -> None:
+        """A root is scanned whatever its name. `ignored` is what git ignores, if that is known."""
         if not self._tree.is_folder(absolute):
             self.candidates.append(Candidate(path, names.language_of(path), False, False))
             return
         prefix = "" if path == "." else f"{path}/"
-        pending = [_Place(absolute, prefix, True, False, self._tree.ignored(absolute), ())]
+        ignored = self._tree.ignored(absolute) if ignored is None else ignored
+        pending = [_Place(absolute, prefix, True, False, ignored, ())]
         while pending:  # not recursive: folders may nest deeper than Python's stack
             pending += self._visit(pending.pop())
 
@@ -128,18 +132,22 @@ class Walk:
     def _meet_file(self, place: _Place, name: str, is_link: bool) -> None:
         language = names.language_of(name)
         is_notebook = name.endswith(".ipynb")
-        is_other = language is None and kind_of(name) is not None
-        if language is None and (place.reserve or ("." in name and not (is_notebook or is_other))):
-            return
         path = place.prefix + name
+        is_other = language is None and kind_of(name) is not None
+        is_listing = language is None and is_manifest(path)
+        is_wanted = is_notebook or is_other or is_listing or "." not in name
+        if language is None and (place.reserve or not is_wanted):
+            return
         excluded = self._settings.excludes.verdict(path)
         if excluded or self._is_ignored(place, name, path):
             return
+        if is_listing:
+            self.manifests.append(path)
         if is_notebook:
             self.notebooks.add(path)
         elif is_other:
             self.others.append(path)
-        else:
+        elif not is_listing:
             reserve = self._by_default(excluded, place, names.is_reserve_file(name))
             self.candidates.append(Candidate(path, language, reserve, is_link))
 

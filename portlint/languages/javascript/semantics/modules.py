@@ -1,11 +1,13 @@
 """Finds the first-party file that an import names, as Node and TypeScript would."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from posixpath import dirname, join, normpath, splitext
 from typing import Any, NamedTuple
 
 from portlint.languages.javascript.manifests import ManifestReader, strings, upwards
+from portlint.model.packages import NPM_DEPENDENCIES, folder_in
 
 BUILT_IN = frozenset(
     """assert async_hooks buffer child_process cluster console constants crypto dgram
@@ -23,6 +25,11 @@ _FRAMEWORK_ALIASES = {
 """Frameworks put these aliases in a generated tsconfig.json, which is not in the repository."""
 _LONGEST_EXTENDS = 8
 _DEEPEST_WORKSPACE = 3
+_BUILT = re.compile(
+    r"[^/]+/(?:(?:esm?|[cm]js|commonjs|node|src)/)?(.+?)(?:\.(?:esm?|cjs))?\.[cm]?js"
+)
+"""A build's output, such as `dist/esm/a/b.mjs`. Its source is `a/b` in some folder."""
+_NOT_FOR_A_SERVER = ("browser", "react-native", "types")
 
 
 class _Aliases(NamedTuple):
@@ -67,12 +74,36 @@ class ModuleResolver:
         for framework in self.manifests.tools(folder) & _FRAMEWORK_ALIASES.keys():
             targets = list(_mapped(_FRAMEWORK_ALIASES[framework], module))
             yield from (join(above, target) for above in upwards(folder) for target in targets)
-        for name, package in self._workspaces.items():
-            if f"{module}/".startswith(f"{name}/"):
-                inner = "." + module.removeprefix(name)
-                exports = self._json(join(package, "package.json")).get("exports")
-                yield from (join(package, target) for target in _mapped(exports, inner))
-                yield from (join(package, inner), join(package, "src", inner))
+        name = "/".join(module.split("/")[: 1 + module.startswith("@")])
+        if (package := self._package(folder, name)) is not None:
+            inner = "." + module.removeprefix(name)
+            yield from (join(package, each) for each in self._exported(package, inner))
+
+    def _package(self, folder: str, name: str) -> str | None:
+        """The folder of a first-party package, which the importer may know by another name."""
+        for above in upwards(folder):
+            manifest = self._json(join(above, "package.json"))
+            for table in filter(None, map(manifest.get, NPM_DEPENDENCIES)):
+                version = table.get(name) if isinstance(table, dict) else None
+                if path := folder_in(version):
+                    return normpath(join(above, path))
+                if alias := re.match(r"workspace:(.+)@", str(version)):
+                    return self._workspaces.get(alias[1])
+        return self._workspaces.get(name)
+
+    def _exported(self, package: str, inner: str) -> Iterator[str]:
+        """What the manifest names; failing that, the source that this would be built from."""
+        manifest = self._json(join(package, "package.json"))
+        exports = manifest.get("exports")
+        if not (isinstance(exports, dict) and any(key.startswith(".") for key in exports)):
+            exports = {".": exports}
+        targets = list(_mapped(exports, inner))
+        targets += strings([manifest.get("main"), manifest.get("module")]) if inner == "." else ()
+        yield from (*targets, inner)
+        for target in (*targets, inner, f"{inner}.js"):
+            if built := _BUILT.fullmatch(normpath(target)):
+                yield from (join(folder, built[1]) for folder in ("src", "source", "lib", ""))
+        yield join("src", inner)
 
     def _file_at(self, path: str) -> str | None:
         path = normpath(path)
@@ -98,16 +129,21 @@ class ModuleResolver:
 
     @cached_property
     def _workspaces(self) -> dict[str, str]:
-        """The folder of each package inside the project."""
-        shallow = (f for f in sorted(self._folders) if f and f.count("/") < _DEEPEST_WORKSPACE)
-        named = (
-            (self._json(join(folder, "package.json")).get("name"), folder) for folder in shallow
+        """The folder of each package inside the project, or among the files that it shares."""
+        own = self._json("package.json")
+        is_root = "workspaces" in own or self.manifests.exists("pnpm-workspace.yaml")
+        folders = (
+            folder
+            for folder in sorted(self._folders, key=lambda each: (-each.count("/"), each))
+            if is_root or folder.startswith("..") or folder.count("/") < _DEEPEST_WORKSPACE
         )
-        declared = self._json("package.json").get("dependencies")
+        named = ((self._json(join(f, "package.json")).get("name"), f) for f in folders if f)
+        declared = None if is_root else own.get("dependencies")
         return {
             name: folder
             for name, folder in named
-            if isinstance(name, str) and not _is_from_a_registry(declared, name)
+            if isinstance(name, str)
+            if folder.startswith("..") or not _is_from_a_registry(declared, name)
         }
 
     def _nearest_aliases(self, folder: str) -> _Aliases:
@@ -146,10 +182,18 @@ def _is_from_a_registry(dependencies: object, name: str) -> bool:
 def _mapped(patterns: object, module: str) -> Iterator[str]:
     """The targets of the patterns that match, the most exact first."""
     if not isinstance(patterns, Mapping):
-        yield from strings(patterns) if module == "." else ()
         return
     for pattern in sorted(patterns, key=lambda each: ("*" in each, -each.find("*"))):
         before, star, after = pattern.partition("*")
         if module == pattern or (star and module.startswith(before) and module.endswith(after)):
             middle = module[len(before) : len(module) - len(after)]
-            yield from (target.replace("*", middle) for target in strings(patterns[pattern]))
+            yield from (target.replace("*", middle) for target in _targets(patterns[pattern]))
+
+
+def _targets(value: object) -> Iterator[str]:
+    """Those under the conditions that a server can meet come first."""
+    if isinstance(value, dict):
+        for condition in sorted(value, key=_NOT_FOR_A_SERVER.__contains__):
+            yield from _targets(value[condition])
+    else:
+        yield from strings(value)

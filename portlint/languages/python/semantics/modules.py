@@ -66,8 +66,11 @@ class ModuleResolver:
             if in_package and f"{folder}/".startswith(join(root, top, "")) and not is_dotted:
                 continue  # `import onnx`, inside `app/onnx/`
             if is_above or not in_package:
-                is_likely = is_above or is_package or root.startswith("..")
-                shared = -1 if root.startswith("..") else len(root and commonpath([root, folder]))
+                is_likely, shared = is_above or is_package, len(root and commonpath([root, folder]))
+                if root.startswith(".."):
+                    # `../log` is a plain folder, and must not hide the package `../log/src/log`.
+                    is_likely = is_package or join(root, f"{top}.py") in self._files
+                    shared = -1 - root.count("/")
                 ranked.append((not is_likely, in_package, -shared, not is_above, root))
         return [root for *_, root in sorted(ranked)]
 
@@ -81,7 +84,14 @@ class ModuleResolver:
     def submodule(self, module: str, name: str) -> str | None:
         if module in self._files and basename(module) != _INIT:
             return None
-        return self._at(normpath(join(dirname(module) if module in self._files else module, name)))
+        if module in self._files:
+            return self._at(normpath(join(dirname(module), name)))
+        # Each workspace package may hold a part of one namespace package.
+        top = basename(module)
+        parts = (join(root, top) for root in self._roots.get(top, ()) if root.startswith(".."))
+        return next(
+            filter(None, (self._at(normpath(join(p, name))) for p in (module, *parts))), None
+        )
 
     def name_of(self, path: str) -> str:
         stem = dirname(path) if basename(path) == _INIT else path.removesuffix(".py")
