@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from portlint.deployment.manifests import at, requirements, strings
 from portlint.model.packages import NPM_DEPENDENCIES, folder_in
 
-MANIFESTS = ("package.json", "pyproject.toml", "Pipfile", "requirements.txt")
+PYTHON_MANIFESTS = ("pyproject.toml", "Pipfile", "requirements.txt")
+MANIFESTS = ("package.json", *PYTHON_MANIFESTS)
 MENTIONS_A_PACKAGE = r"(?m)workspace|(?:file|link|portal):|\bpath\W*=|:uri\}|^\s*(?:-[er]|--|\.)"
 """A manifest with no match names no folder, and outside a workspace need not be parsed."""
 
@@ -42,13 +43,10 @@ def parse(path: str, text: str) -> Any:
         import tomli
 
         return tomli.loads(text)
-    if path.endswith(".yaml"):
-        import yaml
+    if path.endswith((".yaml", ".yml")):
+        from portlint.deployment.syntax.yaml import plain
 
-        try:
-            return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-        except yaml.YAMLError as error:
-            raise ValueError from error
+        return plain(path, text)
     return json.loads(text) if path.endswith(".json") else text
 
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from portlint.model.records import Site, Unreadable
 from portlint.model.spelling import first_few
 from portlint.project import declarations, names
-from portlint.project.declarations import MANIFESTS, Dependency
+from portlint.project.declarations import MANIFESTS, PYTHON_MANIFESTS, Dependency
 from portlint.project.members import Members
 from portlint.project.partial import SPARSE
 from portlint.project.settings import Settings
@@ -31,6 +32,9 @@ class Packages:
         self._entered = {folder, *(self._at(folder / each).parent for each in own.manifests)}
         self._imports: dict[str, str] = {}
         """Each import of a package by its name, with a file that has it."""
+        self._imports_in = cache(lambda p: re.findall(_IMPORT, self._members.text(folder / p)))
+        self.needed: set[Path] = set()
+        """The packages that some other depends on."""
         self.candidates: list[Candidate] = []
         self.unreadable: set[Unreadable] = set()
         self.remarks: list[str] = []
@@ -48,7 +52,8 @@ class Packages:
             self.remarks.append(f"no source was found for the workspace's {listing}")
 
     def _at(self, path: Path) -> Path:
-        return Path(self._tree.resolve(path.as_posix()))
+        """With its links followed, since one may lead out of the repository."""
+        return Path(self._tree.resolve(path.as_posix().replace("\0", "?")))
 
     def _follow(self, file: Path) -> None:
         members, is_node = self._members, file.name == "package.json"
@@ -61,6 +66,7 @@ class Packages:
         self._add_manifests(file.parent / each for each in declarations.included(document))
         wanted = list((declarations.of_node if is_node else declarations.of_python)(document))
         if is_node:  # npm and Yarn let a member import any other, whether it declares that or not.
+            # A name that the manifest takes from elsewhere, such as a URL, is no member's.
             elsewhere = {*re.findall(r'"([^"]+)"\s*:', members.text(file))}
             elsewhere -= {each.name for each in wanted}
             local = {*known, *(each.name for each in wanted if each.path or each.is_member)}
@@ -90,12 +96,17 @@ class Packages:
 
     def _follow_path(self, file: Path, path: str, manifest: str) -> None:
         # pip starts a path where it is run, which may be above a list of requirements.
-        starts = [file.parent] if file.name in MANIFESTS[:3] else self._members.upwards(file.parent)
+        starts = (
+            [file.parent]
+            if file.suffix not in (".txt", ".in")
+            else self._members.upwards(file.parent)
+        )
         places = [self._at(each / path.replace("\\", "/")) for each in starts or [file.parent]]
         inside = [each for each in places if each.is_relative_to(self._top)]
         if found := next(filter(self._members.entries, inside), None):
+            self.needed |= {found} - {*file.parents[:2]}
             self._enter(found, manifest)
-        elif places[0] in inside and not places[0].is_relative_to(self._folder):
+        elif places[0] in inside and {self._folder, file.parent}.isdisjoint(places[0].parents):
             self._report(file, path, f"the package at `{path}` was not found")
         else:  # No checkout has what lies outside, and a build may make what is missing inside.
             self.remarks.append(f"the package at `{path}` is not in the repository, nor scanned")
@@ -114,7 +125,10 @@ class Packages:
         # A package that holds the project comes upon the project's own files again.
         own = f"{path}/{relative(self._folder, package)}/"
         found = [
-            each for each in walk.candidates if each.language and not each.path.startswith(own)
+            each
+            for each in walk.candidates
+            if each.language and not each.path.startswith(own)
+            if not each.is_link or self._at(self._folder / each.path).is_relative_to(self._top)
         ]
         self._tree.preload(join(self._folder.as_posix(), each.path) for each in found)
         self.candidates += (each._replace(reserve=True) for each in found)
@@ -126,7 +140,7 @@ class Packages:
                 package / manifest, "", "this workspace package's manifest cannot be parsed"
             )
         else:
-            same_kind = MANIFESTS[:1] if manifest == "package.json" else MANIFESTS[1:]
+            same_kind = [manifest] if manifest == "package.json" else PYTHON_MANIFESTS
             self._add_manifests(package / each for each in same_kind if each in entries)
 
     def _add_manifests(self, files: Iterable[Path]) -> None:
@@ -145,7 +159,7 @@ class Packages:
         ]
         self._tree.preload(join(self._folder.as_posix(), each) for each in paths)
         for path in paths:
-            for module, name in re.findall(_IMPORT, self._members.text(self._folder / path)):
+            for module, name in self._imports_in(path):
                 if name in local:
                     self._imports.setdefault(module, path)
                     yield name

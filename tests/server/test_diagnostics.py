@@ -384,3 +384,16 @@ async def test_a_folders_name_is_decoded_once(scratch, editor, tmp_path_factory,
     shutil.copytree(scratch.folder, editor.folder)
     await editor.start()
     assert await editor.problems() == ["app.py:2 env.static"]
+
+
+async def test_a_workspace_package_is_checked_as_it_is_typed(scratch, editor):
+    scratch.contract("chat")
+    scratch.write("chat/package.json", {"dependencies": {"log": "workspace:*"}})
+    scratch.write("chat/server.js", 'import "log";\n')
+    scratch.write("log/package.json", {"name": "log", "main": "dist/index.js"})
+    scratch.write("log/src/index.ts", "console.log(1);\n")
+    scratch.commit()
+    await editor.start()
+    assert await editor.problems() == []
+    editor.replace("log/src/index.ts", "1", "process.env.LEVEL")
+    assert await editor.problems() == ["log/src/index.ts:1 env.static"]

@@ -71,6 +71,19 @@ def parse(document: Document, text: str | None = None) -> list[Node]:
         raise ParseError(site, f"not valid YAML: {error.reason}") from None
 
 
+def plain(path: str, text: str) -> Any:
+    """The first document as dicts, lists and strings. Raises ValueError."""
+
+    def value(node: Node) -> Any:
+        pairs = {key: value(each) for key, each in node.pairs.items()}
+        return pairs or list(map(value, node.items)) or node.text
+
+    try:
+        return value(next(iter(parse(Document(path, text))), ABSENT))
+    except ParseError as error:
+        raise ValueError(error.reason) from None
+
+
 class _Builder:
     def __init__(self, path: str, events: Iterator[Any]) -> None:
         self._path = path
