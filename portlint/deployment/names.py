@@ -14,7 +14,7 @@ _BY_SUFFIX: dict[str, Kind] = {
     **dict.fromkeys(("yaml", "yml"), "yaml"),
     **dict.fromkeys(("sh", "bash"), "shell"),
     **dict.fromkeys(("cfg", "conf", "ini", "mk", "prisma", "properties"), "configuration"),
-    **dict.fromkeys(("cron", "template", "tmpl", "toml", "tpl"), "configuration"),
+    **dict.fromkeys(("cron", "crontab", "template", "tmpl", "toml", "tpl"), "configuration"),
     "service": "unit",
 }
 _MARK = r"(?:example|sample|template|dist|defaults|tpl|tmpl)"
@@ -54,6 +54,10 @@ _START_SCRIPTS = {
     "docker-entrypoint.sh",
     "docker_entrypoint.sh",
 }
+_CRON_TABLE = (
+    r"(?i)(?:^|/)(?:(?:cron\.d|crontabs)/[^/]+|[^/]+\.cron|(?:[^/]*[._-])?crontab(?:[._-][^/]*)?)$"
+)
+_NO_TABLE = r"(?i)(?:\.(?:md|rst|py|[cm]?[jt]sx?|json|ya?ml|sh|html|png|svg|j2)|/readme|/\.\w+)$"
 
 SHARED_FOLDERS = frozenset(
     {"chart", "charts", "compose", "deploy", "deployment", "deployments", "docker", "helm"}
@@ -89,11 +93,24 @@ def is_start_script(path: str) -> bool:
     return path in _START_SCRIPTS
 
 
+def is_cron_table(path: str) -> bool:
+    """A classic one. Those in YAML are known by their text."""
+    is_named_so = "cron" in path.lower() and re.search(_CRON_TABLE, path)
+    return bool(is_named_so and not re.search(_NO_TABLE, path))
+
+
+def is_job_list(text: bytes) -> bool:
+    """Whether YAML may be yacron's."""
+    has_keys = b"schedule:" in text and b"command:" in text
+    return has_keys and re.search(rb"(?m)^jobs:(?:\s|#.*\n)*[-\[]", text) is not None
+
+
 def may_deploy(path: str, read: Callable[[str], bytes]) -> bool:
     """Whether a file is worth starting the readers for."""
     kind = kind_of(path)
     if kind != "yaml":
-        return kind not in (None, "shell", "configuration") or is_start_script(path)
+        is_run = is_start_script(path) or is_cron_table(path)
+        return is_run or kind not in (None, "shell", "configuration")
     if basename(path) == "Chart.yaml":  # A helper may write all of a template's containers.
         return True
     try:
@@ -101,4 +118,4 @@ def may_deploy(path: str, read: Callable[[str], bytes]) -> bool:
     except OSError:
         return True  # The readers then say why it cannot be read.
     is_compose = b"services:" in content and (b" image:" in content or b" build:" in content)
-    return is_compose or (b"containers" in content and b"kind" in content)
+    return is_compose or is_job_list(content) or (b"containers" in content and b"kind" in content)

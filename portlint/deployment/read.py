@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from portlint.deployment import references
+from portlint.deployment.assembly import assemble
 from portlint.deployment.build_output import BuildOutput
 from portlint.deployment.images import short_name
 from portlint.deployment.names import kind_of
@@ -33,7 +34,10 @@ def read_deployment(layout: Layout) -> Deployment:
     )
     if not any(each.command for each in ownership.ours):
         ownership.sort(list(processes.start_scripts(workspace)))
-    services = tuple(_with_sharing(ownership.ours, ownership.others))
+    scheduled = (
+        assemble(workspace, w, None) for w in processes.cron_tables(workspace, ownership.ours)
+    )
+    services = (*_with_sharing(ownership.ours, ownership.others), *scheduled)
     documented = tuple(samples(workspace))
     files = tuple(sorted({*workspace.used, *workspace.unreadable} - {*layout.sources}))
     # A compose file above the project may also build others, whose faults are theirs.

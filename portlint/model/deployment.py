@@ -63,7 +63,7 @@ class Command(NamedTuple):
 class Service(NamedTuple):
     """One way in which this project is run: a compose service, a container, a unit, an image."""
 
-    platform: Literal["image", "compose", "kubernetes", "systemd", "procfile", "script"]
+    platform: Literal["image", "compose", "kubernetes", "systemd", "procfile", "script", "cron"]
     name: str
     site: Site
     variables: tuple[Variable, ...] = ()

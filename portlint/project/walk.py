@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from portlint.deployment.names import kind_of
+from portlint.deployment.names import is_cron_table, kind_of
 from portlint.model.records import Site, Unreadable
 from portlint.project import names
 from portlint.project.declarations import is_manifest
@@ -133,7 +133,8 @@ class Walk:
         language = names.language_of(name)
         is_notebook = name.endswith(".ipynb")
         path = place.prefix + name
-        is_other = language is None and kind_of(name) is not None
+        # A file with no suffix may be a script, whatever else it is taken for.
+        is_other = language is None and bool(kind_of(name) or ("." in name and is_cron_table(path)))
         is_listing = language is None and is_manifest(path)
         is_wanted = is_notebook or is_other or is_listing or "." not in name
         if language is None and (place.reserve or not is_wanted):

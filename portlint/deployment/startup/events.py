@@ -3,8 +3,10 @@
 In the text of each, a variable of the environment is `${NAME}`, and any other unknown part `*`.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from portlint.deployment.document import Document
 from portlint.model.deployment import Command
 from portlint.model.records import Site
 
@@ -39,4 +41,11 @@ class Leave(NamedTuple):
     pass
 
 
-Event = Read | Export | Redirect | Command | Enter | Leave
+class Job(NamedTuple):
+    """A script that a scheduler runs in a shell of its own, with the variables that it sets."""
+
+    script: Document
+    values: Mapping[str, str]
+
+
+Event = Read | Export | Redirect | Command | Enter | Leave | Job

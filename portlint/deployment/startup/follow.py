@@ -8,7 +8,7 @@ from posixpath import basename, dirname, join, normpath
 from portlint.deployment.document import Document, Excerpt
 from portlint.deployment.manifests import Manifests
 from portlint.deployment.startup import findings, packages, programs
-from portlint.deployment.startup.events import Enter, Event, Export, Leave, Read, Redirect
+from portlint.deployment.startup.events import Enter, Event, Export, Job, Leave, Read, Redirect
 from portlint.deployment.startup.locate import Locator
 from portlint.deployment.startup.programs import Effect
 from portlint.deployment.startup.servers import SERVERS, Server, configuration
@@ -240,6 +240,10 @@ class Follower:
         match event:
             case Command():
                 self._run(event, shell)
+            case Job(script, values):
+                own = Shell()
+                own.variables.values |= {name: (value,) for name, value in values.items()}
+                self._read(script, own)
             case Enter(folder):
                 self._folders.append(self._placed(folder))
             case Leave():

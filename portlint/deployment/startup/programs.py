@@ -46,6 +46,11 @@ def rows() -> Mapping[str, list[Row]]:
     return tomli.loads(Path(__file__).with_name("programs.toml").read_text("utf-8"))
 
 
+def is_listed(program: str) -> bool:
+    names = (_listed(row["name"]) for row in (*rows()["wrapper"], *rows()["program"]))
+    return any(name.split()[0] == program for each in names for name in each)
+
+
 def unwrap(words: Sequence[str]) -> Wrapped | None:
     """The command that `gosu app …` or `uv run …` goes on to run."""
     spelled = [basename(words[0]), *words[1:]]

@@ -2,10 +2,11 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from portlint.deployment.document import Document
+from portlint.deployment.startup import cron
 from portlint.deployment.startup.events import Enter, Event, Export, Leave, Read
 from portlint.deployment.startup.locate import Locator
 from portlint.deployment.startup.programs import operands, option
@@ -19,14 +20,11 @@ from portlint.model.records import Site
 _SUPERVISOR_VARIABLE = re.compile(r"%\(ENV_(\w+)\)[sd]")
 _UWSGI_VARIABLE = re.compile(r"\$\((\w+)\)")
 _PAIR = re.compile(r"(\w+)=(\"[^\"]*\"|'[^']*'|[^,]*)")
-_CRON_JOB = re.compile(
-    r"^[ \t]*(?:@\w+|[\d*]\S*(?:[ \t]+\S+){4}(?:[ \t]+[\d*?]\S*)*)[ \t]+(.+)", re.MULTILINE
-)
 
 
 class Configuration(NamedTuple):
     settings: Sequence[Setting] = ()
-    events: Sequence[Event] = ()
+    events: Iterable[Event] = ()
     includes: Sequence[str] = ()
     """Globs of further files."""
     files: Sequence[str] = ()
@@ -120,12 +118,7 @@ def _uwsgi(document: Document) -> Configuration:
 
 
 def _crontab(document: Document) -> Configuration:
-    events: list[Event] = []
-    for job in _CRON_JOB.finditer(document.text):
-        # In the system's own tables, an account comes before the command.
-        command = re.sub(r"^(?:root|www-data|nobody|app)\s+", "", job[1]).replace("\\%", "%")
-        events.append(Command(("sh", "-c", command), document.site(*job.span(1))))
-    return Configuration(events=events)
+    return Configuration(events=cron.table(document))
 
 
 def _reads(
@@ -191,4 +184,5 @@ SERVERS = {
     "gunicorn.app.wsgiapp": _GUNICORN,
     **dict.fromkeys(("cron", "crond"), _CRON),
     **dict.fromkeys(("crontab", "supercronic"), _CRON_WITH_FILE),
+    "yacron": Server(lambda words: option(words, "-c", "--config"), (), _crontab),
 }
