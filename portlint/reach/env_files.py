@@ -19,8 +19,14 @@ from portlint.ir.operands import spelling
 from portlint.ir.outline import Imported, Unit
 from portlint.model.deployment import EarlyRead
 from portlint.model.records import Site, Step
+from portlint.model.suffixes import JAVASCRIPT_SUFFIXES
 from portlint.reach.conditions import doubt_at
-from portlint.reach.conventions import ENV_FILE_LOADERS, ENV_FILE_MODULES
+from portlint.reach.conventions import (
+    ENV_FILE_LOADERS,
+    ENV_FILE_MODULES,
+    TOOLING_FILE,
+    TOOLING_FOLDER,
+)
 from portlint.reach.modules import Modules
 
 _LOADER_WORDS = {name.rpartition(".")[2] for name in ENV_FILE_LOADERS} - {"config"}
@@ -60,10 +66,29 @@ class EnvFiles:
                 never_load = self._seen
             elif load := self._first_load(entry, set()):
                 last = Step(load.site, "the env file is loaded here")
-                for site, route in self._met:
+                for site, route in self._used_by(entry):
                     if load.is_plain or site.file != load.site.file:
                         found.setdefault(site, EarlyRead(site, (*route, last)))
         return sorted(found.values())
+
+    def _used_by(self, entry: str) -> list[tuple[Site, _Route]]:
+        """The reads that were met, less those whose value a tool's own process has no use for.
+
+        A bundler's configuration often imports one helper from a module of the application. The
+        application's constants in that module are read again when the application runs.
+        """
+        is_tool = ".config." in entry or TOOLING_FILE.search(entry) or TOOLING_FOLDER.search(entry)
+        if not (self._met and is_tool and entry.endswith(JAVASCRIPT_SUFFIXES)):
+            return self._met
+        from portlint.languages.javascript.unused import unused_declarations
+
+        contents = {path: self._modules.content(path) for path in self._modules.closure([entry])}
+        unused = unused_declarations(entry, contents)
+        return [
+            (site, route)
+            for site, route in self._met
+            if not any(u.file == site.file and u[1:3] <= site[1:3] < u[3:] for u in unused)
+        ]
 
     def _first_load(self, entry: str, passed_over: set[object]) -> _Loaded | None:
         self._seen, self._met = passed_over, []
