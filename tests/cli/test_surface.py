@@ -16,7 +16,7 @@ JOB = f"{ANALYSIS} contract fail-on no-network timeout"
 OPTIONS = {
     "check": f"{ANALYSIS} contract fail-on since format output sarif all quiet",
     "scan": f"{ANALYSIS} contract files format output",
-    "init": ANALYSIS,
+    "init": f"{ANALYSIS} each",
     "update": f"{ANALYSIS} contract prune dry-run from",
     "why": f"{ANALYSIS} contract format output",
     "rules": "isolated",

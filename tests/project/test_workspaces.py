@@ -98,7 +98,7 @@ def test_packages_are_followed_through_each_other_and_round_a_circle(scratch):
         "packages/spare/index.js": "",
     }
     write(scratch, NPM | node(dependencies={"wire": "workspace:*"}) | more)
-    assert scratch.check() == (1, [*FOUND[1], "warning source.uncovered packages"])
+    assert scratch.check() == (1, [*FOUND[1], "warning source.uncovered packages/spare"])
     scratch.git("rm", "-r", "packages/spare")
     assert scratch.check() == FOUND
 

@@ -10,7 +10,7 @@ from portlint.project import ProjectFolder, relative
 def find_uncovered(
     root: ProjectFolder, others: Iterable[ProjectFolder]
 ) -> list[tuple[str, tuple[str, ...]]]:
-    """The widest folders of `root` that hold no project, with the files that none scans."""
+    """The widest folders of `root` that hold no project's code, with the files that none scans."""
     shared = {
         posixpath.normpath(f"{prefix}/{path}")
         for project in others
@@ -18,11 +18,12 @@ def find_uncovered(
         for path in (*project.files.paths, *project.files.reserve)
         if path.startswith("../")
     }
-    above_projects = {folder for nested in root.files.nested for folder in _folders(nested)}
+    # Where `packages/log` is a service's own, `packages/spare` is what to name, and not `packages`.
+    taken = {folder for path in (*root.files.nested, *shared) for folder in _folders(path)}
     by_folder: defaultdict[str, list[str]] = defaultdict(list)
     for path in root.files.paths:
         if path not in shared:
-            free = (folder for folder in _folders(path) if folder not in above_projects)
+            free = (folder for folder in _folders(path) if folder not in taken)
             by_folder[next(free, posixpath.dirname(path) or ".")].append(path)
     return [(folder, tuple(paths)) for folder, paths in sorted(by_folder.items())]
 
