@@ -56,8 +56,11 @@ class Scratch:
     def run(self, *args):
         return Outcome(main(args), *self._capsys.readouterr())
 
-    def check(self, *args):
-        """The exit status, and each diagnostic as `severity rule value`."""
+    def check(self, *args, packages=False):
+        """The exit status, and each diagnostic as `severity rule value`.
+
+        Tests import made-up libraries, so the notes about those come only with `packages`.
+        """
         outcome = self.run("check", "--format", "json", *args)
         assert outcome.out, outcome.err
         report = json.loads(outcome.out)
@@ -65,6 +68,7 @@ class Scratch:
             f"{level} {item['rule']} {item['value']}"
             for level in ("error", "warning", "note")
             for item in report[f"{level}s"]
+            if packages or (level, item["rule"]) != ("note", "package.unknown")
         ]
 
     def git(self, *args):

@@ -49,6 +49,7 @@ def run(args: argparse.Namespace) -> int:
         log(f"reading {name} ({number} of {total})", over_bar=bool(request.options.progress))
 
     with options.request_from(args) as request:
+        # portlint: allow fs.write -- the packages' file, here or above
         file, packages = inspect(request, args.packages, args.source, args.timeout, starting)
     if not packages:
         say(["No package is unknown."])

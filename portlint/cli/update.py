@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
     if files := [line for draft in drafts for line in draft.unread]:
         log("\n".join(["error: entries may be missing, and none was pruned there", *files]))
         return 2
-    return int(args.dry_run and any(draft.is_news for draft in drafts))
+    return int(args.dry_run and any(draft.was_stale for draft in drafts))
 
 
 def _changes(draft: Draft) -> Iterator[str]:
@@ -78,7 +78,7 @@ def _described(change: Change) -> str:
         marks = f" ({', '.join(change.marks)})" if change.marks else ""
         return f"{_SIGNS[change.action]} {change.kind} {change.value}{marks}"
     if not change.under:
-        return f"+ {change.kind}, with no blind spot to accept"
+        return f"= {change.kind} {{}}"
     subject = f"{change.kind} {change.under} {change.value}"
     if change.under == PACKAGES or not change.number:
         return f"{'+' if change.number else '-'} {subject}"

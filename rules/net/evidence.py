@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from portlint.api import Literal, Text
 
 from .addresses import Contact, Url
-from .fate import fate_of, is_given_to_a_library
+from .fate import fate_of, is_handed_over
 from .prose import has_other_words, is_for_people, is_run
 from .sinks import Fate, fate_by_name
 
@@ -18,7 +18,7 @@ _IDENTIFIER = re.compile(
 )
 _PATTERN = re.compile(r"^\^|^[^?]*?(?:\\[dws.]|\(\?|\.[*+]|\[\^|\[a-z|\[0-9)")
 """A regular expression. One in a query, as in `?match=.*`, is only sent to the host."""
-_RESERVED = re.compile(r"(?:.*\.)?(?:example\.(?:com|net|org)|example|invalid|test)")
+_RESERVED = re.compile(r"(?:.*\.)?(?:example\.(?:com|net|org)|example)")
 """The names that RFC 2606 keeps for examples."""
 _PLACEHOLDER = re.compile(r"(?:www\.)?example\.\w+")
 
@@ -35,7 +35,7 @@ def classify(literal: Literal, text: Text, url: Url, host: str) -> Verdict:
         return None
     # A library that has no row may be the connecting call, so only `example.com` itself is sure.
     is_example = _RESERVED.fullmatch(host) and (
-        _PLACEHOLDER.fullmatch(host) or not literal.once(is_given_to_a_library)
+        _PLACEHOLDER.fullmatch(host) or not literal.once(is_handed_over)
     )
     return "link" if fate is Fate.LINK or is_example else "unknown", "net.literal"
 

@@ -40,17 +40,19 @@ def fate_of(literal: Literal) -> Fate:
     return fate or Fate.UNKNOWN
 
 
-def library_arguments(literal: Literal) -> Iterator[TrailStep]:
-    """The steps at which the text goes into an outside call that could do anything with it."""
+def handovers(literal: Literal) -> Iterator[TrailStep]:
+    """The steps at which the text is given to outside code that could do anything with it."""
     judge = _Judge(literal)
     for step in literal.trail():
-        call = step.use.call if step.use.kind == "argument" else None
-        if judge.fate_at(step) is Fate.UNKNOWN and call and call.name:
+        if judge.fate_at(step) is Fate.UNKNOWN and step.use.kind in ("argument", "entry"):
             yield step
 
 
-def is_given_to_a_library(literal: Literal) -> bool:
-    return any(library_arguments(literal))
+def is_handed_over(literal: Literal) -> bool:
+    """To a library, or as a whole argument to something that is not known."""
+    return any(
+        not step.keys or (step.use.call and step.use.call.name) for step in handovers(literal)
+    )
 
 
 def _by_name(step: TrailStep, names: Iterable[str]) -> Fate:

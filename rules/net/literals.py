@@ -9,7 +9,7 @@ from ..fs.writes import sqlite_url
 from . import evidence
 from .addresses import hosts_in, name_of, named_host, urls_in
 from .destinations import named_connections
-from .fate import library_arguments
+from .fate import handovers
 
 _BUILDERS = ("yarl.URL.build", "httpx.URL")
 
@@ -63,8 +63,7 @@ def bare_host(literal: Literal) -> Iterator[Found]:
 def _is_given_as_an_address(literal: Literal) -> bool:
     """Of a library that has no row, a keyword or a key still says that it takes an address."""
     return any(
-        _TAKES_AN_ADDRESS.search([step.use.name, *step.keys][-1])
-        for step in library_arguments(literal)
+        _TAKES_AN_ADDRESS.search([step.use.name, *step.keys][-1]) for step in handovers(literal)
     )
 
 

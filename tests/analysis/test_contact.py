@@ -6,7 +6,7 @@ import pytest
 
 from portlint.testing import find, read_cases
 
-URL = '"https://x.example.org/a"'
+URL = '"https://x.vendor.io/a"'
 IMPORTS = """\
 import dataclasses, json, logging, os, requests, sdk, shlex, subprocess
 from django.db import models
@@ -40,7 +40,7 @@ def contacts(source):
     files = read_cases(source)[0].files
     inventory = find({name: IMPORTS * name.endswith(".py") + text for name, text in files.items()})
     assert not inventory.unreadable
-    return {each.contact for each in inventory.findings if each.value == "x.example.org"}
+    return {each.contact for each in inventory.findings if each.value == "x.vendor.io"}
 
 
 @pytest.mark.parametrize("source", SHOWN.values(), ids=SHOWN)
@@ -58,7 +58,7 @@ def test_a_link_that_gains_a_connecting_call_connects():
 
 
 def test_a_host_that_two_urls_share_is_as_doubtful_as_either():
-    source = "H = 'x.example.org'\nprint(f'https://{H}/a')\nsdk.fetch(f'https://{H}/b')"
+    source = "H = 'x.vendor.io'\nprint(f'https://{H}/a')\nsdk.fetch(f'https://{H}/b')"
     assert contacts(source) == {"unknown"}
 
 
@@ -145,12 +145,12 @@ def test_the_end_of_the_route_decides(source):
         "sdk.Client(fully_qualified_namespace=URL)",
         "sdk.Client(url_pattern=URL)",
         "sdk.setup({'support_url': 1, 'contact': {'endpoint': URL}})",
-        "sdk.fetch('https://x.example.org/a?match=.*')",
-        "sdk.go(\"select * from read_parquet('https://x.example.org/a') where a in b\")",
+        "sdk.fetch('https://x.vendor.io/a?match=.*')",
+        "sdk.go(\"select * from read_parquet('https://x.vendor.io/a') where a in b\")",
         "U = URL\nsdk.go(f\"COPY t TO '{U}'\")",
-        "sdk.start('fetcher --from https://x.example.org/a --to here')",
-        "sdk.start('fetcher pull https://x.example.org/a')",
-        "sdk.load('<config><server url=\"https://x.example.org/a\"/></config>')",
+        "sdk.start('fetcher --from https://x.vendor.io/a --to here')",
+        "sdk.start('fetcher pull https://x.vendor.io/a')",
+        "sdk.load('<config><server url=\"https://x.vendor.io/a\"/></config>')",
         "class C:\n    U = URL\nprint(C.U)\nsdk.Client(getattr(C, 'U', None))",
         "class C:\n    u = URL\nprint(C.u)\ndef f(name): sdk.fetch(getattr(C(), name))",
         "class C:\n    u = URL\n    def f(self): print(self.u); sdk.fetch('{0.u}/x'.format(self))",
@@ -161,7 +161,7 @@ def test_the_end_of_the_route_decides(source):
         "sdk.queue.put({'homepage': URL})\ndef work(job): sdk.fetch(job.get('homepage'))",
         "--- a.js\nsdk.on('a', (e) => sdk.fetch(e.homepage));\nsdk.emit('a', { homepage: URL });",
         "U = URL\nprint(U)\nsdk.mirrors.extend([U])",
-        "sdk.load('[remote]\\nserver = https://x.example.org/a')",
+        "sdk.load('[remote]\\nserver = https://x.vendor.io/a')",
     ],
 )
 def test_doubt_is_never_a_link(source):

@@ -15,7 +15,7 @@ def test_init_writes_a_contract_that_check_passes(scratch):
     assert 'extend-exclude = ["/scripts/"]' in scratch.run("init").out
     expected = {"env": ["A", "B"], "hosts": [], "writes": ["./c", "./out/"], "clock": "system"}
     written = (scratch.folder / "runtime.contract.json").read_text()
-    assert written == json.dumps(expected, indent=2) + "\n"
+    assert written == json.dumps(expected | {"unresolved": {}}, indent=2) + "\n"
     assert scratch.check() == (0, [])
     assert scratch.run("init").status == 2
 
@@ -24,7 +24,8 @@ def test_init_writes_a_contract_that_check_passes(scratch):
 def test_update_keeps_the_layout_and_is_idempotent(scratch, encoding):
     scratch.code('os.environ["A"]', 'os.environ["B"]', 'open(sys.argv[1], "w")')
     before = '{\r\n\t"env": [\r\n\t\t"B",\r\n\t\t"OLD"\r\n\t],\r\n\t"writes": ["x"]\r\n}'
-    after = '{\r\n\t"env": [\r\n\t\t"A",\r\n\t\t"B"\r\n\t],\r\n\t"writes": ["<dynamic>"]\r\n}'
+    after = '{\r\n\t"env": [\r\n\t\t"A",\r\n\t\t"B"\r\n\t],\r\n\t"writes": ["<dynamic>"],'
+    after += '\r\n\t"unresolved": {}\r\n}'
     path = scratch.write("runtime.contract.json", before.encode(encoding))
     preview = scratch.run("update", "--prune", "--dry-run")
     assert (preview.status, path.read_bytes()) == (1, before.encode(encoding))

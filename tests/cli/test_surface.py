@@ -18,6 +18,7 @@ OPTIONS = {
     "scan": f"{ANALYSIS} contract files format output",
     "init": f"{ANALYSIS} each",
     "update": f"{ANALYSIS} contract prune dry-run from",
+    "inspect": f"{ANALYSIS} from timeout",
     "why": f"{ANALYSIS} contract format output",
     "rules": "isolated",
     "diff": f"{ANALYSIS} fail-on format output",
@@ -35,19 +36,19 @@ RULES = """
     contract.dev contract.redundant contract.unused deploy.missing deploy.read-only
     deploy.undeclared deploy.undocumented deploy.unread deploy.unreadable env.dump env.dynamic
     env.early env.fallback env.library env.static env.whole
-    fs.dynamic fs.machine-path fs.write net.dynamic net.literal net.mention net.port random.call
-    random.direct source.uncovered source.unreadable"""
+    fs.dynamic fs.machine-path fs.write net.dynamic net.literal net.mention net.port
+    package.outdated package.unknown random.call random.direct source.uncovered source.unreadable"""
 NAMES = {
     portlint: "Diagnostic Finding PortlintError ProjectReport Report check scan",
     testing: "Case check_case find read_cases",
     api: """
-        DYNAMIC ENDLESS HOLE NAME Attribute Binding Call Change ClassEvent Contract Definition
-        Directive Entry Escape Field FieldRead Finding Found Hook Literal Mapping Mount
+        DYNAMIC ENDLESS HOLE NAME Attribute Binding Call Change ClassEvent Contract DataFile
+        Definition Directive Entry Escape Field FieldRead Finding Found Hook Literal Mapping Mount
         PortlintError Problem Project Reference Sample Service Site Step Survey Text TrailStep
-        Undecided Use Value Variable about_entry attribute_of behaves_like comment_for field_of
-        from_rows identifiers inputs on_binding on_call on_class on_escape on_mapping
-        on_method on_reference on_text project_rule result_of rule shared_state transparent
-        undeclared uses""",
+        Undecided Use Value Variable about_entry accepting attribute_of behaves_like comment_for
+        field_of from_rows identifiers inputs on_binding on_call on_class on_escape on_keyword
+        on_mapping on_method on_reference on_text project_rule result_of rule shared_state
+        transparent undeclared uses""",
 }
 PARAMETERS = {
     portlint.check: "paths contract fail_on severity since tracked isolated cache",
@@ -57,7 +58,7 @@ PARAMETERS = {
     "fail_on observed",
     portlint.Finding: "site kind rule value trace required default injected shape "
     "cause contact dev",
-    portlint.Diagnostic: "site rule severity kind value why help trace fix cause",
+    portlint.Diagnostic: "site rule severity kind value why help trace fix cause accepted",
     testing.check_case: "case plugins rows",
     testing.find: "files plugins rows exhaustive jobs cache_dir",
     testing.read_cases: "text",
@@ -66,7 +67,7 @@ JSON_KEYS = """
     version status scanned findings errors warnings notes projects folder contract remarks sizes
     env hosts writes clock random entries values sites unused suppressions file line column
     end_line end_column kind rule value trace note project why help required default injected
-    dev"""
+    dev unresolved"""
 MANUAL = "".join(map(read, PAGES))
 
 

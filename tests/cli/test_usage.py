@@ -44,7 +44,7 @@ def test_rules_lists_a_family(scratch):
 
 def test_update_says_what_settles_the_rest(scratch):
     scratch.code("os.getenv(sys.argv[1])")
-    scratch.contract(writes=["./old/"])
+    scratch.contract(writes=["./old/"], unresolved={})
     left = "`portlint check` shows 1 warning that adding entries cannot settle."
     assert scratch.run("update").out.splitlines()[1:] == [
         "1 entry looks unused; `portlint update --prune` drops what no code still needs.",

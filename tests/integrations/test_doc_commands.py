@@ -18,6 +18,7 @@ from portlint.testing import check_case
 COMMAND_BLOCKS = {
     "README.md": 2,
     "docs/catalogue.md": 1,
+    "docs/dependencies.md": 1,
     "docs/development.md": 2,
     "docs/editors.md": 1,
     "docs/example/README.md": 2,
@@ -108,9 +109,20 @@ def test_cli(scratch):
 
 
 def test_contract(scratch):
-    scratch.write("runtime.contract.json", *snippets("docs/contract.md", "json"))
+    whole, unresolved = snippets("docs/contract.md", "json")
+    scratch.write("runtime.contract.json", unresolved)
+    scratch.code("import chargebee")
+    assert "error package.unknown chargebee" not in scratch.check()[1]
+    scratch.write("runtime.contract.json", whole)
     scratch.code('os.getenv("PORT"), open("tmp/a", "w"), "https://api.example.org"')
     assert scratch.check() == (0, [])
+
+
+def test_dependencies(scratch):
+    scratch.write("portlint.packages.toml", *snippets("docs/dependencies.md", "toml"))
+    scratch.code("from geocoder import Nominatim", "Nominatim()")
+    scratch.contract()
+    assert "+ hosts nominatim.openstreetmap.org" in shell(*snippets("docs/dependencies.md", "sh"))
 
 
 def test_settings(scratch):

@@ -20,7 +20,7 @@ FILES = {
     "my api/app.py": (
         "from env import need\n"
         'PORT = need("PORT")\n'
-        'API = "https://api.example.org/v1"\n'
+        'API = "https://api.vendor.io/v1"\n'
         'open("out/report.txt", "w")\n'
     ),
     "worker/runtime.contract.json": "{}",

@@ -43,6 +43,10 @@ def test_nothing_passes_in_silence(case, scratch):
     warnings = []
     if missed:
         assert scratch.run("init").status == 0
-        warnings = json.loads(scratch.run("check", "--format", "json").out)["warnings"]
+        # With no blind spot accepted, the check is that of the commit which adds the code.
+        contract = json.loads((scratch.folder / "runtime.contract.json").read_text())
+        scratch.write("runtime.contract.json", contract | {"unresolved": {}})
+        report = json.loads(scratch.run("check", "--format", "json").out)
+        warnings = report["errors"] + report["warnings"]
     silent = [label for label in missed if not any(warns_of(w, label, case) for w in warnings)]
     assert not silent, [(each["rule"], each["line"], each.get("cause")) for each in warnings]

@@ -30,6 +30,7 @@ FAILING = [
     ("update", "--dry-run"),
     ("update", "--prune"),
     ("init",),
+    ("inspect",),
 ]
 READS = [
     'a{n} = os.getenv("{name}", "{value}")',

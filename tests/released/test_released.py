@@ -6,6 +6,7 @@ are its output there; the recording's answers came from a script.
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -63,11 +64,20 @@ def test_a_review_has_the_keys_and_verdicts_that_it_had(project, release):
     assert_same(project.run("diff", "HEAD", "--format", "json").out, release / "diff.json")
 
 
+def as_it_was(contract):
+    """The text without the one key that `update` has learnt to write since."""
+    text, count = re.subn(
+        r',\n  "unresolved": \{(?:\}|.*\n  \})', "", contract.read_text(), flags=re.S
+    )
+    assert count == 1
+    return text
+
+
 def test_updating_the_contract_loses_nothing(project):
     path = project.folder / "runtime.contract.json"
     before = path.read_text().splitlines()
     assert project.run("update", "--prune").status == 0
-    assert [line for line in path.read_text().splitlines() if "FORGOTTEN" not in line] == before
+    assert [line for line in as_it_was(path).splitlines() if "FORGOTTEN" not in line] == before
 
 
 def test_a_recording_replays_with_its_audit(scratch, release):
@@ -85,5 +95,5 @@ def test_an_audit_can_still_be_put_to_a_model(project, release):
 @pytest.mark.parametrize("release", [DATA / "7f484cb"])
 def test_a_run_report_adds_the_entries_that_it_did(project, release):
     assert project.run("update", "--from", str(release / "run.json")).status == 0
-    contract = (project.folder / "runtime.contract.json").read_text()
+    contract = as_it_was(project.folder / "runtime.contract.json")
     assert contract == (release / "after-run.contract.json").read_text()

@@ -15,9 +15,9 @@ warning[contract.unused]: nothing reads `OLD`
 help: remove it
 
 runtime.contract.json
-         declared  found  sites  unused  comments
-  env           1      2      4       1         0
-  clock         1      1      1       0         0
+         declared  found  sites  unused  comments  unresolved
+  env           1      2      4       1         0           0
+  clock         1      1      1       0         0           0
   - 2 JavaScript files were left out
 
 Not shown: 1 note (env.whole). Add `--all` to see everything.

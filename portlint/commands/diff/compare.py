@@ -117,6 +117,10 @@ def _remarks(before: Version, after: Version) -> Iterator[str]:
     if pruned := list(pruned_entries(before, after)):
         names = ", ".join(f"`{name}`" for name in pruned)
         yield f"dropped from the contract, and unused before: {names}"
+    old, new = ({each.package for each in v.inventory.packages} for v in (before, after))
+    if new - old and after.contract.unresolved is None:
+        names = ", ".join(f"`{name}`" for name in sorted(new - old))
+        yield f"newly imported, and nothing is known of their hosts, variables or paths: {names}"
     old_plugins, new_plugins = (
         {p.name for p in v.project.settings.plugins} for v in (before, after)
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from portlint.commands.diff.records import VERDICTS, Change, Review
-from portlint.commands.diff.wording import HEADINGS, rows, scope, size_rows, tally, whereabouts
+from portlint.commands.diff.wording import rows, scope, size_table, tally, whereabouts
 from portlint.report.markdown import code, prose
 from portlint.report.safe import without_ci_commands
 
@@ -16,8 +16,9 @@ _WIDEST_ITEM = 100
 
 def render(review: Review) -> str:
     lines = ["## portlint diff", "", f"**{tally(review)}** {prose(scope(review))}", ""]
-    ruler = ("---", *["--:"] * (len(HEADINGS) - 1))
-    lines += [f"| {' | '.join(row)} |" for row in (HEADINGS, ruler, *size_rows(review, "→"))]
+    headings, *sizes = size_table(review, "→")
+    ruler = ("---", *["--:"] * (len(headings) - 1))
+    lines += [f"| {' | '.join(row)} |" for row in (headings, ruler, *sizes)]
     for verdict, changes in groupby(rows(review), lambda change: change.verdict):
         lines += ["", f"### {verdict.capitalize()}: {VERDICTS[verdict]}", ""]
         lines += _bullets([_item(change) for change in changes])

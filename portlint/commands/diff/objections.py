@@ -19,7 +19,7 @@ def objections(before: Version, after: Version, known: Iterable[Change]) -> Iter
     old = old_diagnostics(checker, before.inventory, before.contract, after.contract)
     rows: defaultdict[tuple[Verdict, str, str], list[Diagnostic]] = defaultdict(list)
     for item in new_problems(before.project, old, after.project, after.verdict.diagnostics):
-        if item.rule == "package.unknown" and not item.accepted:
+        if (item.rule, item.severity) == ("package.unknown", "error"):
             rows["undeclared", item.kind, item.value].append(item)
         is_about_code = item.kind in KINDS and item.site.file != after.project.contract
         if not (is_about_code and at_least(item.severity, "warning")):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from portlint.commands.diff.records import VERDICTS, Change, Review
-from portlint.commands.diff.wording import HEADINGS, rows, scope, size_rows, tally, whereabouts
+from portlint.commands.diff.wording import rows, scope, size_table, tally, whereabouts
 from portlint.report.safe import printable, without_ci_commands
 
 WIDTH = 100
@@ -20,7 +20,7 @@ def render(review: Review, width: int = WIDTH) -> str:
 
 def _lines(review: Review, width: int) -> Iterator[str]:
     yield from (*_wrap(scope(review), width, "", ""), "")
-    table = [HEADINGS, *size_rows(review, "->")]
+    table = size_table(review, "->")
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for kind, *cells in table:
         numbers = "".join(cell.rjust(n + 3) for cell, n in zip(cells, widths[1:], strict=True))

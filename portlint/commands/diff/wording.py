@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from portlint.commands.diff.records import Change, Review
 from portlint.model.spelling import counted, first_few
 
-HEADINGS = ("", "entries", "values", "sites", "unused", "suppressions", "unresolved")
+_HEADINGS = ("", "entries", "values", "sites", "unused", "suppressions", "unresolved")
 
 
 def rows(review: Review) -> list[Change]:
@@ -40,11 +40,14 @@ def scope(review: Review) -> str:
     return f"Against {review.base}: {counted(added, 'source line')} added, {removed:,} removed."
 
 
-def size_rows(review: Review, arrow: str) -> list[tuple[str, ...]]:
-    return [
+def size_table(review: Review, arrow: str) -> list[tuple[str, ...]]:
+    """With its headings. The last column is left out while no blind spot is accepted."""
+    rows = [
         (kind, *(f"{a} {arrow} {b}" if a != b else str(a) for a, b in zip(*sizes, strict=True)))
         for kind, sizes in review.sizes.items()
     ]
+    is_idle = all(row[-1] == "0" for row in rows)
+    return [row[:-1] if is_idle else row for row in (_HEADINGS, *rows)]
 
 
 def whereabouts(change: Change, most: int = 2) -> str:

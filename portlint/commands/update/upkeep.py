@@ -89,6 +89,14 @@ class Draft(NamedTuple):
     def is_news(self) -> bool:
         return self.original != self.after.document.text
 
+    @property
+    def was_stale(self) -> bool:
+        """Whether the contract needed a change. It does not need `unresolved` until it has it."""
+        needed = (
+            c for c in self.changes if c.action != "accept" or self.before.unresolved is not None
+        )
+        return self.had_conflict or any(needed)
+
 
 def draft_new(folder: Path, request: Request, *, plugins: bool = True) -> Draft:
     """A first contract for the code in exactly this folder."""
@@ -215,7 +223,8 @@ def _draft(
     draft = amend(draft, {k: v for k, v in wanted.items() if v.action != "accept"})
     learnt, refusals = learn(observed, draft.after, project, verdict.findings)
     draft = apply(draft, learnt)
-    draft = apply(draft, _acceptances(draft.verdict, draft.after))
+    if not unread:  # What an unread file defines would be taken for unknown.
+        draft = apply(draft, _acceptances(draft.verdict, draft.after))
     withheld = unused_withheld(inventory) if prune else ()
     draft = draft._replace(remarks=(*remarks, *refusals, *_untracked(project, wanted), *withheld))
     # Pruning comes second, and so sees the entries that were just added.

@@ -92,15 +92,16 @@ def test_writes(scratch, lines, entries, in_git):
     ("line", "problem"),
     [(*written("./*"), "fs.write ./*"), (f'{FETCH}(f"https://api.{{sys.argv[1]}}.org")', None)],
 )
-def test_the_first_wide_use_fails_and_is_then_a_warning(scratch, line, problem):
+def test_the_first_wide_use_fails_and_is_then_a_blind_spot(scratch, line, problem):
     problem = problem or "net.literal api.*.org"
     scratch.contract(writes=["./out/"])
     scratch.code(line, *written("out/a"))
     assert scratch.check() == (1, [f"error {problem}"])
     assert scratch.run("update").status == 0
-    assert scratch.check() == (0, [f"warning {problem}"])
+    assert scratch.check() == (0, [f"note {problem}"])
     scratch.code(*written("out/a"))
-    assert scratch.check() == (0, ["warning contract.unused <dynamic>"])
+    unused = [f"warning contract.unused {each}" for each in ("<dynamic>", "app.py")]
+    assert scratch.check() == (0, unused)
 
 
 def test_a_run_teaches_no_wide_entry(scratch):

@@ -43,7 +43,7 @@ def providers(*files):
 def test_entries(scratch, base, ours, theirs, merged):
     path = merge(scratch, {"env": base}, {"env": ours}, {"env": theirs})
     assert scratch.run("update").status == 0
-    assert json.loads(path.read_text()) == {"env": merged}
+    assert json.loads(path.read_text()) == {"env": merged, "unresolved": {}}
 
 
 @pytest.mark.parametrize(
@@ -57,14 +57,15 @@ def test_entries(scratch, base, ours, theirs, merged):
 def test_other_keys(scratch, base, ours, theirs, merged):
     path = merge(scratch, base, ours, theirs)
     assert scratch.run("update").status == 0
-    assert json.loads(path.read_text()) == merged
+    assert json.loads(path.read_text()) == merged | {"unresolved": {}}
 
 
 @pytest.mark.parametrize("style", ["merge", "diff3"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_the_layout_stays_and_what_is_missing_is_added(scratch, style, newline):
     def text(*names):
-        return (json.dumps({"env": names, "hosts": []}, indent="\t") + "\n").replace("\n", newline)
+        contract = {"env": names, "hosts": [], "unresolved": {}}
+        return (json.dumps(contract, indent="\t") + "\n").replace("\n", newline)
 
     path = merge(scratch, text("A"), text("A", "Q"), text("A", "M"), style)
     scratch.code('os.environ["Z"]')
@@ -80,7 +81,7 @@ def test_with_no_ancestor_nothing_is_dropped(scratch):
     path = merge(scratch, {"env": ["A"]}, {"env": ["A", "B"]}, {"env": ["C"]})
     scratch.git("add", NAME)
     scratch.run("update")
-    assert json.loads(path.read_text()) == {"env": ["A", "B", "C"]}
+    assert json.loads(path.read_text()) == {"env": ["A", "B", "C"], "unresolved": {}}
 
 
 def test_a_real_disagreement_is_left_to_the_user(scratch):

@@ -17,7 +17,7 @@ def pruned(scratch):
     outcome = scratch.run("update", "--prune")
     assert outcome.status == 0, outcome.err
     contract = json.loads((scratch.folder / "runtime.contract.json").read_text())
-    return {key: value for key, value in contract.items() if value}
+    return {key: value for key, value in contract.items() if value and key != "unresolved"}
 
 
 def commit(scratch, *lines):
