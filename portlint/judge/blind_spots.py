@@ -89,7 +89,8 @@ class Acceptance:
             return problem
         if spot not in self._new:
             # A variable's name can nearly always be listed, so it stays worth a comment.
-            severity = problem.severity if spot.kind == "env" else "note"
+            is_deployed = not all(each.dev for each in self.spots[spot])
+            severity = problem.severity if spot.kind == "env" and is_deployed else "note"
             return problem._replace(severity=severity, accepted=True)
         found, accepted = self.counts[spot.key], self._accepted[spot.key]
         why = f"{problem.why}: a new blind spot"

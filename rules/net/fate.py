@@ -27,6 +27,7 @@ _COPYING_METHODS = re.compile(
     r"format|join|[lr]?strip|trim|lower|replace|remove(?:pre|suf)fix|encode|decode|toString"
     r"|split|geturl|normalize|copy|model_(?:copy|dump(?:_json)?)|dict|json|_asdict|_replace"
 )
+_REQUESTS = re.compile(r"(?i)get|post|put|head|fetch|request|load|open|connect|send|client|stream")
 _CREATES_A_ROW = re.compile(r"(?:.*\.)?(?P<model>\w+)\.objects\.(?:get_or_)?create")
 _LOCAL_PARTS = re.compile(r"scheme|path(?:name)?|query|fragment|params|search(?:Params)?|hash")
 """Of a parsed URL. A base may be given only so that a relative one can be parsed."""
@@ -55,6 +56,18 @@ def is_handed_over(literal: Literal) -> bool:
     )
 
 
+def _may_connect(step: TrailStep, name: str) -> bool:
+    """Whether the URL itself goes to a method that is named like a request, or to a library.
+
+    An attribute of markup goes to the library that renders it.
+    """
+    call = step.use.call if step.use.kind == "argument" and not step.keys else None
+    if call is None:
+        return False
+    is_request = _REQUESTS.search(call.spelling.rpartition(".")[2])
+    return bool(is_request or (call.name and not name.startswith(("href", "placeholder"))))
+
+
 def _by_name(step: TrailStep, names: Iterable[str]) -> Fate:
     """A name says what a library does with the URL. The project may still get it back."""
     fate = sinks.fate_by_name(names)
@@ -67,10 +80,23 @@ class _Judge:
     def __init__(self, literal: Literal) -> None:
         self._project = literal.project
         self._first_keys: tuple[str, ...] = ()
+        self._first_name: str | None = None
         self._routes: set[str] = set()
         """The functions whose results a decorator serves."""
 
     def fate_at(self, step: TrailStep) -> Fate:
+        """Where the trail is lost, the name that the URL was written under still counts."""
+        if self._first_name is None and (step.use.name or step.keys):
+            is_label = step.use.kind in ("entry", "argument", "bound", "returned")
+            self._first_name = (
+                step.use.name if is_label and step.use.name else "".join(step.keys[-1:])
+            )
+        fate = self._by_use(step)
+        if fate is Fate.UNKNOWN and self._first_name and not _may_connect(step, self._first_name):
+            return sinks.fate_by_name([self._first_name])
+        return fate
+
+    def _by_use(self, step: TrailStep) -> Fate:
         use, self._first_keys = step.use, self._first_keys or step.keys
         if use.kind == "argument" and use.call:
             return self._argument(step, use.call)
@@ -111,6 +137,8 @@ class _Judge:
         name, file = step.use.name, step.use.site.file
         if "field" in step.holders or name in self._routes:
             return Fate.NOTHING  # The field's own name was judged when it was given the URL.
+        if is_unread and file.startswith("../") and name.startswith("export:"):
+            return Fate.LINK  # A shared package exports it for others, and this service leaves it.
         if step.holders[:1] == ("result",):
             names = [name, PurePosixPath(file).stem, *step.keys]
             return sinks.fate_by_name(names) if is_unread else Fate.NOTHING

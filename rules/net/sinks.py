@@ -36,7 +36,8 @@ _CALLS = {
     Fate.IDENTIFIER: _any_of(
         r".*\.(?:starts[wW]ith|ends[wW]ith|indexOf|includes)|(?:xml|lxml)\..*\.find\w*",
         r"(?:requests\.Session\(\)|(?i:.*(?:session|sess|http)))\.mount",
-        r"(?:re|regex|fnmatch)\.\w+|RegExp|len|isinstance|functools\.wraps",
+        r"(?:re|regex|fnmatch)\.\w+|RegExp|functools\.wraps",
+        r"len|isinstance|bool|callable|hasattr|(?:dataclasses\.)?is_dataclass",
         r"(?:.*\.)?(?:register_namespace|QName|Namespace|uuid[35])",
         r"django\.db\.models\.Q|.*\.(?:filter_by|objects\.(?:filter|exclude))",
     ),
@@ -45,14 +46,14 @@ _CALLS = {
         r"(?:.*\.)?(?:render_template(?:_string)?|render_to_(?:string|response)|stream_template)",
         r"(?:django\.shortcuts\.|pyramid\.renderers\.|res\.|reply\.)?render",
         r"(?:jinja2|mako|django\.template)\..*\.render(?:_async)?|(?i:.*template.*)\.render",
-        r"(?:.*\.)?(?:format_html(?:_join)?|mark_safe|Markup)",
+        r"(?:.*\.)?(?:format_html(?:_join)?|mark_safe|Markup|OpenApiExample)",
         # responses and redirects
         r"(?:.*\.)?(?:(?!.*(?:get|fetch))\w*Response|jsonify|make_response|json_response|abort)",
         r"(?:res|reply|Response|NextResponse)(?:\.status\(\))?\.(?:json|send)",
         r"(?:.*\.)?(?:(?!\w*(?:[fF]ollow|[rR]esolve))\w*[rR]edirect\w*(?:\.as_view)?)",
         r"(?:.*\.)?(?:HTTP(?:Found|SeeOther|MovedPermanently)|CORS|cors)",
         r".*\.(?:(?:create_|get_)?authori[sz](?:ation|e)_url|authorizeURL)",
-        r"webbrowser\.\w+|(?:click|typer)\.launch",
+        r"webbrowser\.\w+|(?:click|typer)\.launch|window\.open|navigate|router\.(?:push|replace)",
         # messages
         r"(?:.*\.)?(?:[pr]?print|s?echo|flash|send_mail|_|gettext(?:_lazy)?|std(?:out|err)\.write)",
         rf"(?:{_LOGGER}\.)?{_LEVEL}",
@@ -74,6 +75,7 @@ _NAMES = {
         r"(?:.*_)?(?:help|help_text|placeholder|examples?|metavar|href)",
         r"(?:.*_)?(?:docs?|documentation|help|issues?|bugs?|support|terms)_(?:url|link|uri)s?",
         r"(?:.*_)?(?:link_url|footer|footer_links|navbar|nav_links|social_links)",
+        r"(?:.*_)?(?:(?:avatar|favicon|link_button)_url|page_link|href_getter)",
         # where a browser may come from, load from, or is sent
         r"(?:csp|cors)(?:_.*)?|content_security_policy|(?:.*_)?(?:referr?er|user_agent)",
         r"(?:.*_)?(?:origins|origin_(?:whitelist|regex(?:es)?)|(?:cors|allow|allowed)_origin)",
@@ -81,6 +83,7 @@ _NAMES = {
         r"(?:.*_)?(?:redirect|success|cancel|return)_ur[il]s?",
         # what a framework calls for a page
         r"get_absolute_url|get_context_data|extra_context|context_processors",
+        r"export_(?:generate_metadata|meta)|open_graph|preview_props|redirects|same_as",
     ),
 }
 _AN_ADDRESS = re.compile(r"(?:^|_)(?:api|base_url|dsn|endpoint|host|proxy|server|webhook)s?(?:_|$)")
@@ -116,7 +119,7 @@ _GIVES_IT_BACK = _any_of(
     r"os\.getenv|os\.environ\.get|decouple\.config|environs?\.Env\(\)(?:\.(?:str|list))?",
     # decorators that leave a function's result as it is
     r"functools\.(?:cache|lru_cache|cached_property|wraps)(?:\(\))?",
-    r"(?:.*\.)?(?:\w+_required|csrf_exempt)(?:\(\))?",
+    r"(?:.*\.)?(?:\w+_required|csrf_exempt|computed_field|model_validator)(?:\(\))?",
 )
 _RUNS_IT = _any_of(
     r"(?:.*\.)?(?:system|popen|Popen|run|call|check_call|check_output|getoutput|getstatusoutput)",

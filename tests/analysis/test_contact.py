@@ -160,6 +160,7 @@ def test_the_end_of_the_route_decides(source):
         "sdk.queue.put({'homepage': URL})\ndef work(job): sdk.fetch(job['homepage'])",
         "sdk.queue.put({'homepage': URL})\ndef work(job): sdk.fetch(job.get('homepage'))",
         "--- a.js\nsdk.on('a', (e) => sdk.fetch(e.homepage));\nsdk.emit('a', { homepage: URL });",
+        "def pull(agent): agent.download({'href': URL}['href'])",
         "U = URL\nprint(U)\nsdk.mirrors.extend([U])",
         "sdk.load('[remote]\\nserver = https://x.vendor.io/a')",
     ],
@@ -200,3 +201,8 @@ def test_where_a_url_leaves_the_project_its_name_there_decides(source):
 )
 def test_an_identifier_is_no_host(source):
     assert contacts(source) == set()
+
+
+def test_a_url_that_is_lost_keeps_the_name_that_it_was_written_under():
+    assert contacts("def add(board): board.pin({'href': URL}['href'])") == {"link"}
+    assert contacts("def add(board): board.pin({'to': URL}['to'])") == {"unknown"}

@@ -250,3 +250,13 @@ def test_a_dot_server_folder_is_scanned(scratch):
     scratch.write("app/root.js", 'import "./.server/db.js";')
     scratch.write("app/.server/db.js", "process.env.DB_KEY;")
     assert scratch.check() == (1, ["error env.static DB_KEY"])
+
+
+@pytest.mark.parametrize(("ssr", "contact"), [("false", "link"), ("true", "connects")])
+def test_a_single_page_app_has_no_server(ssr, contact):
+    files = {
+        "package.json": '{"devDependencies": {"@react-router/dev": "7"}}',
+        "react-router.config.ts": f"export default {{\n  ssr: {ssr},\n}};",
+        "app/feed.ts": "export const feed = () => fetch('https://feed.vendor.io');",
+    }
+    assert [each.contact for each in find(files).findings] == [contact]

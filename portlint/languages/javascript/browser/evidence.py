@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from posixpath import dirname
 
@@ -79,7 +80,18 @@ class Evidence:
     def is_client_only(self) -> bool:
         """Whether its framework never runs it on the server, even if server code imports it."""
         names = (name for tools, name in _CLIENT_NAMES if self._tools & tools)
-        return any(name.search(self._path) for name in names) and not self.is_server
+        is_kept = any(name.search(self._path) for name in names) or self._is_in_single_page_app
+        return is_kept and not self.is_server
+
+    @property
+    def _is_in_single_page_app(self) -> bool:
+        """React Router with `ssr: false` builds files for a browser, and no server."""
+        folder, is_in_app, _ = f"/{self._path}".partition("/app/")
+        for suffix in ("ts", "js") if is_in_app and self._tools & _REMIX else ():
+            with suppress(OSError):
+                config = self._read(f"{folder}/react-router.config.{suffix}".lstrip("/"))
+                return re.search(rb"(?m)^\s*ssr: *false\b", config) is not None
+        return False
 
     @property
     def is_client_component(self) -> bool:
