@@ -9,6 +9,17 @@
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 
+- id: portlint-export
+  name: portlint export
+  description: Keep .env.example, or the file that `args` names, in step with the code.
+  entry: portlint export --tracked
+  args: [dotenv, -o, .env.example]
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, manual]
+  minimum_pre_commit_version: "3.2.0"
+
 - id: portlint-gate-envelope
   name: portlint gate envelope
   description: Check the run cards that a commit changes.

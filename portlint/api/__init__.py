@@ -53,7 +53,9 @@ from portlint.api.value import Value
 from portlint.contract import DYNAMIC, Change, Contract, Entry, accepting, uses
 from portlint.model.deployment import Mount, Sample, Service, Variable
 from portlint.model.errors import PortlintError
-from portlint.model.records import Finding, Site, Step
+from portlint.model.records import Finding, Site, Step, Trait, ValueType
+from portlint.model.spelling import first_few
+from portlint.model.switches import is_off_word, is_switch_word
 
 __all__ = [
     "DYNAMIC",
@@ -90,9 +92,11 @@ __all__ = [
     "Survey",
     "Text",
     "TrailStep",
+    "Trait",
     "Undecided",
     "Use",
     "Value",
+    "ValueType",
     "Variable",
     "about_entry",
     "accepting",
@@ -100,9 +104,12 @@ __all__ = [
     "behaves_like",
     "comment_for",
     "field_of",
+    "first_few",
     "from_rows",
     "identifiers",
     "inputs",
+    "is_off_word",
+    "is_switch_word",
     "on_binding",
     "on_call",
     "on_class",

@@ -14,9 +14,11 @@ from portlint.commands.check.reports import exit_status
 from portlint.commands.confine.needs import Needs
 from portlint.commands.export import TARGETS, render
 from portlint.commands.export.checked import checked_needs
+from portlint.commands.export.in_place import KEPT_IN_STEP, updated
 from portlint.commands.export.target import Target, is_export, resolve
 from portlint.model.errors import PortlintError
 from portlint.model.spelling import counted
+from portlint.project.atomic import write_atomically
 
 _MOST_PROBLEMS = 5
 _DNS_LABEL = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")
@@ -26,10 +28,11 @@ targets:
 {_TARGETS}
 examples:
   portlint export dotenv -o .env.example
+  portlint export markdown -o docs/configuration.md --check
   portlint export kubernetes --workdir /srv/app --set DATA_DIR=/data
   portlint export cilium --set MODEL_BASE_URL=model.example.org
 
-exit status: 0 exported, 1 the check does not pass, 2 the export was refused or not completed
+exit status: 0 exported, 1 the check fails or the file is out of date, 2 refused or not completed
 """
 
 
@@ -56,11 +59,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="go on even though a destination, a variable's name or a present mount is not known",
     )
     add("--dev", action="store_true", help="keep the entries that are marked `dev`")
-    add("-o", "--output", metavar="FILE", help="write here, not to stdout")
+    add("-o", "--output", metavar="FILE", help="write here; a sample or a page is updated in place")
+    add("--check", action="store_true", help="write nothing, and fail if that file is out of date")
     options.add_analysis_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    is_to_file = args.output not in (None, "-")
+    if args.check and not is_to_file:
+        raise PortlintError("--check needs the file to check: give -o FILE")
     with options.request_from(args) as request:
         paths = (args.path,) if args.path else ()
         needs, failures = checked_needs(request._replace(paths=paths), dev=args.dev)
@@ -73,15 +80,35 @@ def run(args: argparse.Namespace) -> int:
     asked = Target(
         args.target, args.name or "", args.image, args.workdir, values, args.allow_unknown
     )
-    export = render(needs, resolve(asked, needs))
-    if args.output:
+    target = resolve(asked, needs)
+    export = render(needs, target)
+    if is_to_file:
         _require_replaceable(Path(args.output), needs)
+        present = _content_of(Path(args.output))
+        kept = updated(present, args.output, needs, target) if args.target in KEPT_IN_STEP else None
+        if args.check:
+            if (kept or export.text.encode("utf-8", "backslashreplace")) == present:
+                return 0
+            log(f"{args.output} is out of date: run this command without --check")
+            return 1
+        if kept:
+            if kept != present:
+                write_atomically(Path(args.output), kept)
+                log(f"Updated {args.output}.")
+            return 0
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # as with -o
     deliver(export.text, args.output)
     if args.output and (alarms := dict.fromkeys(each.heading for each in export.alarms)):
         log(f"warning: {args.output} says {' and '.join(alarms)}: read the notes at its top")
     return 0
+
+
+def _content_of(output: Path) -> bytes:
+    try:
+        return output.read_bytes() if output.is_file() else b""
+    except OSError as error:
+        raise PortlintError(f"cannot read {output}: {error.strerror}") from None
 
 
 def _require_replaceable(output: Path, needs: Needs) -> None:

@@ -36,6 +36,8 @@ def assemble(workspace: Workspace, workload: Workload, build: Build | None) -> S
         mounts=None if own.mounts is None or is_image_broken else mounts,
         sources=() if is_all else tuple(sorted({each.source for each in places})),
         base=image.base,
+        build_step=image.build_step,
+        built_with=image.built_with,
         unscanned=_unscanned(workspace, places),
         copies=tuple(each for each in copied if each.target),
     )

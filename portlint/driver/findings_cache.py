@@ -66,8 +66,10 @@ class FindingsCache:
 
 
 def _finding(row: list[Any]) -> Finding:
-    site, kind, rule, value, trace, *details, cause, contact, dev = row
-    steps = tuple(Step(Site(*where), note) for where, note in trace)
-    why = cause and Cause(cause[0], Site(*cause[1]))
-    found = Finding(Site(*site), kind, rule, value, steps, *details)
-    return found._replace(cause=why, contact=contact, dev=dev)
+    parts: list[Any] = [tuple(each) if type(each) is list else each for each in row]
+    found = Finding(*parts)
+    return found._replace(
+        site=Site(*found.site),
+        trace=tuple(Step(Site(*where), note) for where, note in found.trace),
+        cause=Cause(found.cause[0], Site(*found.cause[1])) if found.cause else None,
+    )

@@ -14,6 +14,7 @@ from portlint.analysis.index.dependencies import Dependencies
 from portlint.analysis.index.program import File, Program, UnitId
 from portlint.api.bridge import Events, Models
 from portlint.api.data_files import DataFile
+from portlint.configuration import described
 from portlint.driver import loading
 from portlint.driver.contents import Contents, matching
 from portlint.driver.interpreter import tuned_interpreter, with_room_to_recurse
@@ -130,9 +131,9 @@ class Analysis:
     def _inventory(self, findings: list[Finding]) -> Inventory:
         files = list(self.program.files.values())
         findings, packages = self._with_packages(findings, files)
-        findings, reach = self._reaching.of(
-            findings, self._evaluator()[0].aliasing.flows().resolver
-        )
+        resolver = self._evaluator()[0].aliasing.flows().resolver
+        findings, reach = self._reaching.of(findings, resolver)
+        findings = list(described(findings, reach.conditional, resolver, self._contents.read))
         comments = (each for file in files for each in _comments_in(file.path, file.outline))
         too_costly = [Unreadable(*each) for each in [self.program.work.complaint()] if each]
         unreadable = tuple(sorted([*self.parsing.unreadable.values(), *too_costly]))

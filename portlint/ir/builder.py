@@ -91,6 +91,8 @@ class Builder:
         self.nodes: list[Node] = []
         self._scope_of: list[int] = []
         self._conditionalities = bytearray()
+        self._branches: list[tuple[NodeId, bool, NodeId, NodeId]] = []
+        self._open_branches: list[tuple[NodeId, bool, NodeId]] = []
         self._scopes = [Scope("", TOP, "function", None, None, (), None, {})]
         self._rebinds: dict[str, list[NodeId]] = defaultdict(list)
         self._shadows: dict[str, NodeId] = {}
@@ -117,6 +119,7 @@ class Builder:
             indexing.mentions_in(self.nodes),
             indexing.landmarks_in(self.nodes),
             bytes(self._conditionalities),
+            self._branches,
         )
 
     # Names
@@ -268,9 +271,14 @@ class Builder:
     def branching(self, conditionality: Conditionality = Conditionality.NONE) -> Iterator[None]:
         """Wraps a statement with branches, and restores the conditionality when it ends."""
         body, before = self.body, self.body.conditionality
-        body.conditionality = max(before, conditionality)
+        body.conditionality, depth = max(before, conditionality), len(self._open_branches)
         yield
         body.conditionality = before
+        while self._open_branches[depth:]:
+            self._close_branch()
+
+    def _close_branch(self) -> None:
+        self._branches.append((*self._open_branches.pop(), len(self.nodes)))
 
     def assume(self, test: NodeId, truth: bool) -> None:
         """Enters the branch in which `test` is `truth`.
@@ -279,6 +287,9 @@ class Builder:
         may rule out a branch.
         """
         body, conditionality = self.body, Conditionality.BRANCH
+        if self._open_branches and self._open_branches[-1][0] == test:
+            self._close_branch()
+        self._open_branches.append((test, truth, len(self.nodes)))
         if self._depends_on_parameter(test):
             body.guard = self.add(ir.Guard(test, truth, body.guard))
             conditionality = (

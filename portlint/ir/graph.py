@@ -55,3 +55,5 @@ class Graph(NamedTuple):
     """The import, class, function and string nodes, which `mentions` does not index."""
     conditionalities: bytes
     """The `Conditionality` of each node."""
+    branches: Sequence[tuple[NodeId, bool, NodeId, NodeId]] = ()
+    """Each test, with its truth in one branch and the range of the nodes in that branch."""

@@ -69,7 +69,7 @@ class Annotation(NamedTuple):
     types: tuple[NodeId, ...]
     """The members of a union, without their type arguments."""
     extras: tuple[NodeId, ...]
-    """The metadata in `Annotated[T, extra, …]`."""
+    """The metadata in `Annotated[T, extra, …]`, and the members of a `Literal[…]`."""
     span: Span
     container: NodeId | None = None
     """For `list[Store]` or `dict[str, Store]`, a container node whose member is a `Store`."""

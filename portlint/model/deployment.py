@@ -22,6 +22,10 @@ class Variable(NamedTuple):
     origin: Literal["service", "env_file", "image", "script", "sample"] = "service"
     may_serve_others: bool = False
     """A build step, or a container that is not this project, is given it too."""
+    comes_from: tuple[str, ...] = ()
+    """The variables of the developer's machine that Compose fills into its value."""
+    may_be_empty: bool = False
+    """Its value is empty when those are not set."""
 
 
 class Folder(NamedTuple):
@@ -106,6 +110,12 @@ class Service(NamedTuple):
     """The name of the Kubernetes workload that it is a container of."""
     is_template: bool = False
     """Its file is a Helm template, which is only known in part."""
+    links: tuple[Variable, ...] = ()
+    """What Kubernetes sets to `tcp://…`, each at the name of the Service that it stands for."""
+    build_step: Site | None = None
+    """The line of its Dockerfile that bundles JavaScript."""
+    built_with: frozenset[str] = frozenset()
+    """The variables that this step may be given."""
 
     @property
     def is_container(self) -> bool:

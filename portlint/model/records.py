@@ -7,6 +7,15 @@ if TYPE_CHECKING:
 
 KINDS = ("env", "hosts", "writes", "clock", "random")
 
+ValueType = Literal["bool", "int", "float", "list", "json", "url", "path", "text"]
+Trait = Literal["parsed", "not-empty", "tested", "cast", "text-default", "branch", "browser"]
+"""`parsed`: text that is not of its type raises an error. `not-empty`: so does an empty text.
+
+`tested`: it is only ever tested for being empty. `cast`: that test's result is kept as a boolean.
+`text-default`: its default is a text. `branch`: the read stands under a condition.
+`browser`: the read is bundled for a browser.
+"""
+
 
 class Site(NamedTuple):
     """A stretch of a file. Lines and columns (code points) count from 1; the end is exclusive."""
@@ -61,6 +70,15 @@ class Finding(NamedTuple):
     """hosts: it reaches a connecting call or setting, or is shown only to be a link."""
     dev: bool = False
     """Only code that the deployed service never runs can reach it."""
+    type: ValueType | None = None
+    """env: what the code takes the text for. None if that cannot be told."""
+    choices: tuple[str, ...] = ()
+    """env: the only values that it accepts."""
+    description: str | None = None
+    required_if: tuple[str, ...] = ()
+    """env: the variables whose presence makes it required."""
+    traits: tuple[Trait, ...] = ()
+    """env: what its text meets on the way."""
 
 
 class Comment(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from functools import cache, cached_property
 from posixpath import dirname, join
 
-from portlint.analysis.index.program import Code, Program, UnitId
+from portlint.analysis.index.program import Code, Program
 from portlint.ir.nodes import NodeId
 from portlint.ir.outline import Imported
 from portlint.model.records import Site
@@ -77,18 +77,9 @@ class Modules:
             pending += fresh
         return reached
 
-    def unit_at(self, site: Site) -> UnitId | None:
-        """The innermost: a method follows its class."""
-        units = self.files[site.file].units if site.file in self.files else ()
-        holding = (
-            i for i, unit in enumerate(units) if unit.first_line <= site.line <= unit.last_line
-        )
-        index = max(holding, default=None)
-        return None if index is None else (site.file, index)
-
     def node_at(self, site: Site) -> tuple[Code, NodeId] | None:
         """The smallest node that holds a site."""
-        unit = self.unit_at(site)
+        unit = self.program.unit_at(site)
         if unit is None or self.program.unit(unit).only_imports:
             return None
         code = self.program.code(unit)

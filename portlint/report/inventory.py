@@ -44,6 +44,8 @@ def sites_of_values(project: ProjectReport, width: int | None) -> Iterator[Line]
             continue
         for value, findings in values.items():
             yield Span(f"{printable(kind)} ", "bold"), Span(printable(value), "bold cyan")
+            for text in dict.fromkeys(filter(None, (item.description for item in findings))):
+                yield from paragraph(Span("  "), Span(printable(text)), width)
             for item in findings:
                 yield from _site(project, item, "", width)
             yield BLANK
@@ -124,8 +126,14 @@ def _traits_of(finding: Finding) -> Iterator[str]:
     if finding.kind in _AMBIENT:
         yield from ["injected"] if finding.injected else []
         return
+    if finding.type not in (None, "text"):
+        yield str(finding.type)
+    if finding.choices:
+        yield f"one of {' | '.join(finding.choices)}"
     if finding.required:
         yield "required"
+    elif finding.required_if:
+        yield f"required with {' and '.join(finding.required_if)}"
     default = shown_default(finding.value, finding.default)
     if default is not None:
         shown = default != "*" and len(default) <= _LONGEST_DEFAULT

@@ -39,7 +39,12 @@ def _finding(project: ProjectReport, finding: Finding) -> _Object:
     elif finding.contact:
         item["contact"] = finding.contact
     item["dev"] = finding.dev
-    return item | _cause(project, finding.cause)
+    item |= _cause(project, finding.cause)
+    if finding.kind == "env":
+        item |= {
+            key: getattr(finding, key) for key in ("type", "choices", "description", "required_if")
+        }
+    return item
 
 
 def _diagnostic(project: ProjectReport, diagnostic: Diagnostic) -> _Object:

@@ -1,6 +1,7 @@
 """Hovers, and the ways between a site and its entry."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from portlint.contract import DYNAMIC, GRAMMARS, POLICY_KINDS, Contract, Entries, Entry, uses
 from portlint.model.records import KINDS, Finding, Site
@@ -29,6 +30,9 @@ def hover(result: Result, point: Site) -> Iterator[str]:
         for (kind, value), same in sorted(values.items())[:_MOST_VALUES]:
             standing = _standing(same[0], result.contract)
             yield printable(f"{kind} `{value}`{traits(same)}{standing}")
+            others = (each for each in result.verdict.findings if each.value == value)
+            texts = (each.description for each in (*same, *others) if each.description)
+            yield from map(printable, islice(texts, 1))
         if len(values) > _MOST_VALUES:
             yield f"and {len(values) - _MOST_VALUES} more"
 

@@ -8,6 +8,7 @@ from portlint.api import Call, Found, Text, Undecided, Value
 from ..ambient.injection import is_injection_point
 from ..ambient.providers import wrapper_of
 from ..env import families, reads
+from ..env.declared import cast_by
 from ..fs.spelling import parse
 from ..fs.writes import may_write, paths_in, write
 from ..net.destinations import connections, destinations, is_in_process, listener
@@ -42,7 +43,9 @@ def _env(call: Arguments, spec: Spec) -> Iterator[Found]:
     raises = required and fallback is None
     if spec.get("returned") and isinstance(call, Call) and (fallback is None or fallback.is_none):
         fallback = reads.fallback_after(call) or fallback
-    yield from reads.read(names, default=None if raises else fallback, required=required)
+    cast = cast_by(call, None) if isinstance(call, Call) and "cast" in call.keywords else None
+    default = None if raises else fallback
+    yield from reads.read(names, default=default, required=required, declared=cast)
     for name in names:
         if spec.get("connects") and name.literal:
             yield from map(_contacted, destinations(Text.env(name.literal, name.via)))

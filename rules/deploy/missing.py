@@ -136,7 +136,10 @@ def _unset(service: Service, finding: Finding, spellings: Spellings) -> Problem:
 def _unlisted(sample: Sample, finding: Finding, verb: str) -> Problem:
     step = Step(Site(sample.file, 1, 1, 1, 1), "the sample")
     why = f"{verb} `{finding.value}`, which {sample.file} lacks"
-    advice = f"add `{finding.value}=` to {sample.file}"
+    # An empty value would take the place of an optional variable's default.
+    default = finding.default if finding.default and "*" not in finding.default else ""
+    line = f"{finding.value}=" if finding.required else f"# {finding.value}={default}"
+    advice = f"add `{line}` to {sample.file}"
     return Problem(
         why, advice, None, finding.site, "env", finding.value, trace=(*finding.trace, step)
     )

@@ -1,6 +1,17 @@
 """Which findings concern which service, where a project is run in several ways."""
 
+from collections import defaultdict
+
 from portlint.api import Finding, Service, Survey
+
+
+def served_reads(survey: Survey) -> dict[str, list[Finding]]:
+    """By name, the service's reads of the variables that no operating system sets."""
+    reads = defaultdict(list)
+    for each in survey.findings:
+        if each.rule == "env.static" and not each.dev:
+            reads[each.value].append(each)
+    return {n: own for n, own in reads.items() if not survey.contract.ambient_env.covers(n)}
 
 
 def may_run(service: Service, finding: Finding, survey: Survey) -> bool:

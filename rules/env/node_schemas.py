@@ -20,6 +20,7 @@ from portlint.api import (
 
 from ..net.settings import host_setting
 from . import reads
+from .declared import UNTOLD, Declared, of_choices, of_properties, text_of, type_named
 
 _ZOD = "npm:zod"
 _ENVALID = ("npm:envalid.cleanEnv", "npm:envalid.customCleanEnv")
@@ -31,6 +32,8 @@ _TAKE_A_SHAPE = ("object", "strictObject", "looseObject", "extend", "keys", "app
 _TAKE_A_SCHEMA = ("merge", "and", "concat", "intersection")
 _KEEP_THE_KEYS = ("strict", "strip", "passthrough", "readonly", "refine", "superRefine")
 _MAY_BE_ABSENT = {"optional", "nullish", "default", "catch", "partial"}
+_LIST_THE_CHOICES = ("enum", "picklist", "valid", "oneOf")
+_RESHAPE = {"transform", "preprocess", "pipe", "catch", "or", "union", "custom"}
 _ZOD_OBJECTS = [f"{_ZOD}.object()", f"{_ZOD}.object().extend()", f"{_ZOD}.object().merge()"]
 
 
@@ -38,6 +41,7 @@ class _Variable(NamedTuple):
     name: Text
     default: Value | None
     required: bool
+    declared: Declared
 
 
 def variables_checked_by(use: Use) -> Iterator[Found]:
@@ -52,9 +56,10 @@ def variables_checked_by(use: Use) -> Iterator[Found]:
 
 
 def _found(variables: Iterator[_Variable]) -> Iterator[Found]:
-    for name, default, required in variables:
+    for name, default, required, declared in variables:
         origin = next((piece.origin for piece in name.pieces if piece.origin), None)
-        yield from reads.read([name], default=default, required=required, at=origin and origin.site)
+        at = origin and origin.site
+        yield from reads.read([name], default=default, required=required, at=at, declared=declared)
         yield from host_setting(name.pattern, default) if default else ()
 
 
@@ -85,7 +90,39 @@ def default_in(schema: Value, name: str) -> Value | None:
 def _keys_of(shapes: Iterable[Value | None]) -> Iterator[_Variable]:
     for shape in filter(None, shapes):
         for key, checker in shape.entries():
-            yield from (_Variable(text, *_absence(checker)) for text in key.texts())
+            declared = _declared(checker)
+            yield from (_Variable(text, *_absence(checker), declared) for text in key.texts())
+
+
+def _declared(checker: Value) -> Declared:
+    """From a chain such as `z.coerce.number().int().describe("…")`, or envalid's one call."""
+    calls = list(_chain(checker))
+    methods = {_method(call): call for call in calls}
+    kinds = {type_named(name) for name in methods} - {None}
+    kinds -= {"text"} if len(kinds) > 1 else set()
+    declared = Declared(kinds.pop() if len(kinds) == 1 else None)
+    if not declared.type and methods.keys() & {"number", "num"}:
+        default = reads.describe(_absence(checker)[0]) or ""
+        declared = Declared("int" if default.isdecimal() else "float")
+    if listing := next((methods[each] for each in _LIST_THE_CHOICES if each in methods), None):
+        given = [each.flattened() for each in listing.positional]
+        is_known = all(each.is_known for each in given)
+        declared = of_choices([c for each in given for c in each.constants()] if is_known else [])
+    description = next(
+        (methods[m].argument(0) for m in ("describe", "description") if m in methods), None
+    )
+    if calls and calls[0].name.startswith("npm:envalid.") and (options := calls[0].argument(0)):
+        own, description = of_properties(options, "", "choices", "desc"), options.get("desc")
+        declared = own if own.choices else declared
+    if "boolean" in methods and ".coerce." in methods["boolean"].name:
+        declared = declared._replace(traits=("cast",))
+    elif methods.keys() & _RESHAPE or not declared.type:
+        declared = UNTOLD
+    elif declared.type != "text" or declared.choices:
+        declared = declared.strict(takes_empty=True)
+    elif declared.type == "text":
+        declared = Declared()  # What the name and the default say is then worth more.
+    return declared._replace(description=text_of(description))
 
 
 def _method(call: Call) -> str:
@@ -130,7 +167,7 @@ def checked(call: Call) -> list[Value] | None:
         return None
     values = call.mapping(
         (name.pattern, reads.values([name], default, required))
-        for name, default, required in _variables(call)
+        for name, default, required, _ in _variables(call)
     )
     return [call.mapping([("data", [values])]) if "safeParse" in call.name else values]
 
@@ -152,6 +189,10 @@ def convict(call: Call) -> Iterator[Found]:
     for setting in pending:
         name = setting.get("env")
         if name and name.is_text:
-            yield from _found(_Variable(t, setting.get("default"), False) for t in name.texts())
+            default, declared = (
+                setting.get("default"),
+                of_properties(setting, "format", "format", "doc"),
+            )
+            yield from _found(_Variable(t, default, False, declared) for t in name.texts())
         else:
             pending += [inner for _, inner in setting.entries() if inner.is_mapping]

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from portlint.api import Call, Found, Site, Text, Value
 
+from .declared import Declared
+
 WALKED_KEY = "a key of the environment"
 """Marks a name that came from walking the environment, which is reported as the walk."""
 
@@ -14,14 +16,15 @@ def read(
     default: Value | None = None,
     required: bool = False,
     at: Site | None = None,
+    declared: Declared | None = None,
 ) -> Iterator[Found]:
     for name in names:
         if name.skeleton and not any(piece.text == WALKED_KEY for piece in name.pieces):
             rule = "env.dynamic" if name.literal is None else "env.static"
             fallback = describe(default)
-            yield Found(
-                "env", rule, name.pattern, [name], at, required and default is None, fallback
-            )
+            is_required = required and default is None
+            found = Found("env", rule, name.pattern, [name], at, is_required, fallback)
+            yield declared.onto(found) if declared else found
 
 
 def describe(default: Value | None) -> str | None:

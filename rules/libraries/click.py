@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from portlint.api import Call, Definition, Found, Site, Text, Value, inputs, on_call, result_of
 
 from ..env import reads
+from ..env.declared import UNTOLD, Declared, of_type, text_of, type_named
 from ..fs.writes import may_write, paths_in, write
 
 _CLICKS = ("click", "rich_click", "asyncclick", "cloup")
@@ -46,7 +47,26 @@ def typer_parameter(call: Call) -> Iterator[Found]:
 def _named(call: Call, default: Value | None, required: bool = False) -> Iterator[Found]:
     if variables := call.argument(None, "envvar", "env_var", surely=True):
         names = variables.flattened().texts()
-        yield from reads.read(names, default=default, required=required and len(names) == 1)
+        is_required, declared = required and len(names) == 1, _declared(call, default)
+        yield from reads.read(names, default=default, required=is_required, declared=declared)
+
+
+def _declared(call: Call, default: Value | None) -> Declared:
+    """An empty variable counts as unset. Without `type=`, the default's type is taken."""
+    given, flag, many = (
+        call.argument(None, k, surely=True) for k in ("type", "is_flag", "multiple")
+    )
+    kinds = {type(each).__name__ for each in default.constants()} if default else set()
+    if flag or many:
+        declared = Declared("bool" if flag else "list")
+    elif given:
+        declared = of_type(given)
+    else:
+        declared = Declared(type_named(kinds.pop()) if len(kinds) == 1 else None)
+    declared = declared.strict(takes_empty=True) if declared.type else UNTOLD
+    if not (given or default or flag or many) and call.name.startswith(("click", "rich_click")):
+        declared = Declared()
+    return declared._replace(description=text_of(call.argument(None, "help", surely=True)))
 
 
 def _automatic(command: Definition, name: str, default: Value | None) -> Iterator[Found]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from portlint.api import Call, Found, Text, Value, on_call, result_of
 
 from ..env import reads
+from ..env.declared import Declared, type_named
 from ..net.destinations import destinations
 
 _VALUES = "configurations.values.*"
@@ -19,7 +20,9 @@ def configurations_value(call: Call) -> Iterator[Found]:
     is_required = call.name.endswith("SecretValue") or bool(required and any(required.constants()))
     default = None if is_required else call.argument(0, "default", surely=True)
     names = _names(call)
-    yield from reads.read(names, default=default, required=is_required)
+    kind = type_named(call.name.removesuffix("Value"))
+    declared = Declared(kind).strict(takes_empty=kind == "bool")
+    yield from reads.read(names, default=default, required=is_required, declared=declared)
     for name in names if call.name.rpartition(".")[2] in _URL_VALUES else ():
         yield from destinations(Text.env(name.literal, name.via) if name.literal else name)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from portlint.api import Call, Found, Text, Value, on_call, on_method
 
 from ..env import reads
+from ..env.declared import of_properties
 from ..net.settings import host_setting
 
 _PACKAGES = ("@fastify/env", "fastify-env")
@@ -43,5 +44,6 @@ def _variables(options: Value | None) -> Iterator[Found]:
                 default=default,
                 required=name.literal in required,
                 at=origin and origin.site,
+                declared=of_properties(rule, "type", "enum", "description"),
             )
             yield from host_setting(name.pattern, default) if default else ()

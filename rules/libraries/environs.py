@@ -6,6 +6,7 @@ from typing import NamedTuple
 from portlint.api import Call, Found, Text, Value, on_call, result_of
 
 from ..env import reads
+from ..env.declared import UNTOLD, Declared, cast_by, of_type, type_named
 from ..net.destinations import destinations
 
 
@@ -50,7 +51,9 @@ def getter(call: Call) -> Iterator[Found]:
     if default and call.name.startswith(_DJANGO):
         # A default of `$OTHER` stands for that variable.
         yield from reads.read(t.cut(1) for t in default.texts() if t.skeleton.startswith("$"))
-    yield from reads.read(names, default=default, required=required)
+    yield from reads.read(
+        names, default=default, required=required, declared=_declared(call, names)
+    )
     if call.name.endswith(("_url", *(f".{method}" for method in _DJANGO_URLS))):
         for name in names:
             yield from destinations(Text.env(name.literal, name.via) if name.literal else name)
@@ -67,6 +70,31 @@ def narrowed(call: Call) -> list[Value]:
     more = call.argument(0, "prefix")
     prefixes = reads.prefixed(_environs_prefix(call), more.texts() if more else [])
     return [call.receiver.assigning("prefix", *prefixes)]
+
+
+def _declared(call: Call, names: list[Text]) -> Declared:
+    method = call.name.rpartition(".")[2]
+    if call.name.startswith(_STARLETTE):
+        return cast_by(call, 1)
+    if method not in (*_ENVIRONS_METHODS, *_DJANGO_METHODS) or method == "get_value":
+        if not call.name.startswith(_DJANGO):
+            return Declared()
+        schema = _constructed_with(call, None, names[0].pattern) if len(names) == 1 else None
+        cast = call.argument(1, "cast", surely=True) or (schema and (schema.get(0) or schema))
+        kind = of_type(cast).type if cast else None
+        if cast is None:  # django-environ then casts to the type of the default.
+            default = call.argument(2, "default", surely=True)
+            kinds = {type(each).__name__ for each in default.constants()} if default else set()
+            kind = type_named(kinds.pop()) if len(kinds) == 1 and "str" not in kinds else None
+            if kind is None:
+                return Declared()
+    elif method in ("str", "__contains__"):
+        return Declared()
+    else:
+        kind = "url" if method in _DJANGO_URLS else type_named(method)
+    if kind == "bool" and call.name.startswith(_DJANGO):
+        return Declared("bool")  # Any text but a true one is false.
+    return Declared(kind).strict() if kind else UNTOLD
 
 
 def _request(call: Call) -> _Request:

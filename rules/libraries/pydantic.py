@@ -23,8 +23,12 @@ from .pydantic_fields import V1, V2, Settings, Variable
 
 @on_class(*V1, *V2)
 def settings_class(cls: ClassEvent) -> Iterator[Found]:
-    for name, field, default, required, _ in Settings(cls).variables():
-        for found in reads.read([name], default=default, required=required, at=field.site):
+    settings = Settings(cls)
+    for name, field, default, required, _ in settings.variables():
+        at, declared = field.site, settings.declared(field)
+        for found in reads.read(
+            [name], default=default, required=required, at=at, declared=declared
+        ):
             # A declared setting is reported on its field, wherever its prefix came from.
             yield found._replace(because=())
         if default:

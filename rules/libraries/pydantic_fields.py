@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from portlint.api import Call, ClassEvent, Field, Text, Value
+
+from ..env.declared import UNTOLD, Declared, of_type, text_of
 
 V1 = ("pydantic.BaseSettings", "pydantic.v1.BaseSettings", "pydantic.env_settings.BaseSettings")
 V2 = ("pydantic_settings.BaseSettings", "pydantic_settings.main.BaseSettings")
@@ -13,6 +15,7 @@ _DEEPEST_NESTING = 6
 _V1_SOURCES = ("cls", "init", "env", "secrets")
 _V2_SOURCES = ("cls", "settings_cls", "init", "env", "dotenv", "secrets")
 _FILE_SOURCES = ("ConfigSettingsSource()", "SecretsSettingsSource()")
+_VALIDATOR = re.compile(r"(?:Before|Wrap|Plain)Validator|NoDecode")
 _MAPPING_TYPE = re.compile(r"dict|.*\.(?:Dict|Mapping|MutableMapping)")
 
 
@@ -42,6 +45,35 @@ class Settings:
             for name in names:
                 yield Variable(self._cased(name), field, default, required and has_one_source)
             yield from nested
+
+    def declared(self, field: Field) -> Declared:
+        declared, annotation = of_type(field.annotation, *field.extras), field.annotation
+        names = annotation.names() if annotation else []
+        extras = (name for each in field.extras for name in each.names())
+        is_validated = any(map(_VALIDATOR.search, extras)) or self._has_validator(field)
+        if any(map(_MAPPING_TYPE.fullmatch, names)) and not is_validated:
+            declared = Declared("json")
+        if declared.type is None:
+            declared = UNTOLD
+        elif not is_validated:
+            declared = declared.strict(takes_empty=self._is_set("env_ignore_empty"))
+        return declared._replace(description=text_of(_declared(field, None, "description")))
+
+    def _has_validator(self, field: Field) -> bool:
+        """Whether a method may change the field's text before it is parsed."""
+        return not {field.name, "*"}.isdisjoint(self._validated_names)
+
+    @cached_property
+    def _validated_names(self) -> set[str]:
+        """`*` stands for every field."""
+        methods = (method for cls in self._cls.lineage() for method in cls.methods())
+        calls = (call for method in methods for call in method.decorators())
+        names: set[str] = set()
+        for call in (each for each in calls if "validator" in each.spelling):
+            mode, early = call.argument(None, "mode"), call.argument(None, "pre")
+            if early or (mode and mode.literals() != ["after"]):
+                names.update([n for each in call.positional for n in each.literals()] or ["*"])
+        return names
 
     def _reads_the_environment(self) -> bool:
         """False only if the class chooses its sources, and each is known to be something else."""

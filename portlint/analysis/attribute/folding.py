@@ -63,7 +63,8 @@ def _preference(finding: Finding) -> tuple[object, ...]:
     """Of two reports of one fact, keep the stricter, and then the one with the shorter trace."""
     contact = ("connects", "unknown", None, "link").index(finding.contact)
     details = (finding.injected, finding.default is None, not finding.required, finding.shape)
-    ties = (len(finding.trace), finding.default or "", finding[:5])
+    declared = (finding.type or "~", finding.description or "~", finding.choices, finding.traits)
+    ties = (len(finding.trace), finding.default or "", finding[:5], declared)
     return (*_identity(finding), contact, *details, _gravity(finding), *ties)
 
 

@@ -39,7 +39,8 @@ class Placing:
         steps = tuple(map(self._step, rest))
         trace = (*_origins(effect, found, [site, *(step.site for step in steps)]), *steps)
         details = (found.required, found.default, found.injected, found.shape, None, found.contact)
-        return Finding(site, found.kind, found.rule, found.value, trace, *details)
+        declared = (found.type, found.choices, found.description, (), found.traits)
+        return Finding(site, found.kind, found.rule, found.value, trace, *details, False, *declared)
 
     def _place(self, effect: Effect, found: Found) -> tuple[Site, Route]:
         """The first call that passed in a part of the value, and the route from there to the

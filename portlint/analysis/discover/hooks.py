@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from portlint.model.errors import PortlintError
-from portlint.model.records import Site
+from portlint.model.records import Site, Trait, ValueType
 
 if TYPE_CHECKING:
     from portlint.analysis.values.marks import Provenance
@@ -70,6 +70,11 @@ class Found(NamedTuple):
     """A pattern for such values. An unknown that was made from text which holds it is `lost`."""
     is_lost: bool = False
     """True if the event itself is where a known value goes out of sight."""
+    type: ValueType | None = None
+    """For a variable, as the library that reads it declares. Without it, conversions are sought."""
+    choices: tuple[str, ...] = ()
+    description: str | None = None
+    traits: tuple[Trait, ...] = ()
 
 
 class Undecided(NamedTuple):

@@ -122,6 +122,16 @@ class Hierarchy:
             )
         return self._methods[unit]
 
+    def all_methods(self, cls: Class) -> Iterator[Function]:
+        """Those of the class's own body."""
+        code = cls.frame.code
+        for scope in code.graph.scopes:
+            if scope.owner == cls.node and scope.definition is not None:
+                yield Function(cls.frame, scope.definition)
+        for index in code.file.methods_of(code.id[1]) if self.is_unit(cls) else ():
+            if method := self.method_of_unit((code.file.path, index)):
+                yield method
+
     def methods(self, cls: Class, *, storing: str = "", reading: str = "") -> Iterator[Function]:
         """The class's own methods that store, or that read, an attribute of their receiver."""
         code = cls.frame.code

@@ -146,6 +146,11 @@ class Flow:
             (self._certain if point.is_certain else self._doubtful).append(point)
         return Outcome.FOLLOWED
 
+    @property
+    def points(self) -> list[Point]:
+        """All that were reached so far, even those whose value nothing goes on to use."""
+        return [each for each in self._seen if type(each) is Point]
+
     def follow(self, step: FlowStep) -> Outcome:
         rule = _RULES.get(step.use.kind)
         try:

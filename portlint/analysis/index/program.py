@@ -18,6 +18,7 @@ from portlint.ir.operands import operands
 from portlint.ir.outline import Outline, Unit
 from portlint.ir.outline import UnitId as UnitId
 from portlint.ir.spans import Origin
+from portlint.model.records import Site
 
 
 class Loader(Protocol):
@@ -187,6 +188,15 @@ class Program:
 
     def unit(self, unit: UnitId) -> Unit:
         return self.files[unit[0]].units[unit[1]]
+
+    def unit_at(self, site: Site) -> UnitId | None:
+        """The innermost: a method follows its class."""
+        units = self.files[site.file].units if site.file in self.files else ()
+        holding = (
+            i for i, unit in enumerate(units) if unit.first_line <= site.line <= unit.last_line
+        )
+        index = max(holding, default=None)
+        return None if index is None else (site.file, index)
 
     def rank(self, unit: UnitId) -> tuple[object, ...]:
         """A sort key for units that share a budget, which renaming a file almost never changes."""

@@ -12,6 +12,7 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.frames import Frame
 from portlint.api.events.base import Event
+from portlint.api.events.calls import Definition
 from portlint.api.value import Value
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
@@ -82,6 +83,11 @@ class ClassEvent(Event):
             if isinstance(binding := frame.code.nodes[node], ir.Binding)
             and name in (None, binding.name)
         ]
+
+    def methods(self) -> list[Definition]:
+        """Those of its own body."""
+        functions = self._evaluator.objects.all_methods(self._cls)
+        return [Definition(self._evaluator, each) for each in functions]
 
     def member(self, name: str) -> Value | None:
         """What its own body binds to a name."""

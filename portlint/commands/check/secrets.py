@@ -9,7 +9,7 @@ from functools import cache
 
 from portlint.contract import GRAMMARS, Contract, Entries
 from portlint.model.records import Finding, Inventory
-from portlint.model.secrecy import RedactedSource, shown_default
+from portlint.model.secrecy import RedactedSource, looks_secret, redact_urls, shown_default
 from portlint.model.secrecy.derived import SHORTEST_SECRET, without_derived_secrets
 from portlint.model.secrecy.names import hides_default
 from portlint.model.secrecy.source import mask_literals
@@ -59,11 +59,22 @@ class Marks:
         return cache(read)
 
     def _with_shown_default(self, finding: Finding) -> Finding:
+        name = finding.value
+        if finding.kind == "env" and (finding.description or finding.choices):
+            finding = self._with_shown_details(finding)
         if finding.kind != "env" or finding.default is None:
             return finding
-        name = finding.value
         shown = "*" if self.is_secret(name) else shown_default(name, finding.default)
         return finding._replace(default=shown)
+
+    def _with_shown_details(self, finding: Finding) -> Finding:
+        """A comment may repeat a secret's default, and its choices are its possible values."""
+        name, default, text = finding.value, finding.default or "", finding.description
+        if text and len(default) >= SHORTEST_SECRET:
+            is_hidden = self.is_secret(name) or hides_default(name, default)
+            text = text.replace(default, "*") if is_hidden else text
+        choices = () if self.is_secret(name) or looks_secret(name) else finding.choices
+        return finding._replace(description=text and redact_urls(text), choices=choices)
 
     def _is_secret(self, name: str) -> bool:
         """A name that is only partly known is secret if it could be a marked one."""

@@ -137,6 +137,8 @@ def _variables(
         guess = looks_secret(name) or any(looks_secret(name, each.default) for each in found)
         secret = any(marks) if marks else guess
         defaults = {redact_default(name, each.default) for each in found}
+        types = {each.type for each in found if each.type}
+        types = types - {"text"} or types  # One read may convert what another only passes on.
         yield Variable(
             name,
             required=any(each.required for each in found) if required is None else required,
@@ -144,6 +146,10 @@ def _variables(
             defaults=() if secret else tuple(sorted(d for d in defaults if d is not None)),
             reason=next((each.reason for each in entries if each.reason), None),
             places=_places(found),
+            type=types.pop() if len(types) == 1 else None,
+            choices=() if secret else next((each.choices for each in found if each.choices), ()),
+            description=next((each.description for each in found if each.description), None),
+            required_if=next((each.required_if for each in found if each.required_if), ()),
         )
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from portlint.contract import Contract
 from portlint.model.deployment import Deployment
+from portlint.model.records import ValueType
 from portlint.project import ProjectFolder
 
 Fallbacks = tuple[frozenset[str], ...]
@@ -20,6 +21,10 @@ class Variable(NamedTuple):
     """Masked where they hold a credential; `*` if unknown; none for a secret."""
     reason: str | None
     places: tuple[str, ...]
+    type: ValueType | None = None
+    choices: tuple[str, ...] = ()
+    description: str | None = None
+    required_if: tuple[str, ...] = ()
 
 
 class Host(NamedTuple):

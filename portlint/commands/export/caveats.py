@@ -1,5 +1,6 @@
 """What an export had to widen or could not know, in words."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -45,6 +46,11 @@ def some(items: Sequence[str], most: int = 3) -> str:
 def describe(unknown: Unknown) -> str:
     what = f"a destination comes from `{unknown.variable}`"
     return f"{what if unknown.variable else _UNKNOWN[unknown.kind]} ({some(unknown.places)})"
+
+
+def without_line_numbers(text: str) -> str:
+    """For a file that is kept in step with the code, and should not change with every edit."""
+    return re.sub(r":\d+`", "`", text)
 
 
 def blind_spots(needs: Needs, *kinds: str) -> Iterator[str]:

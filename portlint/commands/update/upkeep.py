@@ -1,6 +1,5 @@
 """Works out the contract that `init` writes, and the changes that `update` makes."""
 
-import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -39,7 +38,7 @@ from portlint.contract import (
 from portlint.contract.edit import apply_changes
 from portlint.contract.propose import fewest_additions
 from portlint.judge import Verdict, changes_for
-from portlint.model.decoding import decode_text
+from portlint.model.decoding import decode_text, encode_like
 from portlint.model.errors import PortlintError
 from portlint.model.records import Finding, Inventory, Site
 from portlint.model.results import Diagnostic, Observed
@@ -159,11 +158,7 @@ def save_update(draft: Draft) -> None:
     original = draft.path.read_bytes()
     if decode_text(original, shown) != draft.original:
         raise PortlintError(f"{shown} changed during the analysis, and was left as it is")
-    text = draft.after.document.text
-    encoding: str = json.detect_encoding(original)
-    if encoding in ("utf-16", "utf-32"):  # these codecs would write this machine's byte order
-        text, encoding = f"\ufeff{text}", f"{encoding}-{'le' if original[0] == 0xFF else 'be'}"
-    write_atomically(draft.path, text.encode(encoding))
+    write_atomically(draft.path, encode_like(original, draft.after.document.text))
 
 
 def needed_only_aside(draft: Draft) -> dict[str, list[str]]:

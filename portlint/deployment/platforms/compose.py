@@ -10,12 +10,13 @@ from portlint.deployment.platforms.compose_files import ComposeFiles, Merged
 from portlint.deployment.platforms.dockerfile import read_image
 from portlint.deployment.platforms.env_files import env_file
 from portlint.deployment.platforms.workload import Build, Workload
-from portlint.deployment.syntax.words import known, split
+from portlint.deployment.syntax.words import known, referred_to, split
 from portlint.deployment.syntax.yaml import ABSENT, Node
 from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Command, Folder, Mount, Place, Service, Variable
 
 _FILE_FOLDERS = {"secrets": "/run/secrets", "configs": "/"}
+_EMPTY_IF_UNSET = re.compile(r"\$\w+|\$\{\w+(?::?-)?\}")
 
 
 class Compose:
@@ -74,7 +75,15 @@ class Compose:
             if value is not ABSENT and value.tag != "!reset" and re.fullmatch(r"[\w.-]+", name):
                 self.passed_through |= set() if value.text else {name}
                 site = self._workspace.open(value.key.file).find(name, value.key)
-                yield Variable(name, site, known(self._text(value)) or None)
+                text = self._text(value)
+                is_empty = text in ("", "*") and _EMPTY_IF_UNSET.fullmatch(value.text) is not None
+                yield Variable(
+                    name,
+                    site,
+                    known(text) or None,
+                    comes_from=referred_to(value.text),
+                    may_be_empty=is_empty,
+                )
 
     def _mounts(self, service: Node) -> Iterator[tuple[str | None, Mount]]:
         """Each with the path of the repository that it binds, if any."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from portlint.deployment.document import Document, ParseError
 from portlint.deployment.syntax.dockerfile import Dockerfile, Instruction, Word, json_list
-from portlint.deployment.syntax.words import known, substitute
+from portlint.deployment.syntax.words import known, referred_to, substitute
 from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Command, Folder, Mount, Variable
 from portlint.model.records import Site
@@ -16,6 +16,10 @@ from portlint.model.records import Site
 _WITHOUT_EFFECT = ("EXPOSE", "LABEL", "MAINTAINER", "SHELL", "STOPSIGNAL", "USER")
 # Docker takes `['a']` or `["a",]` for plain text, which is never what was meant.
 _BROKEN_LIST = re.compile(r"""\[(?:["']|\s+["'][^"']*["']\s*[,\]]).*(?<=\])""")
+_BUNDLES = re.compile(
+    r"\b(?:npm|pnpm|yarn|bun|npx|turbo|next|vite|react-scripts|gatsby)\b[^&|;]* build\b(?!-)"
+)
+_ASSIGNED = re.compile(r"\b[A-Z]\w+(?==)")
 
 _Arguments = Mapping[str, str | None]
 _NONE: _Arguments = MappingProxyType({})
@@ -44,6 +48,12 @@ class Image(NamedTuple):
     arguments: _Arguments = _NONE
     """The build arguments that this stage, or one that it is built on, declares."""
     triggers: tuple[Instruction, ...] = ()
+    valued: frozenset[str] = frozenset()
+    """The arguments and variables that may have a value so far."""
+    build_step: Site | None = None
+    """The line that bundles JavaScript, here or in a stage that this one copies from."""
+    built_with: frozenset[str] = frozenset()
+    """Those that were `valued` at that line."""
 
 
 def read_image(
@@ -104,10 +114,20 @@ class _Build:
             case _ if instruction.is_trigger:
                 return image._replace(triggers=(*image.triggers, instruction))
             case "ARG":
-                return image._replace(arguments=self._declared(instruction, image.arguments))
+                arguments = self._declared(instruction, image.arguments)
+                names = {each.text.partition("=")[0] for each in instruction.words}
+                if self._given is not _NONE:  # Otherwise the command line may give any of them.
+                    names = {name for name in names if name in self._given or arguments.get(name)}
+                return image._replace(arguments=arguments, valued=image.valued | names)
             case "ENV":
-                return image._replace(variables=(*image.variables, *self._variables(instruction)))
+                variables = tuple(self._variables(instruction))
+                is_passed_on = not image.valued.isdisjoint(referred_to(instruction.text))
+                valued = image.valued | {v.name for v in variables if v.value or is_passed_on}
+                return image._replace(variables=(*image.variables, *variables), valued=valued)
             case "RUN":
+                if _BUNDLES.search(instruction.text):
+                    given = image.built_with | image.valued | {*_ASSIGNED.findall(instruction.text)}
+                    image = image._replace(build_step=site, built_with=given)
                 seen = (each._replace(may_serve_others=True) for each in image.variables)
                 return image._replace(variables=tuple(seen))
             case "WORKDIR":
@@ -164,6 +184,10 @@ class _Build:
             if earlier := self.stage(self._expand(flags["--from"])):
                 place = self._absolute(target)
                 copies |= {Copy(s, _moved(t, sources, place)) for s, t in earlier.copies}
+                image = image._replace(
+                    build_step=image.build_step or earlier.build_step,
+                    built_with=image.built_with | earlier.built_with,
+                )
             return image._replace(copies=tuple(copies))
         for source, text in instruction.heredocs.items():
             name = self._expand(source).lstrip("<- ") if target.endswith(("/", ".")) else ""

@@ -28,6 +28,7 @@ _MANIFEST = re.compile(
 _KIND = re.compile(r"(?:^[ \t-]*|{\s*)[\"']?(?:apiVersion|kind)[\"']? *:", re.MULTILINE)
 _WORKLOAD = re.compile(r"Deployment|(?:Stateful|Daemon|Replica)Set|(?:Cron)?Job|Pod|Rollout")
 _WORKLOAD_KIND = re.compile(rf"^kind: *[\"']?(?:{_WORKLOAD.pattern})\b", re.MULTILINE)
+_SERVICE_KIND = re.compile(r"^kind: *[\"']?Service\b", re.MULTILINE)
 _TOUCHES_MOUNTS = re.compile(
     r"volume|securityContext|/containers(?:/[\d-]+)?\b(?!/)", re.IGNORECASE
 )
@@ -58,7 +59,8 @@ def manifests(workspace: Workspace) -> list[str]:
                 _WORKLOAD_KIND.search(text) if has_kind else chart.may_write_containers(text)
             )
         is_kubernetes = chart or _KIND.search(text) or basename(path).startswith("kustomization.")
-        return bool(is_kubernetes and _MANIFEST.search(text))
+        is_service = not chart and _SERVICE_KIND.search(text)
+        return bool(is_kubernetes and (is_service or _MANIFEST.search(text)))
 
     return [path for path in workspace.of_kind("yaml") if is_manifest(path, workspace.peek(path))]
 
@@ -74,6 +76,8 @@ class Cluster:
         self._maps: defaultdict[tuple[str, str], list[_Listing]] = defaultdict(list)
         self._patches: list[str] = []
         """The text of each Kustomize patch."""
+        self._links: defaultdict[str, list[Variable]] = defaultdict(list)
+        """By namespace."""
         self._unrendered: list[Template] = []
         charts = _charts(workspace)
         for path in paths:
@@ -96,6 +100,8 @@ class Cluster:
             if kind in ("ConfigMap", "Secret"):
                 listings = [_keys(template, node.get(key)) for key in ("data", "stringData")]
                 self._maps[kind, name] += [_unknown(x) if kind == "Secret" else x for x in listings]
+            if kind == "Service":
+                self._links[_namespace(template, node)] += _link(template, node)
             for key in (key for key in node.pairs if key.startswith("patches")):
                 self._patches += map(self._patch, node.get(key).items)
             for kind, key in (("ConfigMap", "configMapGenerator"), ("Secret", "secretGenerator")):
@@ -124,10 +130,9 @@ class Cluster:
     def workloads(self) -> Iterator[Workload]:
         unrendered, skipped = list(self._unrendered), self._workspace.skipped
         for template, node in self._objects:
-            owner = template.text(node.get("metadata", "name"))
             specs = [node.get(*path) for path in _POD_SPECS]
             found = [
-                self._workload(template, owner, spec, container)
+                self._workload(template, node, spec, container)
                 for spec in specs
                 for container in (*spec.get("containers").items, *spec.get("initContainers").items)
                 if container.pairs
@@ -149,7 +154,9 @@ class Cluster:
                 name, site = template.chart.name, template.document.top
                 yield Workload(Service("kubernetes", name, site, mounts=None, is_template=True))
 
-    def _workload(self, template: Template, owner: str, spec: Node, container: Node) -> Workload:
+    def _workload(self, template: Template, node: Node, spec: Node, container: Node) -> Workload:
+        owner = template.text(node.get("metadata", "name"))
+        has_links = template.text(spec.get("enableServiceLinks")).lower() in ("", "true")
         is_remounted = any(map(_TOUCHES_MOUNTS.search, self._patches))
         listings = [*self._referred(template, container), _listed(template, container.get("env"))]
         name, workdir = container.get("name"), container.get("workingDir")
@@ -171,6 +178,7 @@ class Cluster:
             image=template.text(container.get("image")),
             owner=owner,
             is_template=template.chart is not None,
+            links=tuple(self._links[_namespace(template, node)]) if has_links else (),
         )
         return Workload(
             service,
@@ -195,6 +203,18 @@ class Cluster:
             found = self._maps.get((kind, template.written(source.get(key, "name"))))
             for variables, is_whole in found or [([], False)]:
                 yield [each._replace(name=prefix + each.name) for each in variables], is_whole
+
+
+def _namespace(template: Template, node: Node) -> str:
+    return template.written(node.get("metadata", "namespace"))
+
+
+def _link(template: Template, service: Node) -> Iterator[Variable]:
+    """Only a Service with an address of its own in the cluster is linked."""
+    name, spec = service.get("metadata", "name"), service.get("spec")
+    has_address = spec.get("clusterIP").text != "None" and spec.get("type").text != "ExternalName"
+    if has_address and (text := known(template.text(name))):
+        yield Variable(f"{text.upper().replace('-', '_')}_PORT", name.key)
 
 
 def _has_containers(node: Node) -> bool:

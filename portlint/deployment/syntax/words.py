@@ -48,6 +48,11 @@ def alternatives(text: str) -> list[str]:
     return list(dict.fromkeys([_replace(text, named), *others]))
 
 
+def referred_to(text: str) -> tuple[str, ...]:
+    """The names of the variables in a text."""
+    return tuple(name for match in _REFERENCE.finditer(text) if (name := match[1] or match[2]))
+
+
 def known(text: str) -> str | None:
     return None if "*" in text else text
 

@@ -42,7 +42,9 @@ def without_browser_effects(
     sides = _Sides(findings, outlines, resolve, read, started)
     for finding in findings:
         site = finding.site
-        if finding.kind not in ("hosts", "clock", "random") or not sides.is_browser_only(finding):
+        if finding.kind == "env" and sides.is_bundled(site):
+            yield finding._replace(traits=(*finding.traits, "browser"))
+        elif finding.kind not in ("hosts", "clock", "random") or not sides.is_browser_only(finding):
             yield finding
         elif finding.rule in ("net.literal", "net.mention"):
             yield finding._replace(contact="link")
@@ -111,6 +113,9 @@ class _Sides:
         if finding.kind == "hosts" and any(map(self._rendering.calls, in_calls)):
             return False
         return not any(map(self._is_server_only, sites))
+
+    def is_bundled(self, site: Site) -> bool:
+        return site.file not in self._run_directly and not self._is_server_only(site)
 
     def _is_server_only(self, site: Site) -> bool:
         page = self._pages.get(site.file)

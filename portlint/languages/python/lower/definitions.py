@@ -160,6 +160,7 @@ class Definitions(Expressions):
                 yield self.constant(None)
             elif generic not in ("Union", "Final"):
                 self._calls_in_type(node)
+                extras += map(self.expression, arguments if generic == "Literal" else ())
                 yield self.expression(node.value)
                 return
             for argument in arguments:
