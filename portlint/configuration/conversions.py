@@ -24,8 +24,8 @@ from portlint.model.switches import is_switch_word
 
 _MOST_UNITS = 12
 _CONVERTERS: dict[ValueType, re.Pattern[str]] = {
-    "int": re.compile(r"int|(?:Number\.)?parseInt|BigInt"),
-    "float": re.compile(r"float|decimal\.Decimal|Number|(?:Number\.)?parseFloat"),
+    "int": re.compile(r"int|(?:\w+\.)?(?:parseInt|BigInt)"),
+    "float": re.compile(r"float|decimal\.Decimal|Number|(?:\w+\.)?parseFloat"),
     "json": re.compile(r"(?:or|u)?json\.loads|JSON\.parse"),
     "path": re.compile(r"pathlib\.\w*Path|open|os\.(?:makedirs|path\.(?:abspath|expanduser))"),
     "url": re.compile(r"urllib\.parse\.url(?:parse|split)|(?:node:url\.)?URL|.*_url\.parse"),
@@ -46,6 +46,8 @@ class Usage:
         """Whether something sees to an empty text before a conversion can."""
         self._is_used = False
         """Whether the text goes anywhere but into a test for being empty."""
+        self._is_lent = False
+        """Whether it is a setting, which a framework tests itself and lends out as an attribute."""
         self._is_tested = self._is_cast = False
         for step in self._flow:
             self._meet(step)
@@ -80,7 +82,9 @@ class Usage:
             traits.add("not-empty")
         elif len(self._types) > 1:
             traits.clear()
-        is_a_switch = self._is_tested or is_switch_word(self._default, digits=False)
+        is_a_switch = self._is_tested or (
+            self._is_lent and is_switch_word(self._default, digits=False)
+        )
         if is_a_switch and not (self._is_used or self._types):
             traits.add("tested")
         if traits & {"tested", "cast"} and self._has_text_default:
@@ -89,7 +93,7 @@ class Usage:
 
     def _look_at(self, point: Point) -> None:
         """A test or a fallback has no use of its own in the flow."""
-        code, holders = point.code, set(holders_of(point.code.graph, point.node))
+        code, holders = point.code, {point.node, *holders_of(point.code.graph, point.node)}
         is_tested = any(test in holders for test, *_ in code.graph.branches)
         self._is_tested |= is_tested
         uses = self._resolver.uses_of(code, point.node)
@@ -123,7 +127,7 @@ class Usage:
         outcomes = [self._flow.follow(step)]
         is_setting = name.isupper() and code.scope_of[step.use.user] == TOP
         if is_setting and _SETTINGS_FILE.search(code.file.path):
-            # A framework lends its settings out as attributes.
+            self._is_lent = True
             outcomes.append(self._flow.add_attribute(name, step.point))
         self._is_used |= max(outcomes) > Outcome.UNREAD
 

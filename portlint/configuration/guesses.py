@@ -20,6 +20,10 @@ _A_PLACE = re.compile(r"(?:^|_)(?:HOST|PORT|PATH|FILE|BUCKET|ENDPOINT|DOMAIN|REG
 def guessed_type(finding: Finding, roots: Container[tuple[str, str]]) -> ValueType | None:
     """`roots` are the kind and the name of each variable that a host or a path starts with."""
     name, default = finding.value.upper(), finding.default or ""
+    if default == "False" and not _NO_TEXT.search(name):  # It may only stand for "not set".
+        default = ""
+        if not names_a_value(name):
+            return None
     if default.lower() in ("true", "false"):
         return "bool"
     if re.match(r"\w[\w+]*://", default) or _A_URL.search(name):

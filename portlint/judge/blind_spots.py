@@ -41,7 +41,9 @@ def blind_spot_of(rule: str, finding: Finding, *, is_wide: bool) -> BlindSpot | 
     """`is_wide` says that only too wide an entry would cover the finding."""
     cause = finding.cause
     if rule == finding.rule and rule.endswith(".dynamic") and cause and cause.kind != "input":
-        return BlindSpot(finding.kind, cause.site)
+        # Each `PREFIX_*` that one helper reads is a family of its own.
+        is_family = finding.kind == "env" and any(map(str.isalnum, finding.value))
+        return BlindSpot(finding.kind, (finding if is_family else cause).site)
     if is_wide and "*" in finding.value and not rule.endswith(".dynamic"):
         return BlindSpot(finding.kind, (cause or finding).site)
     return None

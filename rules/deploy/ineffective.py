@@ -7,6 +7,7 @@ from posixpath import dirname
 
 from portlint.api import Problem, Sample, Service, Site, Step, Survey, first_few, project_rule
 
+from .names import Spellings
 from .scope import may_run, served_reads
 from .wording import named, place
 
@@ -40,10 +41,13 @@ def _lost(sample: Sample, services: list[Service], survey: Survey) -> Iterator[P
     if taken.isdisjoint(each.name for each in sample.variables):
         return
     reads, handled = served_reads(survey), {*(v.name for v in variables), *taken}
+    handled |= survey.deployment.interpolated
+    # `deploy.unread` reports a name that is passed on misspelt.
+    spellings = Spellings({each.name for each in variables} - reads.keys())
     lost = [
         (variable, read, service)
         for variable in sample.variables
-        if variable.name not in handled | survey.deployment.interpolated
+        if variable.name not in handled and not spellings.near_miss(variable.name, only_typos=True)
         for read in reads.get(variable.name, ())
         for service in services
         # `deploy.missing` reports one that is required, and only a build gives one to a browser.

@@ -11,6 +11,8 @@ from ..deploy.scope import served_reads
 from ..deploy.wording import place
 
 _MOST_READS = 50
+_SAME_SCREEN = 10
+"""Whoever wrote two defaults so few lines apart saw both."""
 _VARIANT = re.compile(r"(?:^|[._-])(?:dev|development|prod|production|local|staging|test|docker)\b")
 
 
@@ -20,10 +22,13 @@ def conflict(survey: Survey) -> Iterator[Problem]:
 
     Where it is not set, the parts of the service disagree about its value. Read it in one place.
     Settings files that stand in for each other may differ, and so may separate programs, and two
-    reads in one file that each stand under a condition.
+    reads in one file that stand close together, or each under a condition.
     """
     for name, reads in served_reads(survey).items():
         known = [each for each in reads if each.default and "*" not in each.default]
+        if not all(is_switch_word(each.default or "") for each in known):
+            # Beside a real default, `False` only asks whether the variable is set.
+            known = [each for each in known if _meaning(each) != "0" or each.default == "0"]
         pairs = combinations(known[:_MOST_READS], 2)
         for first, other in pairs if not name.endswith("SETTINGS_MODULE") else ():
             if _meaning(first) != _meaning(other) and _may_both_run(first, other, survey):
@@ -50,8 +55,8 @@ def _meaning(read: Finding) -> str:
 def _may_both_run(first: Finding, other: Finding, survey: Survey) -> bool:
     files = {first.site.file, other.site.file}
     if len(files) == 1:
-        is_same_read = first.site == other.site
-        return not is_same_read and not ("branch" in first.traits and "branch" in other.traits)
+        is_in_sight = abs(first.site.line - other.site.line) < _SAME_SCREEN
+        return not is_in_sight and not ("branch" in first.traits and "branch" in other.traits)
     folders, names = zip(*map(split, files), strict=True)
     is_settings = folders[0].endswith("settings") or any(map(_VARIANT.search, names))
     if folders[0] == folders[1] and is_settings:

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 LABEL = re.compile(r"\s+#> (.*)")
-OURS = ("deploy.", "env.early", "comment.", "contract.")
+OURS = ("deploy.", "env.early", "env.truthy", "env.conflict", "comment.", "contract.")
 
 
 def read_projects():

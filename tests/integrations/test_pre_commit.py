@@ -74,12 +74,11 @@ def publisher(tmp_path_factory):
 def hooked(publisher, tmp_path):
     """Make a repository whose first commit holds `files`, and install the hook in it."""
 
-    def make(files, args=()):
+    def make(files, args=(), hook="portlint"):
         repository = Repository(tmp_path / "project", publisher.env)
         config = (
-            f"repos:\n- repo: {publisher.folder}\n  rev: v0.0\n"
-            f"  hooks:\n  - id: portlint\n    args: {list(args)}\n"
-        )
+            f"repos:\n- repo: {publisher.folder}\n  rev: v0.0\n  hooks:\n  - id: {hook}\n"
+        ) + (f"    args: {list(args)}\n" if args else "")
         repository.write({".pre-commit-config.yaml": config, **files})
         repository.run("git", "init")
         repository.run("git", "add", ".")
@@ -101,6 +100,14 @@ def test_a_refusal_ends_with_advice_that_works(hooked):
     assert "debug.py:2" in refusal
     assert "run `portlint update --tracked`" in refusal.partition("Failed: ")[2]
     repository.run(sys.executable, "-m", "portlint", "update", "--tracked")
+    repository.accepts("--all")
+
+
+def test_the_export_hook_updates_the_sample(hooked):
+    repository = hooked({**service(), ".env.example": "PORT=80\n"}, hook="portlint-export")
+    repository.stage({"debug.py": READS_DEBUG, CONTRACT: '{"env": ["DEBUG", "PORT"]}\n'})
+    assert "Updated .env.example" in repository.refusal()
+    assert (repository.folder / ".env.example").read_text().endswith("\n# DEBUG=\n")
     repository.accepts("--all")
 
 

@@ -204,3 +204,12 @@ def test_hosts_in_doubt_are_listed_with_the_edit_that_marks_a_link(scratch):
     assert "about.vendor.io  app.py:" in out and "api.vendor.io" not in out
     assert '{"value": "about.vendor.io", "link": true}' in out
     assert "Widened: `about.vendor.io`," in scratch.run("export", "cilium").out
+
+
+def test_a_new_family_of_variables_from_an_old_helper_is_a_new_blind_spot(scratch):
+    helper = ["def numbered(prefix):", "    return os.getenv(prefix + str(eval('1')))"]
+    scratch.code(*helper, 'numbered("REPLICA_")')
+    scratch.run("init")
+    scratch.commit()
+    scratch.code(*helper, 'numbered("REPLICA_")', 'numbered("REPORTS_")')
+    assert "error env.dynamic REPORTS_*" in scratch.check()[1]

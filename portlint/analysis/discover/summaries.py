@@ -102,7 +102,7 @@ class Summaries:
         given = [a for a in values if receiver.construction in a.via or _shapes([a]) & defaults]
         if _shapes(given) not in (set(), defaults):
             return None
-        return _split(tuple(atom for atom in values if is_blank(atom) or atom in given))
+        return _split(tuple(atom for atom in values if _has_a_gap(atom) or atom in given))
 
 
 def _is_rootless(summary: Summary, distance: int) -> bool:
@@ -144,8 +144,13 @@ def _shapes(values: Iterable[Atom]) -> set[object]:
     }
 
 
+def _has_a_gap(atom: Atom) -> bool:
+    """An attribute such as `f"https://{host}/v1"` brings its unknown argument with it."""
+    return is_blank(atom) or (type(atom) is Text and any(p.kind == "unknown" for p in atom.pieces))
+
+
 def _split(values: Values) -> _Arrival:
-    unknown = [atom for atom in values if is_blank(atom) and not is_none(atom)]
+    unknown = [atom for atom in values if _has_a_gap(atom) and not is_none(atom)]
     default = [atom for atom in values if not is_blank(atom) or is_none(atom)]
     return provenance_of(unknown) if unknown else None, provenance_of(default) if default else None
 

@@ -65,7 +65,7 @@ def test_the_contract_can_make_any_default_secret(scratch, export, target):
 
 
 def test_markdown_keeps_a_reason_in_its_cell(service, export):
-    assert r"| `PORT` | yes |  | where \| to\\nlisten | `app.py:2` |" in export("markdown")
+    assert r"| `PORT` |  |  | yes | where \| to\\nlisten |" in export("markdown")
 
 
 def test_a_database_gets_its_folder(service, export):
