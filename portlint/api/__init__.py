@@ -51,7 +51,7 @@ from portlint.api.trail import TrailStep
 from portlint.api.use import Use
 from portlint.api.value import Value
 from portlint.contract import DYNAMIC, Change, Contract, Entry, accepting, uses
-from portlint.model.deployment import Mount, Sample, Service, Variable
+from portlint.model.deployment import Command, Given, Image, Mount, Need, Sample, Service, Variable
 from portlint.model.errors import PortlintError
 from portlint.model.records import Finding, Site, Step, Trait, ValueType
 from portlint.model.spelling import first_few
@@ -67,6 +67,7 @@ __all__ = [
     "Call",
     "Change",
     "ClassEvent",
+    "Command",
     "Contract",
     "DataFile",
     "Definition",
@@ -77,10 +78,13 @@ __all__ = [
     "FieldRead",
     "Finding",
     "Found",
+    "Given",
     "Hook",
+    "Image",
     "Literal",
     "Mapping",
     "Mount",
+    "Need",
     "PortlintError",
     "Problem",
     "Project",

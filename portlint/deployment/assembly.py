@@ -1,24 +1,26 @@
 """Makes a service of a workload: adds what its image supplies, and follows its start command."""
 
-import re
 from collections.abc import Iterable
 from posixpath import basename, join, normpath
 
-from portlint.deployment.platforms.dockerfile import Image
+from portlint.deployment.image.final import FinalImage
+from portlint.deployment.image.stages import Stage
 from portlint.deployment.platforms.workload import Build, Workload
 from portlint.deployment.startup.follow import Follower
 from portlint.deployment.startup.locate import Locator
 from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Command, Mount, Place, Service
 
-_IGNORES_ENV_FILE = re.compile(r"^(?:\*\*/|/)?(?:\*?\.env\*?|\.\*)\s*$", re.MULTILINE)
-
 
 def assemble(workspace: Workspace, workload: Workload, build: Build | None) -> Service:
     own = workload.service
-    image = (build and build.image) or Image(own.site)
+    image = (build and build.image) or Stage(own.site)
     copied = copies(workspace, build)
     places = [*workload.bound, *copied]
+    final = None
+    if build and build.image and build.dockerfile not in workspace.unreadable:
+        final = FinalImage(workspace, image, build.context, build.dockerfile, copied)
+    kept = [] if final and final.ignoring(".env") else copied
     entrypoint = workload.entrypoint or image.entrypoint
     arguments = workload.arguments or (None if workload.entrypoint else image.command)
     parts = [each for each in (entrypoint, arguments) if each and each.words]
@@ -29,7 +31,7 @@ def assemble(workspace: Workspace, workload: Workload, build: Build | None) -> S
     service = own._replace(
         variables=(*image.variables, *own.variables),
         lists_environment=own.lists_environment and not is_image_broken,
-        may_hold_env_file=own.may_hold_env_file or _holds_env_file(workspace, workload, build),
+        may_hold_env_file=own.may_hold_env_file or _holds_env_file(workload, kept),
         workdir=own.workdir or image.workdir,
         home=_home(workspace, places),
         command=Command(words, parts[0].site) if parts else None,
@@ -38,6 +40,10 @@ def assemble(workspace: Workspace, workload: Workload, build: Build | None) -> S
         base=image.base,
         build_step=image.build_step,
         built_with=image.built_with,
+        contents=final,
+        user=own.user or image.user,
+        ports=own.ports or image.ports,
+        bound=workload.bound,
         unscanned=_unscanned(workspace, places),
         copies=tuple(each for each in copied if each.target),
     )
@@ -86,9 +92,7 @@ def _unscanned(workspace: Workspace, places: list[Place]) -> str | None:
     return None
 
 
-def _holds_env_file(workspace: Workspace, workload: Workload, build: Build | None) -> bool:
-    ignored = workspace.peek(join(build.context, ".dockerignore")) if build else ""
-    copied = [] if _IGNORES_ENV_FILE.search(ignored) else copies(workspace, build)
+def _holds_env_file(workload: Workload, copied: list[Place]) -> bool:
     places = [*workload.bound, *copied]
     paths = [*(each.source for each in places), *(m.path for m in workload.service.mounts or ())]
     return any(each.is_whole_project for each in places) or any(

@@ -6,9 +6,9 @@ from functools import cached_property
 from posixpath import basename, dirname, join
 
 from portlint.deployment.assembly import assemble, copies
+from portlint.deployment.image.stages import Stage, read_stage
 from portlint.deployment.images import is_server, short_name
 from portlint.deployment.names import is_for_development
-from portlint.deployment.platforms.dockerfile import Image, read_image
 from portlint.deployment.platforms.workload import Build, Workload
 from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Service
@@ -66,7 +66,7 @@ class Builds:
     def _images(self) -> Iterator[tuple[Build, Service]]:
         paths = self._workspace.of_kind("dockerfile")
         for path in sorted(paths, key=lambda p: (is_for_development(p), p.count("/"), len(p), p)):
-            if image := read_image(self._workspace, path):
+            if image := read_stage(self._workspace, path):
                 build = Build(image, self._context(path, image), path)
                 alone = Service("image", path, image.site, is_dev=is_for_development(path))
                 if service := self.service(Workload(alone), build):
@@ -86,7 +86,7 @@ class Builds:
     def _is_project(self, folder: str) -> bool:
         return any(self._workspace.exists(join(folder, name)) for name in _MANIFESTS)
 
-    def _context(self, path: str, image: Image) -> str:
+    def _context(self, path: str, image: Stage) -> str:
         """Of the folders at and above a Dockerfile, the nearest that has most of what it copies."""
         workspace, folders = self._workspace, [dirname(path) or "."]
         while (above := workspace.inside(folders[-1], "..")) not in folders and workspace.exists(

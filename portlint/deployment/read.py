@@ -63,6 +63,7 @@ def read_deployment(layout: Layout) -> Deployment:
         expanded=references.expanded(workspace, composed),
         interpolated=references.interpolated(workspace, composed) | compose.passed_through,
         passed_on=references.passed_on(workspace) if documented else frozenset(),
+        exists=workspace.exists,
         is_quoted=workspace.code.is_quoted,
         is_built=BuildOutput(workspace, services).holds,
     )

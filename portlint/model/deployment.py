@@ -4,7 +4,7 @@ Sites and project paths are relative to the project's folder. Other paths are th
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 from portlint.model.records import Comment, Finding, Inventory, Site, Step, Unreadable
 
@@ -62,6 +62,47 @@ class Command(NamedTuple):
 
     words: tuple[str, ...]
     site: Site
+    is_conditional: bool = False
+    """It stands in a branch of a script."""
+
+
+class Given(NamedTuple):
+    """A user or a port, and the line that gives it. `*` is an unknown part."""
+
+    text: str
+    site: Site
+
+
+class Image(Protocol):
+    """A service's final image. Each answer is yes, no, or None for unknown."""
+
+    @property
+    def site(self) -> Site:
+        """Its `FROM` line."""
+
+    @property
+    def doubt(self) -> Step | None:
+        """The first line whose effect on its programs and owners cannot be told."""
+
+    def has_program(self, name: str) -> bool | None: ...
+
+    def installing(self, program: str) -> str | None:
+        """The command that would add a program. None if it is none that portlint knows of."""
+
+    def has_file(self, path: str) -> bool | None:
+        """Whether a file of the project is copied into any stage that the image draws on."""
+
+    def ignoring(self, path: str) -> Site | None:
+        """The line of `.dockerignore` that leaves out a file of the project."""
+
+    def has_folder(self, path: str) -> bool:
+        """Whether the build is seen to make or copy it."""
+
+    def lets_user_write(self, path: str) -> bool | None:
+        """For any user but root."""
+
+    def ran(self, *words: str) -> list[Command]:
+        """The build's commands that start with these words."""
 
 
 class Service(NamedTuple):
@@ -116,6 +157,17 @@ class Service(NamedTuple):
     """The line of its Dockerfile that bundles JavaScript."""
     built_with: frozenset[str] = frozenset()
     """The variables that this step may be given."""
+    contents: Image | None = None
+    """None if its image is not built from a Dockerfile that was read."""
+    bound: tuple[Place, ...] = ()
+    """What is mounted into it from the repository."""
+    user: Given | None = None
+    ports: tuple[Given, ...] = ()
+    """Those that are exposed or published, as the container numbers them."""
+    shares_network: bool = False
+    """Its loopback is also the host's, or another container's."""
+    listeners: tuple[Given, ...] = ()
+    """The addresses on which its start-up's servers listen."""
 
     @property
     def is_container(self) -> bool:
@@ -125,6 +177,11 @@ class Service(NamedTuple):
     def environment(self) -> dict[str, Variable]:
         """The variable that wins under each name."""
         return {each.name: each for each in self.variables}
+
+    def lacks(self, path: str) -> bool:
+        """Whether a file of the project is surely neither in its image nor mounted into it."""
+        is_bound = any(each.is_whole_project or is_within(path, each.source) for each in self.bound)
+        return bool(self.contents and not is_bound and self.contents.has_file(path) is False)
 
     def holds(self, path: str) -> bool:
         """Whether a file of the project is part of it."""
@@ -160,6 +217,8 @@ class Deployment(NamedTuple):
     other_images: frozenset[str] = frozenset()
     """The short names of the images that run beside this project."""
     dependencies: frozenset[str] = frozenset()
+    exists: Callable[[str], bool] = lambda path: False
+    """Whether the repository has a file or folder."""
     expanded: frozenset[str] = frozenset()
     """The variables that configuration inside a service refers to."""
     interpolated: frozenset[str] = frozenset()
@@ -195,6 +254,17 @@ class Starts(NamedTuple):
     """Those that it takes back."""
     is_deployed: bool = False
     """There is a service or a sample to judge."""
+    left_out: tuple[str, ...] = ()
+    """The source files that some service's image lacks."""
+
+
+class Need(NamedTuple):
+    """What the code asks of its image, beside the programs that it runs."""
+
+    kind: str
+    """`imports` a file that is `left_out`, `reads` a path, or `listens` on an address."""
+    value: str
+    site: Site
 
 
 class EarlyRead(NamedTuple):
@@ -209,23 +279,26 @@ class Reach(NamedTuple):
     """When the code behind the findings runs."""
 
     loads: Mapping[str, Sequence[str]] = {}
-    """For each entry point, the files with findings that it imports."""
+    """For each entry point, the files with findings or needs that it imports."""
     conditional: frozenset[Site] = frozenset()
     """The reads that fail without their variable, and that a run may never come to."""
     early: tuple[EarlyRead, ...] = ()
     loads_env_file: bool = False
+    needs: tuple[Need, ...] = ()
 
     def to_json(self) -> list[Any]:
-        return [self.loads, sorted(self.conditional), self.early, self.loads_env_file]
+        return [self.loads, sorted(self.conditional), self.early, self.loads_env_file, self.needs]
 
     @staticmethod
     def from_json(row: list[Any]) -> "Reach":
-        loads, conditional, early, loads_env_file = row
+        loads, conditional, early, loads_env_file, needs = row
         reads = (
             EarlyRead(Site(*site), tuple(Step(Site(*where), note) for where, note in steps))
             for site, steps in early
         )
-        return Reach(loads, frozenset(Site(*s) for s in conditional), tuple(reads), loads_env_file)
+        sites = frozenset(Site(*each) for each in conditional)
+        needs = tuple(Need(kind, value, Site(*site)) for kind, value, site in needs)
+        return Reach(loads, sites, tuple(reads), loads_env_file, needs)
 
 
 def is_within(path: str, folder: str) -> bool:

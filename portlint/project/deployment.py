@@ -46,11 +46,13 @@ def find_deployment(project: ProjectFolder) -> Deployment:
 def starts_of(project: ProjectFolder, deployment: Deployment) -> Starts:
     patterns, services = project.settings.dev, deployment.services
     verdicts = {path: patterns.verdict(path) for path in project.files.paths if patterns.lines}
+    built = {(s.contents.site, s.bound): s for s in services if s.contents and not s.is_dev}
     return Starts(
         entries=tuple(sorted({path for each in services for path in each.entries})),
         dev=tuple(path for path, verdict in verdicts.items() if verdict),
         service=tuple(path for path, verdict in verdicts.items() if verdict is False),
         is_deployed=bool(services or deployment.samples),
+        left_out=tuple(p for p in project.files.paths if any(s.lacks(p) for s in built.values())),
     )
 
 

@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable, Sequence
 from portlint.analysis.flow.resolver import Resolver
 from portlint.analysis.index.program import Program
 from portlint.ir.graph import Conditionality
-from portlint.model.deployment import Reach, Starts
+from portlint.model.deployment import Need, Reach, Starts
 from portlint.model.records import Finding
 from portlint.reach.conditions import Conditions
 from portlint.reach.development import Development, UnscannedTexts
 from portlint.reach.env_files import EnvFiles
 from portlint.reach.modules import Modules, TextsOf
+from portlint.reach.needs import Needs
 
 __all__ = ["Reaching"]
 
@@ -37,14 +38,14 @@ class Reaching:
 
     def of(self, findings: Sequence[Finding], resolver: Resolver) -> tuple[list[Finding], Reach]:
         """The findings with their final `dev` and `required` marks, and what rules ask of them."""
-        if not findings:
-            return [], Reach()
         modules, development, starts = self._modules, self._development, self._starts
-        marked = self.marked(findings)
-        files = {each.site.file for each in findings}
-        reads = [each for each in marked if each.rule == "env.static" and not each.dev]
+        if not (findings or starts.left_out):
+            return [], Reach()
         conditions = Conditions(modules, resolver, starts.entries)
-        doubts = {each: conditions.doubt_about(each) for each in marked if each.required}
+        marked, needs = self._with_needs(self.marked(findings), Needs(modules, conditions))
+        files = {each.site.file for each in marked} | {each.site.file for each in needs}
+        reads = [each for each in marked if each.rule == "env.static" and not each.dev]
+        doubts = {f: conditions.doubt_about(f) for f in marked if f.required and f.kind == "env"}
         env_files = EnvFiles(modules, resolver, {each.site for each in reads})
         return [f._replace(required=False) if doubts.get(f) else f for f in marked], Reach(
             loads={entry: sorted(files & modules.closure([entry])) for entry in starts.entries},
@@ -53,4 +54,24 @@ class Reaching:
             ),
             early=tuple(env_files.early_reads(development.entries)),
             loads_env_file=starts.is_deployed and modules.reads_an_env_file,
+            needs=needs,
         )
+
+    def _with_needs(
+        self, findings: list[Finding], needs: Needs
+    ) -> tuple[list[Finding], tuple[Need, ...]]:
+        """Takes out the findings that only the rules about the image ask for."""
+        sought = {each.value for each in findings if each.kind == "seeks"}
+        kept, asked = [], list(needs.imports(self._starts.left_out))
+        for each in findings:
+            is_judged = self._starts.is_deployed and not each.dev
+            if each.kind == "programs":
+                is_needed = is_judged and each.value not in sought
+                kept.append(each._replace(required=is_needed and not needs.survives_absence(each)))
+            elif each.kind not in ("seeks", "reads", "listens"):
+                kept.append(each)
+            elif is_judged and each.kind != "seeks":
+                is_read = each.kind == "reads"
+                if not (is_read and (needs.is_tested_first(each) or needs.survives_absence(each))):
+                    asked.append(Need(each.kind, each.value, each.site))
+        return kept, tuple(sorted(n for n in set(asked) if not self._development.holds(n.site)))

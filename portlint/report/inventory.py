@@ -18,8 +18,11 @@ from portlint.report.wording import CAUSES
 _WIDEST_VALUE_COLUMN = 36
 _LONGEST_DEFAULT = 40
 # The rule that each kind's plain findings carry; any other rule is worth naming.
-_PLAIN_RULES = {"env.static", "net.literal", "net.port", "fs.write", "clock.now", "random.call"}
-_SECTIONS = ("env", "hosts", "links", "ports", "writes", "clock", "random")
+_PLAIN_RULES = {
+    *("env.static", "net.literal", "net.port", "fs.write", "program.run"),
+    *("clock.now", "random.call"),
+}
+_SECTIONS = ("env", "hosts", "links", "ports", "writes", "programs", "clock", "random")
 _AMBIENT = ("clock", "random")
 
 

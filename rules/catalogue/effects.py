@@ -12,7 +12,9 @@ from ..env.declared import cast_by
 from ..fs.spelling import parse
 from ..fs.writes import may_write, paths_in, write
 from ..net.destinations import connections, destinations, is_in_process, listener
+from ..net.listeners import addresses
 from ..net.settings import host_setting
+from ..programs import named, programs_in
 from .arguments import Arguments, applies, argument, constants, formatted, within
 from .rows import Effects, Spec, listed
 
@@ -115,6 +117,16 @@ def _listens(call: Arguments, spec: Spec) -> Iterator[Found]:
     yield from (Found("hosts", "net.port", port) for port in constants(spec, given))
 
 
+def _binds(call: Arguments, spec: Spec) -> Iterator[Found]:
+    return addresses(argument(call, spec), spec.get("default", "*"))
+
+
+def _runs(call: Arguments, spec: Spec) -> Iterator[Found | Undecided]:
+    given, is_sought = argument(call, spec), spec.get("sought", False)
+    yield from programs_in(given, is_sought=is_sought) if given else ()
+    yield from (named(each, is_sought=is_sought) for each in constants(spec, given))
+
+
 def _paths(call: Arguments, spec: Spec) -> list[Text]:
     given = argument(call, spec, surely="position" not in spec)
     paths = [*(paths_in(given.flattened()) if given else ()), *map(parse, constants(spec, given))]
@@ -172,6 +184,8 @@ FINDERS: dict[str, Callable[[Arguments, Spec], Iterator[Found | Undecided]]] = {
     "family": _family,
     "connects": _connects,
     "listens": _listens,
+    "binds": _binds,
+    "runs": _runs,
     "writes": _writes,
     "clock": _ambient("clock"),
     "random": _ambient("random"),

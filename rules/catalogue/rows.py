@@ -21,6 +21,8 @@ _EFFECTS: dict[str, Mapping[str, Any]] = {
     "env": _SOURCE | {"fallback": dict, "required": bool, "returned": bool, "connects": bool},
     "connects": _SOURCE | {"url": bool, "setting": _NAMES, "base": dict, "strip": str},
     "listens": _SOURCE,
+    "binds": _SOURCE,
+    "runs": _SOURCE | {"sought": bool},
     "writes": _SOURCE | {"mode": dict, "shape": str, "extension": str},
     "clock": _CONDITIONS | {"monotonic": bool},
     "random": _CONDITIONS,
@@ -39,7 +41,7 @@ _GROUP |= {"include": (str, dict, list)}
 _CALL = _GROUP | dict.fromkeys(("name", "method", "of", "except"), _NAMES) | _EXAMPLE
 _SETTING = _GROUP | dict.fromkeys(("name", "entry", "used_by"), _NAMES)
 _SETTING |= {"each": bool, "example": str}
-_NEEDS_A_SOURCE = ("env", "connects", "listens", "writes", "returns")
+_NEEDS_A_SOURCE = ("env", "connects", "listens", "binds", "runs", "writes", "returns")
 _SOURCES = {"position", "keyword", "value", "object"}
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _NAME = re.compile(r"(?:[\w$@#:/*-]+(?:\(\))*(?:\.|$))+(?<!\.)")

@@ -1,8 +1,9 @@
 """Which findings concern which service, where a project is run in several ways."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
-from portlint.api import Finding, Service, Survey
+from portlint.api import Finding, Image, Service, Survey
 
 
 def served_reads(survey: Survey) -> dict[str, list[Finding]]:
@@ -18,16 +19,35 @@ def may_run(service: Service, finding: Finding, survey: Survey) -> bool:
     """Code that only another service's entry point imports is not this one's."""
     if finding.rule == "deploy.undeclared":
         return finding._replace(dev=False) in service.startup
-    file, loads = finding.site.file, survey.reach.loads
-    if finding.dev or not service.holds(file):
+    return not finding.dev and may_load(service, finding.site.file, survey)
+
+
+def may_load(service: Service, file: str, survey: Survey) -> bool:
+    if not service.holds(file):
         return False
-    is_anothers = bool(service.entries) and any(file in files for files in loads.values())
+    loads = survey.reach.loads.values()
+    is_anothers = bool(service.entries) and any(file in files for files in loads)
     return _imports(service, file, survey) or not is_anothers or _is_settings(file)
 
 
+def images(survey: Survey) -> Iterator[tuple[Service, Image]]:
+    """The deployed services whose Dockerfile was read.
+
+    An image is judged by itself only if no container says how it is run.
+    """
+    services = [each for each in survey.deployment.services if not each.is_dev]
+    used = {each.contents.site for each in services if each.contents and each.is_container}
+    for each in services:
+        if each.contents and (each.is_container or each.contents.site not in used):
+            yield each, each.contents
+
+
 def surely_loads(service: Service, finding: Finding, survey: Survey) -> bool:
-    file = finding.site.file
-    if finding.rule == "deploy.undeclared" or _imports(service, file, survey):
+    return finding.rule == "deploy.undeclared" or surely_imports(service, finding.site.file, survey)
+
+
+def surely_imports(service: Service, file: str, survey: Survey) -> bool:
+    if _imports(service, file, survey):
         return True
     if not service.entries:  # With no entry point to go by, a service runs all that it holds.
         return service.command is None or not any(s.entries for s in survey.deployment.services)

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from posixpath import join, normpath
 
 from portlint.deployment.document import Excerpt
+from portlint.deployment.image.stages import read_stage
 from portlint.deployment.names import is_for_development
 from portlint.deployment.platforms.compose_files import ComposeFiles, Merged
-from portlint.deployment.platforms.dockerfile import read_image
 from portlint.deployment.platforms.env_files import env_file
 from portlint.deployment.platforms.workload import Build, Workload
 from portlint.deployment.syntax.words import known, referred_to, split
 from portlint.deployment.syntax.yaml import ABSENT, Node
 from portlint.deployment.workspace import Workspace
-from portlint.model.deployment import Command, Folder, Mount, Place, Service, Variable
+from portlint.model.deployment import Command, Folder, Given, Mount, Place, Service, Variable
 
 _FILE_FOLDERS = {"secrets": "/run/secrets", "configs": "/"}
 _EMPTY_IF_UNSET = re.compile(r"\$\w+|\$\{\w+(?::?-)?\}")
@@ -41,7 +41,7 @@ class Compose:
         needed = (merged.siblings.get(name, ABSENT) for name in node.get("depends_on").pairs)
         has_provider = any("provider" in each.pairs for each in needed)  # It sets variables too.
         mounts = {mount.path: (source, mount) for source, mount in self._mounts(node)}.values()
-        workdir, read_only = node.get("working_dir"), node.get("read_only")
+        workdir, read_only, user = map(node.get, ("working_dir", "read_only", "user"))
         service = Service(
             "compose",
             merged.name,
@@ -53,6 +53,9 @@ class Compose:
             mounts=None if "volumes_from" in node.pairs else tuple(mount for _, mount in mounts),
             is_dev=is_for_development(merged.file) or is_for_development(merged.name),
             image=node.get("image").text,
+            user=Given(self._text(user), user.key) if user.text else None,
+            ports=tuple(map(self._port, (*node.get("ports").items, *node.get("expose").items))),
+            shares_network=self._text(node.get("network_mode")) not in ("", "bridge", "default"),
         )
         hooks = (hook for key in ("post_start", "pre_stop") for hook in node.get(key).items)
         return Workload(
@@ -66,6 +69,10 @@ class Compose:
             hooks=tuple(filter(None, (self._command(each.get("command")) for each in hooks))),
             healthchecks=self._healthchecks(node.get("healthcheck")),
         )
+
+    def _port(self, node: Node) -> Given:
+        text = self._text(node.get("target") if node.pairs else node)
+        return Given(text.rpartition(":")[2].partition("/")[0], node.site)
 
     def _is_true(self, node: Node) -> bool:
         return node._replace(text=self._text(node)).is_true
@@ -133,10 +140,10 @@ class Compose:
         given = {each.name: each.value for each in self._variables(node.get("args"))}
         if inline.text:
             excerpt = self._inline(inline)
-            return Build(read_image(self._workspace, excerpt, target, given), context, excerpt.path)
+            return Build(read_stage(self._workspace, excerpt, target, given), context, excerpt.path)
         path = self._workspace.inside(context, self._text(node.get("dockerfile")) or "Dockerfile")
         is_there = self._workspace.exists(path)
-        image = read_image(self._workspace, path, target, given) if is_there else None
+        image = read_stage(self._workspace, path, target, given) if is_there else None
         return Build(image, context, path)
 
     def _inline(self, node: Node) -> Excerpt:

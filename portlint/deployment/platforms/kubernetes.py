@@ -17,6 +17,7 @@ from portlint.model.deployment import (
     OWN_CONTAINER_PREFIX,
     Command,
     Folder,
+    Given,
     Mount,
     Service,
     Variable,
@@ -161,6 +162,11 @@ class Cluster:
         listings = [*self._referred(template, container), _listed(template, container.get("env"))]
         name, workdir = container.get("name"), container.get("workingDir")
         read_only = template.filled(container.get("securityContext")).get("readOnlyRootFilesystem")
+        contexts = (template.filled(each.get("securityContext")) for each in (container, spec))
+        users = (each.get("runAsUser") for each in contexts if "runAsUser" in each.pairs)
+        ports = (
+            each.get("containerPort") for each in template.filled(container.get("ports")).items
+        )
         # Whole keys may be left to a helper: `{{ include "environment" . }}`.
         item = container.site._replace(column=container.site.column - 1)
         is_open = None in template.gaps(container._replace(key=item))
@@ -178,6 +184,9 @@ class Cluster:
             image=template.text(container.get("image")),
             owner=owner,
             is_template=template.chart is not None,
+            user=next((Given(template.text(each), each.key) for each in users), None),
+            ports=tuple(Given(template.text(each), each.site) for each in ports if each.text),
+            shares_network=len(spec.get("containers").items) > 1 or "hostNetwork" in spec.pairs,
             links=tuple(self._links[_namespace(template, node)]) if has_links else (),
         )
         return Workload(

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from portlint.deployment.platforms.dockerfile import Image
+from portlint.deployment.image.stages import Stage
 from portlint.model.deployment import Command, Place, Service
 
 
 class Build(NamedTuple):
-    image: Image | None
+    image: Stage | None
     """None if its Dockerfile cannot be read."""
     context: str
     dockerfile: str

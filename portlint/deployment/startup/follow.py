@@ -15,7 +15,7 @@ from portlint.deployment.startup.servers import SERVERS, Server, configuration
 from portlint.deployment.startup.shell import Script, Shell
 from portlint.deployment.syntax.words import alternatives, known, split, substitute
 from portlint.deployment.workspace import Workspace
-from portlint.model.deployment import Command, Service, Variable
+from portlint.model.deployment import Command, Given, Service, Variable
 from portlint.model.records import Finding, Site
 
 _SHELLS = {"sh", "bash", "ash", "dash", "zsh", "su", "runuser"}
@@ -32,6 +32,8 @@ class Follower:
         self._variables = list(service.variables)
         self._findings: list[Finding] = []
         self._adjustments: list[Finding] = []
+        self._listeners: list[Given] = []
+        self._is_in_branch = False
         self._entries: list[str] = []
         self._seen: set[tuple[Command, str]] = set()
         """Each command, with the folder that it ran in."""
@@ -72,10 +74,12 @@ class Follower:
             startup=tuple(sorted(first.values(), key=lambda each: (each.site, each.value))),
             is_followed=self._is_followed,
             commands=tuple(sorted({command for command, _ in self._seen})),
+            listeners=tuple(dict.fromkeys(self._listeners)),
             adjustments=tuple(filter(findings.is_known, self._adjustments)),
         )
 
     def _run(self, command: Command, shell: Shell) -> None:
+        command = command._replace(is_conditional=command.is_conditional or self._is_in_branch)
         # Scripts may run each other in a circle. A second `cd` still has its effect.
         is_new = (command, self._folders[-1]) not in self._seen or command.words[:1] == ("cd",)
         if len(self._seen) >= _MOST_COMMANDS:
@@ -83,7 +87,9 @@ class Follower:
         elif command.words and is_new:
             self._seen.add((command, self._folders[-1]))
             words = [substitute(word, self._values) for word in command.words]
+            outer, self._is_in_branch = self._is_in_branch, command.is_conditional
             self._dispatch(command, words, shell)
+            self._is_in_branch = outer
 
     def _dispatch(self, command: Command, words: list[str], shell: Shell) -> None:
         """`words` are the command's, with the values that the deployment gives filled in."""
@@ -152,6 +158,8 @@ class Follower:
         if not is_wanted or not (document := self._locator.open(word, folder)):
             self._is_followed &= not is_script
             return False
+        if not is_shell and re.match(r"#!.*\bbash\b", document.text):
+            self._seen.add((Command(("bash",), document.site(0, 2), self._is_in_branch), folder))
         shell, own = Shell(dirname(word) or ".", arguments or None), self._service.command
         if self._service.platform == "image" and own and own.site == command.site:
             shell.variables.values.pop("1", None)  # The image may be given another role.
@@ -215,6 +223,9 @@ class Follower:
         self._is_followed &= document.path not in self._workspace.unreadable
 
     def _program(self, command: Command) -> None:
+        if "runserver" in command.words[1:3]:  # `python manage.py runserver`
+            start = command.words.index("runserver")
+            command = command._replace(words=command.words[start:])
         if server := SERVERS.get(basename(command.words[0])):
             self._server(server, command)
         else:
@@ -271,6 +282,12 @@ class Follower:
             self._entries += self._workspace.entries.in_command(("node", *split(text)))
 
     def _record(self, effect: Effect) -> None:
+        if effect.kind == "listens":
+            is_moved = any(each in self._values for each in effect.variables)
+            address = "*" if is_moved else substitute(effect.value, self._values)
+            if not self._is_in_branch:
+                self._listeners.append(Given(address, effect.site))
+            return
         kept = self._adjustments if effect.is_adjustment else self._findings
         for written in filter(None, alternatives(effect.value)):
             values = alternatives(self._placed(written)) if effect.kind == "writes" else [written]

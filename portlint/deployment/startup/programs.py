@@ -14,6 +14,7 @@ from portlint.model.deployment import Command
 from portlint.model.records import Site
 
 Row = Mapping[str, Any]
+_Kind = Literal["hosts", "writes", "listens"]
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _OPERANDS = {"all": slice(None), "first": slice(1), "rest": slice(1, None), "last": slice(-1, None)}
 _URL = re.compile(r"[a-z][\w+]*://")
@@ -23,13 +24,15 @@ _STREAMS = ("", "-", "none", "auto", "syslog")
 
 
 class Effect(NamedTuple):
-    kind: Literal["hosts", "writes"]
+    kind: _Kind
     value: str
     site: Site
     shape: Literal["file", "folder", "database"] = "file"
     note: str = ""
     """Why it happens, where the line does not show that."""
     is_adjustment: bool = False
+    variables: Sequence[str] = ()
+    """Those that take the place of this default."""
 
 
 class Wrapped(NamedTuple):
@@ -97,13 +100,37 @@ def effects(
                 yield from _effects("writes", row, spec, command, settings)
             for spec in _listed(row.get("connects", [])):
                 yield from _effects("hosts", row, spec, command, settings)
+            for spec in _listed(row.get("listens", [])):
+                yield from _listeners(row, spec, command, settings)
             for spec in _listed(row.get("adjusts", [])):
                 for each in _effects("writes", row, spec, command, settings):
                     yield each._replace(is_adjustment=True)
 
 
+def _listeners(
+    row: Row, spec: Row, command: Command, settings: Sequence[Setting]
+) -> Iterator[Effect]:
+    """Each as `host`, `host:port` or `port`, with its variables left for the deployment to fill."""
+    given = [(each, command.site) for each in option(command.words[1:], *spec.get("option", ()))]
+    if "operands" in spec:
+        given += ((each, command.site) for each in operands(command.words[1:])[:1])
+    given = given or [(s.value, s.site) for s in settings if s.key in spec.get("setting", ())]
+    port = "".join(f":{each}" for each in option(command.words[1:], "--port")[-1:])
+    for address, site in given:
+        is_a_port = address.isdecimal()
+        yield Effect(
+            "listens", f"{spec['default']}:{address}" if is_a_port else address + port, site
+        )
+    if not given:
+        variables = spec.get("variables", ())
+        note = "This is its default."
+        yield Effect(
+            "listens", spec["default"] + port, command.site, "file", note, False, variables
+        )
+
+
 def _effects(
-    kind: Literal["hosts", "writes"],
+    kind: _Kind,
     row: Row,
     spec: Row,
     command: Command,

@@ -34,6 +34,8 @@ class Shell:
         self.variables = Variables(folder)
         self.variables.set_arguments(arguments)
         self.exports_all = False
+        self.branches = 0
+        """How many the command that is being read stands in."""
         self.exported: set[str] = set()
         self.functions: dict[str, dict[int, tuple[Script, list[syntax.Node]]]] = {}
         """Every definition of each name, since any of them may be the one in force."""
@@ -95,22 +97,27 @@ class Script:
                     yield from self.visit(body)
                     yield Leave()
                     self._variables.values = outer
-                case syntax.Branches(bodies):
-                    yield from self._branches(bodies)
+                case syntax.Branches(bodies, is_next_step):
+                    yield from self._branches(bodies, is_sure=is_next_step)
                 case syntax.Case():
                     yield from self.visit([node.subject])
-                    yield from self._branches(self._reachable(node))
+                    bodies = self._reachable(node)
+                    yield from self._branches(bodies, is_sure=len(bodies) == 1)
                 case syntax.For():
                     yield from self._for(node)
                 case syntax.Function(name, body):
                     self._shell.functions.setdefault(name, {})[id(node)] = self, body
 
-    def _branches(self, bodies: Sequence[Sequence[syntax.Node]]) -> Iterator[Event]:
+    def _branches(
+        self, bodies: Sequence[Sequence[syntax.Node]], *, is_sure: bool = False
+    ) -> Iterator[Event]:
         """Afterwards a variable may have any value that one of them left it with."""
         before, after = self._variables.values, dict[str, Values]()
         for body in bodies:
             self._variables.values = dict(before)
+            self._shell.branches += not is_sure
             yield from self.visit(body)
+            self._shell.branches -= not is_sure
             for name, values in self._variables.values.items():
                 earlier = after.setdefault(name, values)
                 if earlier is not values:
@@ -195,7 +202,7 @@ class Script:
             elif heredoc and _RUNS_ITS_INPUT.fullmatch(basename(name)) and arguments in ([], ["-"]):
                 yield Command((name, "-c", heredoc), site)
             elif name:
-                yield Command((name, *arguments), site)
+                yield Command((name, *arguments), site, self._shell.branches > 0)
 
     def _set_options(self, words: Sequence[str]) -> None:
         for word, following in zip(words, [*words[1:], ""], strict=False):

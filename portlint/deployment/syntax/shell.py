@@ -69,6 +69,8 @@ class Branches(NamedTuple):
     """One of the bodies runs. An empty body stands for none."""
 
     bodies: list[list["Node"]]
+    is_next_step: bool = False
+    """It follows `&&` after a command that is no test, and so runs unless something fails."""
 
 
 class For(NamedTuple):
@@ -94,6 +96,7 @@ Node = Simple | Subshell | Branches | For | Case | Function | Word
 
 _END = r"(?![^\s;&|()<>])"
 _BLANKS = r"(?:[^\S\n]|\\\n)*(?:#.*)?"
+_TEST = re.compile(r"[\[!]|(?:test|command -v|which|type|grep)\s")
 _SEPARATOR = r"&&|\|\||\|&?|&(?!>)|;(?![;&])"
 _CLOSER = rf"\)|;;&?|;&|(?:\}}|then|elif|else|fi|do|done|esac){_END}"
 _PREFIX = r"!|time(?: +-p)?|coproc(?: +\w+(?= +[{(]))?"
@@ -142,22 +145,24 @@ class _Parser:
 
     def commands(self, *closers: str) -> tuple[list[Node], str]:
         """Up to one of the closers, which is returned too."""
-        nodes, start, is_conditional = list[Node](), self._position, False
+        nodes, start, joint, is_tested = list[Node](), self._position, "", False
         while True:
             self._skip_lines()
             if self._position >= self._end:
                 self.faults += [start] if closers else []
                 return nodes, ""
             if separator := self._take(_SEPARATOR):
-                is_conditional = separator[0] in ("&&", "||")
+                joint = separator[0] if separator[0] in ("&&", "||") else ""
             elif closer := self._take(_CLOSER):
                 if closer[0] in closers:
                     return nodes, closer[0]
                 self.faults.append(closer.start())
             else:
+                is_test = _TEST.match(self._text, self._position) is not None
                 command = self._command()
-                nodes += [Branches([command, []])] if is_conditional else command
-                is_conditional = False
+                is_next_step = joint == "&&" and not is_tested
+                nodes += [Branches([command, []], is_next_step)] if joint else command
+                joint, is_tested = "", is_test or (is_tested and bool(joint))
 
     def _command(self) -> list[Node]:
         start = self._position

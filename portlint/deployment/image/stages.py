@@ -1,7 +1,7 @@
-"""Dockerfiles: what the image that one builds sets, holds and starts."""
+"""Reads a Dockerfile into its stages: what each sets, copies, runs and starts."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from posixpath import basename, join, normpath
 from types import MappingProxyType
 from typing import NamedTuple
@@ -10,10 +10,10 @@ from portlint.deployment.document import Document, ParseError
 from portlint.deployment.syntax.dockerfile import Dockerfile, Instruction, Word, json_list
 from portlint.deployment.syntax.words import known, referred_to, substitute
 from portlint.deployment.workspace import Workspace
-from portlint.model.deployment import Command, Folder, Mount, Variable
+from portlint.model.deployment import Command, Folder, Given, Mount, Variable
 from portlint.model.records import Site
 
-_WITHOUT_EFFECT = ("EXPOSE", "LABEL", "MAINTAINER", "SHELL", "STOPSIGNAL", "USER")
+_WITHOUT_EFFECT = ("LABEL", "MAINTAINER", "SHELL", "STOPSIGNAL")
 # Docker takes `['a']` or `["a",]` for plain text, which is never what was meant.
 _BROKEN_LIST = re.compile(r"""\[(?:["']|\s+["'][^"']*["']\s*[,\]]).*(?<=\])""")
 _BUNDLES = re.compile(
@@ -32,7 +32,21 @@ class Copy(NamedTuple):
     """Where it lies in the image. None if only an earlier stage has it."""
 
 
-class Image(NamedTuple):
+class Layer(NamedTuple):
+    """A `RUN`, `COPY`, `ADD` or `WORKDIR`, with the state of the stage that it met."""
+
+    instruction: Instruction
+    folder: str
+    user: Given | None
+    values: _Arguments
+    flags: Mapping[str, str]
+    paths: Sequence[str] = ()
+    """The sources, and last the absolute target."""
+    origin: "Stage | None" = None
+    """The earlier stage that it copies from."""
+
+
+class Stage(NamedTuple):
     site: Site
     base: str = ""
     """The outside image that it descends from."""
@@ -54,11 +68,14 @@ class Image(NamedTuple):
     """The line that bundles JavaScript, here or in a stage that this one copies from."""
     built_with: frozenset[str] = frozenset()
     """Those that were `valued` at that line."""
+    user: Given | None = None
+    ports: tuple[Given, ...] = ()
+    layers: tuple[Layer, ...] = ()
 
 
-def read_image(
+def read_stage(
     workspace: Workspace, source: str | Document, target: str = "", arguments: _Arguments = _NONE
-) -> Image | None:
+) -> Stage | None:
     """The stage called `target`, or else the last, of the Dockerfile with this path or text."""
     with workspace.reporting(source if isinstance(source, str) else source.path):
         document = workspace.open(source) if isinstance(source, str) else source
@@ -80,9 +97,9 @@ class _Build:
         self._global: _Arguments = {}
         """The arguments above the first FROM. A stage sees one only by declaring it again."""
         self._names: dict[str, int] = {}
-        self.stages: list[Image] = []
+        self.stages: list[Stage] = []
 
-    def stage(self, name: str) -> Image | None:
+    def stage(self, name: str) -> Stage | None:
         index = self._names.get(name.lower())
         return None if index is None else self.stages[index]
 
@@ -101,15 +118,17 @@ class _Build:
     def _start(self, instruction: Instruction) -> None:
         written, *alias = (each.text for each in instruction.words)
         base = substitute(self._dockerfile.unquoted(written), self._global)
-        parent = self.stage(base) or Image(instruction.site, base)
+        parent = self.stage(base) or Stage(instruction.site, base)
         for name in (*alias[1:2], str(len(self.stages))):
             self._names[name.lower()] = len(self.stages)
         self.stages.append(parent._replace(site=instruction.site, triggers=()))
         for trigger in parent.triggers:
             self.run(trigger._replace(is_trigger=False))
 
-    def _apply(self, instruction: Instruction, image: Image) -> Image:
+    def _apply(self, instruction: Instruction, image: Stage) -> Stage:
         site = instruction.site
+        if instruction.keyword in ("RUN", "COPY", "ADD", "WORKDIR") and not instruction.is_trigger:
+            image = image._replace(layers=(*image.layers, self._layer(instruction, image)))
         match instruction.keyword:
             case _ if instruction.is_trigger:
                 return image._replace(triggers=(*image.triggers, instruction))
@@ -135,6 +154,11 @@ class _Build:
                 return image._replace(workdir=Folder(path, site))
             case "COPY" | "ADD":
                 return self._copy(instruction, image)
+            case "USER":
+                return image._replace(user=Given(self._expand(instruction.text), site))
+            case "EXPOSE":
+                ports = (self._expand(each.text).partition("/")[0] for each in instruction.words)
+                return image._replace(ports=(*image.ports, *(Given(each, site) for each in ports)))
             case "VOLUME":
                 paths = map(self._absolute, self._paths(instruction))
                 mounts = (Mount(path, site, is_lasting=True) for path in paths)
@@ -151,6 +175,18 @@ class _Build:
             case keyword if keyword in _WITHOUT_EFFECT:
                 return image
         raise ParseError(site, "this is no Dockerfile instruction that portlint knows")
+
+    def _layer(self, instruction: Instruction, image: Stage) -> Layer:
+        flags = {k: self._expand(v) for k, _, v in (f.partition("=") for f in instruction.flags)}
+        values = {**image.arguments, **{each.name: each.value for each in image.variables}}
+        layer = Layer(instruction, self._absolute("."), image.user, values, flags)
+        if instruction.keyword == "RUN":
+            return layer
+        is_one_path = instruction.keyword == "WORKDIR"
+        paths = [self._expand(instruction.text)] if is_one_path else self._paths(instruction)
+        *sources, target = paths or [""]
+        target = self._absolute(target) + ("/" if target.endswith(("/", ".")) else "")
+        return layer._replace(paths=(*sources, target), origin=self.stage(flags.get("--from", "*")))
 
     def _declared(self, instruction: Instruction, earlier: _Arguments) -> _Arguments:
         arguments = dict(earlier)
@@ -176,7 +212,7 @@ class _Build:
             if name := known(self._expand(written)):
                 yield Variable(name, site, known(self._expand(value)), "image")
 
-    def _copy(self, instruction: Instruction, image: Image) -> Image:
+    def _copy(self, instruction: Instruction, image: Stage) -> Stage:
         *sources, target = self._paths(instruction) or [""]
         flags = dict(each.partition("=")[::2] for each in instruction.flags)
         copies, heredocs = set(image.copies), dict(image.heredocs)

@@ -1,0 +1,1 @@
+"""What a Dockerfile's final image holds. Nothing is pulled, built or run."""
