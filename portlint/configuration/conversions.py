@@ -33,6 +33,7 @@ _CONVERTERS: dict[ValueType, re.Pattern[str]] = {
 }
 _KEEPS_THE_TEXT = re.compile(r"lower|upper|casefold|[lr]?strip|trim|to(?:Lower|Upper)Case|toString")
 _SETTINGS_FILE = re.compile(r"(?i)settings|conf")
+_NO_TEST = {"bound", "entry", "argument", "returned", "operand"}
 _NEUTRAL = ("defaulted", "fallback", "annotation", "changed")
 
 
@@ -78,10 +79,10 @@ class Usage:
     @property
     def traits(self) -> tuple[Trait, ...]:
         traits = set(self._traits)
-        if "parsed" in traits and len(self._types) == 1 and not self._is_guarded:
-            traits.add("not-empty")
-        elif len(self._types) > 1:
-            traits.clear()
+        if self._is_guarded:
+            traits.discard("not-empty")
+        if len(self._types) > 1 or "examined" in traits:
+            traits &= {"examined"}
         is_a_switch = self._is_tested or (
             self._is_lent and is_switch_word(self._default, digits=False)
         )
@@ -97,7 +98,8 @@ class Usage:
         is_tested = any(test in holders for test, *_ in code.graph.branches)
         self._is_tested |= is_tested
         uses = self._resolver.uses_of(code, point.node)
-        self._is_guarded |= is_tested or any(each.kind == "defaulted" for each in uses)
+        fallbacks = (code.nodes[each.user] for each in uses if each.kind == "defaulted")
+        self._is_guarded |= is_tested or not all(getattr(n, "keeps_empty", 0) for n in fallbacks)
 
     def _meet(self, step: FlowStep) -> None:
         use, point = step
@@ -157,7 +159,9 @@ class Usage:
         is_python = not code.file.language.keys_are_attributes
         raises = "json" in kinds or (is_python and kinds <= {"int", "float"})
         if raises and not is_switch and code.graph.conditionalities[call] != Conditionality.CAUGHT:
-            self._traits.add("parsed")
+            self._traits |= {"parsed", "not-empty"}
+        elif not is_python and kinds <= {"int", "float"} and {u.kind for u in later} <= _NO_TEST:
+            self._traits.add("not-empty")  # JavaScript makes 0 or NaN of an empty text.
 
     def _method(self, use: NodeUse, point: Point) -> None:
         code, calls = point.code, list(calls_of(point.code, use.user))
@@ -168,7 +172,7 @@ class Usage:
             self._types.add("list")
         else:
             self._is_used = True
-            self._is_guarded |= use.name.startswith("is")
+            self._traits.add("examined")
 
     def _compared(self, use: NodeUse, point: Point) -> None:
         operands = getattr(point.code.nodes[use.user], "operands", ())

@@ -76,6 +76,13 @@ class Manifests:
         return [*requirements("\n".join(listed)), *keys]
 
     @property
+    def dev_dependencies(self) -> list[str]:
+        groups = [("dependency-groups", "dev"), ("tool", "uv", "dev-dependencies")]
+        listed = strings([at(self._pyproject, *keys) for keys in groups])
+        own = _table(at(self._package, "devDependencies")).keys()
+        return [*requirements("\n".join(listed)), *own - _table(at(self._package, "dependencies"))]
+
+    @property
     def _poetry(self) -> Any:
         return at(self._pyproject, "tool", "poetry")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from portlint.deployment import references
 from portlint.deployment.assembly import assemble
 from portlint.deployment.build_output import BuildOutput
-from portlint.deployment.images import short_name
+from portlint.deployment.images import is_server, short_name
 from portlint.deployment.names import kind_of
 from portlint.deployment.ownership import Ownership
 from portlint.deployment.platforms import processes, systemd
@@ -38,6 +38,12 @@ def read_deployment(layout: Layout) -> Deployment:
         assemble(workspace, w, None) for w in processes.cron_tables(workspace, ownership.ours)
     )
     services = (*_with_sharing(ownership.ours, ownership.others), *scheduled)
+    sites = tuple(
+        assemble(workspace, each, each.build)
+        for each in ownership.others
+        if each.build and each.build.image and each.build.image.build_step
+        if is_server(each.build.image.base)
+    )
     documented = tuple(samples(workspace))
     files = tuple(sorted({*workspace.used, *workspace.unreadable} - {*layout.sources}))
     # A compose file above the project may also build others, whose faults are theirs.
@@ -51,6 +57,7 @@ def read_deployment(layout: Layout) -> Deployment:
         comments=tuple(_comments(workspace, files, services)),
         unreadable=tuple(sorted(faults)),
         remarks=(*workspace.skipped.values(), *_untold(ownership, layout)),
+        sites=sites,
         survives=workspace.survives,
         skipped=tuple(workspace.skipped),
     )
@@ -63,6 +70,7 @@ def read_deployment(layout: Layout) -> Deployment:
         expanded=references.expanded(workspace, composed),
         interpolated=references.interpolated(workspace, composed) | compose.passed_through,
         passed_on=references.passed_on(workspace) if documented else frozenset(),
+        dev_dependencies=frozenset(workspace.entries.manifests.dev_dependencies),
         exists=workspace.exists,
         is_quoted=workspace.code.is_quoted,
         is_built=BuildOutput(workspace, services).holds,

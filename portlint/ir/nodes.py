@@ -190,6 +190,8 @@ class Fallback(NamedTuple):
     first: NodeId
     second: NodeId
     span: Span
+    keeps_empty: bool = False
+    """As those two do, it gives `first` even if that is an empty text."""
 
 
 class Guard(NamedTuple):

@@ -92,6 +92,9 @@ class Image(Protocol):
     def has_file(self, path: str) -> bool | None:
         """Whether a file of the project is copied into any stage that the image draws on."""
 
+    def keeps(self, path: str) -> bool:
+        """Whether such a file may also reach the last stage, under its own name."""
+
     def ignoring(self, path: str) -> Site | None:
         """The line of `.dockerignore` that leaves out a file of the project."""
 
@@ -216,7 +219,11 @@ class Deployment(NamedTuple):
     remarks: tuple[str, ...] = ()
     other_images: frozenset[str] = frozenset()
     """The short names of the images that run beside this project."""
+    sites: tuple[Service, ...] = ()
+    """The web servers that only hand out what a build step made of this project."""
     dependencies: frozenset[str] = frozenset()
+    dev_dependencies: frozenset[str] = frozenset()
+    """Those that an install for production leaves out."""
     exists: Callable[[str], bool] = lambda path: False
     """Whether the repository has a file or folder."""
     expanded: frozenset[str] = frozenset()

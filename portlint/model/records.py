@@ -8,12 +8,15 @@ if TYPE_CHECKING:
 KINDS = ("env", "hosts", "writes", "clock", "random")
 
 ValueType = Literal["bool", "int", "float", "list", "json", "url", "path", "text"]
-Trait = Literal["parsed", "not-empty", "tested", "cast", "text-default", "branch", "browser"]
-"""`parsed`: text that is not of its type raises an error. `not-empty`: so does an empty text.
+Trait = Literal[
+    "parsed", "not-empty", "examined", "tested", "cast", "text-default", "branch", "browser", "made"
+]
+"""`parsed`: text that is not of its type raises an error. `not-empty`: an empty one fails too.
 
+`examined`: the code looks into the text with a method, and so may mend it.
 `tested`: it is only ever tested for being empty. `cast`: that test's result is kept as a boolean.
 `text-default`: its default is a text. `branch`: the read stands under a condition.
-`browser`: the read is bundled for a browser.
+`browser`: the read is bundled for a browser. `made`, of a write: it only makes a folder.
 """
 
 
@@ -78,7 +81,7 @@ class Finding(NamedTuple):
     required_if: tuple[str, ...] = ()
     """env: the variables whose presence makes it required."""
     traits: tuple[Trait, ...] = ()
-    """env: what its text meets on the way."""
+    """env: what its text meets on the way. writes: how it writes."""
 
 
 class Comment(NamedTuple):

@@ -39,7 +39,7 @@ class Reaching:
     def of(self, findings: Sequence[Finding], resolver: Resolver) -> tuple[list[Finding], Reach]:
         """The findings with their final `dev` and `required` marks, and what rules ask of them."""
         modules, development, starts = self._modules, self._development, self._starts
-        if not (findings or starts.left_out):
+        if not (findings or starts.is_deployed):
             return [], Reach()
         conditions = Conditions(modules, resolver, starts.entries)
         marked, needs = self._with_needs(self.marked(findings), Needs(modules, conditions))
@@ -63,6 +63,7 @@ class Reaching:
         """Takes out the findings that only the rules about the image ask for."""
         sought = {each.value for each in findings if each.kind == "seeks"}
         kept, asked = [], list(needs.imports(self._starts.left_out))
+        asked += needs.json_imports() if self._starts.is_deployed else ()
         for each in findings:
             is_judged = self._starts.is_deployed and not each.dev
             if each.kind == "programs":

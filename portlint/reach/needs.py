@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 from functools import cache
+from posixpath import dirname, join, normpath
 
 from portlint.ir import nodes as ir
 from portlint.ir.graph import Conditionality
@@ -45,6 +46,19 @@ class Needs:
             if isinstance(node, ast.Try) and any(map(_goes_on_without, node.handlers))
         ]
 
+    def json_imports(self) -> Iterator[Need]:
+        """JavaScript loads a JSON file as it does a module."""
+        for path, file in self._modules.files.items():
+            for unit in file.units if not path.endswith(".py") else ():
+                for name in (each.module for each in unit.imports):
+                    is_plain = unit.first_line == unit.last_line
+                    if is_plain and name.startswith(".") and name.endswith(".json"):
+                        value = normpath(join(dirname(path), name))
+                        yield Need("imports", value, self._line(path, unit.first_line))
+
+    def _line(self, path: str, number: int) -> Site:
+        return Site(path, number, 1, number, len(self._modules.line(path, number)) + 1)
+
     def imports(self, left_out: Collection[str]) -> Iterator[Need]:
         """The imports of those files that stand under no condition."""
         modules = self._modules
@@ -54,9 +68,7 @@ class Needs:
                 for index, unit in enumerate(importer.units):
                     names = {e.module for e in unit.imports if path in loaded(importer.path, e)}
                     if names and unit.only_imports and unit.first_line == unit.last_line:
-                        width = len(modules.line(importer.path, unit.first_line)) + 1
-                        site = Site(importer.path, unit.first_line, 1, unit.first_line, width)
-                        yield Need("imports", path, site)
+                        yield Need("imports", path, self._line(importer.path, unit.first_line))
                     elif names:
                         code = modules.program.code((importer.path, index))
                         for number, node in enumerate(code.nodes):

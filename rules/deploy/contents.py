@@ -74,19 +74,27 @@ def not_copied(survey: Survey) -> Iterator[Problem]:
     """
     judged = set[tuple[Site, str]]()
     for service, image in images(survey):
-        needs = [each for each in survey.reach.needs if _is_unmet(each, service, survey)]
+        needs = [each for each in survey.reach.needs if _is_unmet(each, service, image, survey)]
         for need in sorted(needs, key=lambda n: not surely_imports(service, n.site.file, survey)):
-            if (image.site, need.value) not in judged:
-                judged.add((image.site, need.value))
+            top = need.value.partition("/")[0]
+            is_installed = top.replace("_", "-") in survey.deployment.dependencies
+            if (image.site, top) not in judged and not is_installed:
+                judged.add((image.site, top))
                 is_sure = surely_imports(service, need.site.file, survey)
                 yield _left_out(need, image)._replace(doubtful=not is_sure)
 
 
-def _is_unmet(need: Need, service: Service, survey: Survey) -> bool:
-    is_a_file = need.kind == "imports" or (
-        need.kind == "reads" and survey.deployment.exists(need.value)
+def _is_unmet(need: Need, service: Service, image: Image, survey: Survey) -> bool:
+    is_a_file = need.kind != "listens" and survey.deployment.exists(need.value)
+    # A build may compile or install the files that lie with the code, but no others.
+    is_apart = need.value.partition("/")[0] != need.site.file.partition("/")[0]
+    is_dropped = (
+        need.kind == "reads" and is_apart and not (service.bound or image.keeps(need.value))
     )
-    if not (is_a_file and service.lacks(need.value)) or service.lacks(need.site.file):
+    is_dropped &= image.has_file(need.value) is True
+    if not (is_a_file and (is_dropped or service.lacks(need.value))) or service.lacks(
+        need.site.file
+    ):
         return False
     mounted = (basename(each.path) for each in service.mounts or ())
     is_supplied = need.kind == "reads" and not {*need.value.split("/")}.isdisjoint(mounted)

@@ -54,6 +54,19 @@ def writes_of(service: Service, survey: Survey) -> Iterator[Write]:
                 note = f"the working directory is `{service.workdir.path}`"
                 trace = (*trace, Step(service.workdir.site, note))
             yield Write(each, places, overriding, places[0] if is_shown else each.value, trace)
+    yield from _databases_in_variables(service, survey)
+
+
+def _databases_in_variables(service: Service, survey: Survey) -> Iterator[Write]:
+    """In `sqlite:///data/a.db` the path is relative. An absolute one has a fourth slash."""
+    for name, variable in service.environment.items():
+        url = re.fullmatch(r"sqlite[\w+]*:///([^:?][^?]*).*", variable.value or "")
+        reads = (f for f in survey.findings if (f.kind, f.value) == ("env", name))
+        if url and (read := next(reads, None)) and (places := list(_places(service, url[1]))):
+            finding = Finding(variable.site, "writes", "fs.write", f"${{{name}}}", shape="database")
+            yield Write(
+                finding, places, set(), finding.value, (Step(read.site, "it is read here"),)
+            )
 
 
 def _is_default_of(write: Finding, read: Finding) -> bool:

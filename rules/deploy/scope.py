@@ -30,16 +30,16 @@ def may_load(service: Service, file: str, survey: Survey) -> bool:
     return _imports(service, file, survey) or not is_anothers or _is_settings(file)
 
 
-def images(survey: Survey) -> Iterator[tuple[Service, Image]]:
-    """The deployed services whose Dockerfile was read.
+def as_run(survey: Survey) -> list[Service]:
+    """An image is judged by itself only if no container says how it is run."""
+    services = survey.deployment.services
+    used = {s.contents.site for s in services if s.contents and s.is_container and not s.is_dev}
+    return [s for s in services if s.is_container or not (s.contents and s.contents.site in used)]
 
-    An image is judged by itself only if no container says how it is run.
-    """
-    services = [each for each in survey.deployment.services if not each.is_dev]
-    used = {each.contents.site for each in services if each.contents and each.is_container}
-    for each in services:
-        if each.contents and (each.is_container or each.contents.site not in used):
-            yield each, each.contents
+
+def images(survey: Survey) -> Iterator[tuple[Service, Image]]:
+    """The deployed services whose Dockerfile was read."""
+    return ((each, each.contents) for each in as_run(survey) if each.contents and not each.is_dev)
 
 
 def surely_loads(service: Service, finding: Finding, survey: Survey) -> bool:

@@ -7,7 +7,7 @@ from posixpath import basename
 
 from portlint.api import Command, Given, Image, Problem, Service, Site, Step, Survey, project_rule
 
-from .scope import images, surely_imports
+from .scope import as_run, images, surely_imports
 from .wording import named, place
 
 _LOOPBACK = re.compile(r"(?:localhost|127\.[\d.]+|\[?::1\]?)(?::(?P<port>.+))?")
@@ -17,6 +17,7 @@ _INSTALLS = re.compile(
     r"(?:(?:python[\d.]* -m |uv )?pip[\d.]*|poetry|pipenv|pdm|pnpm|yarn|bun|apt|apt-get) install\b"
     r"|npm (?:i|ci|install)\b|(?:apk|yarn|pnpm) add\b|uv sync\b|uvx |(?:pnpm|yarn) dlx |pipx run "
 )
+_FOR_PRODUCTION = {"--omit=dev", "--production", "--only=production", "--only=prod", "--prod"}
 _OFFLINE = {"--offline", "--no-index", "--no-install", "--no", "--no-sync", "--dry-run"}
 
 
@@ -29,10 +30,11 @@ def loopback(survey: Survey) -> Iterator[Problem]:
     the same container or pod is not judged.
     """
     judged = set[Site]()
-    for service in survey.deployment.services:
+    for service in as_run(survey):
         programs = {basename(each.words[0]) for each in service.commands}
         has_proxy = service.shares_network or not programs.isdisjoint(_PROXIES)
-        if has_proxy or not (service.ports and service.is_followed):
+        is_told = any("0.0.0.0" in word for each in service.commands for word in each.words)
+        if has_proxy or is_told or not (service.ports and service.is_followed):
             continue
         listeners = [*service.listeners, *_in_code(service, survey)]
         matches = [_LOOPBACK.fullmatch(each.text) for each in listeners]
@@ -112,7 +114,10 @@ def _fetches(command: Command, service: Service, image: Image, survey: Survey) -
         syncs = [each.words for each in image.ran("uv", "sync")]
         is_partial = all("--no-dev" in each for each in syncs) and "--no-dev" not in arguments
         is_settled = not {"UV_NO_SYNC", "UV_NO_DEV", "UV_OFFLINE"}.isdisjoint(service.environment)
-        if is_partial and not is_settled and survey.deployment.exists("uv.lock"):
+        lacks_some = (
+            survey.deployment.dev_dependencies if syncs else survey.deployment.exists("uv.lock")
+        )
+        if is_partial and lacks_some and not is_settled:
             return f"{at_build}, and pass `--no-sync` here"
     elif _INSTALLS.match(" ".join([name, *arguments])):
         return at_build
@@ -123,5 +128,8 @@ def _may_be_installed(program: str, image: Image, survey: Survey) -> bool:
     """A package's program is often named for only a part of it, as `sequelize` is."""
     stem = {"tsc": "typescript", "nest": "nestjs"}.get(program, program).rpartition("/")[2]
     built = (word for each in image.ran() for word in each.words)
-    names = (*survey.deployment.dependencies, *built)
+    installs = (each.words for name in ("npm", "yarn", "pnpm") for each in image.ran(name))
+    is_pruned = any(not _FOR_PRODUCTION.isdisjoint(each) for each in installs)
+    omitted = survey.deployment.dev_dependencies if is_pruned else ()
+    names = (*survey.deployment.dependencies.difference(omitted), *built)
     return any(stem.partition("-")[0] in each for each in names) or bool(image.doubt)

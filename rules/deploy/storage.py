@@ -1,12 +1,12 @@
 """Writes that the image's user may not make, and data that does not outlive the container."""
 
 from collections.abc import Iterator
-from posixpath import dirname
+from posixpath import basename, dirname
 
 from portlint.api import Given, Image, Problem, Service, Step, Survey, project_rule
 
 from .places import Write, mount_of, writes_of
-from .scope import images
+from .scope import as_run, images
 from .wording import named, place, unchecked
 
 _DATABASE_SERVERS = ("postgres", "mysql", "mariadb", "postgis", "pgvector", "timescale")
@@ -44,8 +44,7 @@ def _needs_the_images_leave(write: Write, service: Service, image: Image) -> boo
         is_named_volume = mount and mount.is_lasting and not {*"./~$"} & {*mount.source[:1]}
         if mount and not (is_named_volume and service.platform != "kubernetes"):
             return False
-        is_made = write.finding.shape == "folder" and "settings" not in write.finding.site.file
-        if is_made and (mount or image.has_folder(path)):
+        if "made" in write.finding.traits and (mount or image.has_folder(path)):
             return False  # To make a folder that is there already is no write.
     return True
 
@@ -66,7 +65,7 @@ def _refused(write: Write, service: Service, user: Given, folder: str) -> Proble
         site=write.finding.site,
         kind="writes",
         value=write.finding.value,
-        doubtful=write.is_doubtful(service),
+        doubtful=write.is_doubtful(service) or "*/" in write.places[0].removeprefix("/home/*"),
         trace=(*write.trace, Step(user.site, "the user is set here")),
     )
 
@@ -81,9 +80,12 @@ def data(survey: Survey) -> Iterator[Problem]:
     """
     deployment, judged = survey.deployment, set[str]()
     has_server = any(each in name for name in deployment.other_images for each in _DATABASE_SERVERS)
-    for service in deployment.services:
-        if service.is_dev or not service.is_container or service.mounts is None:
+    for service in as_run(survey):
+        # An image that declares a volume says where its data belongs.
+        if service.is_dev or service.mounts is None or not (service.is_container or service.mounts):
             continue
+        links = [*service.commands, *(service.contents.ran("ln") if service.contents else ())]
+        linked = {basename(c.words[-1].rstrip("/")) for c in links if c.words[0] == "ln"}
         for write in writes_of(service, survey) if service.sources or service.contents else ():
             finding = write.finding
             marks = {each.persistent for each in survey.contract.writes.covering(finding.value)}
@@ -91,6 +93,7 @@ def data(survey: Survey) -> Iterator[Problem]:
             is_database &= not (has_server or False in marks or write.places[0].startswith("/tmp/"))
             mounts = (mount_of(path, finding, service.mounts) for path in write.places)
             is_kept = any(each and each.is_lasting for each in mounts)
+            is_kept |= not linked.isdisjoint(write.places[0].split("/"))
             if (is_database or True in marks) and not is_kept and finding.value not in judged:
                 judged.add(finding.value)
                 yield _lost(write, service)

@@ -19,6 +19,7 @@ from .scope import may_run, served_reads
 from .wording import named, place
 
 _WANTED = {"int": "a whole number", "float": "a number", "bool": "a boolean", "json": "JSON"}
+_WANTED["list"] = "a JSON list"
 
 
 @project_rule("deploy.value", severity="warning")
@@ -56,7 +57,8 @@ def _in_services(survey: Survey, reads: dict[str, list[Finding]]) -> Iterator[Pr
             # A link takes the place of the image's own `ENV`.
             if link.name not in environment or environment[link.name].origin == "image":
                 own = (f for f in reads.get(link.name, ()) if may_run(service, f, survey))
-                yield from (_linked(service, link, f) for f in own if f.type != "url")
+                unaware = (f for f in own if f.type != "url" and "examined" not in f.traits)
+                yield from (_linked(service, link, each) for each in unaware)
 
 
 def _in_samples(survey: Survey, reads: dict[str, list[Finding]]) -> Iterator[Problem]:
@@ -87,7 +89,7 @@ def _parses(value: str, kind: str | None) -> bool:
     if kind == "int":
         return re.fullmatch(r"[+-]?[\d_]+(?:\.0*)?", value) is not None
     try:
-        if kind in ("float", "json"):
+        if kind in ("float", "json", "list"):
             float(value) if kind == "float" else json.loads(value)
     except ValueError:
         return False

@@ -13,6 +13,7 @@ from ..deploy.wording import place
 _MOST_READS = 50
 _SAME_SCREEN = 10
 """Whoever wrote two defaults so few lines apart saw both."""
+_OF_EACH_PROGRAM = ("PORT", "HOST")
 _VARIANT = re.compile(r"(?:^|[._-])(?:dev|development|prod|production|local|staging|test|docker)\b")
 
 
@@ -62,4 +63,5 @@ def _may_both_run(first: Finding, other: Finding, survey: Survey) -> bool:
     if folders[0] == folders[1] and is_settings:
         return False
     loaded = [files & {*each} for each in survey.reach.loads.values()]
-    return files in loaded or not any(loaded)
+    are_apart = set().union(*loaded) == files or first.value in _OF_EACH_PROGRAM
+    return files in loaded or not are_apart

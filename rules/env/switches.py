@@ -18,7 +18,10 @@ def truthy(survey: Survey) -> Iterator[Problem]:
     `false`, `0`, `no` or `off`. Compare the text with `"true"`, or parse it.
     """
     for name, reads in served_reads(survey).items():
-        for read in (each for each in reads if {"tested", "cast"} & {*each.traits}):
+        tests = [each for each in reads if {"tested", "cast"} & {*each.traits}]
+        # A test beside a read of the value only asks whether there is one.
+        parsing = {each.site.file for each in reads if each not in tests}
+        for read in (each for each in tests if each.site.file not in parsing):
             why, trace = f"`{name}` is true for any text", read.trace
             if "text-default" in read.traits and is_off_word(read.default or ""):
                 why += ", so its own default turns it on"

@@ -63,7 +63,9 @@ def write(
             "writes", rule, value, because, shape=shape, reach=3 if is_settled else ENDLESS
         )
         yield found._replace(
-            resembles=_A_PATH, anchor=None if mode and not mode.is_known else path.cut(0, 1)
+            traits=("made",) if _MAKES_A_FOLDER.search(by) else (),
+            resembles=_A_PATH,
+            anchor=None if mode and not mode.is_known else path.cut(0, 1),
         )
 
 

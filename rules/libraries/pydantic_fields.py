@@ -56,7 +56,12 @@ class Settings:
         if declared.type is None:
             declared = UNTOLD
         elif not is_validated:
-            declared = declared.strict(takes_empty=self._is_set("env_ignore_empty"))
+            # A list must be written as JSON.
+            kind = "json" if declared.type == "list" else declared.type
+            strict = declared._replace(type=kind).strict(
+                takes_empty=self._is_set("env_ignore_empty")
+            )
+            declared = declared._replace(traits=strict.traits)
         return declared._replace(description=text_of(_declared(field, None, "description")))
 
     def _has_validator(self, field: Field) -> bool:

@@ -1,8 +1,9 @@
 """Answers questions about a final image. Its build is gone through only when one is asked."""
 
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from functools import cached_property
-from posixpath import join, relpath
+from posixpath import basename, join, relpath
 
 from portlint.deployment import references
 from portlint.deployment.image import tables
@@ -59,6 +60,13 @@ class FinalImage:
             return True
         # A step may take the source from a mount or a clone, and a base image may hold it.
         return None if self._is_fed_otherwise or not self._copies else False
+
+    def keeps(self, path: str) -> bool:
+        placed = Context(self._workspace, "", "", [each for each in self._copies if each.target])
+        taken = (each.paths[:-1] for each in self._stage.layers if "--from" in each.flags)
+        names = {basename(source.rstrip("/")) for sources in taken for source in sources}
+        is_named = any(fnmatchcase(part, name) for part in path.split("/") for name in names)
+        return is_named or placed.is_copied(path)
 
     def has_folder(self, path: str) -> bool:
         copied = (p for p in self._copies if p.target and is_within(path, p.target))

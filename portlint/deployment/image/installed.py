@@ -18,6 +18,13 @@ _LANGUAGE_MANAGERS = re.compile(r"pip[\d.x]*|python[\d.]*|uv|npm|yarn|pnpm|bun")
 _PROGRAM_FOLDER = re.compile(r"(?:/usr)?(?:/local)?(?:/s?bin)?/?\.?")
 _ALWAYS_LOCAL = ("python", "python3", "pip", "pip3", "node", "npm", "npx", "yarn")
 """The official images keep these under /usr/local."""
+_BRINGS = {
+    "ffmpeg": ("ffprobe",),
+    "wkhtmltox": ("wkhtmltopdf", "wkhtmltoimage"),
+    "venv": ("python", "python3", "pip", "pip3"),
+    "node": ("npm", "npx"),
+}
+"""What comes with a download or a folder that has this word in its name."""
 
 
 class Installed:
@@ -43,6 +50,8 @@ class Installed:
             folders = option(arguments, "-C", "--directory", "-d") or [ran.folder]
             if name in ("tar", "unzip") and _PROGRAM_FOLDER.fullmatch(folders[-1]):
                 self._doubt(Step(site, "it unpacks an archive among the system's programs"))
+        if name in ("uv", "poetry", "pipenv", "virtualenv") or "venv" in arguments:
+            self._mention(["venv"])
         if name == "corepack":
             self._fetched |= {"yarn", "pnpm"}
 
@@ -96,8 +105,7 @@ class Installed:
             for name in tables.judged()
             if name in text and re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", text)
         )
-        self._fetched.update(["ffprobe"] if "ffmpeg" in text else [])
-        self._fetched.update(["wkhtmltopdf"] if "wkhtmltox" in text else [])
+        self._fetched.update(n for word, names in _BRINGS.items() if word in text for n in names)
 
     def _doubt(self, step: Step) -> None:
         self.doubt = self.doubt or step

@@ -25,6 +25,8 @@ class Grant(NamedTuple):
     path: str
     source: str | None = None
     """If only what was copied from this folder of the repository was given, and not `path`."""
+    is_taken_back: bool = False
+    """Root made this folder later."""
 
 
 def is_root(user: Given | str | None) -> bool:
@@ -37,12 +39,17 @@ class Owners:
         self._is_shipped = is_shipped
         self._makes_homes = base.manager == "dnf"
         self._grants = list(map(Grant, (*_OPEN_TO_ALL, *base.homes)))
-        self.folders = set(_SYSTEM)
+        self._copied: list[tuple[str, str]] = []
+        """Each source, or `*` for another stage's, with its target."""
+        self.folders = {*_SYSTEM, *_OPEN_TO_ALL, *base.homes}
         """Those that are known to be there."""
 
     def lets_write(self, path: str) -> bool:
-        for grant in self._grants:
-            if _may_be_within(path, grant.path):
+        for grant in reversed(self._grants):
+            if grant.is_taken_back:
+                if is_within(path, grant.path):
+                    return False
+            elif _may_be_within(path, grant.path):
                 first = relpath(path, grant.path).partition("/")[0]
                 if grant.source is None or "*" in first:
                     return True
@@ -51,6 +58,12 @@ class Owners:
             elif "*" in path and _may_be_within(grant.path, path):
                 return True
         return False
+
+    def _is_there(self, path: str) -> bool:
+        copied = (join(s, relpath(path, t)) for s, t in self._copied if is_within(path, t))
+        return path in self.folders or any(
+            each[0] == "*" or self._is_shipped(each) for each in copied
+        )
 
     def enter(self, layer: Layer) -> None:
         """A `WORKDIR` that is not there yet is made for the current user."""
@@ -62,6 +75,7 @@ class Owners:
         is_given = layer.flags.get("--chown", "0") not in ("0", "0:0", "root", "root:root")
         is_given |= bool(mode and _LETS_OTHERS_WRITE.fullmatch(mode))
         for source in sources:
+            self._copied.append(("*" if "--from" in layer.flags else source, target))
             if is_given and target in self.folders and "--from" not in layer.flags:
                 # The folder itself stays root's.
                 is_folder = "*" not in source and "." not in source.rpartition("/")[2].strip(".")
@@ -84,7 +98,10 @@ class Owners:
         paths = [each if each[:1] in "*~" else normpath(join(ran.folder, each)) for each in given]
         if name == "mkdir" or (name == "install" and "-d" in arguments):
             modes = filter(_LETS_OTHERS_WRITE.fullmatch, option(arguments, "-m", "--mode"))
-            self._make(paths, is_given=any(modes) or "-o" in arguments or not is_root(user))
+            is_given = any(modes) or "-o" in arguments or not is_root(user)
+            fresh = (each for each in paths if "*" not in each and not self._is_there(each))
+            self._grants += (Grant(each, is_taken_back=True) for each in fresh if not is_given)
+            self._make(paths, is_given=is_given)
         elif (
             name in ("chown", "chgrp") and given and given[0] not in ("root", "root:root", "0:0")
         ) or (name == "chmod" and given and _LETS_OTHERS_WRITE.fullmatch(given[0])):

@@ -88,7 +88,7 @@ class Compose:
                     name,
                     site,
                     known(text) or None,
-                    comes_from=referred_to(value.text),
+                    comes_from=referred_to(value.text) if value.text else (name,),
                     may_be_empty=is_empty,
                 )
 

@@ -33,6 +33,8 @@ class Effect(NamedTuple):
     is_adjustment: bool = False
     variables: Sequence[str] = ()
     """Those that take the place of this default."""
+    only_makes: bool = False
+    """It makes a folder, and writes nothing in it."""
 
 
 class Wrapped(NamedTuple):
@@ -157,7 +159,8 @@ def _effects(
         for value in alternatives(written):
             is_excluded = value.lower() in _STREAMS or spec.get("not-with", "\0") in value
             if value.startswith(prefix) and not is_excluded:
-                yield Effect(kind, value.removeprefix(prefix), site, shape)
+                path = value.removeprefix(prefix)
+                yield Effect(kind, path, site, shape, only_makes=basename(name) == "mkdir")
     if "default" in spec and not found:
         moved = [f"`{basename(name)}` writes this unless it is given `{each}`" for each in names]
         note = "".join(moved[-1:])

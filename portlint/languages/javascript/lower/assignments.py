@@ -68,7 +68,7 @@ class Assignments(Expressions):
             self._bind_elements(target, value)
         elif kind in ("assignment_pattern", "object_assignment_pattern"):
             default = self.lower_argument(field(target, "right"))
-            self.bind(field(target, "left"), self.add(ir.Fallback(value, default, span)))
+            self.bind(field(target, "left"), self.add(ir.Fallback(value, default, span, True)))
         elif kind == "subscript_expression":
             base = self.lower(field(target, "object"))
             self.set_member(base, self.lower(field(target, "index")), value, span)

@@ -108,7 +108,7 @@ class Definitions(Assignments, ABC):
                 ir.Parameter(name, style, missing, self.annotation(node), span)
             )
             if fallback:
-                value = self.add(ir.Fallback(value, self.lower(fallback), span))
+                value = self.add(ir.Fallback(value, self.lower(fallback), span, True))
             given, value = value, self.injected(node, value)
             if fallback or variable is None or value != given:
                 self.bind(pattern, value)

@@ -265,7 +265,7 @@ class Expressions:
             second = self.lower(right)
         if operator == "&&":
             return self.operation("and", (left, second), whole)
-        return self.add(ir.Fallback(left, second, self.at(whole)))
+        return self.add(ir.Fallback(left, second, self.at(whole), operator == "??"))
 
     def on_ternary_expression(self, node: Node) -> NodeId:
         test, body, options = self.lower(field(node, "condition")), self.graph.body, []
