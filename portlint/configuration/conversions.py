@@ -33,7 +33,6 @@ _CONVERTERS: dict[ValueType, re.Pattern[str]] = {
 }
 _KEEPS_THE_TEXT = re.compile(r"lower|upper|casefold|[lr]?strip|trim|to(?:Lower|Upper)Case|toString")
 _SETTINGS_FILE = re.compile(r"(?i)settings|conf")
-_NO_TEST = {"bound", "entry", "argument", "returned", "operand"}
 _NEUTRAL = ("defaulted", "fallback", "annotation", "changed")
 
 
@@ -94,12 +93,15 @@ class Usage:
 
     def _look_at(self, point: Point) -> None:
         """A test or a fallback has no use of its own in the flow."""
-        code, holders = point.code, {point.node, *holders_of(point.code.graph, point.node)}
+        code, holders = point.code, set(holders_of(point.code.graph, point.node))
+        uses = self._resolver.uses_of(code, point.node)
+        defaulted = [each for each in uses if each.kind == "defaulted"]
+        # `??` asks only whether the variable is set.
+        lenient = [u for u in defaulted if getattr(code.nodes[u.user], "keeps_empty", False)]
+        holders -= {each.operand for each in lenient}
         is_tested = any(test in holders for test, *_ in code.graph.branches)
         self._is_tested |= is_tested
-        uses = self._resolver.uses_of(code, point.node)
-        fallbacks = (code.nodes[each.user] for each in uses if each.kind == "defaulted")
-        self._is_guarded |= is_tested or not all(getattr(n, "keeps_empty", 0) for n in fallbacks)
+        self._is_guarded |= is_tested or defaulted != lenient
 
     def _meet(self, step: FlowStep) -> None:
         use, point = step
@@ -160,8 +162,11 @@ class Usage:
         raises = "json" in kinds or (is_python and kinds <= {"int", "float"})
         if raises and not is_switch and code.graph.conditionalities[call] != Conditionality.CAUGHT:
             self._traits |= {"parsed", "not-empty"}
-        elif not is_python and kinds <= {"int", "float"} and {u.kind for u in later} <= _NO_TEST:
+        elif not is_python and kinds <= {"int", "float"}:
             self._traits.add("not-empty")  # JavaScript makes 0 or NaN of an empty text.
+            tests = (spelling(code.nodes, each.user) for each in later if each.kind == "argument")
+            self._is_guarded |= any(re.search(r"\bis[A-Z]", each or "") for each in tests)
+            self._is_guarded |= any(each.kind == "defaulted" for each in later)
 
     def _method(self, use: NodeUse, point: Point) -> None:
         code, calls = point.code, list(calls_of(point.code, use.user))

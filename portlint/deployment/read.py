@@ -61,7 +61,7 @@ def read_deployment(layout: Layout) -> Deployment:
         survives=workspace.survives,
         skipped=tuple(workspace.skipped),
     )
-    if not (services or documented):
+    if not (services or sites or documented):
         return deployment
     images = (name for each in ownership.others for name in each.images)
     return deployment._replace(

@@ -61,11 +61,10 @@ class Reaching:
         self, findings: list[Finding], needs: Needs
     ) -> tuple[list[Finding], tuple[Need, ...]]:
         """Takes out the findings that only the rules about the image ask for."""
-        sought = {each.value for each in findings if each.kind == "seeks"}
-        kept, asked = [], list(needs.imports(self._starts.left_out))
-        asked += needs.json_imports() if self._starts.is_deployed else ()
+        starts, sought = self._starts, {each.value for each in findings if each.kind == "seeks"}
+        kept, asked = [], list(needs.imports(starts.left_out) if starts.is_deployed else ())
         for each in findings:
-            is_judged = self._starts.is_deployed and not each.dev
+            is_judged = starts.is_deployed and not each.dev
             if each.kind == "programs":
                 is_needed = is_judged and each.value not in sought
                 kept.append(each._replace(required=is_needed and not needs.survives_absence(each)))

@@ -133,8 +133,14 @@ def _set_too_late(service: Service, survey: Survey) -> Iterator[Variable]:
     samples = _samples_for(service.site.file, survey) if has_env_file else ()
     given = {v.name: v for sample in samples for v in sample.variables if v.value}
     handled = {*service.built_with, *(each.value for each in service.startup)}
+    # A script or a template that names a variable may hand it to the browser.
+    in_scripts = survey.deployment.interpolated.difference(
+        *(v.comes_from for v in service.variables)
+    )
     for name, each in (given | service.environment).items():
         is_from_file = each.origin in ("env_file", "sample") or each.comes_from or not each.value
         is_in_build = is_from_file and service.may_hold_env_file
-        if name.startswith(_INLINED) and name not in handled and not is_in_build:
+        is_named = name in in_scripts or name in survey.deployment.expanded
+        is_handled = name in handled or (is_named and each.origin != "image")
+        if name.startswith(_INLINED) and not (is_handled or is_in_build):
             yield each

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from posixpath import basename, dirname
 
-from portlint.api import Given, Image, Problem, Service, Step, Survey, project_rule
+from portlint.api import Given, Image, Problem, Service, Site, Step, Survey, project_rule
 
 from .places import Write, mount_of, writes_of
 from .scope import as_run, images
@@ -20,7 +20,7 @@ def permission(survey: Survey) -> Iterator[Problem]:
     root, and `COPY --chown` leaves alone a folder that is already there. A named volume takes the
     owner that its folder has in the image. Make the folder in the Dockerfile, and `chown` it.
     """
-    judged: list[str] = []
+    judged, open_images = list[str](), set[Site]()
     for service, image in images(survey):
         user = service.user
         if not user or service.mounts is None or user.text.partition(":")[0] in ("root", "0", "*"):
@@ -31,7 +31,10 @@ def permission(survey: Survey) -> Iterator[Problem]:
             if True in answers or any(f"{write.places[0]}/".startswith(f"{p}/") for p in judged):
                 continue
             if None in answers:
-                yield unchecked(image, f"`{user.text}` may write where the code does")
+                is_told = image.site in open_images
+                open_images.add(image.site)
+                if not is_told:
+                    yield unchecked(image, f"`{user.text}` may write where the code does")
                 break
             judged.append(_folder(write, image))
             yield _refused(write, service, user, judged[-1])

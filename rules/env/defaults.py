@@ -14,6 +14,8 @@ _MOST_READS = 50
 _SAME_SCREEN = 10
 """Whoever wrote two defaults so few lines apart saw both."""
 _OF_EACH_PROGRAM = ("PORT", "HOST")
+_NO_REAL_DEFAULT = re.compile(r"(?i)\*|^[(<].*[)>]$|^(?:not[ _]set|unset|unknown|none|n/a)$")
+"""One that is not known, or that is only there to be shown."""
 _VARIANT = re.compile(r"(?:^|[._-])(?:dev|development|prod|production|local|staging|test|docker)\b")
 
 
@@ -26,7 +28,7 @@ def conflict(survey: Survey) -> Iterator[Problem]:
     reads in one file that stand close together, or each under a condition.
     """
     for name, reads in served_reads(survey).items():
-        known = [each for each in reads if each.default and "*" not in each.default]
+        known = [each for each in reads if not _NO_REAL_DEFAULT.search(each.default or "*")]
         if not all(is_switch_word(each.default or "") for each in known):
             # Beside a real default, `False` only asks whether the variable is set.
             known = [each for each in known if _meaning(each) != "0" or each.default == "0"]

@@ -40,7 +40,7 @@ def test_a_project_gives_what_its_lines_say(scratch, files):
     outcome = scratch.run("check", *folders, "--format", "json", "--jobs", "1")
     report = json.loads(outcome.out)
     found = [
-        f"{item['file']}:{item['line']} {level} {item['rule']} {item['value']}"
+        f"{item['file']}:{item['line']} {level} {item['rule']} {item['value']}".strip()
         for level in ("error", "warning", "note")
         for item in report[f"{level}s"]
         if item["rule"].startswith(OURS)

@@ -21,11 +21,15 @@ def effects_of(scratch, script):
 
 
 @pytest.mark.parametrize("row", rows()["program"], ids=lambda row: row["example"])
-def test_a_program_does_what_its_example_says(scratch, row):
+def test_a_program_does_what_its_example_says(scratch, deployed, row):
     command, _, wanted = row["example"].partition("  # want: ")
     adjusted = wanted.removeprefix("adjusts ")
-    declared = [each for each in wanted.split("; ") if each != "writes <tmp>"]
+    listens = [each for each in wanted.split("; ") if each.startswith("listens ")]
+    declared = [each for each in wanted.split("; ") if each not in ("writes <tmp>", *listens)]
     assert effects_of(scratch, command) == (sorted(declared) if adjusted == wanted else [])
+    if "listens" in row:
+        [service] = deployed({}).services
+        assert [f"listens {each.text}" for each in service.listeners] == listens
     if adjusted != wanted:
         scratch.contract()
         assert f"`{adjusted}`" in scratch.run("export", "compose").out

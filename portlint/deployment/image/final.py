@@ -111,7 +111,9 @@ class FinalImage:
             )
             built = self._stages[stage.site] = _Built(base or tables.Base(), owners)
             if not base:
-                built.doubt = Step(stage.site, f"what `{stage.base}` holds is not known")
+                built.doubt = Step(
+                    stage.site, f"what `{stage.base.partition('@')[0]}` holds is not known"
+                )
             places = [Place(workspace.inside(self._folder, s), t) for s, t in stage.copies]
             for layer in stage.layers:
                 origin = self._built(layer.origin) if layer.origin else None
