@@ -152,7 +152,7 @@ class Usage:
             self._is_guarded |= names == ["len"]
 
     def _converted(self, kinds: set[ValueType], code: Code, call: NodeId) -> None:
-        later = uses_of(code, call)
+        later = list(uses_of(code, call))
         is_switch = kinds == {"int"} and any(
             each.kind == "argument" and spelling(code.nodes, each.user) == "bool()"
             for each in later

@@ -22,7 +22,7 @@ OPTIONS = {
     "why": f"{ANALYSIS} contract format output",
     "rules": "isolated",
     "diff": f"{ANALYSIS} fail-on format output",
-    "export": f"{ANALYSIS} contract name image workdir set allow-unknown output dev",
+    "export": f"{ANALYSIS} contract name image workdir set allow-unknown output dev check",
     "run": f"{JOB} env-file enforce dev format output sarif all quiet",
     "swap": f"{JOB} result may-differ",
     "triage": "audit record replay dry-run require-exit model timeout retries isolated envelope "
@@ -32,21 +32,24 @@ OPTIONS = {
     "server": "stdio",
 }
 RULES = """
-    clock.direct clock.local clock.monotonic clock.now comment.invalid comment.unused contract.broad
-    contract.dev contract.redundant contract.unused deploy.missing deploy.read-only
-    deploy.undeclared deploy.undocumented deploy.unread deploy.unreadable env.dump env.dynamic
-    env.early env.fallback env.library env.static env.whole
-    fs.dynamic fs.machine-path fs.write net.dynamic net.literal net.mention net.port
-    package.outdated package.unknown random.call random.direct source.uncovered source.unreadable"""
+    clock.direct clock.local clock.monotonic clock.now comment.invalid comment.unused
+    contract.broad contract.dev contract.redundant contract.unused deploy.build-time deploy.data
+    deploy.download deploy.listen deploy.missing deploy.not-copied deploy.permission
+    deploy.program deploy.read-only deploy.undeclared deploy.undocumented deploy.unpassed
+    deploy.unread deploy.unreadable deploy.value env.conflict env.dump env.dynamic env.early
+    env.fallback env.library env.static env.truthy env.whole fs.dynamic fs.machine-path fs.write
+    net.dynamic net.literal net.mention net.port package.outdated package.unknown program.run
+    random.call random.direct source.uncovered source.unreadable"""
 NAMES = {
     portlint: "Diagnostic Finding PortlintError ProjectReport Report check scan",
     testing: "Case check_case find read_cases",
     api: """
-        DYNAMIC ENDLESS HOLE NAME Attribute Binding Call Change ClassEvent Contract DataFile
-        Definition Directive Entry Escape Field FieldRead Finding Found Hook Literal Mapping Mount
-        PortlintError Problem Project Reference Sample Service Site Step Survey Text TrailStep
-        Undecided Use Value Variable about_entry accepting attribute_of behaves_like comment_for
-        field_of from_rows identifiers inputs on_binding on_call on_class on_escape on_keyword
+        DYNAMIC ENDLESS HOLE NAME Attribute Binding Call Change ClassEvent Command Contract
+        DataFile Definition Directive Entry Escape Field FieldRead Finding Found Given Hook
+        Image Literal Mapping Mount Need PortlintError Problem Project Reference Sample Service
+        Site Step Survey Text TrailStep Trait Undecided Use Value ValueType Variable about_entry
+        accepting attribute_of behaves_like comment_for field_of first_few from_rows identifiers
+        inputs is_off_word is_switch_word on_binding on_call on_class on_escape on_keyword
         on_mapping on_method on_reference on_text project_rule result_of rule shared_state
         transparent undeclared uses""",
 }
@@ -57,7 +60,7 @@ PARAMETERS = {
     portlint.ProjectReport: "folder contract files findings diagnostics sizes remarks source "
     "fail_on observed",
     portlint.Finding: "site kind rule value trace required default injected shape "
-    "cause contact dev",
+    "cause contact dev type choices description required_if traits",
     portlint.Diagnostic: "site rule severity kind value why help trace fix cause accepted",
     testing.check_case: "case plugins rows",
     testing.find: "files plugins rows exhaustive jobs cache_dir",
@@ -67,7 +70,7 @@ JSON_KEYS = """
     version status scanned findings errors warnings notes projects folder contract remarks sizes
     env hosts writes clock random entries values sites unused suppressions file line column
     end_line end_column kind rule value trace note project why help required default injected
-    dev unresolved"""
+    dev unresolved type choices description required_if"""
 MANUAL = "".join(map(read, PAGES))
 
 

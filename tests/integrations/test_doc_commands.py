@@ -18,6 +18,7 @@ from portlint.testing import check_case
 COMMAND_BLOCKS = {
     "README.md": 2,
     "docs/catalogue.md": 1,
+    "docs/configuration.md": 1,
     "docs/dependencies.md": 1,
     "docs/development.md": 2,
     "docs/editors.md": 1,
@@ -264,3 +265,10 @@ def test_triage(example, server):
     shell(re.sub(r"http://\S+", server.url, record))
     assert [json.loads(body) for *_, body in server.requests] == [request]
     assert_session(*snippets("docs/triage.md", "console"))
+
+
+def test_the_sample_and_the_page_are_kept_in_step(example):
+    [commands] = snippets("docs/configuration.md", "sh")
+    shell(commands)
+    shell(commands.replace("\n", " --check\n"))
+    assert "| Name | Type |" in (example.folder / "docs/configuration.md").read_text()

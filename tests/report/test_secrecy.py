@@ -223,7 +223,7 @@ def test_what_the_sample_calls_secret(scratch):
     scratch.run("init")
     sample = scratch.run("export", "dotenv").out
     assert "# Optional. Default: `no`." in sample
-    assert "# Optional. Secret. Default: `sqlite://`." in sample
+    assert "# Optional. Secret. Type: url. Default: `sqlite://`." in sample
 
 
 def test_a_marked_default_is_masked_in_the_file_that_defines_it(scratch):

@@ -20,6 +20,7 @@ _PLAIN = re.compile(
     # The shell's own, and the tools for files, text and accounts.
     r"[\[:]|test|true|false|exit|echo|printf|cd|pwd|unset|umask|sleep|date|id|uname|which|type|command"
     r"|ls|cat|tee|sed|awk|grep|cut|tr|sort|head|tail|wc|du|touch|mkdir|rm|rmdir|cp|mv|ln|install|find"
+    r"|arch|nproc|whoami|printenv|readlink|realpath|stat|uniq|diff|seq|expr|read|envsubst|msgfmt|sync"
     r"|basename|dirname|mktemp|sha\d+sum|md5sum|dos2unix|ch(?:own|grp|mod)|(?:user|group)(?:add|mod|del)"
     r"|(?:add|del)(?:user|group)|passwd|getent|curl|wget|git|gpg|tar|unzip|gunzip|gzip|xz|openssl|jq"
     # Package managers, and what they run.

@@ -285,8 +285,7 @@ class Follower:
         if effect.kind == "listens":
             is_moved = any(each in self._values for each in effect.variables)
             address = "*" if is_moved else substitute(effect.value, self._values)
-            if not self._is_in_branch:
-                self._listeners.append(Given(address, effect.site))
+            self._listeners.append(Given(address, effect.site))
             return
         kept = self._adjustments if effect.is_adjustment else self._findings
         for written in filter(None, alternatives(effect.value)):
