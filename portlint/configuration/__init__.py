@@ -33,6 +33,9 @@ def described(
     for finding in findings:
         if finding.rule == "env.static":
             finding = finding._replace(description=finding.description or comments.of(finding))
+            unit = resolver.program.unit_at(finding.site)
+            if unit and resolver.program.unit(unit).is_class:
+                finding = finding._replace(traits=(*finding.traits, "member"))
             is_declared = finding.type is not None or "parsed" in finding.traits
             if route := reads.route_of(finding):
                 code, node = route[0]

@@ -9,14 +9,18 @@ KINDS = ("env", "hosts", "writes", "clock", "random")
 
 ValueType = Literal["bool", "int", "float", "list", "json", "url", "path", "text"]
 Trait = Literal[
-    "parsed", "not-empty", "examined", "tested", "cast", "text-default", "branch", "browser", "made"
-]
-"""`parsed`: text that is not of its type raises an error. `not-empty`: an empty one fails too.
+    "parsed", "not-empty", "examined", "tested", "cast", "text-default",
+    "branch", "member", "browser", "made",
+]  # fmt: skip
+"""Of a variable's text:
 
-`examined`: the code looks into the text with a method, and so may mend it.
-`tested`: it is only ever tested for being empty. `cast`: that test's result is kept as a boolean.
-`text-default`: its default is a text. `branch`: the read stands under a condition.
-`browser`: the read is bundled for a browser. `made`, of a write: it only makes a folder.
+- `parsed`: text that is not of its type raises an error. `not-empty`: an empty one fails too.
+- `examined`: the code looks into it with a method, and so may mend it.
+- `tested`: it is only ever tested for being empty. `cast`: that result is kept as a boolean.
+- `text-default`: its default is a text.
+
+Of a read: it stands in a `branch`, is a class's `member`, or is bundled for a `browser`.
+Of a write: a folder is only `made`.
 """
 
 

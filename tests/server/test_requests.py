@@ -67,7 +67,7 @@ async def test_hovers_and_jumps_join_a_site_and_its_entry(scratch, editor):
     words = ["PORT", "HOME", "HIDDEN", "LACKING", "log.txt", "/v1", "time()", "import"]
     assert [await editor.hover("app.py", word) for word in words] == [
         f'env `APP_PORT` (int, default "80"): covered by `APP_*`, {CONTRACT}:3',
-        "env `HOME` (required): ambient, so it needs no entry",
+        "env `HOME` (path, required): ambient, so it needs no entry",
         f"env `HIDDEN` (has a default): covered by `HIDDEN`, {CONTRACT}:4",
         "env `LACKING` (required): no entry covers it",
         f"writes `./out/log.txt`: covered by `./out/`, {CONTRACT}:13",

@@ -18,6 +18,9 @@ _LANGUAGE_MANAGERS = re.compile(r"pip[\d.x]*|python[\d.]*|uv|npm|yarn|pnpm|bun")
 _PROGRAM_FOLDER = re.compile(r"(?:/usr)?(?:/local)?(?:/s?bin)?/?\.?")
 _ALWAYS_LOCAL = ("python", "python3", "pip", "pip3", "node", "npm", "npx", "yarn")
 """The official images keep these under /usr/local."""
+_A_LIBRARY = re.compile(r"lib(?!reoffice)[\w.+-]+|[\w.+-]+-(?:dev|devel|libs)")
+_COME_WITH_LIBRARIES = "openssl python python3 gcc g++ make file gpg xz unzip bash ps".split()  # noqa: SIM905
+"""A library that is not listed is taken to bring these, and no other program."""
 _BRINGS = {
     "ffmpeg": ("ffprobe",),
     "wkhtmltox": ("wkhtmltopdf", "wkhtmltoimage"),
@@ -67,7 +70,10 @@ class Installed:
             self._packages = {k: v for k, v in self._packages.items() if k not in packages}
         for package in packages if verb in ("install", "add") else ():
             given = tables.given_by(manager, package)
-            if given is None:
+            if given is None and _A_LIBRARY.fullmatch(package):
+                self._mention([package.removeprefix("lib")])
+                given = _COME_WITH_LIBRARIES
+            elif given is None:
                 self._doubt(Step(ran.command.site, f"what `{package}` installs is not known"))
             if manager == "apt" and "--no-install-recommends" not in arguments:
                 given = [*(given or ()), *(tables.given_by("apt-recommended", package) or ())]
