@@ -80,7 +80,7 @@ def not_copied(survey: Survey) -> Iterator[Problem]:
             is_installed = top.replace("_", "-") in survey.deployment.dependencies
             if (image.site, top) not in judged and not is_installed:
                 judged.add((image.site, top))
-                is_sure = surely_imports(service, need.site.file, survey)
+                is_sure = bool(service.entries) and surely_imports(service, need.site.file, survey)
                 yield _left_out(need, image)._replace(doubtful=not is_sure)
 
 

@@ -7,6 +7,7 @@ from portlint.commands.confine.needs import Needs, Variable
 from portlint.model.comments import comment_above, is_heading
 
 _CLASS = re.compile(r"(?:export )?class (\w+)")
+_NEAR = 4
 _OTHERS = "Other variables"
 
 
@@ -15,7 +16,10 @@ def grouped(needs: Needs) -> dict[str, list[Variable]]:
     sites = _home_sites(needs)
     descriptions = {each.description for each in needs.variables}
     files = {file: (needs.project.text(file) or "").splitlines() for file, _ in sites.values()}
-    headings = {file: _headings(lines, descriptions) for file, lines in files.items() if lines}
+    headings = {}
+    for file, lines in files.items():
+        reads = {line for each, line in sites.values() if each == file}
+        headings[file] = _headings(lines, descriptions, reads)
     titles = {}
     for name, (file, line) in sites.items():
         above = [title for number, title in headings.get(file, ()) if number <= line]
@@ -41,7 +45,9 @@ def _home_sites(needs: Needs) -> dict[str, tuple[str, int]]:
     return {name: (file, int(line)) for name, (file, _, line) in best.items()}
 
 
-def _headings(lines: list[str], descriptions: set[str | None]) -> list[tuple[int, str]]:
+def _headings(
+    lines: list[str], descriptions: set[str | None], reads: set[int]
+) -> list[tuple[int, str]]:
     """Each with the line where it starts to apply. An empty title ends the one before it."""
     headings, outer, is_in_comment = [], "", False
     for number, line in enumerate(lines, 1):
@@ -52,9 +58,13 @@ def _headings(lines: list[str], descriptions: set[str | None]) -> list[tuple[int
             headings.append((number, outer := ""))
         if is_in_comment and not is_comment:
             text = comment_above(lines, number)
-            if is_heading(text) and text not in descriptions and text[0].isupper():
+            # A comment in a function, or far above any read, is about something else.
+            is_outside = re.match(r" {0,4}\S" if outer else r"\S", lines[number - 2])
+            is_outside = None if line.startswith(("import ", "from ")) else is_outside
+            is_near = is_outside and not reads.isdisjoint(range(number, number + _NEAR))
+            if is_near and is_heading(text) and text not in descriptions and text[0].isupper():
                 headings.append((number, text))
-            elif text and not line.strip():
+            elif text and is_outside and text not in descriptions:
                 headings.append((number, outer))
         is_in_comment = is_comment
     return headings

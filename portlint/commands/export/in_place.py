@@ -1,5 +1,6 @@
 """Brings a sample or a page up to date, in the encoding and with the line ends that it has."""
 
+import re
 from difflib import SequenceMatcher
 from importlib import import_module
 
@@ -16,7 +17,7 @@ def updated(content: bytes, shown: str, needs: Needs, target: Target) -> bytes |
     text = decode_text(content, shown)
     if not text.strip():
         return None
-    before = text.replace("\r\n", "\n")
+    before = re.sub("\r\n?", "\n", text)
     try:
         after = import_module(f"{__package__}.{target.platform}").update(before, needs, target)
     except PortlintError as error:
@@ -25,10 +26,11 @@ def updated(content: bytes, shown: str, needs: Needs, target: Target) -> bytes |
 
 
 def _with_line_ends(original: str, text: str) -> str:
-    """A line that stays keeps its own end, and a new one gets CRLF."""
-    old, new = original.split("\n"), text.split("\n")
-    result = [f"{line}\r" for line in new[:-1]] + new[-1:]
-    bare = [line.removesuffix("\r") for line in old[:-1]]
-    for start, place, size in SequenceMatcher(None, bare, new[:-1], False).get_matching_blocks():
-        result[place : place + size] = old[start : start + size]
-    return "\n".join(result)
+    """A line that stays keeps its own end, and a new one gets that of the first line."""
+    parts, new = re.split("(\r\n?|\n)", original), text.split("\n")
+    ends = [parts[1]] * (len(new) - 1) + [""]
+    for start, place, size in SequenceMatcher(
+        None, parts[:-1:2], new[:-1], False
+    ).get_matching_blocks():
+        ends[place : place + size] = parts[1::2][start : start + size]
+    return "".join(line + end for line, end in zip(new, ends, strict=True))

@@ -23,7 +23,7 @@ def update(scratch):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_a_sample_gains_only_what_it_lacks(scratch, update, encoding, end):
     scratch.write(".env.example", SAMPLE.replace("\n", end).encode(encoding))
     assert update() == (SAMPLE + ADDED).replace("\n", end).encode(encoding)
