@@ -47,6 +47,8 @@ def _needs_the_images_leave(write: Write, service: Service, image: Image) -> boo
         is_named_volume = mount and mount.is_lasting and not {*"./~$"} & {*mount.source[:1]}
         if mount and not (is_named_volume and service.platform != "kubernetes"):
             return False
+        if service.read_only and not mount:
+            return False  # `deploy.read-only` reports that.
         if "made" in write.finding.traits and (mount or image.has_folder(path)):
             return False  # To make a folder that is there already is no write.
     return True

@@ -4,6 +4,7 @@ import pytest
 
 FRONT_END = {"dependencies": {"react-dom": "19"}, "devDependencies": {"vite": "7"}}
 CALL = 'fetch("https://a.example.org");\n'
+WITH_PYTHON = "RUN ln -s python3 /usr/bin/python"
 FOUND = (1, ["error net.literal a.example.org"])
 
 
@@ -62,7 +63,10 @@ def test_browser_code_that_a_server_imports_is_scanned(scratch):
 )
 @pytest.mark.parametrize(
     ("file", "text"),
-    [("Dockerfile", "FROM debian\nWORKDIR /app\nCOPY . .\nCMD {}\n"), ("Procfile", "job: {}\n")],
+    [
+        ("Dockerfile", f"FROM node\n{WITH_PYTHON}\nWORKDIR /app\nCOPY . .\nCMD {{}}\n"),
+        ("Procfile", "job: {}\n"),
+    ],
     ids=["Dockerfile", "Procfile"],
 )
 def test_what_a_start_command_runs_is_scanned(scratch, file, text, name, command):
