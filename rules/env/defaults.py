@@ -25,7 +25,7 @@ def conflict(survey: Survey) -> Iterator[Problem]:
 
     Where it is not set, the parts of the service disagree about its value. Read it in one place.
     Settings files that stand in for each other may differ, and so may separate programs, and two
-    reads in one file that stand close together, each under a condition, or each in a class.
+    reads in one file that stand close together, or each under a condition. So may two classes.
     """
     for name, reads in served_reads(survey).items():
         known = [each for each in reads if not _NO_REAL_DEFAULT.search(each.default or "*")]
@@ -57,9 +57,11 @@ def _meaning(read: Finding) -> str:
 
 def _may_both_run(first: Finding, other: Finding, survey: Survey) -> bool:
     files = {first.site.file, other.site.file}
+    if "member" in first.traits and "member" in other.traits:
+        return False
     if len(files) == 1:
         is_in_sight = abs(first.site.line - other.site.line) < _SAME_SCREEN
-        return not is_in_sight and not {"branch", "member"} & {*first.traits} & {*other.traits}
+        return not is_in_sight and not ("branch" in first.traits and "branch" in other.traits)
     folders, names = zip(*map(split, files), strict=True)
     is_settings = folders[0].endswith("settings") or any(map(_VARIANT.search, names))
     if folders[0] == folders[1] and is_settings:
