@@ -18,11 +18,13 @@ def read_only(survey: Survey) -> Iterator[Problem]:
     or write under one that is mounted. A path is not judged if its place cannot be told.
     """
     for service in survey.deployment.services:
+        if not service.read_only or service.mounts is None:
+            continue
         judged = set()
-        for write in writes_of(service, survey) if service.read_only else ():
-            mounts = (mount_of(path, write.finding, service.mounts or ()) for path in write.places)
-            is_refused = service.mounts is not None and not any(m and m.is_writable for m in mounts)
-            if service.read_only and is_refused and write.finding.value not in judged:
+        for write in writes_of(service, survey):
+            mounts = (mount_of(path, write.finding, service.mounts) for path in write.places)
+            is_writable = any(each and each.is_writable for each in mounts)
+            if not is_writable and write.finding.value not in judged:
                 judged.add(write.finding.value)
                 yield _problem(service, service.read_only, write)
 

@@ -33,8 +33,10 @@ def loopback(survey: Survey) -> Iterator[Problem]:
     for service in as_run(survey):
         programs = {basename(each.words[0]) for each in service.commands}
         has_proxy = service.shares_network or not programs.isdisjoint(_PROXIES)
-        is_told = any("0.0.0.0" in word for each in service.commands for word in each.words)
-        if has_proxy or is_told or not (service.ports and service.is_followed):
+        has_open_address = any(
+            "0.0.0.0" in word for each in service.commands for word in each.words
+        )
+        if has_proxy or has_open_address or not (service.ports and service.is_followed):
             continue
         listeners = [*service.listeners, *_in_code(service, survey)]
         matches = [_LOOPBACK.fullmatch(each.text) for each in listeners]
@@ -108,7 +110,8 @@ def _fetches(command: Command, service: Service, image: Image, survey: Survey) -
         wanted = next((each for each in arguments if not each.startswith("-")), "*")
         package, version = re.split(r"(?<=.)@|$", wanted, maxsplit=1)
         is_there = _may_be_installed(package, image, survey) and version != "latest"
-        if (version and not is_there) or not (is_there or "*" in package or "$" in package):
+        is_named = "*" not in package and "$" not in package
+        if not is_there and (version or is_named):
             return f"make `{package}` a dependency, and name no version here"
     elif [name, *arguments[:1]] == ["uv", "run"]:
         syncs = [each.words for each in image.ran("uv", "sync")]

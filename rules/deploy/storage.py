@@ -26,21 +26,20 @@ def permission(survey: Survey) -> Iterator[Problem]:
         if not user or service.mounts is None or user.text.partition(":")[0] in ("root", "0", "*"):
             continue
         writes = sorted(writes_of(service, survey), key=lambda each: len(each.places[0]))
-        for write in (each for each in writes if _needs_the_images_leave(each, service, image)):
+        for write in (each for each in writes if _depends_on_the_image(each, service, image)):
             answers = set(map(image.lets_user_write, write.places))
             if True in answers or any(f"{write.places[0]}/".startswith(f"{p}/") for p in judged):
                 continue
             if None in answers:
-                is_told = image.site in open_images
-                open_images.add(image.site)
-                if not is_told:
+                if image.site not in open_images:
+                    open_images.add(image.site)
                     yield unchecked(image, f"`{user.text}` may write where the code does")
                 break
-            judged.append(_folder(write, image))
+            judged.append(_folder(write))
             yield _refused(write, service, user, judged[-1])
 
 
-def _needs_the_images_leave(write: Write, service: Service, image: Image) -> bool:
+def _depends_on_the_image(write: Write, service: Service, image: Image) -> bool:
     """The owner of a host's folder or a claim is not known, and Kubernetes can change it."""
     for path in write.places:
         mount = mount_of(path, write.finding, service.mounts or ())
@@ -54,7 +53,7 @@ def _needs_the_images_leave(write: Write, service: Service, image: Image) -> boo
     return True
 
 
-def _folder(write: Write, image: Image) -> str:
+def _folder(write: Write) -> str:
     path = write.places[0].partition("*")[0]
     return (path if write.finding.shape == "folder" else dirname(path)).rstrip("/") or "/"
 
@@ -62,8 +61,7 @@ def _folder(write: Write, image: Image) -> str:
 def _refused(write: Write, service: Service, user: Given, folder: str) -> Problem:
     name = user.text.partition(":")[0]
     folder = folder if write.shown == write.places[0] else "FOLDER"
-    line = user.site if service.contents is None or "Dockerfile" in user.site.file else None
-    where = f"above {place(line)}" if line else "to the Dockerfile"
+    where = f"above {place(user.site)}" if "Dockerfile" in user.site.file else "to the Dockerfile"
     return Problem(
         f"writes `{write.shown}`, where root owns the folder and {named(service)} runs as `{name}`",
         f"add `RUN mkdir -p {folder} && chown -R {name} {folder}` {where}",

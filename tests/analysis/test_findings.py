@@ -59,7 +59,8 @@ def test_injection_points_are_told_from_direct_calls(source, injected):
     ],
 )
 def test_ways_to_read_more_than_one_variable(source, rule):
-    assert [each.rule for each in findings(source) if each.kind == "env"] == [rule]
+    programs = ["program.run"] if "subprocess" in source else []
+    assert [each.rule for each in findings(source)] == [*programs, rule]
 
 
 @pytest.mark.parametrize(

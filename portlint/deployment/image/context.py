@@ -1,7 +1,7 @@
 """The files of the repository that a build copies, after `.dockerignore`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from posixpath import join, normpath, relpath
@@ -9,6 +9,17 @@ from posixpath import join, normpath, relpath
 from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Place, is_within
 from portlint.model.records import Site
+
+
+def is_copied(path: str, sources: Iterable[str]) -> bool:
+    """Whether one of the files, folders or globs that `COPY` names takes a path."""
+    return any(
+        is_within(path, source)
+        or (not source.strip("./") and path.count("../") <= source.count(".."))
+        or fnmatchcase(path, source)
+        or fnmatchcase(path, f"{source}/*")
+        for source in sources
+    )
 
 
 class Context:
@@ -19,16 +30,7 @@ class Context:
         self._sources = list({each.source for each in copies})
 
     def has_file(self, path: str) -> bool:
-        return self.is_copied(path) and not self.ignoring(path)
-
-    def is_copied(self, path: str) -> bool:
-        return any(
-            is_within(path, source)
-            or (not source.strip("./") and path.count("../") <= source.count(".."))
-            or fnmatchcase(path, source)
-            or fnmatchcase(path, f"{source}/*")
-            for source in self._sources
-        )
+        return is_copied(path, self._sources) and not self.ignoring(path)
 
     def ignoring(self, path: str) -> Site | None:
         """The last line that matches decides."""

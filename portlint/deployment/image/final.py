@@ -7,7 +7,7 @@ from posixpath import basename, join, relpath
 
 from portlint.deployment import references
 from portlint.deployment.image import tables
-from portlint.deployment.image.context import Context
+from portlint.deployment.image.context import Context, is_copied
 from portlint.deployment.image.installed import Installed
 from portlint.deployment.image.owners import Owners
 from portlint.deployment.image.stages import Stage
@@ -31,8 +31,8 @@ class FinalImage:
     ) -> None:
         """`folder` is the build's context."""
         self._workspace, self._stage, self._folder, self._copies = workspace, stage, folder, copies
-        self.context = Context(workspace, folder, dockerfile, copies)
-        self.ignoring = self.context.ignoring
+        self._context = Context(workspace, folder, dockerfile, copies)
+        self.ignoring = self._context.ignoring
         self._stages: dict[Site, _Built] = {}
 
     @property
@@ -56,17 +56,17 @@ class FinalImage:
         return f"{tables.INSTALL[manager]} {package}" if package else ""
 
     def has_file(self, path: str) -> bool | None:
-        if self.context.has_file(path):
+        if self._context.has_file(path):
             return True
-        # A step may take the source from a mount or a clone, and a base image may hold it.
-        return None if self._is_fed_otherwise or not self._copies else False
+        # A step may mount the source. An image that copies nothing gets it from elsewhere.
+        return None if self._mounts_source or not self._copies else False
 
     def keeps(self, path: str) -> bool:
-        placed = Context(self._workspace, "", "", [each for each in self._copies if each.target])
+        placed = (each.source for each in self._copies if each.target)
         taken = (each.paths[:-1] for each in self._stage.layers if "--from" in each.flags)
         names = {basename(source.rstrip("/")) for sources in taken for source in sources}
         is_named = any(fnmatchcase(part, name) for part in path.split("/") for name in names)
-        return is_named or placed.is_copied(path)
+        return is_named or is_copied(path, placed)
 
     def has_folder(self, path: str) -> bool:
         copied = (p for p in self._copies if p.target and is_within(path, p.target))
@@ -84,7 +84,7 @@ class FinalImage:
         return self._workspace.exists(path) and not self.ignoring(path)
 
     @cached_property
-    def _is_fed_otherwise(self) -> bool:
+    def _mounts_source(self) -> bool:
         stages, seen = [self._stage], {self._stage.site}
         for stage in stages:
             for instruction, *_, origin in stage.layers:
