@@ -21,11 +21,11 @@ _EXAMPLES = """\
 examples:
   portlint run -- python -m pytest                 the tests, with only the declared variables
   portlint run --no-network -- npm test            any command, with only loopback
-  portlint run --enforce -- ./entrypoint.sh        writable only where the contract says
+  portlint run --enforce -- ./entrypoint.sh        only the declared paths and hosts
   portlint run --env-file ci.env -- python -m app  take values from a file, then from the shell
 
-exit status: 1 an undeclared effect or a timeout, 2 the command could not be started as asked,
-otherwise the command's own
+exit status: 1 an undeclared effect or a timeout, 2 the command could not be started as asked
+or not be observed, otherwise the command's own
 """
 
 
@@ -42,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="take values from this file; repeatable, and the last wins",
     )
     parser.add_argument(
-        "--enforce", action="store_true", help="have the kernel refuse undeclared writes (Linux)"
+        "--enforce", action="store_true", help="refuse undeclared writes and connections (Linux)"
     )
     parser.add_argument(
         "--dev", action="store_true", help="with --enforce, keep the entries that are marked `dev`"
@@ -91,9 +91,7 @@ def run(args: argparse.Namespace) -> int:
             for note in enforcement.notes:
                 log(note)
             job = job._replace(writable=enforcement.writable)
-            trial = subject.run(
-                job, enforcement.variables, Path.cwd(), offered=given, strays=enforcement.strays
-            )
+            trial = subject.run(job, enforcement.variables, Path.cwd(), offered=given)
     else:
         trial = subject.run(job, variables, Path.cwd(), offered=given)
     emit(trial.report, args, "check")

@@ -7,6 +7,7 @@ from portlint.contract.grammar import Grammar
 from portlint.contract.wildcards import matches, overlap
 
 _AUTHORITY = re.compile(r"(?:[^/@]*//)?(?:[^/]*@)?([^/?#]*)")
+_VARIABLE = re.compile(r"\$\{\w+\}")
 _LOOPBACK = re.compile(r"(?:::ffff:)?127(?:\.[\d*]+){1,3}|[0:]+:0*1|(?:.+\.)?localhost")
 _STORE = re.compile(
     r"database|postgres|sql|mongo|redis|valkey|cache|amqp|rabbit|kafka|broker|db(?![a-z])"
@@ -18,6 +19,8 @@ _PRIVATE = re.compile(r"[^.]+|[\d.*]+|\*.*|.*\.(?:internal|local|localhost|lan|s
 
 class HostGrammar(Grammar):
     def clean(self, text: str) -> str:
+        if _VARIABLE.fullmatch(text.strip()):
+            return text.strip()  # a variable's name keeps its case
         authority = _AUTHORITY.match(super().clean(text).lower())
         host = authority[1].strip() if authority else ""
         if host.startswith("["):
@@ -40,7 +43,9 @@ class HostGrammar(Grammar):
         """`${NAME}` is wherever a variable points: anywhere, unless it is named for a store."""
         if not unknown.startswith("${"):
             return overlap(known, unknown)
-        return not _STORE.search(unknown) or bool(_STORE.search(known) or _PRIVATE.fullmatch(known))
+        return not _STORE.search(unknown.lower()) or bool(
+            _STORE.search(known) or _PRIVATE.fullmatch(known)
+        )
 
     def exact_entries(self, value: str) -> Iterable[str]:
         return {value, "localhost"} if _LOOPBACK.fullmatch(value) else (value,)

@@ -112,3 +112,5 @@ class Report(NamedTuple):
     """Under `portlint run`, how the command itself ended."""
     tracked: bool = False
     """Whether files that git does not know were left out."""
+    is_partly_observed: bool = False
+    """Under `portlint run`, some system calls could not be watched."""

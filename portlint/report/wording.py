@@ -35,6 +35,8 @@ def verdict(report: Report) -> str:
         return f"{outcome}: {totals} in {scope(report)}."
     if report.command_status:  # The report's status may be the command's own, which can be any.
         return f"Failed: the command did not succeed; {totals} observed."
+    if report.is_partly_observed and not report.status:
+        return f"Partly observed: {totals} in what Python code did. Nothing else was watched."
     return f"{outcome}: {totals} observed."
 
 

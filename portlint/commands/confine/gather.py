@@ -50,6 +50,9 @@ def gather(
                 unknown[kind, ""].append(each)
             elif kind != "env" or _needs_setting(each.value, contract):
                 known[kind].append(each)
+    for entry in contract.hosts:
+        if entry.value.startswith("${"):
+            unknown.setdefault(("hosts", entry.value[2:-1]), [])
     # A comment or a setting can let a use pass with no entry. The program still makes it.
     extra = {kind: _missing_entries(contract.entries(kind), known[kind]) for kind in GRAMMARS}
     used = {
@@ -68,7 +71,7 @@ def gather(
         hosts=tuple(_host(e, found, fallbacks, contract) for e, found in used["hosts"].items()),
         writes=tuple(_with_parts(e, found, fallbacks, dev) for e, found in used["writes"].items()),
         unknowns=tuple(
-            Unknown(kind, name or None, _places(unknown[kind, name]))
+            Unknown(kind, name or None, _places(unknown[kind, name]) or (contract.document.file,))
             for kind, name in sorted(unknown)
         ),
         additions=tuple((kind, entry.label) for kind in GRAMMARS for entry in extra[kind]),
@@ -109,6 +112,7 @@ def _by_entry(
         entry: []
         for value, entry in sorted(distinct.items())
         if value != DYNAMIC and not grammar.is_vague(value)
+        if not (kind == "hosts" and value.startswith("${"))
     }
     entries = Entries(grammar, covered)
     for finding in findings:

@@ -157,5 +157,5 @@ def require_known(values: Mapping[str, str], needs: Needs) -> None:
         if value and name not in known and not is_path(name, value, needs):
             raise PortlintError(
                 f"--set: no known host or path comes from `{name}`, so it would change nothing\n"
-                f"If one does, declare the host, or the path `${{{name}}}/`, as `external`."
+                f"If one does, add an `external` host `${{{name}}}` or path `${{{name}}}/`."
             )

@@ -1,15 +1,17 @@
-"""Turns the probe's records into findings, spelled as a contract spells them."""
+"""Turns a run's records into findings, spelled as a contract spells them."""
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from portlint.commands.confine.paths import sqlite_path
+from portlint.commands.run.attribution import Attribution
 from portlint.commands.run.masking import Secrets
 from portlint.commands.run.observation import Observation, Origin
+from portlint.commands.run.peers import Peers
 from portlint.commands.run.probe.stack import RUNNER, within
 from portlint.contract import GRAMMARS, Contract
 from portlint.model.records import Finding, Site, Step
@@ -29,15 +31,19 @@ class Effect(NamedTuple):
     is_withheld: bool = False
     """A variable that was set, and that the command was not given."""
     is_refused: bool = False
-    """A write that `--enforce` stops, as a read-only root would."""
+    """A write or a connection that `--enforce` stops."""
     is_configured: bool = False
     """A database that a declared variable's URL names."""
+    is_name_lost: bool = False
+    """An address that may be the answer to a look-up that could not be read."""
 
 
 class Conditions(NamedTuple):
     """What a command was run with."""
 
+    folder: Path
     variables: Mapping[str, str]
+    peers: Peers
     withheld: Collection[str] = ()
     writable: tuple[str, ...] | None = None
     result_file: Path | None = None
@@ -58,7 +64,13 @@ class Effects:
         variables = conditions.variables
         self.borrowed: set[str] = set()
         """The tests' own paths and servers that the program used. Iterating fills it."""
+        self.started_by_tests: set[str] = set()
+        """The programs whose effects count as the tests' own. Iterating fills it."""
         self._conditions = conditions
+        self._attribution = Attribution(observation)
+        self._written = list(self._attribution.writes(str(project.folder)))
+        ids = "|".join(map(str, self._attribution.process_ids())) or "(?!)"
+        self._process_id = re.compile(rf"(?<![A-Za-z\d])(?:{ids})(?![A-Za-z\d])")
         self._writable = [os.path.realpath(path) for path in conditions.writable or ()]
         named = (sqlite_path(value) for value in variables.values())
         self._databases = {os.path.abspath(path) for path in named if path}
@@ -87,13 +99,6 @@ class Effects:
                 effect = self._effect(origin, kind, rule, api)
                 yield effect._replace(finding=effect.finding._replace(injected=handed_in))
 
-    def left_behind(self, paths: Iterable[str]) -> Iterator[Effect]:
-        """The writes of those files that no observed process made."""
-        observed = {path for _, (path, *_) in self._observation.effects("writes")}
-        for path in (each for each in paths if each not in observed):
-            nobody = Origin("", (0, 0, 0, 0), "", generated=False)
-            yield self._effect(nobody, "writes", "fs.write", *self._spellings(path, "", {}))
-
     def files_run(self) -> list[str]:
         paths = self._observation.values("ran")
         return sorted(self._relative(path) for path in paths if not self._is_test(path))
@@ -112,22 +117,30 @@ class Effects:
         listeners = self._observation.effects("bound")
         bound = {port for _, (port,) in listeners}
         lent = {port for origin, (port,) in listeners if self._is_test(origin.file)}
-        for origin, (name, port, sources, is_look_up) in self._of_program("hosts"):
-            host = GRAMMARS["hosts"].clean(name)
-            if is_look_up and port in bound and _is_local(host):
+        for reached in self._attribution.contacts():
+            origin, port, covers = reached.origin, reached.port, self._contract.hosts.covers
+            host = GRAMMARS["hosts"].clean(next(filter(covers, reached.names), reached.names[0]))
+            if self._is_of_tests(origin):
+                continue
+            if reached.is_look_up and port in bound and _is_local(host):
                 continue  # a server looks up the address that it is about to bind
+            sources = self._conditions.peers.variables_for(reached.names, port, reached.sources)
             declared = [f"${{{each}}}" for each in sources if self._contract.env.covers(each)]
             if declared:
-                yield self._effect(origin, "hosts", "net.dynamic", declared[0], *declared, host)
-            elif self._contract.hosts.covers(host) or not (port in lent and _is_local(host)):
+                effect = self._effect(origin, "hosts", "net.dynamic", declared[0], *declared, host)
+            elif covers(host) or not (port in lent and _is_local(host)):
                 others = (f"${{{each}}}" for each in sources)
-                yield self._effect(origin, "hosts", "net.literal", host, *others)
+                effect = self._effect(origin, "hosts", "net.literal", host, *others)
             else:
                 self.borrowed.add(f"{host}:{port}")
+                continue
+            yield effect._replace(is_refused=reached.is_refused, is_name_lost=reached.is_name_lost)
 
     def _writes(self) -> Iterator[Effect]:
         lent, random_names = self._lent_by_tests(), dict(self._observation.records("temporary"))
-        for origin, (path, shape, here, below) in self._of_program("writes"):
+        for origin, path, shape, here, below in self._written:
+            if self._is_of_tests(origin):
+                continue
             if (self._conditions.result_file or self._project.folder).is_relative_to(path):
                 continue  # `makedirs` of a folder that must exist, or the result that was asked for
             spellings = self._spellings(path, here, dict(below))
@@ -139,6 +152,8 @@ class Effects:
                 continue
             value = value or spellings[0]
             steady = "/".join(random_names.get(part, part) for part in value.split("/"))
+            folder, slash, name = steady.rpartition("/")
+            steady = folder + slash + self._process_id.sub("*", name)
             if self._contract.writes.covers(steady) or not self._contract.writes.covers(value):
                 value = steady
             effect = self._effect(origin, "writes", "fs.write", value, *spellings)
@@ -167,6 +182,11 @@ class Effects:
 
     def _spellings(self, path: str, here: str, below: dict[str, str]) -> list[str]:
         """The most telling comes first: a declared variable, or else the nearest root."""
+        if here not in ("", start := str(self._conditions.folder)):
+            # After a `cd`, an entry may still be spelled as the code is, but a new one is not.
+            as_given = os.path.relpath(path, here)
+            as_given = as_given if as_given.startswith("../") else f"./{as_given}"
+            return [*self._spellings(path, start * within(path, start), below), as_given]
         folder = str(self._project.folder)
         roots = {self._home: "~", self._tmp: "<tmp>", here: ".", folder: "."}
         # A project that happens to lie under /tmp or a home is not covered by `<tmp>/` or `~/`.
@@ -199,13 +219,18 @@ class Effects:
         folder = str(self._project.folder)
         return {
             path
-            for origin, (path, *_) in self._observation.effects("writes")
+            for origin, path, *_ in self._written
             if self._is_test(origin.file) and within(os.path.dirname(path), self._tmp)
             if not within(path, folder) and not within(folder, path)
         }
 
     def _of_program(self, kind: str) -> list[tuple[Origin, list[Any]]]:
         return [each for each in self._observation.effects(kind) if not self._is_test(each[0].file)]
+
+    def _is_of_tests(self, origin: Origin) -> bool:
+        if self._is_test(origin.file) and origin.is_program:
+            self.started_by_tests.add(origin.dependency)
+        return self._is_test(origin.file)
 
     def _is_test(self, path: str) -> bool:
         if path in ("", RUNNER):
@@ -217,10 +242,12 @@ class Effects:
         site = self._site(origin)
         note = "seen at run time"
         if origin.dependency:
-            note += f", in the dependency `{origin.dependency}`"
+            note += (
+                f", in the {'program' if origin.is_program else 'dependency'} `{origin.dependency}`"
+            )
         elif origin.generated:
             note += ", in code compiled from a string"
-        if not origin.file:
+        if not (origin.file or origin.is_program):
             note += ", with none of the project's files on the stack"
         shown = value if kind == "env" else self._secrets.mask(value)
         if kind == "writes" and self._contract.writes.covers(value) and shown != value:

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -26,8 +26,6 @@ class Enforcement(NamedTuple):
     writable: tuple[str, ...]
     variables: Mapping[str, str]
     notes: tuple[str, ...]
-    strays: Callable[[], list[str]]
-    """Asked after the run: the undeclared files that the kernel could not be told to refuse."""
 
 
 @contextmanager
@@ -60,9 +58,7 @@ def enforcing(needs: Needs, variables: Mapping[str, str], folder: Path) -> Itera
         # portlint: allow fs.write -- the folders that the checked project declares
         writable.add([each for each in plan.granted if _is_declared(each[1].write, needs)])
         paths = [*(f"/dev/{name}" for name in _DEVICES), *_redirected_streams(), *writable.paths]
-        yield Enforcement(
-            tuple(filter(os.path.exists, paths)), variables, tuple(notes), writable.strays
-        )
+        yield Enforcement(tuple(filter(os.path.exists, paths)), variables, tuple(notes))
 
 
 def _is_declared(write: Write, needs: Needs) -> bool:

@@ -28,6 +28,10 @@ class Foresight:
             for each in candidates
         )
 
+    def knows_destination(self, variable: str) -> bool:
+        """`variable` is spelled `${NAME}`."""
+        return any(each.value == variable for each in self._findings["hosts"])
+
     def is_allowed(self, effect: Effect) -> bool:
         """Whether an `allow` comment has already explained this, as the static finding it was."""
         return any(

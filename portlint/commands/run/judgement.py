@@ -79,8 +79,10 @@ class Judgement:
         groups: defaultdict[tuple[str, str], list[Effect]] = defaultdict(list)
         for each in self._lacking:
             is_borrowed = each.finding.kind != "env" and is_from_tests(each.finding.value)
-            if not (self._is_harmless(each) or is_borrowed):
+            if not (self._is_harmless(each) or is_borrowed or each.is_name_lost):
                 groups[each.finding.kind, self._entry(each.finding)].append(each)
+        for each in filter(self._is_new_destination, self._effects):
+            groups["hosts", each.finding.value].append(each)
         return tuple(
             Observed(
                 kind,
@@ -91,6 +93,14 @@ class Judgement:
             )
             for (kind, entry), group in sorted(groups.items())
             if not self._contract.entries(kind).is_vague(entry)
+        )
+
+    def _is_new_destination(self, effect: Effect) -> bool:
+        """A variable held a destination, and no export would know to ask for it."""
+        return effect.finding.rule == "net.dynamic" and not any(
+            self._contract.hosts.covers(each) or self._foresight.knows_destination(each)
+            for each in effect.spellings
+            if each.startswith("${")
         )
 
     def _lacks_entry(self, finding: Finding) -> bool:
@@ -111,7 +121,8 @@ class Judgement:
         return ".".join(map(steady_name, entry.split(".")))
 
     def _refused_though_declared(self) -> Iterator[Diagnostic]:
-        for finding, *_ in filter(lambda each: each.is_refused, self._effects):
+        refused = (each.finding for each in self._effects if each.is_refused)
+        for finding in (each for each in refused if each.kind == "writes"):
             severity = self._checker.severities.of("fs.write", finding.site.file)
             # SQLite opens a database that it cannot write for reading, and says nothing.
             if finding.shape == "database" and severity == "error":
@@ -132,7 +143,8 @@ class Judgement:
         if effect.is_withheld:
             item = item._replace(why=f"{item.why}; it was set, and withheld")
         elif effect.is_refused:
-            item = item._replace(why=f"{item.why}; the write was refused")
+            what = "write" if item.kind == "writes" else "connection"
+            item = item._replace(why=f"{item.why}; the {what} was refused")
         elif item.kind == "env" and self._is_harmless(effect):
             why = f"`{effect.dependency}` looks at `{item.value}`, which the command was not given"
             item = item._replace(why=why)

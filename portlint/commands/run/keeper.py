@@ -1,8 +1,8 @@
-"""The parent of a watched command: it confines it, and outlives every descendant.
+"""The parent of a watched command: it confines and observes it, and outlives every descendant.
 
-It runs as a script, since only a process of its own can enter a namespace or clean up after a
-portlint that was killed. Its argument is a socket: the job comes in, a refusal goes out, and when
-the other end closes, the command is killed.
+It is a process of its own, since only that can enter a namespace or clean up after a portlint that
+was killed. It is given two sockets. On the first the job comes in and a refusal goes out, and when
+the other end closes, the command is killed. The observer reports on the second.
 """
 
 import ctypes
@@ -19,6 +19,8 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from portlint.commands.run.observer.watch import Observer
+
 FORWARDED = (
     *(signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT),
     *(signal.SIGUSR1, signal.SIGUSR2, signal.SIGWINCH),
@@ -30,8 +32,8 @@ _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 36, 38
 _LANDLOCK_RESTRICT_SELF = 446
 
 
-def main() -> int:
-    line = socket.socket(fileno=int(sys.argv[1]))
+def main(*descriptors: int) -> int:
+    line, reports = (socket.socket(fileno=each) for each in descriptors)
     job = marshal.load(line.makefile("rb"))
     try:
         if job["no_network"]:
@@ -53,8 +55,11 @@ def main() -> int:
     if sys.platform == "linux":  # orphans, daemons included, become children of this process
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, FORWARDED)
+    variables = {os.fsdecode(name): os.fsdecode(value) for name, value in job["variables"].items()}
+    observer = Observer(reports, variables, os.fsdecode(job["own_folder"]))
     try:
-        command = subprocess.Popen(job["command"], env=job["variables"], process_group=0)
+        # `process_group=0` would use vfork, which can keep the observer from answering the exec.
+        command = subprocess.Popen(job["command"], env=job["variables"], preexec_fn=os.setpgrp)
     except OSError as error:
         return _refuse(line, f"cannot run `{os.fsdecode(job['command'][0])}`: {error.strerror}")
 
@@ -77,6 +82,7 @@ def main() -> int:
     command.returncode = status = os.waitstatus_to_exitcode(ended[1])
     send(signal.SIGKILL)
     _kill_orphans()
+    observer.finish()
     return status if status >= 0 else 128 - status
 
 
@@ -114,7 +120,3 @@ def _kill_orphans() -> None:
                     except PermissionError:
                         return  # it changed its user, as under sudo
                     os.waitpid(child, 0)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,4 +1,4 @@
-"""Runs a command with the probe in place, and reads back what the probe recorded."""
+"""Runs a command under the observer and the probe, and reads back what they recorded."""
 
 import ast
 import os
@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from portlint.commands.run.observer.records import Contact, Gap, Record, Started, Write
 from portlint.commands.run.process import Ending, Job, execute
 from portlint.model.errors import PortlintError
 
@@ -29,12 +30,18 @@ class Origin(NamedTuple):
     span: tuple[int, int, int, int]
     dependency: str
     generated: bool
+    is_program: bool = False
+    """Only the observer saw it, and `dependency` is the program that did it."""
 
 
 class Observation:
-    """The journal's records, by their first field."""
+    """The observer's records by their type, and the probe's by their first field."""
 
-    def __init__(self, lines: Iterable[str]) -> None:
+    def __init__(self, lines: Iterable[str], observed: Sequence[Record]) -> None:
+        self.writes = [each for each in observed if isinstance(each, Write)]
+        self.contacts = [each for each in observed if isinstance(each, Contact)]
+        self.programs = sorted(each.program for each in observed if isinstance(each, Started))
+        self.gaps = [each for each in observed if isinstance(each, Gap)]
         self._records: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)
         for line in dict.fromkeys(lines):
             try:
@@ -72,10 +79,10 @@ def observe(
         if job.writable is not None:
             job = job._replace(writable=(*job.writable, str(home)))
         search = os.pathsep.join(filter(None, [str(home), variables.get("PYTHONPATH")]))
-        ending = execute(job, {**variables, "PYTHONPATH": search}, folder)
+        ending, observed = execute(job, {**variables, "PYTHONPATH": search}, folder, home)
         try:
             with open(home / "journal", encoding="ascii", errors="replace") as journal:
-                return ending, Observation(journal)
+                return ending, Observation(journal, observed)
         except OSError as error:
             is_gone = isinstance(error, FileNotFoundError)
             cause = f"{home.parents[1]} filled up, or was emptied" if is_gone else error.strerror

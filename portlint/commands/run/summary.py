@@ -4,15 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from portlint.commands.run.effects import Effect
 from portlint.commands.run.observation import Observation
+from portlint.commands.run.peers import Peers
 from portlint.commands.run.process import Ending, Job
 from portlint.contract import GRAMMARS, Contract
 from portlint.model.records import KINDS
 from portlint.model.spelling import counted, first_few
-
-NOTHING_OBSERVED = (
-    "nothing was observed: the command ran no Python 3.9 or later, "
-    "or ran it with -I, -E, -S or a PYTHONPATH of its own"
-)
 
 _LONGEST_LIST = 40
 
@@ -23,25 +19,50 @@ def failure(job: Job, ending: Ending) -> str | None:
     return f"the command exited with status {ending.status}" if ending.status else None
 
 
-def extent(observation: Observation, job: Job) -> str:
-    processes = counted(len(observation.values("started")), "Python process", "Python processes")
-    ambient = "" if observation.records("ambient") else "; clock and random calls need Python 3.12"
-    force = "the kernel limited writes" if job.writable else "this is evidence, not a sandbox"
-    return f"observed {processes}{ambient}; {force}"
+def is_anything_observed(observation: Observation) -> bool:
+    return bool(observation.programs or observation.values("started"))
+
+
+def is_incomplete(observation: Observation) -> bool:
+    """On a machine that has no observer at all, a run of Python still counts for what it shows."""
+    has_fault = observation.values("fault") or not all(each.is_total for each in observation.gaps)
+    return bool(has_fault) or not is_anything_observed(observation)
+
+
+def extent(observation: Observation, job: Job, peers: Peers) -> Iterator[str]:
+    if observation.programs:
+        yield f"observed the system calls of {listing(f'`{n}`' for n in observation.programs)}"
+    if pythons := len(observation.values("started")):
+        processes = counted(pythons, "Python process", "Python processes")
+        ambient = "" if observation.records("ambient") else "; clock and random calls need 3.12"
+        yield f"observed the lines and variables of {processes}{ambient}"
+    if not job.writable:
+        yield "nothing was refused: this is evidence, not a sandbox"
+    elif not observation.programs:
+        yield "the kernel limited writes, but not connections"
+    elif site := peers.any_allowed_at:
+        place = f"{site.file}:{site.line}"
+        yield f"the kernel limited writes, but not connections, since {place} may reach any host"
+    else:
+        yield "the kernel limited writes and connections"
 
 
 def caveats(observation: Observation, files_run: Sequence[str]) -> Iterator[str]:
     """What part of the run was not seen."""
-    watched = observation.values("started")
     for fault in sorted(observation.values("fault")):
         yield f"the probe failed, so effects may be missing: {fault}"
-    if not watched:
-        yield NOTHING_OBSERVED
-        return
-    if not files_run:
+    for gap in observation.gaps:
+        what = "system calls were not observed" if gap.is_total else "effects may be missing"
+        yield f"{what}: {gap.reason}"
+    if not is_anything_observed(observation):
+        yield "nothing was observed"
+    elif not observation.values("started"):
+        yield (
+            "variables, the clock and randomness were not observed: that needs Python 3.9 or "
+            "later, run without -I, -E, -S or a PYTHONPATH of its own"
+        )
+    elif not files_run:
         yield "none of the project's own files ran; an installed copy counts as a dependency"
-    if others := {name for pid, name in observation.records("spawned") if pid not in watched}:
-        yield f"started, but not observed: {listing(f'`{name}`' for name in sorted(others))}"
 
 
 def missed(effects: Iterable[Effect]) -> Iterator[str]:
@@ -57,8 +78,12 @@ def missed(effects: Iterable[Effect]) -> Iterator[str]:
             yield f"{kind} that static analysis missed: {listing(items)}"
 
 
-def unexercised(contract: Contract, effects: Sequence[Effect]) -> Iterator[str]:
+def unexercised(
+    contract: Contract, effects: Sequence[Effect], observation: Observation
+) -> Iterator[str]:
     for kind in GRAMMARS:
+        if kind == "env" and not observation.values("started"):
+            continue
         entries = contract.entries(kind)
         values = {v for each in effects if each.finding.kind == kind for v in each.spellings}
         used = {entry.value for value in values for entry in entries.covering(value)}
@@ -69,7 +94,7 @@ def unexercised(contract: Contract, effects: Sequence[Effect]) -> Iterator[str]:
 def withheld_from_libraries(effects: Sequence[Effect]) -> Iterator[str]:
     family = (each for each in effects if each.finding.rule == "env.library")
     if names := sorted({f"`{each.finding.value}`" for each in family if each.is_withheld}):
-        yield f"a library looked for what only the shell sets, and was denied it: {listing(names)}"
+        yield f"libraries read these shell variables, which were withheld: {listing(names)}"
 
 
 def listing(items: Iterable[str]) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from portlint.commands.run.environment import withheld
 from portlint.commands.run.foresight import Foresight
 from portlint.commands.run.judgement import Judgement
 from portlint.commands.run.observation import observe
+from portlint.commands.run.peers import Peers
 from portlint.commands.run.process import Ending, Job
 from portlint.contract import families
 from portlint.judge import Verdict
@@ -93,21 +94,25 @@ class Subject:
         moved: Mapping[Path, Path] | None = None,
         result_file: Path | None = None,
         offered: Iterable[str] = (),
-        strays: Callable[[], Iterable[str]] = tuple,
     ) -> Trial:
         """Run in `folder`. If the roots were copied, `moved` says where to.
 
         The command was asked for `result_file`, so writing it needs no entry. `offered` are
-        the variables of the env files. `strays` finds undeclared files that it left behind.
+        the variables of the env files.
         """
         inventory, verdict = self.analyse()
         foresight, moved = Foresight(verdict), moved or {}
         roots = [moved.get(root, root) for root in self.roots]
+        peers = Peers(self.contract, verdict, folder)
+        if job.writable:
+            job = job._replace(is_undeclared=peers.is_undeclared)
         ending, observation = observe(job, variables, folder, roots, moved)
         project = self.project._replace(folder=roots[0])
-        conditions = Conditions(variables, withheld(offered, variables), job.writable, result_file)
+        conditions = Conditions(
+            folder, variables, peers, withheld(offered, variables), job.writable, result_file
+        )
         seen = Effects(observation, project, inventory.files, self.contract, conditions)
-        found = {foresight.settle(each) for each in (*seen, *seen.left_behind(strays()))}
+        found = {foresight.settle(each) for each in seen}
         effects = sorted(found, key=lambda each: each.finding)
         judgement = Judgement(effects, self._examiner, self.contract, foresight)
         diagnostics = judgement.diagnostics(inventory)
@@ -116,12 +121,14 @@ class Subject:
         files = tuple(seen.files_run())
         caveats = tuple(summary.caveats(observation, files))
         notes = [*filter(None, [summary.failure(job, ending)]), *caveats]
-        if observation.values("started"):
-            notes.append(summary.extent(observation, job))
+        if summary.is_anything_observed(observation):
+            notes += summary.extent(observation, job, peers)
             notes += summary.withheld_from_libraries(effects)
             unforeseen = [each for each in effects if self._is_news(each, foresight)]
             notes += summary.missed(judgement.folded(unforeseen))
-            notes += summary.unexercised(self.contract, effects)
+            notes += summary.unexercised(self.contract, effects, observation)
+        if any(each.is_name_lost for each in effects):
+            notes.append("an address whose look-up could not be read is not refused or learned")
         if observed:
             entries = counted(len(observed), "entry", "entries")
             notes.append(f"`portlint update --from` can add {entries}, given this report as JSON")
@@ -134,13 +141,15 @@ class Subject:
                 len(seen.borrowed), "temporary path or port", "temporary paths or ports"
             )
             notes.append(f"not judged: the use of {places} that the tests provided")
+        if programs := sorted(f"`{each}`" for each in seen.started_by_tests):
+            notes.append(f"not judged: what the tests ran: {summary.listing(programs)}")
         if inventory.unreadable:
             unread = counted(len(inventory.unreadable), "file")
             notes.append(f"static analysis could not read {unread}; `portlint check` names them")
 
         fail_on = self._request.fail_on or project.settings.fail_on
         failed = exit_status(diagnostics, fail_on)
-        incomplete = 2 if observation.values("fault") else 0
+        incomplete = 2 if summary.is_incomplete(observation) else 0
         status = 1 if failed or ending.timed_out else ending.status or incomplete
         findings = tuple(dict.fromkeys(each.finding for each in effects))
         own = self.project
@@ -150,6 +159,7 @@ class Subject:
         )._replace(fail_on=fail_on, observed=observed)
         rules, repository = self._examiner.rulebook.infos, own.tree.repository
         report = Report((result,), rules, status, repository, command_status=ending.status)
+        report = report._replace(is_partly_observed=bool(observation.gaps))
         return Trial(report, ending, files, caveats)
 
     def _is_news(self, effect: Effect, foresight: Foresight) -> bool:

@@ -18,7 +18,8 @@ from portlint.model.deployment import is_within
 
 _MADE_AND_REMOVED = (".sock", ".socket", ".pid", ".lock")
 _PLACEHOLDERS = (".gitkeep", ".keep", ".gitignore")
-_JOURNAL = re.compile(r"-(?:journal|wal|shm)$")
+JOURNAL = re.compile(r"-(?:journal|wal|shm)$")
+_STAND_IN = ".portlint-"
 
 
 class Writable:
@@ -26,12 +27,6 @@ class Writable:
         self.paths: list[str] = []
         self._cleanup, self._notes = cleanup, notes
         self._declared: list[str] = []
-        self._widened: list[str] = []
-        """The folders that are open for the sake of only some of their files."""
-
-    def strays(self) -> list[str]:
-        """The undeclared files that the command has made in those folders."""
-        return sorted({file for folder in self._widened for file in self._undeclared_in(folder)})
 
     def add(self, granted: Sequence[tuple[str, Grant]]) -> None:
         """Each grant comes with its place on this machine."""
@@ -65,14 +60,13 @@ class Writable:
         if any(self._undeclared_in(folder)):
             return False
         self._add_folder(folder)
-        self._widened.append(folder)
         return True
 
     def _undeclared_in(self, folder: str) -> Iterator[str]:
         covers = GRAMMARS["writes"].covers
         for parent, _, names in os.walk(folder):
             for path in (os.path.join(parent, n) for n in names if n not in _PLACEHOLDERS):
-                spellings = (path, _JOURNAL.sub("", path))
+                spellings = (path, JOURNAL.sub("", path))
                 if not any(covers(entry, each) for entry in self._declared for each in spellings):
                     yield path
 
@@ -92,7 +86,7 @@ class Writable:
             self.paths.append(path)
             return
         self._make_folders(file.parent)
-        folder = Path(tempfile.mkdtemp(prefix=".portlint-", dir=file.parent))
+        folder = Path(tempfile.mkdtemp(prefix=_STAND_IN, dir=file.parent))
         self._cleanup.callback(_remove_if_empty, folder)
         folder.chmod(file.parent.stat().st_mode)  # the command may change its user
         file.symlink_to(Path(folder.name, file.name))
@@ -104,6 +98,13 @@ class Writable:
             if not each.is_dir():
                 each.mkdir()
                 self._cleanup.callback(_remove_if_empty, each)
+
+
+def without_stand_in(path: str) -> str:
+    """The declared file, for a program that has followed the link in its place."""
+    folder, name = os.path.split(path)
+    parent, stand_in = os.path.split(folder)
+    return os.path.join(parent, name) if stand_in.startswith(_STAND_IN) else path
 
 
 def _replace_link(link: Path, written: Path) -> None:

@@ -68,6 +68,8 @@ def _place(pointer: Pointer, outcome: Outcome) -> str:
 
 def _verdict(outcome: Outcome) -> str:
     blame = outcome.blame
+    if outcome.passed and any(run.trial.report.is_partly_observed for run in outcome.runs):
+        return "Partly observed: the result keeps its shape, but only Python code was watched."
     if outcome.passed:
         return "Passed: the result keeps its shape."
     if blame is None:

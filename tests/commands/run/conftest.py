@@ -7,6 +7,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from shutil import which
+from types import SimpleNamespace
 
 import pytest
 
@@ -65,6 +66,7 @@ class Watched:
         self.items = report["errors"] + report["warnings"]
         self.problems = [f"{i['file']}:{i['line']} {i['rule']} {i['value']}" for i in self.items]
         self.remarks = "\n".join(report["projects"][0]["remarks"])
+        self.observed = [each["value"] for each in report["projects"][0]["observed"]]
 
 
 @pytest.fixture
@@ -72,5 +74,31 @@ def watch(scratch):
     def run(*command, options=()):
         command = command or (sys.executable, "app.py")
         return Watched(scratch.run("run", "--format", "json", *options, "--", *command))
+
+    return run
+
+
+@pytest.fixture
+def island(scratch, tmp_path, namespaces):
+    """Like `watch`, on the network of island.py. `reached` counts its web server's callers."""
+
+    def run(*command, options=()):
+        report, log = tmp_path / "run.json", tmp_path / "reached"
+        log.write_text("")
+        inside = [
+            "unshare",
+            "-rnm",
+            sys.executable,
+            Path(__file__).with_name("island.py"),
+            tmp_path,
+        ]
+        portlint = [sys.executable, "-m", "portlint", "run", "--format", "json", "-o", report]
+        words = [*inside, *portlint, *options, "--", *command]
+        done = subprocess.run(words, capture_output=True, text=True)
+        assert report.exists(), done.stderr
+        out = report.read_text()
+        watched = Watched(SimpleNamespace(status=done.returncode, out=out, err=done.stderr))
+        watched.reached, watched.report = len(log.read_text()), report
+        return watched
 
     return run

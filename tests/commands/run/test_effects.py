@@ -120,7 +120,7 @@ def test_a_child_with_an_environment_of_its_own_is_followed(scratch, watch, any_
     )
     run = watch(any_python, "app.py")
     assert run.problems == ["child.py:2 env.static DEEP"]
-    assert "started, but not observed: `true`\n" in run.remarks
+    assert ", `true`\n" in run.remarks
 
 
 def test_clock_and_randomness(scratch, watch, monitoring_python):
@@ -157,10 +157,12 @@ def test_a_secret_in_a_path_is_not_shown(scratch, watch, monkeypatch):
     assert "hunter2" not in run.text
 
 
-def test_a_run_that_was_not_observed_says_so(scratch, watch):
+def test_a_run_with_no_probe_says_what_it_missed(scratch, watch):
     scratch.contract()
     scratch.code("open('unseen', 'w')")
-    assert "nothing was observed" in watch(sys.executable, "-I", "app.py").remarks
+    run = watch(sys.executable, "-I", "app.py")
+    assert run.problems == ["runtime.contract.json:1 fs.write ./unseen"]
+    assert "variables, the clock and randomness were not observed" in run.remarks
     assert "none of the project's own files ran" in watch(sys.executable, "-c", "pass").remarks
 
 
@@ -200,7 +202,7 @@ def test_python_is_followed_however_it_is_started(scratch, watch, any_python):
     )
     run = watch(any_python, "app.py")
     assert run.problems == ["child.py:2 env.static A", "child.py:2 env.static B"]
-    assert "started, but not observed: `true`" in run.remarks
+    assert ", `true`\n" in run.remarks
 
 
 def test_a_socket_and_a_database_uri_are_files(scratch, watch, any_python):

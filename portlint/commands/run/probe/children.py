@@ -1,4 +1,4 @@
-"""Records each program that is started, and keeps the probe in those that are Python."""
+"""Records the line that starts each program, and keeps the probe in those that are Python."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from .patching import in_place_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Mapping
     from typing import Any
 
 _ENVIRONMENT = 5
@@ -29,13 +29,13 @@ def watch(folder: str) -> None:
             variables = _with_probe(folder, None if entries is None else own or {})
             arguments[_ENVIRONMENT] = [os.fsencode("=".join(pair)) for pair in variables.items()]
         pid = fork_exec(*arguments)
-        note(program, pid)
+        note(pid)
         return pid
 
     def watched(spawn: Any) -> Any:
         def spawn_watched(program: Any, argv: Any, variables: Any, /, **options: Any) -> Any:
             pid = spawn(program, argv, handed_to(program, variables), **options)
-            note(program, pid)
+            note(pid)
             return pid
 
         return in_place_of(spawn, spawn_watched)
@@ -66,17 +66,5 @@ def _with_probe(folder: str, own: Mapping[Any, Any] | None) -> dict[str, str]:
     return variables
 
 
-def _started(program: Any, pid: int = 0) -> None:
-    if stack.origin(stack.caller())[0] != stack.RUNNER:
-        journal.write("spawned", pid, os.path.basename(os.fsdecode(program)))
-
-
-def _replaced(program: Any, *_: object) -> None:
-    if not isinstance(program, int) and not _is_python(program):
-        _started(program)
-
-
-HANDLERS: dict[str, Callable[..., None]] = {
-    "os.system": lambda command: _started("sh"),
-    "os.exec": _replaced,
-}
+def _started(pid: int) -> None:
+    journal.write("spawned", stack.origin(stack.caller()), pid)

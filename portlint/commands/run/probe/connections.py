@@ -1,10 +1,10 @@
-"""Records the hosts that are looked up or connected to, and the ports that are bound."""
+"""Records the line behind each look-up, connection and bound port."""
 
 from __future__ import annotations
 
 import os
 
-from . import journal, stack
+from . import journal, places, stack
 from .patching import after_import, in_place_of
 
 TYPE_CHECKING = False
@@ -12,14 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_SEPARATORS = str.maketrans(dict.fromkeys("/@,;=?#\"'", " "))
-_THIS_MACHINE = ("", "0.0.0.0", "::", "::1", "127.0.0.1", "localhost", os.uname().nodename.lower())
-
 _DNS = 53
 _DATAGRAMS = 2
-
-_names: dict[str, str] = {}
-"""The name that each address was resolved from."""
 
 
 def watch() -> None:
@@ -27,39 +21,34 @@ def watch() -> None:
 
 
 def _patch(socket: Any) -> None:
-    def follow(owner: Any, name: str, observe: Callable[..., None]) -> None:
-        original, note = getattr(owner, name), journal.guarded(observe)
+    def follow(name: str) -> None:
+        original = getattr(socket.socket, name)
 
-        def followed(*arguments: Any, **keywords: Any) -> Any:
+        def followed(self: Any, *arguments: Any) -> Any:
             try:
-                result = original(*arguments, **keywords)
+                result = original(self, *arguments)
             except socket.gaierror:
-                if owner is socket.socket and name != "bind":
+                if name != "bind":
                     # A name that does not resolve fails before the audit event is raised.
-                    journal.guarded(_connected)(arguments[0], arguments[-1])
+                    journal.guarded(_connected)(self, arguments[-1])
                 raise
-            note(result, *(arguments or [keywords.get("host")]))
+            if name == "bind":
+                journal.guarded(_bound)(self)
             return result
 
-        setattr(owner, name, in_place_of(original, followed))
+        setattr(socket.socket, name, in_place_of(original, followed))
         followed.__module__ = "socket"
 
-    follow(socket, "getaddrinfo", lambda rows, host, *_: _resolved(host, [r[4][0] for r in rows]))
-    follow(socket, "gethostbyname", lambda address, host: _resolved(host, [address]))
-    follow(socket.socket, "bind", lambda _, bound, address: _bound(bound.getsockname()))
-    for method in ("connect", "connect_ex", "sendto"):
-        follow(socket.socket, method, lambda *_: None)
+    for method in ("bind", "connect", "connect_ex", "sendto"):
+        follow(method)
 
 
 def _text(host: object) -> str:
     return os.fsdecode(host).lower() if isinstance(host, (str, bytes)) else ""
 
 
-def _resolved(host: object, addresses: list[str]) -> None:
-    _names.update(dict.fromkeys(addresses, _text(host)))
-
-
-def _bound(address: Any) -> None:
+def _bound(socket: Any) -> None:
+    address = socket.getsockname()
     if isinstance(address, tuple) and isinstance(address[1], int):
         journal.write("bound", stack.origin(stack.caller()), address[1])
 
@@ -67,7 +56,7 @@ def _bound(address: Any) -> None:
 def _looked_up(host: object, port: Any = None, *_: object) -> None:
     number = int(port) if isinstance(port, (int, str)) and f"{port:}".isdecimal() else 0
     # Servers look up the address that they are about to bind.
-    if _text(host) and (number or _text(host) not in _THIS_MACHINE):
+    if _text(host) and (number or _text(host) not in places.THIS_MACHINE):
         _record(_text(host), number, is_look_up=True)
 
 
@@ -75,29 +64,15 @@ def _connected(socket: Any, address: Any) -> None:
     frame = stack.caller()
     if socket.type == _DATAGRAMS and frame and "getsockname" in frame.f_code.co_names:
         return  # the usual way to learn this machine's address, which sends nothing
-    if isinstance(address, tuple) and len(address) > 1 and isinstance(address[1], int):
-        host = _text(address[0])
-        if isinstance(address[0], (str, bytes)):
-            _record(_names.get(host) or host or "localhost", int(address[1]))
+    is_internet = isinstance(address, tuple) and len(address) > 1 and isinstance(address[1], int)
+    if is_internet and isinstance(address[0], (str, bytes)):
+        _record(_text(address[0]) or "localhost", int(address[1]))
 
 
 def _record(host: str, port: int, is_look_up: bool = False) -> None:
-    if port == _DNS:
-        return  # a resolver written in Python, asking this machine's name server
-    variables = journal.environment().items()
-    sources = tuple(name for name, value in variables if _points_to(value, host, port))
-    journal.write("hosts", stack.origin(stack.caller()), host, port, sources, is_look_up)
-
-
-def _points_to(value: str, host: str, port: int) -> bool:
-    """A value that gives a port points to that port alone."""
-    for word in value.lower().translate(_SEPARATORS).split():
-        name, _, number = word.rpartition(":")
-        if word.strip("[]") == host:
-            return True
-        if name.strip("[]") == host and (not port or number == str(port)):
-            return True
-    return False
+    if port != _DNS:  # a resolver written in Python, asking this machine's name server
+        sources = places.variables_pointing_to([host], port, journal.environment())
+        journal.write("hosts", stack.origin(stack.caller()), host, port, sources, is_look_up)
 
 
 HANDLERS: dict[str, Callable[..., None]] = {

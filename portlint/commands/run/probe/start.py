@@ -25,7 +25,7 @@ def start(folder: str, roots: list[str], moved: dict[str, str]) -> None:
 
 
 def _watch(folder: str) -> None:
-    handlers = {**writes.HANDLERS, **connections.HANDLERS, **children.HANDLERS, "exec": _executed}
+    handlers = {**writes.HANDLERS, **connections.HANDLERS, "exec": _executed}
     find = {event: journal.guarded(handler) for event, handler in handlers.items()}.get
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:

@@ -1,10 +1,10 @@
-"""Records changes to files. Audit events come before the call, so attempts count."""
+"""Records the line behind each change to a file. Audit events come before the call."""
 
 from __future__ import annotations
 
 import os
 
-from . import journal, stack
+from . import journal, places, stack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,44 +13,35 @@ if TYPE_CHECKING:
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _NAMELESS = getattr(os, "O_TMPFILE", -1)
-_STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/pts/", "/dev/fd/", "/proc/self/fd/")
 
 
 def _changed(target: Any, folder_descriptor: int | None = None, shape: str = "file") -> None:
-    """`shape` is a finding's, or `existing` for a folder that is made again, or `attributes`."""
+    """`shape` is one of the observer's, `database`, or `implied` for a step of another write."""
     if not isinstance(target, (str, bytes, os.PathLike)):
         return  # a descriptor was recorded when it was opened
     name, frame = str.__str__(os.fsdecode(target)), stack.caller()
-    if frame is None or not name or "\0" in name or "__pycache__" in name:
+    if frame is None or not name or "\0" in name:
         return
-    if frame.f_code.co_name in ("_get_default_tempdir", "_write_atomic") and (
+    if frame.f_code.co_name in ("_get_default_tempdir", "_write_atomic", "set_data") and (
         stack.classify(frame.f_code.co_filename)[0] == stack.STANDARD
     ):
-        return  # tempfile's trial of a folder, and bytecode under PYTHONPYCACHEPREFIX
-    if "/pymp-" in name or name.startswith("/dev/shm/pym"):
-        return  # multiprocessing's own sockets and shared memory
+        shape = "implied"  # tempfile's trial of a folder, and bytecode under PYTHONPYCACHEPREFIX
     try:
         here = os.getcwd()
     except OSError:
         here = "/"
     if folder_descriptor is not None and folder_descriptor >= 0:
         if stack.module_of(frame) == "shutil":
-            return  # the root of the tree was recorded
+            shape = "implied"  # the root of the tree was recorded
         name = os.path.join(os.path.realpath(f"/dev/fd/{folder_descriptor}"), name)
     path = os.path.normpath(os.path.join(here, name))
-    if not path.startswith(_STREAMS):
-        relative_to = "" if os.path.isabs(name) else here
-        journal.write("writes", stack.origin(frame), path, shape, relative_to, _below(path, here))
-
-
-def _below(path: str, here: str) -> tuple[tuple[str, str], ...]:
-    """Each variable that names the path or a folder above it, with the rest of the path."""
-    found = []
-    for name, value in journal.environment().items():
-        root = os.path.normpath(os.path.join(here, value))
-        if value and root != "/" and stack.within(path, root):
-            found.append((name, path[len(root) :]))
-    return tuple(found)
+    if places.is_housekeeping(path):
+        return
+    if shape == "implied":
+        journal.write("implied", path)
+    else:
+        below = places.variables_above(path, here, journal.environment())
+        journal.write("writes", stack.origin(frame), path, shape, here * (name[0] != "/"), below)
 
 
 def _opened(target: Any, mode: str | None, flags: int) -> None:
@@ -65,8 +56,9 @@ def _opened(target: Any, mode: str | None, flags: int) -> None:
 def _made_folder(target: Any, mode: int, folder_descriptor: int) -> None:
     frame = stack.caller()
     recursing = frame and frame.f_back and frame.f_code is frame.f_back.f_code
-    # The parents that `makedirs` adds are implied by the folder that was asked for.
-    if not (frame and recursing and frame.f_code.co_name in ("makedirs", "mkdir")):
+    if frame and recursing and frame.f_code.co_name in ("makedirs", "mkdir"):
+        _changed(target, folder_descriptor, "implied")  # a parent of the folder that was asked for
+    else:
         is_there = folder_descriptor < 0 and os.path.isdir(target)
         _changed(target, folder_descriptor, "existing" if is_there else "folder")
 
