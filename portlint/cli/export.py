@@ -16,6 +16,7 @@ from portlint.commands.export import TARGETS, render
 from portlint.commands.export.checked import checked_needs
 from portlint.commands.export.in_place import KEPT_IN_STEP, updated
 from portlint.commands.export.target import Target, is_export, resolve
+from portlint.commands.export.values import with_values
 from portlint.model.errors import PortlintError
 from portlint.model.spelling import counted
 from portlint.project.atomic import write_atomically
@@ -29,6 +30,7 @@ targets:
 examples:
   portlint export dotenv -o .env.example
   portlint export markdown -o docs/configuration.md --check
+  portlint export compose --env-file prod.env -o compose.locked.yaml
   portlint export kubernetes --workdir /srv/app --set DATA_DIR=/data
   portlint export cilium --set MODEL_BASE_URL=model.example.org
 
@@ -52,6 +54,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="NAME=VALUE",
         help="the host or path that a variable will hold; repeatable",
+    )
+    add(
+        "--env-file",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="take hosts and paths from the file that `run` was given; repeatable",
     )
     add(
         "--allow-unknown",
@@ -80,7 +90,7 @@ def run(args: argparse.Namespace) -> int:
     asked = Target(
         args.target, args.name or "", args.image, args.workdir, values, args.allow_unknown
     )
-    target = resolve(asked, needs)
+    target = with_values(resolve(asked._replace(env_files=tuple(args.env_file)), needs), needs)
     export = render(needs, target)
     if is_to_file:
         _require_replaceable(Path(args.output), needs)

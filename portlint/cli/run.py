@@ -8,8 +8,9 @@ from pathlib import Path
 from portlint.cli import options
 from portlint.cli.messages import log
 from portlint.cli.output import add_output_arguments, emit, is_text_on_stdout
+from portlint.commands.confine.env_files import read_env_files
 from portlint.commands.run.enforcement import enforcing
-from portlint.commands.run.environment import choose_variables, read_env_file
+from portlint.commands.run.environment import choose_variables
 from portlint.commands.run.process import Job
 from portlint.commands.run.summary import listing
 from portlint.commands.run.trial import Subject
@@ -78,7 +79,7 @@ def job_from(args: argparse.Namespace) -> Job:
 
 def run(args: argparse.Namespace) -> int:
     job = job_from(args)
-    given = {name: value for file in args.env_file for name, value in read_env_file(file).items()}
+    given = read_env_files(args.env_file)
     with options.request_from(args) as request:
         subject = Subject(request._replace(fail_on=args.fail_on), dev=args.dev or not args.enforce)
         variables = choose_variables(subject.contract, given, "an --env-file", subject.families)

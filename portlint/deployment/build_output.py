@@ -29,11 +29,23 @@ class BuildOutput:
         self._services = [each for each in services if not each.is_dev]
 
     def holds(self, finding: Finding) -> bool:
-        if finding.kind != "writes" or finding.shape != "folder" or not self._settings:
-            return False
-        lines = self._workspace.peek(finding.site.file).split("\n")
+        """Whether only the build writes there."""
+        return finding.shape == "folder" and self._is_one_of(self._settings, finding)
+
+    def is_prefilled(self, finding: Finding) -> bool:
+        built = (row["setting"] for row in rows()["step"] if row["command"] in self._built_words)
+        return finding.shape == "folder" and self._is_one_of(list(built), finding)
+
+    def _is_one_of(self, settings: Sequence[str], finding: Finding) -> bool:
+        lines = self._workspace.peek(finding.site.file).split("\n") if settings else []
         line = "".join(lines[finding.site.line - 1 : finding.site.line])
-        return any(re.match(rf"\W*{setting}\b", line) for setting in self._settings)
+        return any(re.match(rf"\W*{setting}\b", line) for setting in settings)
+
+    @cached_property
+    def _built_words(self) -> set[str]:
+        """Those of the commands that the images' builds run."""
+        images = (each.contents for each in self._services if each.contents)
+        return {word for image in images for command in image.ran() for word in command.words}
 
     @cached_property
     def _settings(self) -> list[str]:
@@ -47,7 +59,11 @@ class BuildOutput:
             for row in rows()["step"]
             if row["command"] not in run
             and code.has_word(row["setting"])
-            and not any(map(code.is_quoted, row["unless-in-code"]))
+            # Such a library writes there while it serves, unless the build has done its work.
+            and all(
+                not code.is_quoted(library) or (command in self._built_words and command not in run)
+                for library, command in row["also-written-by"].items()
+            )
             and not self._is_mentioned(row["command"])
         ]
 

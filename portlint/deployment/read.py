@@ -63,6 +63,7 @@ def read_deployment(layout: Layout) -> Deployment:
     )
     if not (services or sites or documented):
         return deployment
+    output = BuildOutput(workspace, services)
     images = (name for each in ownership.others for name in each.images)
     return deployment._replace(
         other_images=frozenset(map(short_name, images)),
@@ -73,7 +74,8 @@ def read_deployment(layout: Layout) -> Deployment:
         dev_dependencies=frozenset(workspace.entries.manifests.dev_dependencies),
         exists=workspace.exists,
         is_quoted=workspace.code.is_quoted,
-        is_built=BuildOutput(workspace, services).holds,
+        is_built=output.holds,
+        is_prefilled=output.is_prefilled,
     )
 
 

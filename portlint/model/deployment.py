@@ -101,6 +101,12 @@ class Image(Protocol):
     def has_folder(self, path: str) -> bool:
         """Whether the build is seen to make or copy it."""
 
+    def filling(self, folder: str) -> Site | None:
+        """A line of the build that is seen to put files into a folder."""
+
+    def home_of(self, user: str) -> str | None:
+        """What a container's `HOME` is set to."""
+
     def lets_user_write(self, path: str) -> bool | None:
         """For any user but root."""
 
@@ -236,6 +242,8 @@ class Deployment(NamedTuple):
     """Whether the scanned code, or also any other, has a name in quotes or after `$`."""
     is_built: Callable[[Finding], bool] = lambda finding: False
     """Whether only a build step, which no service's start-up runs, makes this write."""
+    is_prefilled: Callable[[Finding], bool] = lambda finding: False
+    """Whether a build step fills this folder, whoever else writes to it."""
     survives: Callable[[str, bytes, bytes], bool] = lambda path, before, after: True
     """Tells it of an edit to a file of code, and says whether it still holds."""
     skipped: tuple[str, ...] = ()

@@ -10,7 +10,7 @@ KINDS = ("env", "hosts", "writes", "clock", "random")
 ValueType = Literal["bool", "int", "float", "list", "json", "url", "path", "text"]
 Trait = Literal[
     "parsed", "not-empty", "examined", "tested", "cast", "text-default",
-    "branch", "member", "browser", "made",
+    "branch", "member", "browser", "made", "renamed",
 ]  # fmt: skip
 """Of a variable's text:
 
@@ -20,7 +20,7 @@ Trait = Literal[
 - `text-default`: its default is a text.
 
 Of a read: it stands in a `branch`, is a class's `member`, or is bundled for a `browser`.
-Of a write: a folder is only `made`.
+Of a write: a folder is only `made`, or a file is `renamed`, as a log is when it is rotated.
 """
 
 
@@ -86,6 +86,8 @@ class Finding(NamedTuple):
     """env: the variables whose presence makes it required."""
     traits: tuple[Trait, ...] = ()
     """env: what its text meets on the way. writes: how it writes."""
+    port: int = 0
+    """hosts: the port that its URL gives, or 0."""
 
 
 class Comment(NamedTuple):

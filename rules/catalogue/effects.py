@@ -148,9 +148,10 @@ def _writes(call: Arguments, spec: Spec) -> Iterator[Found | Undecided]:
         for path in _paths(call, spec)
         if not _REMOTE.match(path.skeleton)
     )
-    yield from write(
-        paths, spec.get("shape", "file"), mode, by=call.name if isinstance(call, Call) else ""
-    )
+    by, renamed = call.name if isinstance(call, Call) else "", spec.get("renamed")
+    if renamed is True or (renamed and applies(call, {"when": renamed}) is not None):
+        by = "rename"
+    yield from write(paths, spec.get("shape", "file"), mode, by=by)
 
 
 def _is_only_passed_on(call: Arguments, spec: Spec, mode: Value) -> bool:

@@ -23,7 +23,7 @@ _EFFECTS: dict[str, Mapping[str, Any]] = {
     "listens": _SOURCE,
     "binds": _SOURCE,
     "runs": _SOURCE | {"sought": bool},
-    "writes": _SOURCE | {"mode": dict, "shape": str, "extension": str},
+    "writes": _SOURCE | {"mode": dict, "shape": str, "extension": str, "renamed": (bool, dict)},
     "clock": _CONDITIONS | {"monotonic": bool},
     "random": _CONDITIONS,
     "returns": _SOURCE | {"object": str, "path": bool},
@@ -33,6 +33,7 @@ _NESTED: dict[str, Mapping[str, Any]] = {
     "fallback": _ARGUMENT,
     "base": _ARGUMENT,
     "when": _ARGUMENT | {"is": list, "may_be": list},
+    "renamed": _ARGUMENT | {"is": list, "may_be": list},
     "mode": _ARGUMENT | {"default": str},
 }
 _EXAMPLE = {"example": str, "language": str}
@@ -234,7 +235,7 @@ def _effect(effect: str, spec: Any, where: str, own: Spec | None) -> Spec:
 
 def _check_nested(spec: Spec, where: str) -> None:
     for key in sorted(_NESTED.keys() & spec.keys()):
-        for inner in listed(spec[key]):
+        for inner in () if spec[key] is True else listed(spec[key]):  # `renamed = true`
             _check(inner, _NESTED[key], f"{where}: `{key}`")
             if not inner.keys() & {"position", "keyword"}:
                 raise PortlintError(f"{where}: `{key}`: give `position` or `keyword`")

@@ -12,8 +12,6 @@ from portlint.api import Finding, Mount, Service, Step, Survey
 
 from .scope import may_run
 
-_STARTS_AT_THE_ROOT = re.compile(r"(?:python|node|debian|ubuntu|alpine)(?::|$)")
-"""These base images have no `WORKDIR`."""
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
@@ -87,7 +85,6 @@ def _places(service: Service, value: str) -> Iterator[str]:
         starts, path = ["/root", "/home/*"], "." + path.removeprefix("${HOME}")
     else:
         starts = [service.workdir.path, *filter(None, [service.home])] if service.workdir else []
-        starts = starts or (["/"] if _STARTS_AT_THE_ROOT.match(service.base) else [])
     path = _VARIABLE.sub(lambda match: values.get(match[1], "*"), path)
     found = [path] if path.startswith("/") else [join(start, path) for start in starts]
     if not path.startswith("*") and all(re.match(r"/(?!\*|dev/|proc/|sys/)", p) for p in found):

@@ -55,7 +55,7 @@ def moved(call: Call) -> Iterator[Found | Undecided]:
     if not call.is_python:
         return
     if source.is_text or (target.is_path and not target.is_first_party):
-        yield from write([*paths_in(source), *paths_in(target)])
+        yield from write([*paths_in(source), *paths_in(target)], by="rename")
     elif source.is_unknown:
         yield Undecided([source, target])
 

@@ -15,6 +15,8 @@ _NOT_A_FILE = re.compile(
 )
 _ALWAYS_THERE = re.compile(r"[./]+|~|\$\{HOME\}|<tmp>|/tmp")
 _MAKES_A_FOLDER = re.compile(r"(?i)(?:mk|make|ensure)[_-]?(?:dir|path)")
+# `shutil.move` and its like copy a file that they cannot rename.
+_RENAMES = re.compile(r"(?:^|\.)(?:rename(?:s|Sync)?|replace)$")
 _STREAM = re.compile(
     r"(?:sys|node:process|Bun|Deno)\.(?:__)?std.*|.*\.(?:IO|BinaryIO|TextIO)\(\)"
     r"|(?:.*\.)?(?:\w*IO|open|fdopen|fileno|dup|pipe|makefile|\w*File|\w*Writer|\w*Handler"
@@ -63,7 +65,11 @@ def write(
             "writes", rule, value, because, shape=shape, reach=3 if is_settled else ENDLESS
         )
         yield found._replace(
-            traits=("made",) if _MAKES_A_FOLDER.search(by) else (),
+            traits=("made",)
+            if _MAKES_A_FOLDER.search(by)
+            else ("renamed",)
+            if _RENAMES.search(by)
+            else (),
             resembles=_A_PATH,
             anchor=None if mode and not mode.is_known else path.cut(0, 1),
         )

@@ -24,7 +24,8 @@ def winston(call: Call) -> Iterator[Found]:
         paths = _inside(folder, bare or [Text.of("winston.log")])
         if folder is None or folder.may_be_none:
             paths += names
-        yield from write(paths if call.name.endswith(".File") else list(map(_dated, paths)))
+        paths = paths if call.name.endswith(".File") else list(map(_dated, paths))
+        yield from write(paths, by="rename" if options.get("maxsize") else "")
 
 
 def _dated(path: Text) -> Text:

@@ -35,6 +35,8 @@ _HOST = re.compile(r"[\w*](?:[\w*.-]*[\w*])?|[0-9a-f.]*:[0-9a-f.]*:[0-9a-f:.]*")
 _LOOKS_COMPLETE = re.compile(r"(?:localhost|.*\.[a-z]{2,}|(?:\d+\.){3}\d+)\*")
 _LISTENS_ANYWHERE = ("0.0.0.0", "::")
 _NOT_HOSTS = ("http", "https", "true", "false", "yes", "no", "on", "off", "none", "null")
+_WEB_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
+_ONE_ADDRESS = re.compile(r"[\w.\0-]*[\w-](?::(\d{1,5}))?")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
@@ -54,6 +56,12 @@ class Url(NamedTuple):
         authority = self.authority.skeleton
         is_open = bool(_PLACEHOLDER.fullmatch(self.scheme) or HOLE in self.scheme)
         return bool(parts & _NETWORK_SCHEMES or re.search(r":\d+$", authority)) or is_open
+
+    @property
+    def port(self) -> int:
+        """0 if it is not sure."""
+        address = _ONE_ADDRESS.fullmatch(self.authority.skeleton)
+        return int(address[1] or _WEB_PORTS.get(self.scheme, 0)) if address else 0
 
 
 def urls_in(text: Text) -> Iterator[Url]:

@@ -51,7 +51,9 @@ def destinations(text: Text, *, urls_only: bool = False) -> Iterator[Found]:
     for host in hosts:
         name, first = name_of(host), next(iter(host.filled), None)
         if name and name != "*":
-            yield named_host(host, name, "connects")
+            yield named_host(host, name, "connects")._replace(
+                port=urls[0].port if len(urls) == 1 else 0
+            )
         elif name and first and first.kind != "root":
             value = f"${{{first.text}}}" if first.kind == "env" else "*"
             yield Found(

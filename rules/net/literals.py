@@ -41,7 +41,8 @@ def url_literal(literal: Literal) -> Iterator[Found | Undecided]:
                 # A table read by an unknown key offers all its values, few of which are hosts.
                 elif name and (len(texts) <= _FEW or "." in name or name == "localhost"):
                     verdict = evidence.classify(literal, text, url, name)
-                    yield from [named_host(host, name, *verdict)] if verdict else []
+                    if verdict:
+                        yield named_host(host, name, *verdict)._replace(port=url.port)
 
 
 @on_text("10.", "172.", "192.168.")

@@ -11,13 +11,21 @@ _FEW = 2
 
 
 def folded(findings: Iterable[Finding]) -> list[Finding]:
-    once = (next(same) for _, same in groupby(sorted(set(findings), key=_preference), _identity))
+    once = (
+        _merged(*same) for _, same in groupby(sorted(set(findings), key=_preference), _identity)
+    )
     by_place = groupby(once, key=lambda finding: _identity(finding)[:-1])
     kept = [finding for _, group in by_place for finding in _most_general(list(group))]
     hosts = {each.value for each in kept if each.rule == "net.literal"}
     bare = (each for each in kept if (each.rule, each.contact) == ("net.mention", "unknown"))
     repeated = {each for each in bare if each.value in hosts}
     return [each for each in kept if each not in repeated]
+
+
+def _merged(preferred: Finding, *others: Finding) -> Finding:
+    return (
+        preferred._replace(port=0) if any(e.port != preferred.port for e in others) else preferred
+    )
 
 
 def _most_general(findings: list[Finding]) -> list[Finding]:

@@ -39,7 +39,7 @@ class Placing:
         steps = tuple(map(self._step, rest))
         trace = (*_origins(effect, found, [site, *(step.site for step in steps)]), *steps)
         details = (found.required, found.default, found.injected, found.shape, None, found.contact)
-        declared = (found.type, found.choices, found.description, (), found.traits)
+        declared = (found.type, found.choices, found.description, (), found.traits, found.port)
         return Finding(site, found.kind, found.rule, found.value, trace, *details, False, *declared)
 
     def _place(self, effect: Effect, found: Found) -> tuple[Site, Route]:

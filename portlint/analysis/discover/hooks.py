@@ -75,6 +75,8 @@ class Found(NamedTuple):
     choices: tuple[str, ...] = ()
     description: str | None = None
     traits: tuple[Trait, ...] = ()
+    port: int = 0
+    """For a host, if it is sure."""
 
 
 class Undecided(NamedTuple):

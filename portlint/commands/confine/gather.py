@@ -17,10 +17,22 @@ _DATABASE = re.compile(r"\.(?:db|sqlite3?)$")
 _PORT_NAME = re.compile(r"(?:^|_)(?:PORT|LISTEN|BIND)(?:$|_)", re.IGNORECASE)
 
 
-def deployed(contract: Contract, *, dev: bool) -> Contract:
-    """The contract without its links, and without its `dev` entries unless those are wanted."""
+def deployed(contract: Contract, findings: Sequence[Finding], *, dev: bool) -> Contract:
+    """The contract without its links, and without its `dev` entries unless those are wanted.
+
+    A plain path that only `dev` code writes counts as one: its mount could hide a build's work.
+    """
+    writes = _by_entry("writes", contract.writes, uses(findings, "writes"))
+    unneeded = {
+        entry
+        for entry, found in writes.items()
+        if found and all(each.dev for each in found) and not entry.is_annotated
+    }
     kept = {
-        kind: Entries(grammar, (e for e in contract.entries(kind) if not e.link and dev >= e.dev))
+        kind: Entries(
+            grammar,
+            (e for e in contract.entries(kind) if not e.link and dev >= (e.dev or e in unneeded)),
+        )
         for kind, grammar in GRAMMARS.items()
     }
     return contract._replace(env=kept["env"], hosts=kept["hosts"], writes=kept["writes"])
@@ -35,7 +47,7 @@ def gather(
     dev: bool,
 ) -> Needs:
     """Each of the `findings` is provided for, whether or not it has an entry."""
-    contract = deployed(whole, dev=dev)
+    contract = deployed(whole, findings, dev=dev)
     known: dict[str, list[Finding]] = {kind: [] for kind in GRAMMARS}
     unknown: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
     for kind in GRAMMARS:
@@ -63,13 +75,18 @@ def gather(
         tuple(_variables(contract, used["env"], known["env"])),
         Fallbacks(findings),
     )
+    deployment = inventory.deployment or Deployment()
+    writes = (
+        _with_parts(entry, found, fallbacks, dev, deployment)
+        for entry, found in used["writes"].items()
+    )
     return Needs(
         project,
         contract,
-        inventory.deployment or Deployment(),
+        deployment,
         variables,
         hosts=tuple(_host(e, found, fallbacks, contract) for e, found in used["hosts"].items()),
-        writes=tuple(_with_parts(e, found, fallbacks, dev) for e, found in used["writes"].items()),
+        writes=tuple(writes),
         unknowns=tuple(
             Unknown(kind, name or None, _places(unknown[kind, name]) or (contract.document.file,))
             for kind, name in sorted(unknown)
@@ -79,7 +96,8 @@ def gather(
             (kind, each.label)
             for kind in GRAMMARS
             for each in whole.entries(kind)
-            if each.dev and not contract.entries(kind).covers(each.value) and not dev
+            if each not in contract.entries(kind) and not each.link
+            if not contract.entries(kind).covers(each.value)
         ),
         unread=tuple(dict.fromkeys(each.site.file for each in inventory.unreadable)),
         listens=any(each.rule == "net.port" for each in findings)
@@ -160,10 +178,13 @@ def _variables(
 def _host(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks, contract: Contract) -> Host:
     replacers = () if entry.external else tuple(map(fallbacks.of, found))
     is_confirmed = entry in contract.hosts and bool(found or entry.external or entry.reason)
-    return Host(entry.value, entry.reason, _places(found), replacers, is_confirmed)
+    ports = frozenset([0] if entry.external or not found else (each.port for each in found))
+    return Host(entry.value, entry.reason, _places(found), replacers, is_confirmed, ports)
 
 
-def _with_parts(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks, dev: bool) -> Write:
+def _with_parts(
+    entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks, dev: bool, deployment: Deployment
+) -> Write:
     below: defaultdict[str, list[Finding]] = defaultdict(list)
     for each in found:
         if dev or not each.dev:
@@ -173,6 +194,7 @@ def _with_parts(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks, de
         for path in sorted(below)
     ]
     whole = _write(entry, found, fallbacks)
+    whole = whole._replace(is_prefilled=any(map(deployment.is_prefilled, found)))
     return whole._replace(parts=(*parts, *[whole] * entry.external))
 
 
@@ -194,6 +216,7 @@ def _write(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks) -> Writ
         fallbacks=() if entry.external else tuple(map(fallbacks.of, found)),
         persistent=entry.persistent,
         is_from_workdir={each.rule for each in found} == {"deploy.undeclared"},
+        renamed_at=_places(each for each in found if "renamed" in each.traits),
     )
 
 

@@ -5,7 +5,7 @@ from posixpath import join, normpath, relpath
 from typing import NamedTuple
 
 from portlint.commands.confine.paths import Grant
-from portlint.model.deployment import Mount, Place, is_within
+from portlint.model.deployment import Image, Mount, Place, is_within
 from portlint.project import ProjectFolder
 
 
@@ -18,11 +18,22 @@ class Layout(NamedTuple):
     """Volumes that the service has somewhere else, which the export must write out."""
     kept: tuple[Mount, ...] = ()
     """The mounts of the service that the export builds on. They stay exactly as they are."""
+    image: Image | None = None
+    code_mounts: tuple[Place, ...] = ()
+    """The folders of source that the service mounts from the repository."""
 
     def kept_over(self, path: str) -> Mount | None:
         """The deepest of the kept mounts that hold a path. Of two at one path, the later wins."""
         above = (each for each in reversed(self.kept) if is_within(path, each.path))
         return max(above, key=lambda each: len(each.path), default=None)
+
+    def in_mounted_code(self, path: str) -> str | None:
+        """Where the repository has a path that lies inside such a folder."""
+        mount = self.kept_over(path)
+        for source, target in self.code_mounts:
+            if mount and mount.path == target != path:
+                return normpath(join(source, relpath(path, target)))
+        return None
 
     def copies_of(self, path: str) -> Iterator[str]:
         """Where a file of the project lies."""

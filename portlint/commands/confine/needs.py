@@ -34,6 +34,8 @@ class Host(NamedTuple):
     fallbacks: Fallbacks = ()
     is_confirmed: bool = True
     """It has an entry, and the code uses it or a person vouches for it with a mark or a reason."""
+    ports: frozenset[int] = frozenset([0])
+    """0 stands for any."""
 
 
 class Write(NamedTuple):
@@ -51,6 +53,10 @@ class Write(NamedTuple):
     """What the code is known to write below it."""
     named_by: str | None = None
     """For a database that comes from no entry, the variable whose URL names it."""
+    renamed_at: tuple[str, ...] = ()
+    """The places that rename a file from it or to it."""
+    is_prefilled: bool = False
+    """The image's build is known to fill it."""
 
 
 class Unknown(NamedTuple):

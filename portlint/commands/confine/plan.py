@@ -1,14 +1,16 @@
 """Plans a read-only file system: what stays writable, and which declared writes cannot."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
-from posixpath import dirname
+from posixpath import commonpath, dirname
 from typing import NamedTuple
 
 from portlint.commands.confine.layout import Layout
 from portlint.commands.confine.lifetime import is_data
 from portlint.commands.confine.needs import Needs, Write, is_replaced
 from portlint.commands.confine.paths import Grant, grant_for, variable_of, writes_with
+from portlint.contract.propose import is_shared_folder
 from portlint.model.deployment import Mount, is_within
 
 _KERNEL_FOLDERS = ("/dev", "/proc", "/sys")
@@ -28,6 +30,8 @@ class Opening(NamedTuple):
     is_lasting: bool = False
     source: str = ""
     """The volume that an earlier export put there."""
+    is_seeded: bool = False
+    """It must start with what the image's build put there."""
 
 
 class Plan:
@@ -52,6 +56,12 @@ class Plan:
         """Each declared write that got an opening, and where, before it is widened any further."""
         self.relied_on: set[Mount] = set()
         """The kept mounts that something is written on."""
+        self.mount_points: set[str] = set()
+        """The folders that the repository must have, since a read-only mount of it lies above."""
+        self.fixed_files: dict[str, str] = {}
+        """The files that are opened alone though the program renames them, and where it does."""
+        self.crossings: dict[str, list[str]] = {}
+        """For each place that renames a file from one mount to another, those mounts."""
         self._needs, self._layout, self._mounts = needs, layout, mounts
         self._shipped = {at: file for file in shipped for at in layout.copies_of(file)}
         self._openings: set[Opening] = set()
@@ -60,8 +70,10 @@ class Plan:
             self._add(Write(path, is_folder=True, has_database=False))
         self.sealed.clear()  # a project may lie there, and it is no declared write
         self.granted.clear()
-        for write in writes_with(needs, layout.values):
+        writes = list(writes_with(needs, layout.values))
+        for write in writes:
             self._add(write)
+        self._join_renames(part for write in writes for part in write.parts)
 
     @property
     def openings(self) -> list[Opening]:
@@ -71,12 +83,55 @@ class Plan:
             above = (other for other in found if is_within(each.path, other.path))
             if not any(other.is_lasting >= each.is_lasting for other in above):
                 found.append(each)
-        return found
+        image = self._layout.image
+        seeded = [each.path for each in self._openings if each.is_seeded]
+        return [
+            each._replace(
+                is_seeded=any(is_within(path, each.path) for path in seeded)
+                or bool(image and not is_shared_folder(each.path) and image.filling(each.path))
+            )
+            if each.is_folder
+            else each
+            for each in found
+        ]
 
     def allows(self, path: str) -> bool:
-        if mount := self._layout.kept_over(path):
-            return mount.is_writable
-        return any(is_within(path, each.path) for each in self._openings)
+        mount = self._layout.kept_over(path)
+        return bool(mount and mount.is_writable) or self._opening_over(path) is not None
+
+    def _opening_over(self, path: str) -> str | None:
+        """The deepest one, unless a kept mount lies deeper still."""
+        mount = self._layout.kept_over(path)
+        above = (each.path for each in self.openings if is_within(path, each.path))
+        return max(
+            (p for p in above if not mount or len(p) > len(mount.path)), key=len, default=None
+        )
+
+    def _join_renames(self, parts: Iterable[Write]) -> None:
+        """A file cannot be renamed from one mount to another, so both ends get one if they can."""
+        ends: defaultdict[str, set[str]] = defaultdict(set)
+        for part in parts:
+            if part.renamed_at and not is_replaced(part, self._layout.values):
+                grant = grant_for(part, self._layout.values)
+                for place in part.renamed_at:
+                    ends[place].update(self._layout.locate(grant, self._needs.project)[:1])
+        for place, paths in ends.items():
+            kept = {
+                m.path
+                for p in paths
+                if (m := self._layout.kept_over(p)) and not self._opening_over(p)
+            }
+            opened = set(filter(None, map(self._opening_over, paths)))
+            if len(kept | opened) < 2:
+                continue
+            common = commonpath([*kept, *opened])
+            is_taken = is_shared_folder(common) or _IMAGE_FOLDER.fullmatch(common)
+            if kept or is_taken or self._shipped_under(common):
+                self.crossings[place] = sorted(kept | opened)
+            else:
+                inner = [each for each in self._openings if is_within(each.path, common)]
+                self._openings.add(Opening(common, True, any(each.is_lasting for each in inner)))
+                self.widened |= {each: common for each in opened if each != common}
 
     def _add(self, write: Write) -> None:
         grant = grant_for(write, self._layout.values)
@@ -100,9 +155,7 @@ class Plan:
         write, folder = grant.write, path if grant.is_folder else dirname(path)
         if any(is_within(folder, each) for each in _KERNEL_FOLDERS):
             self.foreign.append(write.path)
-        elif (mount := self._layout.kept_over(path)) and not _needs_own_volume(
-            write, folder, mount
-        ):
+        elif (mount := self._layout.kept_over(path)) and not self._needs_own(write, folder, mount):
             if not mount.is_writable:
                 return mount
             self.relied_on.add(mount)
@@ -116,6 +169,8 @@ class Plan:
             if grant.is_folder or path in self._shipped:
                 return self._shipped.get(path, file)
             self._openings.add(Opening(path, False, is_data(write, path)))
+            if write.renamed_at:
+                self.fixed_files[write.path] = write.renamed_at[0]
             self.granted.append((path, grant))
         elif folder == "/" or (self._mounts and _IMAGE_FOLDER.fullmatch(folder)):
             self.obstacles[folder] = (
@@ -123,11 +178,22 @@ class Plan:
                 "Write to a folder of its own"
             )
         else:
-            self._openings.add(Opening(folder, True, self._must_last(write, folder)))
+            lasts = self._must_last(write, folder)
+            self._openings.add(Opening(folder, True, lasts, is_seeded=write.is_prefilled))
+            if mount and not mount.is_writable:
+                self.mount_points.add(self._layout.in_mounted_code(folder) or folder)
             self.granted.append((path, grant))
             if not write.is_folder or "*" in write.path:
                 self.widened[write.path] = folder
         return ""
+
+    def _needs_own(self, write: Write, folder: str, mount: Mount) -> bool:
+        """Whether a folder inside a kept mount gets one of its own, which then hides nothing."""
+        if not mount.is_writable:
+            # Source is mounted read-only to guard the code, and not to stop a declared write.
+            return bool(self._layout.in_mounted_code(folder)) and not self._shipped_under(folder)
+        is_inside = is_within(dirname(folder), mount.path)
+        return bool(write.persistent) and not mount.is_lasting and is_inside
 
     def _must_last(self, write: Write, folder: str) -> bool:
         if write.persistent is None and is_within(folder, "/tmp"):
@@ -162,9 +228,3 @@ class Plan:
         else:
             advice = f". Pass --set {name}=PATH" if name else ""
             self.obstacles.setdefault(name or path, f"the place of `{path}` is not known{advice}")
-
-
-def _needs_own_volume(write: Write, folder: str, mount: Mount) -> bool:
-    """A `persistent` folder inside a mount that starts empty gets a volume, which hides nothing."""
-    starts_empty = mount.is_writable and not mount.is_lasting
-    return bool(write.persistent) and starts_empty and is_within(dirname(folder), mount.path)

@@ -26,7 +26,9 @@ _UNKNOWN = {
 class Alarm(NamedTuple):
     """A way in which an export does not lock the service, or will not run it as it is."""
 
-    heading: Literal["NOT READ-ONLY", "NOT WRITABLE", "NOT LIMITED", "NOT KEPT", "NOT CREATED"]
+    heading: Literal[
+        "NOT READ-ONLY", "NOT WRITABLE", "NOT MOVABLE", "NOT LIMITED", "NOT KEPT", "NOT CREATED"
+    ]
     detail: str
 
 
@@ -59,7 +61,7 @@ def blind_spots(needs: Needs, *kinds: str) -> Iterator[str]:
         if added := [value for each, value in needs.additions if each == kind]:
             yield f"Added: {some(added, 10)}, which the code uses though the contract has no entry."
         if marked := [value for each, value in needs.for_development if each == kind]:
-            yield f"Left out: {some(marked)}, marked `dev`."
+            yield f"Left out: {some(marked)}, which only development or the build needs."
     if needs.unread:
         yield f"Unknown: the needs of {some(needs.unread, 10)}, which could not be read."
     if names := needs.packages:
@@ -79,14 +81,15 @@ def blind_spots(needs: Needs, *kinds: str) -> Iterator[str]:
 
 
 def comment(text: str, indent: str = "") -> str:
-    """`text` as `#` lines that nothing in it can leave."""
+    """`text` as `#` lines that nothing in it can leave. What is in backticks stays on one line."""
     lines = textwrap.wrap(
-        printable(text),
+        re.sub("`[^`]*`", lambda code: code[0].replace(" ", "\0"), printable(text)),
         _WIDTH,
         subsequent_indent=indent,
         break_long_words=False,
         break_on_hyphens=False,
     )
+    lines = [line.replace("\0", " ") for line in lines]
     # In a systemd unit, a backslash at the end of a line would join the next to it.
     return "".join(f"# {line}{'.' if line.endswith(chr(92)) else ''}\n" for line in lines)
 

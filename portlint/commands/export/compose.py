@@ -4,10 +4,11 @@ Compose merges an override's mounts by their target and replaces each one whole,
 holds only what is new.
 """
 
+import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from posixpath import basename
 
 import yaml
@@ -18,7 +19,7 @@ from portlint.commands.export.caveats import Alarm, Export, some, with_header
 from portlint.commands.export.environment import pinned, plain_variables, require_all_names
 from portlint.commands.export.folders import is_locked, labels, plan_folders
 from portlint.commands.export.single_files import files_to_supply
-from portlint.commands.export.target import Target
+from portlint.commands.export.target import Target, layout_of, unprivileged_user
 
 _VOLUME_NAME = re.compile(r"\w[\w.-]*")
 
@@ -27,7 +28,11 @@ def render(needs: Needs, target: Target) -> Export:
     require_all_names(needs, target)
     plan, notes = plan_folders(needs, target, mounts=True)
     variables, about_variables = plain_variables(needs)
-    folders = [each for each in plan.openings if each.is_folder]
+    # Docker fills a new volume with what the image has there, but not a tmpfs.
+    openings = (
+        each._replace(is_lasting=each.is_lasting or each.is_seeded) for each in plan.openings
+    )
+    folders = [each for each in openings if each.is_folder]
     taken = [each.source for each in (target.own and target.own.mounts) or ()]
     lasting = labels([each for each in folders if each.is_lasting], target.name, taken)
     volumes = {each.path: each.source or label for each, label in lasting.items()}
@@ -41,7 +46,7 @@ def render(needs: Needs, target: Target) -> Export:
             *(f"{source}:{_literal(path)}" for path, source in volumes.items()),
             *(_bind(f"./{store}/{name}", path) for path, name in files.items()),
         ],
-        "env_file": [] if target.own else [{"path": ".env", "required": False}],
+        "env_file": _env_files(needs, target),
         # A bare name here would unset what an env file or the image supplies.
         "environment": {name: _literal(value) for name, value in pinned(needs, target).items()},
         "x-variables": [*(each.name for each in variables), *needs.families],
@@ -50,8 +55,7 @@ def render(needs: Needs, target: Target) -> Export:
     document: dict[str, object] = {"services": {target.name: keys}}
     if named := list(filter(_VOLUME_NAME.fullmatch, volumes.values())):
         document["volumes"] = {name: {} for name in named}
-    if any(not each.source for each in lasting):
-        notes.append("Prepare: a new volume is root's, unless the image has its folder.")
+    notes += _about_volumes((each for each in lasting if not each.source), needs, target)
     supplied = files_to_supply(plan, needs)
     if empty := [name for path, name in files.items() if path not in supplied]:
         names = shlex.join(empty)
@@ -60,10 +64,48 @@ def render(needs: Needs, target: Target) -> Export:
     if missing := [f"./{store}/{files[path]}" for path in supplied]:
         advice = "Put the real file there: the program could take an empty one for its own."
         notes.append(Alarm("NOT CREATED", f"{some(missing, 10)}. {advice}"))
-    use = "Pass it as the last -f, after your own." if target.own else "Values come from .env."
+    use = (
+        "Pass it as the last -f, after your own." if target.own else "Values come from `env_file`."
+    )
     purpose = f"{use} `x-variables` lists the variables that the service may need."
     body = yaml.safe_dump(document, sort_keys=False)
     return with_header("compose", purpose, [*notes, *about_variables], body)
+
+
+def _env_files(needs: Needs, target: Target) -> Sequence[object]:
+    """Compose takes each path from the folder of the first file that it is given."""
+    first = needs.project.folder / (target.own.site.file if target.own else "compose.yaml")
+    given = [_literal(os.path.relpath(each, first.parent)) for each in target.env_files]
+    return given or ([] if target.own else [{"path": ".env", "required": False}])
+
+
+def _about_volumes(new: Iterable[Opening], needs: Needs, target: Target) -> Iterator[str]:
+    """A new volume takes its owner and its first files from the image's folder, if there is one."""
+    openings, image, user = list(new), layout_of(needs, target).image, unprivileged_user(target)
+    if seeded := [each.path for each in openings if each.is_seeded]:
+        yield (
+            f"Data: {some(seeded, 10)} starts with what the image's build put there. A newer "
+            "image's files reach it only once you remove its volume."
+        )
+    paths = [each.path for each in openings]
+    if image:
+        paths = [p for p in paths if not (image.has_folder(p) and image.lets_user_write(p))]
+    if paths and user:
+        run = [
+            "docker",
+            "compose",
+            "run",
+            "--rm",
+            "--no-deps",
+            "--user",
+            "0",
+            "--entrypoint",
+            "chown",
+        ]
+        command = shlex.join([*run, target.name, "-R", user, *paths])
+        yield f"Prepare: give the new volumes to `{user}`, once, with your -f options: `{command}`."
+    elif paths and not image:
+        yield "Prepare: a new volume is root's, unless the image has its folder."
 
 
 def _file_names(openings: Sequence[Opening]) -> dict[str, str]:

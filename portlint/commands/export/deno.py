@@ -67,7 +67,7 @@ def _hosts(needs: Needs, target: Target, notes: list[Caveat]) -> list[str] | Non
     else:
         widenings.append("If the program listens, add its address to --allow-net.")
     notes += [Alarm("NOT LIMITED", f"every host is reachable, as {gap}.") for gap in gaps]
-    notes += [] if gaps else widenings
+    notes += [] if gaps else [*widenings, *target.assumptions]
     return None if gaps else allowed
 
 

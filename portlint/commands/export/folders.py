@@ -1,6 +1,7 @@
 """A read-only file system for a container or a unit, and what must be said about it."""
 
 import re
+import shlex
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from posixpath import dirname
@@ -25,11 +26,13 @@ def plan_folders(needs: Needs, target: Target, *, mounts: bool) -> tuple[Plan, l
     writes = needs.contract.writes
     output = Entries(writes.grammar, (each for each in writes if each.external or each.persistent))
     shipped = shipped_files(needs.project, output) if mounts else needs.project.files.paths
+    if mounts and target.service and not target.workdir:
+        shipped = [each for each in shipped if not target.service.lacks(each)]
     plan = Plan(needs, layout_of(needs, target), shipped, mounts=mounts)
     notes = [*_failures(plan, needs, target), *_choices(plan, needs, target)]
     if mounts:
         notes += [*_present_mounts(plan, needs, target), *_losses(plan)]
-    return plan, [*notes, *blind_spots(needs, "writes")]
+    return plan, [*notes, *target.assumptions, *blind_spots(needs, "writes")]
 
 
 def is_locked(plan: Plan, target: Target) -> bool:
@@ -116,6 +119,12 @@ def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat]:
             f"{some(outermost, 6)}, to keep files that the repository ships, such as "
             f"`{sealed[outermost[0]]}`. Move what the service writes to its own folder.",
         )
+    for path, place in plan.fixed_files.items():
+        why = f"`{place}` renames or rotates `{path}`, which is mounted alone, beside the code"
+        yield Alarm("NOT WRITABLE", f"{why}. Give it a folder of its own.")
+    for place, ends in plan.crossings.items():
+        why = f"`{place}` renames a file between {some(ends)}, which are mounted apart"
+        yield Alarm("NOT MOVABLE", f"{why}, and fails with EXDEV. Put them in one folder.")
     layout = layout_of(needs, target)
     refused = {}
     for each in target.service.adjustments if target.service else ():
@@ -128,10 +137,13 @@ def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat]:
         yield f"Unknown: {describe(unknown)}. It fails outside the writable folders."
     if plan.unset:
         names = some(sorted(plan.unset), 6)
-        yield f"Unknown: {names}, planned for at the default. If you set one, pass it to --set."
+        yield f"Unknown: {names}, planned for at the default. If you set one, use --env-file."
 
 
 def _choices(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
+    if plan.mount_points:
+        command = f"mkdir -p -- {shlex.join(sorted(plan.mount_points))}"
+        yield f"Prepare: mount points in the read-only source, from its folder: `{command}`."
     if plan.widened:
         pairs = (f"`{path}` to `{folder}`" for path, folder in plan.widened.items())
         yield f"Widened: {first_few(pairs, 5)}."

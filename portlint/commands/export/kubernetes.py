@@ -12,11 +12,14 @@ from portlint.commands.export.environment import pinned, plain_variables, requir
 from portlint.commands.export.folders import is_locked, labels, plan_folders
 from portlint.commands.export.manifest import Manifest, Object, move_credentials, own_manifest
 from portlint.commands.export.single_files import files_to_supply
-from portlint.commands.export.target import COPY_NOTICE, Target
+from portlint.commands.export.target import COPY_NOTICE, Target, unprivileged_user
 from portlint.model.deployment import OWN_CONTAINER_PREFIX
 
 _FILE = "file"
 """A single file's name in its volume."""
+_SEED = 'ls -A /mnt | grep -qvx lost+found || cp -R "$0/." /mnt'
+"""Fills a volume that is still empty from the image's folder, as Docker would."""
+_NOBODYS_GROUP = 65534
 _SELECTING_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet")
 
 
@@ -88,14 +91,19 @@ def _add_volumes(manifest: Manifest, plan: Plan, needs: Needs, target: Target) -
     _extend(manifest.container, "volumeMounts", (_mount(*each) for each in volumes.items()))
     _extend(pod, "volumes", (_volume(*each) for each in volumes.items()))
     if steps := [
-        _preparation(name, manifest.container, is_supplied=each.path in supplied)
+        _preparation(each, name, manifest.container, is_supplied=each.path in supplied)
         for each, name in volumes.items()
-        if not each.is_folder
+        if each.is_seeded or not each.is_folder
     ]:
         pod["initContainers"] = [*steps, *(pod.get("initContainers") or ())]
     if claims := {each.path: each.source or n for each, n in volumes.items() if each.is_lasting}:
         if manifest.whole.get("kind") == "Deployment":
             spec.setdefault("strategy", {"type": "Recreate"})  # two pods must not share a database
+        if unprivileged_user(target) and not target.own:
+            # A new claim is root's. Kubernetes gives it to this group, and adds the user to that.
+            _part(pod, "securityContext")["fsGroup"] = _NOBODYS_GROUP
+        elif unprivileged_user(target) and "fsGroup" not in (pod.get("securityContext") or {}):
+            yield "May fail: a new claim is root's. Set the pod's `fsGroup` to let your user write."
         yield f"Prepare: a PersistentVolumeClaim for {some(list(claims.values()), 10)}."
     for path in supplied:
         advice = f"The pod waits until the claim `{claims[path]}` holds it, named `{_FILE}`"
@@ -103,13 +111,14 @@ def _add_volumes(manifest: Manifest, plan: Plan, needs: Needs, target: Target) -
         yield Alarm("NOT CREATED", f"`{path}`, since {reason}. {advice}.")
 
 
-def _preparation(volume: str, own: Object, *, is_supplied: bool) -> Object:
-    """A `subPath` that does not exist yet would become a folder, so it is made or waited for."""
+def _preparation(opening: Opening, volume: str, own: Object, *, is_supplied: bool) -> Object:
+    """An init container. A `subPath` that is missing would become a folder, so it is made first."""
+    for_file = ["ls" if is_supplied else "touch", f"/mnt/{_FILE}"]
     return {
         "name": OWN_CONTAINER_PREFIX + volume[-50:],
         "image": own.get("image"),
         "securityContext": deepcopy(own.get("securityContext") or {}),
-        "command": ["ls" if is_supplied else "touch", f"/mnt/{_FILE}"],
+        "command": ["sh", "-c", _SEED, opening.path] if opening.is_folder else for_file,
         "volumeMounts": [{"name": volume, "mountPath": "/mnt"}],
     }
 

@@ -44,6 +44,8 @@ def render(needs: Needs, target: Target) -> Export:
         preamble += f'{_FLAGS}writes=$({listing}) || exit\neval "set -- $writes \\"\\$@\\""\n'
         notes.append("Widened: a path that begins another, as `log` does `logs`, to `log*`.")
     notes += [
+        "May fail: even inside a writable folder, Node then denies `fsync`, `{flush: true}`, "
+        "`fchmod`, `futimes` and `symlink`, which many databases and atomic writers use.",
         "Left out: variables and hosts, which Node cannot limit by name.",
         "The contract does not cover reads, child processes, workers or native code. Reads are "
         "allowed; add --allow-child-process, --allow-worker or --allow-addons for the others.",

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from portlint.commands.confine.layout import Layout
 from portlint.commands.confine.needs import Needs
 from portlint.commands.confine.paths import sqlite_path, variable_of
 from portlint.commands.export.caveats import SIGNATURE
+from portlint.deployment.image.owners import is_root
 from portlint.model.deployment import Mount, Place, Service, is_within
-from portlint.model.errors import PortlintError
-from portlint.model.spelling import did_you_mean
 
 DEFAULT_WORKDIR = "/app"
 COPY_NOTICE = "A locked copy of your workload."
 _CONTAINERS = ("compose", "kubernetes")
+_CHANGES_USER = re.compile(
+    r"(?:^|[\s/])(?:gosu|su-exec|su|sudo|runuser|setpriv|(?:s6-)?setuidgid)\s"
+)
 
 
 class Target(NamedTuple):
@@ -31,11 +34,13 @@ class Target(NamedTuple):
     """How the project is run today, on this platform or else on another."""
     own: Service | None = None
     """That service, if the export adds to it. Otherwise the export is a new service."""
+    env_files: tuple[Path, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    """Notes on the values that the operator did not give one by one."""
 
 
 def resolve(target: Target, needs: Needs) -> Target:
     """The operator's target, with what the deployment files add. Its name may be empty so far."""
-    require_known(target.values, needs)
     platform = "kubernetes" if target.platform == "cilium" else target.platform
     service, name = _nearest_service(platform, target.name, needs), target.name
     if service and service.platform == platform and not service.is_template:
@@ -44,10 +49,6 @@ def resolve(target: Target, needs: Needs) -> Target:
         target = target._replace(own=service if is_meant else None)
     if target.own and platform != "kubernetes":
         name = name or target.own.name
-    elif service and not target.own and platform in _CONTAINERS and service.is_container:
-        # A new service must be told the paths that the present one is configured with.
-        carried = _paths_in_variables(service, needs, "service", "env_file")
-        target = target._replace(values={**carried, **target.values})
     folder = re.sub(r"[^a-z0-9]+", "-", needs.project.folder.name.lower())[:63].strip("-")
     return target._replace(name=name or folder or "app", service=service)
 
@@ -86,18 +87,37 @@ def _is_replaced(service: Service, needs: Needs) -> bool:
 
 def layout_of(needs: Needs, target: Target) -> Layout:
     service = target.service
-    workdir = target.workdir or known_workdir(service) or DEFAULT_WORKDIR
+    image = service.contents if service and target.platform in _CONTAINERS else None
+    workdir = target.workdir or known_workdir(service) or ("/" if image else DEFAULT_WORKDIR)
     copies: tuple[Place, ...] = (Place(".", workdir),)
     values: dict[str, str] = {}
+    code_mounts: tuple[Place, ...] = ()
     if service:
+        if target.own:
+            paths = needs.project.files.paths
+            code_mounts = tuple(
+                b for b in service.bound if any(is_within(p, b.source) for p in paths)
+            )
         own = [each for each in service.copies if not each.source.startswith("..")]
         own += [Place(".", service.home)] if service.home else []
-        copies = copies if target.workdir or not own else tuple(own)
+        copies = copies if target.workdir or not own else (*own, *code_mounts)
         if target.own or target.platform in _CONTAINERS:
             origins = () if target.own else ("image", "script")
             values = _paths_in_variables(service, needs, *origins)
+        # A start-up that changes its user changes `HOME` with it.
+        is_same_user = not any(_CHANGES_USER.search(" ".join(c.words)) for c in service.commands)
+        user = service.user.text if service.user else "root"
+        if image and is_same_user and (home := image.home_of(user)):
+            values.setdefault("HOME", home)
     volumes, kept = _mounts(needs, target, workdir)
-    return Layout(workdir, copies, {**values, **target.values}, tuple(volumes), tuple(kept))
+    values |= target.values
+    return Layout(workdir, copies, values, tuple(volumes), tuple(kept), image, code_mounts)
+
+
+def unprivileged_user(target: Target) -> str | None:
+    """The user that a container runs as, unless that is root."""
+    user = target.service and target.service.user
+    return user.text if user and not is_root(user) else None
 
 
 def _mounts(needs: Needs, target: Target, workdir: str) -> tuple[list[Mount], list[Mount]]:
@@ -143,19 +163,3 @@ def is_path(name: str, value: str, needs: Needs) -> bool:
     """Whether a variable's value places a write. No other value is ever shown."""
     roots = {"TMPDIR", *(variable_of(each.path) for each in needs.writes)}
     return name in roots or (needs.reads(name) and sqlite_path(value) is not None)
-
-
-def require_known(values: Mapping[str, str], needs: Needs) -> None:
-    """A value that changed nothing would pass for one that was provided for."""
-    known = {"HOME", *(each.variable for each in needs.unknowns)}
-    known.update(*(names for each in needs.hosts for names in each.fallbacks))
-    known.update(*(names for each in needs.writes for names in each.fallbacks))
-    for name, value in values.items():
-        if not needs.reads(name):
-            advice = did_you_mean(name, (each.name for each in needs.variables))
-            raise PortlintError(f"--set: the program does not read `{name}`{advice}")
-        if value and name not in known and not is_path(name, value, needs):
-            raise PortlintError(
-                f"--set: no known host or path comes from `{name}`, so it would change nothing\n"
-                f"If one does, add an `external` host `${{{name}}}` or path `${{{name}}}/`."
-            )

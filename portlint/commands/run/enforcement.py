@@ -53,6 +53,10 @@ def enforcing(needs: Needs, variables: Mapping[str, str], folder: Path) -> Itera
         )
         if sealed := [f"`{path}` (`{file}`)" for path, file in plan.sealed.items()]:
             notes.append(f"read-only, for the files that the repository ships: {first_few(sealed)}")
+        notes += (
+            f"a rename at {place} works here, but an export mounts its two ends apart"
+            for place in plan.crossings
+        )
         if marked := [f"`{label}`" for _, label in needs.for_development]:
             notes.append(f"left out unless --dev is given: {first_few(marked)}")
         # portlint: allow fs.write -- the folders that the checked project declares

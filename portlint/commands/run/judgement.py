@@ -24,8 +24,11 @@ class Judgement:
         effects: Sequence[Effect],
         checker: Checker,
         contract: Contract,
+        deployed: Contract,
         foresight: Foresight,
     ) -> None:
+        """What only a `dev` entry covers passes, and is still learned: `deployed` lacks it."""
+        self._deployed = deployed
         self._checker, self._contract, self._foresight = checker, contract, foresight
         self._effects = [each for each in effects if not foresight.is_allowed(each)]
         self.allowed = len({each.finding for each in effects if foresight.is_allowed(each)})
@@ -107,9 +110,9 @@ class Judgement:
         if finding.rule not in _DECLARABLE:
             return False
         if finding.kind == "env":
-            return not self._contract.allows_variable(finding.value)
+            return not self._deployed.allows_variable(finding.value)
         # No export can open the whole project, so such an entry provides for nothing.
-        covering = self._contract.entries(finding.kind).covering(finding.value)
+        covering = self._deployed.entries(finding.kind).covering(finding.value)
         return all(each.value in (".", "./*") for each in covering)
 
     def _entry(self, finding: Finding) -> str:

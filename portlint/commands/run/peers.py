@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from portlint.commands.run.environment import read_env_file
+from portlint.commands.confine.env_files import read_env_file
 from portlint.commands.run.observer.records import Contact
 from portlint.commands.run.probe.places import variables_pointing_to
 from portlint.contract import GRAMMARS, Contract

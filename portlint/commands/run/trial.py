@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from portlint.commands.run.judgement import Judgement
 from portlint.commands.run.observation import observe
 from portlint.commands.run.peers import Peers
 from portlint.commands.run.process import Ending, Job
-from portlint.contract import families
+from portlint.contract import Contract, families
 from portlint.judge import Verdict
 from portlint.model.records import Inventory
 from portlint.model.results import ProjectReport, Report
@@ -47,10 +48,17 @@ class Subject:
         self.project = find_project(request)
         require_contract(self.project)
         self._whole, self._dev = read_contract(self.project), dev
-        self.contract = self._whole if dev else deployed(self._whole, dev=False)
         self._request = request
         self._examiner = checker_for(self.project, request.severity)
         self._static: tuple[Inventory, Verdict] | None = None
+
+    @cached_property
+    def contract(self) -> Contract:
+        return self._whole if self._dev else self._deployed
+
+    @cached_property
+    def _deployed(self) -> Contract:
+        return deployed(self._whole, self.analyse()[1].findings, dev=False)
 
     @property
     def roots(self) -> list[Path]:
@@ -114,7 +122,7 @@ class Subject:
         seen = Effects(observation, project, inventory.files, self.contract, conditions)
         found = {foresight.settle(each) for each in seen}
         effects = sorted(found, key=lambda each: each.finding)
-        judgement = Judgement(effects, self._examiner, self.contract, foresight)
+        judgement = Judgement(effects, self._examiner, self.contract, self._deployed, foresight)
         diagnostics = judgement.diagnostics(inventory)
         observed = judgement.observed(seen.is_from_tests)
 

@@ -43,7 +43,8 @@ class Writable:
 
     def _add(self, path: str, grant: Grant) -> None:
         if not grant.is_folder:
-            if not (path.endswith(_MADE_AND_REMOVED) and self._widen(os.path.dirname(path))):
+            is_replaced = path.endswith(_MADE_AND_REMOVED) or grant.write.renamed_at
+            if not (is_replaced and self._widen(os.path.dirname(path))):
                 self._add_file(path)
         elif not grant.rest:
             self._add_folder(path)

@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from portlint.commands.confine.env_files import read_env_file
 from portlint.commands.run import summary
-from portlint.commands.run.environment import choose_variables, read_env_file
+from portlint.commands.run.environment import choose_variables
 from portlint.commands.run.masking import Secrets
 from portlint.commands.run.observation import temporary_folder
 from portlint.commands.run.process import Job

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from portlint.commands.confine.gather import deployed
 from portlint.contract import GRAMMARS, Change, Contract, Entries
 from portlint.contract.breadth import Breadth
 from portlint.model.decoding import decode_text
@@ -55,7 +56,7 @@ def learn(
             remarks.append(f"`{each.value}` was not added, since it would also allow {excess}")
         else:
             narrow.append(each)
-    return list(_additions(narrow, contract)), remarks
+    return list(_additions(narrow, deployed(contract, findings, dev=False))), remarks
 
 
 def _additions(observed: Iterable[Observed], contract: Contract) -> Iterator[Change]:
@@ -76,4 +77,4 @@ def _additions(observed: Iterable[Observed], contract: Contract) -> Iterator[Cha
 
 def _is_declared(value: str, entries: Entries) -> bool:
     covering = entries.covering(value)
-    return any(not (each.dev or each.value in (".", "./*")) for each in covering)
+    return any(each.value not in (".", "./*") for each in covering)

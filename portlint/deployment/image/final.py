@@ -3,19 +3,35 @@
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
-from posixpath import basename, join, relpath
+from posixpath import basename, join, normpath, relpath
 
 from portlint.deployment import references
 from portlint.deployment.image import tables
 from portlint.deployment.image.context import Context, is_copied
 from portlint.deployment.image.installed import Installed
-from portlint.deployment.image.owners import Owners
+from portlint.deployment.image.owners import HOME_OPTIONS, Owners, is_root
 from portlint.deployment.image.stages import Stage
-from portlint.deployment.image.steps import commands_of
+from portlint.deployment.image.steps import Ran, commands_of
 from portlint.deployment.startup.locate import Locator
+from portlint.deployment.startup.programs import option
 from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Command, Place, is_within
 from portlint.model.records import Site, Step
+
+_ADD_NO_FILES = (
+    "cd",
+    "mkdir",
+    "install",
+    "rm",
+    "rmdir",
+    "chown",
+    "chgrp",
+    "chmod",
+    "ls",
+    "[",
+    "test",
+)
+_ADD_A_USER = ("useradd", "adduser")
 
 
 class FinalImage:
@@ -73,12 +89,38 @@ class FinalImage:
         sources = (self._workspace.inside(p.source, relpath(path, p.target)) for p in copied)
         return path in self._final.owners.folders or any(map(self._is_shipped, sources))
 
+    def filling(self, folder: str) -> Site | None:
+        for layer in self._stage.layers:
+            is_copy = layer.instruction.keyword in ("COPY", "ADD")
+            if is_copy and is_within(normpath(layer.paths[-1]), folder):
+                return layer.instruction.site
+        for command, start, _ in self._final.steps:
+            name, *words = command.words
+            paths = (normpath(join(start, each.rpartition("=")[2])) for each in words)
+            if name not in (*_ADD_NO_FILES, *_ADD_A_USER) and any(
+                is_within(p, folder) for p in paths
+            ):
+                return command.site
+        return None
+
+    def home_of(self, user: str) -> str | None:
+        name, commands = user.partition(":")[0], (each.command for each in self._final.steps)
+        if is_root(name):
+            return "/root" if tables.base_named(self._stage.base) else None
+        for program, *words in (each.words for each in commands if each.words[0] in _ADD_A_USER):
+            if name in words and not name.isdecimal():
+                # Debian's `adduser --system` gives no home.
+                usual = None if program == "adduser" and "--system" in words else f"/home/{name}"
+                return next((each for each in option(words, *HOME_OPTIONS)), usual)
+        return f"/home/{name}" if f"/home/{name}" in self._final.base.homes else None
+
     def lets_user_write(self, path: str) -> bool | None:
         return self._final.owners.lets_write(path) or (None if self._final.doubt else False)
 
     def ran(self, *words: str) -> list[Command]:
         stages = [self._final, *self._stages.values()]
-        return [c for each in stages for c in each.commands if c.words[: len(words)] == words]
+        commands = (step.command for each in stages for step in each.steps)
+        return [each for each in commands if each.words[: len(words)] == words]
 
     def _is_shipped(self, path: str) -> bool:
         return self._workspace.exists(path) and not self.ignoring(path)
@@ -125,7 +167,7 @@ class FinalImage:
                 else:
                     locator = Locator(workspace, places, "/", stage.heredocs)
                     for ran in commands_of(layer, workspace.open(stage.site.file), locator):
-                        built.commands.append(ran.command)
+                        built.steps.append(ran)
                         built.installed.run(ran)
                         owners.run(ran, layer.user)
                         if not (ran.is_plain or built.doubt):
@@ -137,7 +179,7 @@ class FinalImage:
 class _Built:
     def __init__(self, base: tables.Base, owners: Owners) -> None:
         self.base, self.owners, self.installed = base, owners, Installed(base)
-        self.commands: list[Command] = []
+        self.steps: list[Ran] = []
         self.doubt: Step | None = None
 
 

@@ -18,7 +18,7 @@ from portlint.model.deployment import Given, is_within
 _OPEN_TO_ALL = ("/tmp", "/var/tmp", "/run/lock", "/var/lock", "/dev", "/proc")
 _SYSTEM = ("/", "/srv", "/opt", "/home", "/mnt", "/var", "/var/lib", "/usr", "/usr/src", "/etc")
 _LETS_OTHERS_WRITE = re.compile(r"\d*[2367]\d?|.*(?:(?:^|,)|[goa]u?)[+=][rxXst]*[wu].*|.*\*.*")
-_HOME_OPTIONS = ("-d", "--home", "--home-dir", "-h")
+HOME_OPTIONS = ("-d", "--home", "--home-dir", "-h")
 
 
 class Grant(NamedTuple):
@@ -116,7 +116,7 @@ class Owners:
         refuses_home = {"-H", "-M", "--no-create-home"} & {*arguments}
         if wants_home or ((program == "adduser" or self._makes_homes) and not refuses_home):
             elsewhere = [each for each in arguments if each.startswith("/") and "bin/" not in each]
-            self._give([*option(arguments, *_HOME_OPTIONS), *elsewhere, "/home/*"])
+            self._give([*option(arguments, *HOME_OPTIONS), *elsewhere, "/home/*"])
 
     def _give(self, paths: Iterable[str]) -> None:
         self._grants += (Grant("/" if each[:1] in "*~" else each) for each in paths)

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from portlint.deployment.document import Document, ParseError
+from portlint.deployment.image.tables import base_named
 from portlint.deployment.syntax.dockerfile import Dockerfile, Instruction, Word, json_list
 from portlint.deployment.syntax.words import known, referred_to, substitute
 from portlint.deployment.workspace import Workspace
@@ -118,7 +119,7 @@ class _Build:
     def _start(self, instruction: Instruction) -> None:
         written, *alias = (each.text for each in instruction.words)
         base = substitute(self._dockerfile.unquoted(written), self._global)
-        parent = self.stage(base) or Stage(instruction.site, base)
+        parent = self.stage(base) or _from_outside(base, instruction.site)
         for name in (*alias[1:2], str(len(self.stages))):
             self._names[name.lower()] = len(self.stages)
         self.stages.append(parent._replace(site=instruction.site, triggers=()))
@@ -248,6 +249,13 @@ class _Build:
         values = dict(self.stages[-1].arguments if arguments is None else arguments)
         values |= {each.name: each.value for image in self.stages[-1:] for each in image.variables}
         return substitute(self._dockerfile.unquoted(word), values)
+
+
+def _from_outside(image: str, site: Site) -> Stage:
+    if not (base := base_named(image)):
+        return Stage(site, image)
+    user = None if base.user == "root" else Given(base.user, site)
+    return Stage(site, image, workdir=Folder(base.workdir, site), user=user)
 
 
 def _moved(path: str | None, sources: list[str], target: str) -> str | None:

@@ -16,6 +16,7 @@ class Base(NamedTuple):
     programs: frozenset[str] = frozenset()
     user: str = "root"
     homes: tuple[str, ...] = ()
+    workdir: str = "/"
 
 
 @cache
@@ -41,6 +42,7 @@ def _base(row: Mapping[str, Any]) -> Base:
         parent.programs.union(row.get("programs", ())),
         row.get("user", parent.user),
         (*parent.homes, *row.get("homes", ())),
+        row.get("workdir", parent.workdir),
     )
 
 

@@ -24,7 +24,7 @@ def of_effect(effect: Effect) -> Iterator[Finding]:
     """A host or path that is not known is reported as it is in code, under the same rule."""
     trace = (Step(effect.site, effect.note),) if effect.note else ()
     found = Finding(effect.site, effect.kind, _RULE, "", trace, shape=effect.shape)
-    found = found._replace(traits=("made",) if effect.only_makes else ())
+    found = found._replace(traits=effect.traits)
     if effect.kind == "hosts":
         yield from _connection(found, effect.value)
     elif socket := _SOCKET.match(effect.value):  # bash opens a connection for such a path.

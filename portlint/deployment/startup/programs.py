@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from portlint.deployment.syntax.ini import Setting
 from portlint.deployment.syntax.words import alternatives
 from portlint.model.deployment import Command
-from portlint.model.records import Site
+from portlint.model.records import Site, Trait
 
 Row = Mapping[str, Any]
 _Kind = Literal["hosts", "writes", "listens"]
@@ -33,8 +33,7 @@ class Effect(NamedTuple):
     is_adjustment: bool = False
     variables: Sequence[str] = ()
     """Those that take the place of this default."""
-    only_makes: bool = False
-    """It makes a folder, and writes nothing in it."""
+    traits: tuple[Trait, ...] = ()
 
 
 class Wrapped(NamedTuple):
@@ -160,11 +159,22 @@ def _effects(
             is_excluded = value.lower() in _STREAMS or spec.get("not-with", "\0") in value
             if value.startswith(prefix) and not is_excluded:
                 path = value.removeprefix(prefix)
-                yield Effect(kind, path, site, shape, only_makes=basename(name) == "mkdir")
+                yield Effect(kind, path, site, shape, traits=_traits(name, spec, site, settings))
     if "default" in spec and not found:
         moved = [f"`{basename(name)}` writes this unless it is given `{each}`" for each in names]
         note = "".join(moved[-1:])
-        yield Effect(kind, spec["default"], command.site, shape, note)
+        traits = _traits(name, spec, command.site, settings)
+        yield Effect(kind, spec["default"], command.site, shape, note, traits=traits)
+
+
+def _traits(program: str, spec: Row, site: Site, settings: Sequence[Setting]) -> tuple[Trait, ...]:
+    """A log with a `limit` is rotated, unless the setting of that name beside it is 0."""
+    if "limit" not in spec:
+        return ("made",) if basename(program) == "mkdir" else ()
+    own = next((each for each in settings if each.site == site), None)
+    key = (own.key if own else spec["setting"][0]) + spec["limit"]
+    beside = (each for each in settings if not own or each.section == own.section)
+    return () if any((each.key, each.value) == (key, "0") for each in beside) else ("renamed",)
 
 
 def option(arguments: Sequence[str], *names: str) -> list[str]:

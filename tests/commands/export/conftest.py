@@ -1,6 +1,7 @@
 """A service with one need of every awkward sort."""
 
 import pytest
+import yaml
 
 SOURCE = """\
 import os, sqlite3, tempfile, urllib.request
@@ -36,3 +37,19 @@ def export(scratch):
         return outcome.out
 
     return export
+
+
+@pytest.fixture
+def locked(scratch, export):
+    """The exported service after `init`, with its comments under `notes`."""
+
+    def run(*args):
+        if not (scratch.folder / "runtime.contract.json").exists():
+            assert scratch.run("init").status == 0
+        text = export("compose", *args)
+        (service,) = yaml.safe_load(text)["services"].values()
+        service["tmpfs"] = [each.removesuffix(":mode=1777") for each in service["tmpfs"]]
+        notes = " ".join(line.lstrip("# ") for line in text.splitlines() if line.startswith("#"))
+        return {"volumes": [], "notes": notes, **service}
+
+    return run

@@ -10,22 +10,6 @@ def targets(service):
     return [each.partition(":")[2] for each in service["volumes"]]
 
 
-@pytest.fixture
-def locked(scratch, export):
-    """The exported service after `init`, with its comments under `notes`."""
-
-    def run(*args):
-        if not (scratch.folder / "runtime.contract.json").exists():
-            assert scratch.run("init").status == 0
-        text = export("compose", *args)
-        (service,) = yaml.safe_load(text)["services"].values()
-        service["tmpfs"] = [each.removesuffix(":mode=1777") for each in service["tmpfs"]]
-        notes = " ".join(line.lstrip("# ") for line in text.splitlines() if line.startswith("#"))
-        return {"volumes": [], "notes": notes, **service}
-
-    return run
-
-
 @pytest.mark.parametrize("in_git", [True, False])
 @pytest.mark.parametrize("line", ["open('pages/help.html', 'w')", "os.mkdir('pages')"])
 def test_no_mount_hides_a_shipped_file(scratch, locked, line, in_git):
@@ -75,7 +59,9 @@ def test_set_replaces_a_fallback_host(scratch, export):
     scratch.code("urllib.request.urlopen(os.getenv('API', 'https://dev.example.org'))")
     scratch.run("init")
     policy = yaml.safe_load(export("cilium", "--set", "API=https://live.example.org"))
-    assert policy["spec"]["egress"][1:] == [{"toFQDNs": [{"matchName": "live.example.org"}]}]
+    https = [{"ports": [{"port": "443", "protocol": "ANY"}]}]
+    live = {"toFQDNs": [{"matchName": "live.example.org"}], "toPorts": https}
+    assert policy["spec"]["egress"][1:] == [live]
 
 
 def test_the_contract_says_what_lasts(scratch, locked):

@@ -127,17 +127,70 @@ def test_systemd_quotes_its_paths(service, export):
 def test_cilium_keeps_each_sort_of_destination_apart(service, export):
     patterns = [{"matchPattern": "*.cdn.invalid"}, {"matchPattern": "**.cdn.invalid"}]
     assert egress(export("cilium")) == [
-        {"toFQDNs": [*patterns, {"matchName": "api.shop.invalid"}]},
+        {"toFQDNs": patterns},
         {"toCIDR": ["10.1.2.3/32"]},
+        {"toFQDNs": [{"matchName": "api.shop.invalid"}], **on_ports(443)},
     ]
+
+
+def on_ports(*numbers):
+    return {"toPorts": [{"ports": [{"port": str(n), "protocol": "ANY"} for n in numbers]}]}
+
+
+def to_service(name, *namespace):
+    return {
+        "toServices": [
+            {
+                "k8sService": dict(
+                    zip(("serviceName", "namespace"), (name, *namespace), strict=False)
+                )
+            }
+        ]
+    }
+
+
+@pytest.mark.parametrize(
+    ("urls", "ports"),
+    [
+        (["'https://a.invalid:8443/'", "'https://a.invalid/'"], [443, 8443]),
+        (["'http://a.invalid/'"], [80, 443]),
+        (["'https://a.invalid/'", "f'https://a.invalid:{sys.argv[1]}/'"], []),
+        (["'https://a.invalid' + sys.argv[1]"], []),
+        (["'https://a.invalid:' + ('1' if sys.argv else '2')"], []),
+    ],
+)
+def test_cilium_keeps_the_ports_that_are_sure(scratch, export, urls, ports):
+    scratch.code(*(f"urllib.request.urlopen({each})" for each in urls))
+    scratch.contract(hosts=["a.invalid"])
+    limit = on_ports(*ports) if ports else {}
+    assert egress(export("cilium")) == [{"toFQDNs": [{"matchName": "a.invalid"}], **limit}]
+
+
+@pytest.mark.parametrize(
+    ("value", "rule"),
+    [
+        ("postgres://db:5432/shop", to_service("db") | on_ports(5432)),
+        (
+            "mongodb+srv://c0.ab.mongodb.net",
+            {"toFQDNs": [{"matchPattern": f"{s}.ab.mongodb.net"} for s in ("*", "**")]},
+        ),
+    ],
+)
+def test_cilium_reaches_the_peer_that_a_variable_names(scratch, export, value, rule):
+    scratch.code(FROM_VARIABLE)
+    scratch.contract(env=["API_URL"])
+    assert egress(export("cilium", "--set", f"API_URL={value}")) == [rule]
 
 
 @pytest.mark.parametrize(
     ("host", "rule"),
     [
-        ("redis", {"toEndpoints": [{"matchLabels": {}}]}),
-        ("api.shop", {"toEndpoints": [{"matchLabels": SHOP}]}),
-        ("db-0.db.shop.svc.cluster.local", {"toEndpoints": [{"matchLabels": SHOP}]}),
+        ("redis", to_service("redis")),
+        ("api.shop", to_service("api", "shop")),
+        ("db-0.db.shop.svc.cluster.local", to_service("db", "shop")),
+        ("mongo-0.mongo", to_service("mongo")),
+        ("redis-0.redis.cache", to_service("redis", "cache")),
+        ("10-1-2-3.shop.pod.cluster.local", {"toEndpoints": [{"matchLabels": SHOP}]}),
         ("kubernetes.default.svc", {"toEntities": ["kube-apiserver"]}),
     ],
 )
@@ -171,7 +224,10 @@ def test_a_variable_s_value_gives_only_its_hosts(scratch, export):
     scratch.code(FROM_VARIABLE)
     scratch.contract(env=["API_URL"])
     text = export("cilium", "--set", "API_URL=db://ana:hunter2@a.invalid:1,b.invalid:2/x?y=1,2")
-    assert egress(text) == [{"toFQDNs": [{"matchName": "a.invalid"}, {"matchName": "b.invalid"}]}]
+    assert egress(text) == [
+        {"toFQDNs": [{"matchName": "a.invalid"}], **on_ports(1)},
+        {"toFQDNs": [{"matchName": "b.invalid"}], **on_ports(2)},
+    ]
     assert "hunter2" not in text
 
 

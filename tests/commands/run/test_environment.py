@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from portlint.commands.run.environment import read_env_file
+from portlint.commands.confine.env_files import read_env_file
 from portlint.model.errors import PortlintError
 
 CLEAN = "PORT=80\nNAME=Zoë K\n"

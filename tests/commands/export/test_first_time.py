@@ -1,0 +1,254 @@
+"""What an export takes from the image and the env files, so that it works with no edit."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+START = 'CMD ["python", "app.py"]\n'
+IMAGE = f"FROM python:3.13\nWORKDIR /srv\nCOPY . .\n{{}}{START}"
+STATIC = (
+    'STATIC_ROOT = "/srv/built"',
+    'INSTALLED_APPS = ["django.contrib.staticfiles", "compressor"]',
+)
+
+
+def targets(service):
+    return [each.partition(":")[2] for each in service["volumes"] if isinstance(each, str)]
+
+
+def pod_of(text):
+    return yaml.safe_load(text)["spec"]["template"]["spec"]
+
+
+def printed_command(text, start):
+    return re.search(f"`({start}[^`]*)`", text)[1]
+
+
+@pytest.mark.parametrize("entry", ["./built/", {"value": "./built/", "dev": True}])
+def test_nothing_is_mounted_over_what_only_the_build_writes(scratch, locked, entry):
+    scratch.write(
+        "Dockerfile", IMAGE.format("RUN django-admin collectstatic && django-admin compress\n")
+    )
+    scratch.code(STATIC[0].replace("/srv/", ""), STATIC[1])
+    scratch.contract(writes=[entry])
+    service = locked()
+    assert (targets(service), service["tmpfs"], scratch.check()) == ([], ["/tmp"], (0, []))
+
+
+@pytest.mark.parametrize(
+    ("step", "folder"),
+    [
+        ("RUN django-admin collectstatic", "/srv/built"),
+        ("RUN python -m warm --into=cache/models", "/srv/cache"),
+        ("COPY --from=busybox /seed /srv/cache/seed", "/srv/cache"),
+    ],
+)
+def test_a_folder_that_the_build_fills_starts_with_its_files(scratch, locked, export, step, folder):
+    scratch.write("Dockerfile", IMAGE.format(f"RUN mkdir logs\n{step}\n"))
+    scratch.code(*STATIC, "open('cache/a', 'w'); open('logs/a', 'w')")
+    service = locked()
+    assert (folder in targets(service), "/srv/logs" in service["tmpfs"]) == (True, True)
+    (seeding,) = pod_of(export("kubernetes"))["initContainers"]
+    assert seeding["command"][-1] == folder
+
+
+def test_a_volume_is_filled_only_once(scratch, locked, export, tmp_path):
+    scratch.write("Dockerfile", IMAGE.format("RUN cp /seed data/a\n"))
+    scratch.code("open('data/a', 'w')")
+    locked()
+    shell, option, script, _ = pod_of(export("kubernetes"))["initContainers"][0]["command"]
+    (volume := tmp_path / "volume" / "lost+found").mkdir(parents=True)
+    for text in ("first", "second"):
+        image = scratch.write("../image/.a", text).parent
+        subprocess.run(
+            [shell, option, script.replace("/mnt", str(volume.parent)), image], check=True
+        )
+    assert (volume.parent / ".a").read_text() == "first"
+
+
+@pytest.mark.parametrize(
+    ("base", "folder", "is_assumed"),
+    [
+        ("python:3.13", "/logs", False),
+        ("oven/bun:1", "/home/bun/app/logs", False),
+        ("ours", "/logs", True),
+    ],
+)
+def test_an_image_with_no_workdir(scratch, locked, base, folder, is_assumed):
+    scratch.write("Dockerfile", f"FROM {base}\nCOPY app.py ./\n{START}")
+    scratch.code("open('logs/run.log', 'a')")
+    service = locked()
+    assert (folder in service["tmpfs"], "Assumed" in service["notes"]) == (True, is_assumed)
+
+
+@pytest.mark.parametrize(
+    ("steps", "home"),
+    [
+        ("", "/root"),
+        ("RUN useradd -m app\nUSER app\n", "/home/app"),
+        ("RUN adduser --home /var/app app\nUSER app:app\n", "/var/app"),
+        ("USER 1000\n", None),
+        ('ENTRYPOINT ["gosu", "app"]\n', None),
+    ],
+)
+def test_the_home_folder_comes_from_the_image(scratch, locked, steps, home):
+    scratch.write("Dockerfile", IMAGE.format(steps))
+    scratch.code("open(os.path.expanduser('~/.cache/shop/a'), 'w')")
+    service = locked()
+    assert f"{home}/.cache/shop" in service["tmpfs"] if home else "read_only" not in service
+
+
+def test_a_file_that_the_image_leaves_out_is_in_no_mounts_way(scratch, locked):
+    scratch.write("Dockerfile", IMAGE.format(""))
+    scratch.write(".dockerignore", "media\n")
+    scratch.write("media/sample.png")
+    scratch.code("open('media/a', 'w')")
+    assert targets(locked()) == ["/srv/media"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_roots"), [("", True), ("RUN mkdir data && chown app data\n", False)]
+)
+def test_a_new_volume_is_given_to_the_user(scratch, locked, export, steps, is_roots):
+    scratch.write("Dockerfile", IMAGE.format(f"RUN useradd app\n{steps}USER app\n"))
+    scratch.code("open('data/a', 'w')")
+    assert ("--entrypoint chown project -R app /srv/data`" in locked()["notes"]) == is_roots
+    assert "fsGroup" in pod_of(export("kubernetes"))["securityContext"]
+
+
+def test_mount_points_are_made_in_source_that_is_mounted_read_only(scratch, locked, export):
+    scratch.write("Dockerfile", IMAGE.format(""))
+    scratch.write("compose.yaml", "services:\n  web:\n    build: .\n    volumes: ['.:/srv:ro']\n")
+    scratch.code("open('cache/my pages/a', 'w')")
+    assert locked()["tmpfs"] == ["/srv/cache/my pages", "/tmp"]
+    subprocess.run(printed_command(export("compose"), "mkdir"), shell=True, check=True)
+    assert Path("cache/my pages").is_dir()
+
+
+def test_a_long_command_can_be_pasted(scratch, locked, export):
+    scratch.code("open('app.log', 'a')")
+    locked()
+    text = export("compose", "--name", "a-service-with-a-long-name")
+    subprocess.run(printed_command(text, "mkdir"), shell=True, check=True)
+    assert Path("a-service-with-a-long-name-files/app.log").is_file()
+
+
+@pytest.mark.parametrize(
+    ("file", "line"),
+    [
+        ("app.py", "import os; os.replace('{0}in/a', '{0}done/a')"),
+        ("app.py", "from pathlib import Path; Path('{0}in/a').rename('{0}done/a')"),
+        ("app.js", "require('fs').renameSync('{0}in/a', '{0}done/a')"),
+    ],
+)
+@pytest.mark.parametrize("folder", ["", "spool/"])
+def test_folders_that_a_file_moves_between_share_a_mount(scratch, locked, file, line, folder):
+    scratch.write(file, line.format(folder))
+    service = locked()
+    assert targets(service) == (["/app/spool"] if folder else ["/app/done", "/app/in"])
+    assert (f"NOT MOVABLE: `{file}:1`" in service["notes"]) == (not folder)
+
+
+def test_a_move_that_falls_back_to_copying_needs_no_shared_mount(scratch, locked):
+    scratch.code("import shutil; shutil.move('in/a', 'done/a')")
+    assert "NOT" not in locked()["notes"]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_rotated"),
+    [
+        ("import logging.handlers as h; h.RotatingFileHandler('{}')", True),
+        ("import logging; logging.FileHandler('{}')", False),
+        ("H = {{'class': 'logging.handlers.TimedRotatingFileHandler', 'filename': '{}'}}", True),
+        ("from loguru import logger; logger.add('{}', rotation='1 day')", True),
+        ("from loguru import logger; logger.add('{}')", False),
+    ],
+)
+@pytest.mark.parametrize("path", ["app.log", "logs/app.log"])
+def test_a_rotated_log_needs_a_folder(scratch, locked, line, is_rotated, path):
+    scratch.code(line.format(path))
+    service = locked()
+    assert ("/app/logs" in service["tmpfs"]) == ("/" in path)
+    assert ("NOT WRITABLE" in service["notes"]) == (is_rotated and "/" not in path)
+
+
+@pytest.mark.parametrize(
+    ("limit", "is_rotated"), [("", True), ("stdout_logfile_maxbytes=0", False)]
+)
+def test_supervisord_rotates_its_logs(scratch, locked, limit, is_rotated):
+    scratch.write("Dockerfile", IMAGE.format("") + 'CMD ["supervisord", "-c", "s.conf"]\n')
+    own = "[supervisord]\nlogfile=/dev/null\npidfile=/tmp/s.pid\n"
+    scratch.write(
+        "s.conf", f"{own}[program:w]\ncommand=python app.py\nstdout_logfile=w.log\n{limit}"
+    )
+    scratch.code()
+    assert ("rotates `./w.log`" in locked()["notes"]) == is_rotated
+
+
+def test_the_node_script_warns_of_what_node_denies(service, export):
+    assert "denies `fsync`" in export("node")
+
+
+@pytest.fixture
+def configured(scratch):
+    scratch.write("Dockerfile", IMAGE.format(""))
+    scratch.code(
+        "open(os.environ['DATA'] + '/a', 'w'); os.environ['API_KEY']",
+        "urllib.request.urlopen(os.environ['PEER_URL']); urllib.request.urlopen(os.getenv('HOOK'))",
+    )
+    values = "DATA=/data", "API_KEY=hunter2", "PEER_URL=https://ana:hunter2@peer.example.org:8443/x"
+    scratch.write("prod.env", "\n".join([*values, "UNREAD=hunter2"]))
+    assert scratch.run("init").status == 0
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        ("compose", "- project-data:/data\n    env_file:\n    - prod.env\n"),
+        ("kubernetes", "mountPath: /data"),
+        ("systemd", "ReadWritePaths=-/data"),
+        (
+            "cilium",
+            "- matchName: peer.example.org\n    toPorts:\n    - ports:\n      - port: '8443'",
+        ),
+        ("deno", "--allow-net=peer.example.org"),
+    ],
+)
+def test_an_env_file_gives_hosts_and_paths_and_no_secret(configured, export, target, expected):
+    text = export(target, "--env-file", "prod.env")
+    assert (expected in text, "hunter2" in text) == (True, False)
+    assert ("no env file has them: `HOOK`" in text) == (target in ("cilium", "deno"))
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"), [("systemd", "-/srv/own"), ("cilium", "serviceName: db")]
+)
+def test_the_compose_file_gives_them_to_every_target(scratch, configured, export, target, expected):
+    values = {"DATA": "/srv/own", "PEER_URL": "http://db:8123", "HOOK": "http://db:8123/"}
+    scratch.write(
+        "compose.yaml", yaml.dump({"services": {"web": {"build": ".", "environment": values}}})
+    )
+    assert expected in export(target)
+
+
+def test_an_env_file_does_not_move_the_services_data(scratch, configured, export):
+    own = {"build": ".", "environment": {"DATA": "/srv/own"}, "volumes": ["kept:/srv/own"]}
+    scratch.write("compose.yaml", yaml.dump({"services": {"web": own}}))
+    text = export("compose", "--env-file", "prod.env")
+    assert ("/data" in text, "`DATA` as in `compose.yaml`" in text) == (False, True)
+
+
+def test_a_secret_that_is_taken_for_a_host_is_not_written(scratch):
+    scratch.code("urllib.request.urlopen(os.environ['API_KEY'])")
+    scratch.contract(env=["API_KEY"])
+    scratch.write("prod.env", "API_KEY=hunter2")
+    outcome = scratch.run("export", "cilium", "--env-file", "prod.env", "--allow-unknown")
+    assert (outcome.status, "hunter2" in outcome.out + outcome.err) == (0, False)
+
+
+def test_a_missing_env_file_is_named(service):
+    outcome = service.run("export", "compose", "--env-file", "gone.env")
+    assert (outcome.status, "cannot read gone.env" in outcome.err) == (2, True)
