@@ -49,7 +49,7 @@ def render(needs: Needs, target: Target) -> Export:
         "env_file": _env_files(needs, target),
         # A bare name here would unset what an env file or the image supplies.
         "environment": {name: _literal(value) for name, value in pinned(needs, target).items()},
-        "x-variables": [*(each.name for each in variables), *needs.families],
+        "x-variables": list(dict.fromkeys([*(each.name for each in variables), *needs.families])),
     }
     keys = {key: value for key, value in service.items() if value}
     document: dict[str, object] = {"services": {target.name: keys}}
