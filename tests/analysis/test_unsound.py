@@ -1,4 +1,4 @@
-"""Each guess by which the analysis can drop a value, as its comment and docs/accuracy.md admit.
+"""Each guess by which the analysis can drop a value, as its comment and docs/limits.md admit.
 
 Every program has an effect that is missed. When a change finds it, delete the admission too.
 """
