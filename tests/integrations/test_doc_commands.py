@@ -17,18 +17,17 @@ from portlint.testing import check_case
 # How many `sh` and `console` blocks each page has. A new one needs a test here.
 COMMAND_BLOCKS = {
     "README.md": 2,
-    "docs/catalogue.md": 1,
     "docs/configuration.md": 1,
     "docs/dependencies.md": 1,
-    "docs/development.md": 2,
+    "docs/development.md": 3,
     "docs/editors.md": 1,
     "docs/example/README.md": 2,
     "docs/export.md": 2,
-    "docs/gates.md": 2,
+    "docs/guide.md": 3,
     "docs/output.md": 1,
     "docs/reviewing.md": 6,
     "docs/runtime.md": 3,
-    "docs/triage.md": 3,
+    "docs/triage.md": 5,
 }
 MEASUREMENTS = {"docs/accuracy.md", "docs/performance.md"}
 
@@ -84,8 +83,33 @@ def test_readme(example):
     [source], [shown] = snippets("README.md", "python"), snippets("README.md", "text")
     Path("runtime.contract.json").unlink()
     assert "Passed" in shell(snippets("README.md", "sh")[1])
-    example.write("notes/config.py", source)
-    assert shown in example.run("check").out
+    example.write("notes/audit.py", source)
+    run = example.run("check")
+    assert run.status == 1
+    assert re.search(".*".join(map(re.escape, shown.split("...\n"))), run.out, re.DOTALL)
+
+
+def test_guide_writes_the_contract_that_it_shows(example):
+    Path("runtime.contract.json").unlink()
+    assert "Passed: no problems" in shell(snippets("docs/guide.md", "sh")[0])
+    shown = json.loads(snippets("docs/guide.md", "json")[0])
+    assert json.loads(Path("runtime.contract.json").read_text()) == shown
+
+
+def test_guide_removes_an_assumption(scratch):
+    scratch.write("app/__init__.py")
+    scratch.write("app/jobs.py", "import time\n\n\ndef stamp():\n    return time.time()\n")
+    scratch.write("runtime.contract.json", snippets("docs/guide.md", "json")[1])
+    assert scratch.check()[0] == 1
+    assert "+++" in shell(snippets("docs/guide.md", "sh")[1])
+    assert "time.time()" in Path("app/clock.py").read_text()
+    assert scratch.check() == (0, [])
+
+
+def test_guide_locks_the_service_down(example, enforceable):
+    example.write("prod.env", "PORT=none\n")  # so that it stops by itself
+    assert "Nothing to change" in shell(snippets("docs/guide.md", "sh")[2])
+    assert "read_only: true" in Path("compose.locked.yaml").read_text()
 
 
 def test_example(example):
@@ -188,10 +212,10 @@ def test_export_of_a_start_script(scratch):
 
 
 def test_gates(scratch):
-    scratch.write("run-card.txt", named_files("docs/gates.md")["run-card.txt"])
-    scratch.write("fixtures.jsonl", *snippets("docs/gates.md", "jsonl"))
-    assert shell(*snippets("docs/gates.md", "sh")).startswith("run-card.txt: passed\n")
-    assert_session(*snippets("docs/gates.md", "console"))
+    scratch.write("run-card.txt", named_files("docs/triage.md")["run-card.txt"])
+    scratch.write("fixtures.jsonl", *snippets("docs/triage.md", "jsonl"))
+    assert shell(snippets("docs/triage.md", "sh")[2]).startswith("run-card.txt: passed\n")
+    assert_session(snippets("docs/triage.md", "console")[1])
 
 
 def test_reviewing(scratch):
@@ -259,12 +283,12 @@ def test_triage(example, server):
     example.write("notes/keys.py", *snippets("docs/triage.md", "python"))
     directive = "# portlint: assume env EU_KEY, US_KEY -- one for each region"
     server.script = [answer("The caller chooses the region.", directive)]
-    preview, record = snippets("docs/triage.md", "sh")
+    preview, record, _ = snippets("docs/triage.md", "sh")
     [request] = json.loads(shell(preview))
     assert server.requests == []
     shell(re.sub(r"http://\S+", server.url, record))
     assert [json.loads(body) for *_, body in server.requests] == [request]
-    assert_session(*snippets("docs/triage.md", "console"))
+    assert_session(snippets("docs/triage.md", "console")[0])
 
 
 def test_the_sample_and_the_page_are_kept_in_step(example):

@@ -41,9 +41,10 @@ def test_workflows_pass_actionlint(tmp_path):
     assert_accepted("actionlint", *saved(tmp_path, "docs/ci.md", "# .github/"))
 
 
-def test_pre_commit_accepts_the_configurations(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["docs/guide.md", "docs/pre-commit.md"])
+def test_pre_commit_accepts_the_configurations(tmp_path, monkeypatch, page):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "home"))
-    files = saved(tmp_path, "docs/pre-commit.md")
+    files = saved(tmp_path, page)
     assert_accepted(sys.executable, "-m", "pre_commit", "validate-config", *files)
 
 
