@@ -22,7 +22,7 @@ OPTIONS = {
     "why": f"{ANALYSIS} contract format output",
     "rules": "isolated",
     "diff": f"{ANALYSIS} fail-on format output",
-    "export": f"{ANALYSIS} contract name image workdir set allow-unknown output dev check",
+    "export": f"{ANALYSIS} contract name image workdir set allow-unknown output dev check env-file",
     "run": f"{JOB} env-file enforce dev format output sarif all quiet",
     "swap": f"{JOB} result may-differ",
     "triage": "audit record replay dry-run require-exit model timeout retries isolated envelope "
@@ -56,11 +56,11 @@ NAMES = {
 PARAMETERS = {
     portlint.check: "paths contract fail_on severity since tracked isolated cache",
     portlint.scan: "paths tracked isolated cache",
-    portlint.Report: "projects rules status repository since command_status tracked",
+    portlint.Report: "projects rules status repository since command_status tracked is_partly_observed",
     portlint.ProjectReport: "folder contract files findings diagnostics sizes remarks source "
     "fail_on observed",
     portlint.Finding: "site kind rule value trace required default injected shape "
-    "cause contact dev type choices description required_if traits",
+    "cause contact dev type choices description required_if traits port",
     portlint.Diagnostic: "site rule severity kind value why help trace fix cause accepted",
     testing.check_case: "case plugins rows",
     testing.find: "files plugins rows exhaustive jobs cache_dir",

@@ -254,13 +254,13 @@ def test_reviewing_a_stranger_s_repository(example, namespaces):
 
 def test_locking_down(example, enforceable):
     example.write("prod.env", "PORT=none\n")  # so that it stops by itself
-    assert "Nothing to change" in shell(snippets("docs/runtime.md", "sh")[0])
+    assert "Nothing to change" in shell(snippets("docs/runtime.md", "sh")[1])
     assert "read_only: true" in Path("compose.locked.yaml").read_text()
 
 
 def test_run(example, namespaces):
     example.write("ci.env", "PORT=8000\n")
-    assert "Passed" in shell(snippets("docs/runtime.md", "sh")[1])
+    assert "Passed" in shell(snippets("docs/runtime.md", "sh")[0])
     assert json.loads(Path("run.json").read_text())["status"] == 0
 
 

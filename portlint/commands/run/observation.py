@@ -6,7 +6,8 @@ import shutil
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -78,6 +79,8 @@ def observe(
             raise PortlintError(f"cannot write to {name}: {error.strerror}") from None
         if job.writable is not None:
             job = job._replace(writable=(*job.writable, str(home)))
+        if job.is_undeclared:
+            job = job._replace(is_undeclared=partial(_is_undeclared, job.is_undeclared, home))
         search = os.pathsep.join(filter(None, [str(home), variables.get("PYTHONPATH")]))
         ending, observed = execute(job, {**variables, "PYTHONPATH": search}, folder, home)
         try:
@@ -87,6 +90,21 @@ def observe(
             is_gone = isinstance(error, FileNotFoundError)
             cause = f"{home.parents[1]} filled up, or was emptied" if is_gone else error.strerror
             raise PortlintError(f"the record of the run is lost: {cause}") from None
+
+
+def _is_undeclared(judge: Callable[[Contact], bool], home: Path, contact: Contact) -> bool:
+    """Only the probe knows of a variable that Python has set for itself."""
+    if not judge(contact):
+        return False
+    with open(home / "journal", encoding="ascii", errors="replace") as journal:
+        probed = Observation((line for line in journal if line.startswith("('hosts'")), ())
+    sources = (
+        name
+        for _, (host, port, names, _) in probed.effects("hosts")
+        if host in contact.names and port in (0, contact.port)
+        for name in names
+    )
+    return judge(contact._replace(sources=tuple(sources)))
 
 
 def temporary_folder() -> tempfile.TemporaryDirectory[str]:

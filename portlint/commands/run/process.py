@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import portlint
-from portlint.commands.run.observer.records import Contact, Record
+from portlint.commands.run.observer.records import Contact, Gap, Record
 from portlint.model.errors import PortlintError
 
 _GRACE_SECONDS = 2
@@ -114,14 +114,17 @@ def execute(
 
 def _collect(reports: socket.socket, job: Job, records: list[Record]) -> None:
     """The command waits at each new contact until this has answered."""
-    with reports.makefile("rb") as stream, suppress(EOFError, OSError, pickle.UnpicklingError):
-        while True:
-            record = pickle.load(stream)
-            if isinstance(record, Contact):
-                is_undeclared = bool(job.is_undeclared and job.is_undeclared(record))
-                record = record._replace(is_refused=record.is_refused and is_undeclared)
-                reports.sendall(b"1" if record.is_refused else b"0")
-            records.append(record)
+    with reports, reports.makefile("rb") as stream:
+        try:
+            while stream.peek(1):
+                record = pickle.load(stream)
+                if isinstance(record, Contact):
+                    is_undeclared = bool(job.is_undeclared and job.is_undeclared(record))
+                    record = record._replace(is_refused=record.is_refused and is_undeclared)
+                    reports.sendall(b"1" if record.is_refused else b"0")
+                records.append(record)
+        except Exception as fault:  # closing the socket lets the command go on
+            records.append(Gap(f"the observer's reports broke off ({type(fault).__name__})"))
 
 
 def _hand_over(

@@ -44,7 +44,9 @@ def extent(observation: Observation, job: Job, peers: Peers) -> Iterator[str]:
         place = f"{site.file}:{site.line}"
         yield f"the kernel limited writes, but not connections, since {place} may reach any host"
     else:
-        yield "the kernel limited writes and connections"
+        refused = len({each.names for each in observation.contacts if each.is_refused})
+        outcome = f", and refused {counted(refused, 'host')}" if refused else ""
+        yield f"the kernel limited writes and connections{outcome}"
 
 
 def caveats(observation: Observation, files_run: Sequence[str]) -> Iterator[str]:

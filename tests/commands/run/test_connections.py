@@ -143,8 +143,9 @@ def test_a_port_can_be_bound_again_once_it_is_closed(scratch, island):
     scratch.contract()
     source = (
         "from socket import *\n"
-        "for _ in 'ab':\n"
-        "    with socket(type=SOCK_DGRAM) as s: s.bind(('127.0.0.1', 9000))"
+        "port = 0\n"
+        "for _ in 'abc':\n"
+        "    with socket(type=SOCK_DGRAM) as s: s.bind(('', port)); port = s.getsockname()[1]"
     )
     assert island(PYTHON, "-c", source).status == 0
 
@@ -191,3 +192,10 @@ def test_an_allow_comment_for_any_host_keeps_connections_open(scratch, island, e
     run = island(PYTHON, "app.py", "http://site.test:8081/", options=["--enforce"])
     assert (run.status, run.reached) == (0, 1)
     assert "but not connections, since app.py:2 may reach any host" in run.remarks
+
+
+def test_a_variable_that_python_sets_for_itself_counts(scratch, island, enforceable):
+    scratch.contract(env=["PEER"])
+    scratch.code("os.environ['PEER'] = sys.argv[1]", "urllib.request.urlopen(os.environ['PEER'])")
+    run = island(PYTHON, "app.py", "http://site.test:8081/", options=["--enforce"])
+    assert (run.status, run.reached) == (0, 1)

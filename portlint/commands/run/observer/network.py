@@ -100,7 +100,12 @@ class Network:
             self._files.record(caller, peer, "file")
         elif peer[1]:
             self._listeners[peer[1]] = caller.process().lineage[0]
-            self._release(caller.opened(call.arguments[0]))
+            # To find a free port, a program binds port 0, closes the socket, and binds what it got.
+            holders = [
+                name for name, kept in self._kept.items() if kept.getsockname()[1] == peer[1]
+            ]
+            for name in (*holders, caller.opened(call.arguments[0])):
+                self._release(name)
 
     def _connect(self, call: Call, caller: Caller) -> int | None:
         descriptor, peer = call.arguments[0], _peer(caller, *call.arguments[1:3])
