@@ -10,7 +10,7 @@ from portlint.cli.messages import log
 from portlint.cli.output import add_output_arguments, emit, is_text_on_stdout
 from portlint.commands.confine.env_files import read_env_files
 from portlint.commands.run.enforcement import enforcing
-from portlint.commands.run.environment import choose_variables
+from portlint.commands.run.environment import choose_variables, inherited
 from portlint.commands.run.process import Job
 from portlint.commands.run.summary import listing
 from portlint.commands.run.trial import Subject
@@ -83,6 +83,7 @@ def run(args: argparse.Namespace) -> int:
     with options.request_from(args) as request:
         subject = Subject(request._replace(fail_on=args.fail_on), dev=args.dev or not args.enforce)
         variables = choose_variables(subject.contract, given, "an --env-file", subject.families)
+        variables = inherited(subject.image_variables) | variables
     # Without PYTHONPATH the command may fail in a way that points nowhere near the cause.
     expected = given.keys() | ({"PYTHONPATH"} if "PYTHONPATH" in os.environ else set())
     if withheld := sorted(expected - variables.keys()):

@@ -56,7 +56,8 @@ NAMES = {
 PARAMETERS = {
     portlint.check: "paths contract fail_on severity since tracked isolated cache",
     portlint.scan: "paths tracked isolated cache",
-    portlint.Report: "projects rules status repository since command_status tracked is_partly_observed",
+    portlint.Report: "projects rules status repository since command_status tracked "
+    "is_partly_observed",
     portlint.ProjectReport: "folder contract files findings diagnostics sizes remarks source "
     "fail_on observed",
     portlint.Finding: "site kind rule value trace required default injected shape "

@@ -73,9 +73,17 @@ def _present_mounts(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat
     mounts = (service and service.mounts) or ()
     for each in sorted(plan.relied_on - {*mounts}):
         yield Alarm("NOT WRITABLE", f"`{each.path}`, unless `{each.site.file}` is used too.")
-    unused = [each.path for each in mounts if each.is_lasting and not plan.allows(each.path)]
-    if unused and not own:
-        yield f"Left out: the mounts at {some(unused, 10)}, where no declared write lands."
+    unused = [each for each in mounts if each.is_lasting and not (own or plan.allows(each.path))]
+    if volumes := [
+        each.path for each in unused if each.is_writable and not {*"./"} & {*each.source}
+    ]:
+        advice = "If the service writes there, `portlint run` and `update --from` declare it."
+        yield Alarm("NOT KEPT", f"{some(volumes, 10)}, where no declared write lands. {advice}")
+    if binds := [each.path for each in unused if each.path not in volumes]:
+        yield f"Left out: the mounts at {some(binds, 10)}, where no declared write lands."
+    beside = (e for e in needs.deployment.services if own and e.site.file == own.site.file)
+    if others := sorted({each.name for each in beside if own and each.name != own.name}):
+        yield f"Left out: {some(others, 10)}, which also run this code. Export each with --name."
 
 
 def _unjudged(needs: Needs, target: Target) -> Iterator[str]:

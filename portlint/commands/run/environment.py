@@ -1,7 +1,7 @@
 """Picks the variables that a command may have."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from portlint.contract import Contract
 from portlint.contract.wildcards import matches
@@ -32,6 +32,12 @@ def choose_variables(
             f"Give a value in the shell or in {source}."
         )
     return chosen
+
+
+def inherited(image: Collection[tuple[str, str | None]]) -> dict[str, str]:
+    """The shell's variables that are as the image sets them, which no deployment lacks."""
+    # portlint: allow env.whole -- the image picks from it
+    return dict(pair for pair in os.environ.items() if pair in image)
 
 
 def withheld(given: Iterable[str], chosen: Iterable[str]) -> frozenset[str]:

@@ -70,10 +70,15 @@ class Subject:
     @property
     def families(self) -> list[str]:
         """The variables that pass from an env file with no entry."""
-        inventory = self.analyse()[0]
-        services = inventory.deployment.services if inventory.deployment else ()
-        in_image = {v.name for each in services for v in each.variables if v.origin == "image"}
-        return [*families(inventory.findings), *filter(_READ_NATIVELY.fullmatch, in_image)]
+        natives = (name for name, _ in self.image_variables if _READ_NATIVELY.fullmatch(name))
+        return [*families(self.analyse()[0].findings), *natives]
+
+    @property
+    def image_variables(self) -> set[tuple[str, str | None]]:
+        """The names and values that the project's Dockerfiles set."""
+        deployment = self.analyse()[0].deployment
+        given = (v for each in (deployment.services if deployment else ()) for v in each.variables)
+        return {(each.name, each.value) for each in given if each.origin == "image"}
 
     def needs(self) -> Needs:
         """Only what an entry or an `allow` comment covers, since the check may well be failing."""

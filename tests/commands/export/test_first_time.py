@@ -252,3 +252,17 @@ def test_a_secret_that_is_taken_for_a_host_is_not_written(scratch):
 def test_a_missing_env_file_is_named(service):
     outcome = service.run("export", "compose", "--env-file", "gone.env")
     assert (outcome.status, "cannot read gone.env" in outcome.err) == (2, True)
+
+
+def test_a_volume_that_is_left_behind_is_an_alarm(scratch, locked, export):
+    scratch.write("Dockerfile", IMAGE.format("VOLUME /data\n"))
+    scratch.code()
+    locked()
+    assert "NOT KEPT: `/data`" in export("kubernetes")
+
+
+def test_the_other_services_of_the_project_are_named(scratch, locked):
+    scratch.write("Dockerfile", IMAGE.format(""))
+    scratch.write("compose.yaml", "services:\n  web: {build: .}\n  worker: {build: .}\n")
+    scratch.code()
+    assert "`worker`, which also run this code" in locked()["notes"]

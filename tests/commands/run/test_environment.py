@@ -77,3 +77,12 @@ def test_what_the_image_sets_for_the_interpreter_passes_from_an_env_file(scratch
     run = watch(options=["--env-file", "a.env"])
     assert run.status == 0
     assert "does not declare them: OTHER\n" in run.text
+
+
+def test_inside_the_image_its_variables_pass(scratch, watch, monkeypatch):
+    scratch.contract()
+    scratch.code()
+    scratch.write("Dockerfile", "FROM python\nCOPY . .\nENV SAME=1 CHANGED=1\n")
+    monkeypatch.setenv("SAME", "1")
+    monkeypatch.setenv("CHANGED", "2")
+    assert watch("sh", "-c", 'test "$SAME/$CHANGED" = 1/').status == 0
