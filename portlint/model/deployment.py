@@ -104,8 +104,8 @@ class Image(Protocol):
     def filling(self, folder: str) -> Site | None:
         """A line of the build that is seen to put files into a folder."""
 
-    def home_of(self, user: str) -> str | None:
-        """What a container's `HOME` is set to."""
+    def homes(self) -> Mapping[str, str]:
+        """The home of each user that it is known to have."""
 
     def lets_user_write(self, path: str) -> bool | None:
         """For any user but root."""

@@ -21,6 +21,8 @@ class Layout(NamedTuple):
     image: Image | None = None
     code_mounts: tuple[Place, ...] = ()
     """The folders of source that the service mounts from the repository."""
+    homes: tuple[str, ...] = ()
+    """Where `~` may be, if no value says."""
 
     def kept_over(self, path: str) -> Mount | None:
         """The deepest of the kept mounts that hold a path. Of two at one path, the later wins."""
@@ -41,10 +43,10 @@ class Layout(NamedTuple):
             yield from _through(copy, path)
 
     def locate(self, grant: Grant, project: ProjectFolder) -> list[str]:
-        """Where a grant is: nowhere if that is not known, and twice if `./` can mean two places."""
+        """Where a grant is: nowhere if that is unknown, and more than once if `./` or `~` is in doubt."""
         if not grant.root.startswith("."):
-            start = {"": "/", "<tmp>": "/tmp"}.get(grant.root)
-            return [join(start, *grant.names)] if start else []
+            starts = {"": ["/"], "<tmp>": ["/tmp"], "~": self.homes}.get(grant.root, ())
+            return [join(start, *grant.names) for start in starts]
         path = normpath(grant.path)
         from_workdir = normpath(join(self.workdir, path))
         if grant.write.is_from_workdir:

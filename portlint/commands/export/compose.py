@@ -19,7 +19,7 @@ from portlint.commands.export.caveats import Alarm, Export, some, with_header
 from portlint.commands.export.environment import pinned, plain_variables, require_all_names
 from portlint.commands.export.folders import is_locked, labels, plan_folders
 from portlint.commands.export.single_files import files_to_supply
-from portlint.commands.export.target import Target, layout_of, unprivileged_user
+from portlint.commands.export.target import Target, changes_user, layout_of, unprivileged_user
 
 _VOLUME_NAME = re.compile(r"\w[\w.-]*")
 
@@ -104,7 +104,7 @@ def _about_volumes(new: Iterable[Opening], needs: Needs, target: Target) -> Iter
         ]
         command = shlex.join([*run, target.name, "-R", user, *paths])
         yield f"Prepare: give the new volumes to `{user}`, once, with your -f options: `{command}`."
-    elif paths and not image:
+    elif paths and (not image or (target.service and changes_user(target.service))):
         yield "Prepare: a new volume is root's, unless the image has its folder."
 
 

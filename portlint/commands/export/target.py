@@ -10,7 +10,7 @@ from portlint.commands.confine.needs import Needs
 from portlint.commands.confine.paths import sqlite_path, variable_of
 from portlint.commands.export.caveats import SIGNATURE
 from portlint.deployment.image.owners import is_root
-from portlint.model.deployment import Mount, Place, Service, is_within
+from portlint.model.deployment import Image, Mount, Place, Service, is_within
 
 DEFAULT_WORKDIR = "/app"
 COPY_NOTICE = "A locked copy of your workload."
@@ -104,14 +104,22 @@ def layout_of(needs: Needs, target: Target) -> Layout:
         if target.own or target.platform in _CONTAINERS:
             origins = () if target.own else ("image", "script")
             values = _paths_in_variables(service, needs, *origins)
-        # A start-up that changes its user changes `HOME` with it.
-        is_same_user = not any(_CHANGES_USER.search(" ".join(c.words)) for c in service.commands)
-        user = service.user.text if service.user else "root"
-        if image and is_same_user and (home := image.home_of(user)):
-            values.setdefault("HOME", home)
     volumes, kept = _mounts(needs, target, workdir)
     values |= target.values
-    return Layout(workdir, copies, values, tuple(volumes), tuple(kept), image, code_mounts)
+    homes = _homes(service, image) if service and image else ()
+    return Layout(workdir, copies, values, tuple(volumes), tuple(kept), image, code_mounts, homes)
+
+
+def _homes(service: Service, image: Image) -> tuple[str, ...]:
+    """A start-up that changes its user may end as any that the image has."""
+    homes, user = image.homes(), service.user.text.partition(":")[0] if service.user else "root"
+    if user not in homes:
+        return ()
+    return tuple(sorted({*homes.values()})) if changes_user(service) else (homes[user],)
+
+
+def changes_user(service: Service) -> bool:
+    return any(_CHANGES_USER.search(" ".join(each.words)) for each in service.commands)
 
 
 def unprivileged_user(target: Target) -> str | None:

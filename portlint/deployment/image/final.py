@@ -9,11 +9,11 @@ from portlint.deployment import references
 from portlint.deployment.image import tables
 from portlint.deployment.image.context import Context, is_copied
 from portlint.deployment.image.installed import Installed
-from portlint.deployment.image.owners import HOME_OPTIONS, Owners, is_root
+from portlint.deployment.image.owners import HOME_OPTIONS, Owners
 from portlint.deployment.image.stages import Stage
 from portlint.deployment.image.steps import Ran, commands_of
 from portlint.deployment.startup.locate import Locator
-from portlint.deployment.startup.programs import option
+from portlint.deployment.startup.programs import operands, option
 from portlint.deployment.workspace import Workspace
 from portlint.model.deployment import Command, Place, is_within
 from portlint.model.records import Site, Step
@@ -32,6 +32,11 @@ _ADD_NO_FILES = (
     "test",
 )
 _ADD_A_USER = ("useradd", "adduser")
+_ACCOUNT_OPTIONS = (
+    *HOME_OPTIONS,
+    *("-u", "--uid", "-g", "--gid", "-G", "--groups", "--ingroup", "-s", "--shell"),
+    *("-c", "--comment", "--gecos", "-p", "--password"),
+)
 
 
 class FinalImage:
@@ -103,16 +108,17 @@ class FinalImage:
                 return command.site
         return None
 
-    def home_of(self, user: str) -> str | None:
-        name, commands = user.partition(":")[0], (each.command for each in self._final.steps)
-        if is_root(name):
-            return "/root" if tables.base_named(self._stage.base) else None
-        for program, *words in (each.words for each in commands if each.words[0] in _ADD_A_USER):
-            if name in words and not name.isdecimal():
-                # Debian's `adduser --system` gives no home.
-                usual = None if program == "adduser" and "--system" in words else f"/home/{name}"
-                return next((each for each in option(words, *HOME_OPTIONS)), usual)
-        return f"/home/{name}" if f"/home/{name}" in self._final.base.homes else None
+    def homes(self) -> dict[str, str]:
+        homes = {basename(each): each for each in self._final.base.homes}
+        homes |= {"root": "/root", "0": "/root"} if tables.base_named(self._stage.base) else {}
+        for program, *words in (each.command.words for each in self._final.steps):
+            names = operands(words, _ACCOUNT_OPTIONS) if program in _ADD_A_USER else []
+            # Debian's `adduser --system` gives no home.
+            has_home = not (program == "adduser" and "--system" in words)
+            given = option(words, *HOME_OPTIONS) or [f"/home/{name}" for name in names if has_home]
+            if names and given:
+                homes |= dict.fromkeys([names[0], *option(words, "-u", "--uid")], given[0])
+        return homes
 
     def lets_user_write(self, path: str) -> bool | None:
         return self._final.owners.lets_write(path) or (None if self._final.doubt else False)

@@ -85,20 +85,21 @@ def test_an_image_with_no_workdir(scratch, locked, base, folder, is_assumed):
 
 
 @pytest.mark.parametrize(
-    ("steps", "home"),
+    ("steps", "homes"),
     [
-        ("", "/root"),
-        ("RUN useradd -m app\nUSER app\n", "/home/app"),
-        ("RUN adduser --home /var/app app\nUSER app:app\n", "/var/app"),
-        ("USER 1000\n", None),
-        ('ENTRYPOINT ["gosu", "app"]\n', None),
+        ("", ["/root"]),
+        ("RUN useradd -m -u 1000 -g staff app\nUSER 1000\n", ["/home/app"]),
+        ("RUN adduser --home /var/app app\nUSER app:app\n", ["/var/app"]),
+        ("USER 1000\n", []),
+        ('RUN useradd -m app\nENTRYPOINT ["gosu", "app"]\n', ["/home/app", "/root"]),
     ],
 )
-def test_the_home_folder_comes_from_the_image(scratch, locked, steps, home):
+def test_the_home_folder_comes_from_the_image(scratch, locked, steps, homes):
     scratch.write("Dockerfile", IMAGE.format(steps))
     scratch.code("open(os.path.expanduser('~/.cache/shop/a'), 'w')")
     service = locked()
-    assert f"{home}/.cache/shop" in service["tmpfs"] if home else "read_only" not in service
+    assert {*service["tmpfs"]} == {"/tmp", *(f"{each}/.cache/shop" for each in homes)}
+    assert service.get("read_only", False) == bool(homes)
 
 
 def test_a_file_that_the_image_leaves_out_is_in_no_mounts_way(scratch, locked):
