@@ -6,6 +6,7 @@ from collections.abc import Callable
 from fnmatch import translate
 from functools import cache
 from itertools import filterfalse
+from typing import Any
 
 _NPM_PACKAGE = re.compile(r"npm:((?:@[\w.-]+/)?\w[\w.-]*)(?:/[^?]*)?")
 _ASSET = re.compile(r"\.(?:s?css|less|svg|png|jpe?g|gif|webp|woff2?|json)$")
@@ -34,14 +35,25 @@ def unknown_node_package(module: str, knows: Knows) -> str | None:
     return None if _lists("node-packages")[0].match(match[1]) else match[1]
 
 
+def cloud_service_of(package: str) -> str | None:
+    """`aws:firehose` for `@aws-sdk/client-firehose`."""
+    clients = _tables()["node-packages"]["cloud-clients"].items()
+    return next((cloud + package[len(p) :] for p, cloud in clients if package.startswith(p)), None)
+
+
 @cache
-def _lists(table: str) -> tuple[re.Pattern[str], list[str]]:
-    """The packages that need no row, and the namespaces."""
+def _tables() -> dict[str, Any]:
     from importlib.resources import files
 
     import tomli
 
     text = files("portlint.rules.catalogue").joinpath("packages.toml").read_text("utf-8")
-    lists = tomli.loads(text).get(table, {})
+    return tomli.loads(text)
+
+
+@cache
+def _lists(table: str) -> tuple[re.Pattern[str], list[str]]:
+    """The packages that need no row, and the namespaces."""
+    lists = _tables()[table]
     names = [*lists.get("no-effects", ()), *lists.get("no-named-calls", ())]
     return re.compile("|".join(map(translate, names)) or "(?!)"), lists.get("namespaces", [])

@@ -14,6 +14,7 @@ from portlint.analysis.index.dependencies import Dependencies
 from portlint.analysis.index.program import File, Program, UnitId
 from portlint.api.bridge import Events, Models
 from portlint.api.data_files import DataFile
+from portlint.api.packages import cloud_service_of
 from portlint.configuration import described
 from portlint.driver import loading
 from portlint.driver.contents import Contents, matching
@@ -158,7 +159,12 @@ class Analysis:
         marked = self._reaching.marked(each for each in served if each.rule == _PACKAGE)
         deployed = sorted((uses[each] for each in marked if not each.dev), reverse=True)
         first = {(each.language, each.part): each for each in deployed}
-        return [each for each in served if each.rule != _PACKAGE], tuple(sorted(first.values()))
+        findings = [each for each in served if each.rule != _PACKAGE]
+        for use in {each.package: each for each in deployed}.values():
+            if service := cloud_service_of(use.package):
+                findings.append(Finding(use.site, "cloud", "cloud.service", service))
+        findings.sort(key=lambda each: each[:4])
+        return findings, tuple(sorted(first.values()))
 
 
 def _data_files(read: Callable[[str], bytes]) -> Callable[[str], list[DataFile]]:

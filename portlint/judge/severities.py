@@ -8,7 +8,7 @@ from portlint.model.spelling import did_you_mean
 from portlint.project import Override, Settings
 
 _RANK = {"off": 0, "note": 1, "warning": 2, "error": 3}
-_OPT_IN = {"env.library", "clock.local"}
+_OPT_IN = {"env.library", "clock.local", "cloud.service"}
 """Settings such as `"env.*" = "error"` are older than these rules, and must not turn them on."""
 
 

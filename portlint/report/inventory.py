@@ -20,9 +20,9 @@ _LONGEST_DEFAULT = 40
 # The rule that each kind's plain findings carry; any other rule is worth naming.
 _PLAIN_RULES = {
     *("env.static", "net.literal", "net.port", "fs.write", "program.run"),
-    *("clock.now", "random.call"),
+    *("cloud.service", "clock.now", "random.call"),
 }
-_SECTIONS = ("env", "hosts", "links", "ports", "writes", "programs", "clock", "random")
+_SECTIONS = ("env", "hosts", "cloud", "links", "ports", "writes", "programs", "clock", "random")
 _AMBIENT = ("clock", "random")
 
 

@@ -20,6 +20,8 @@ from .rows import Effects, Spec, listed
 
 _REMOTE = re.compile(r"(?!file:)[a-z][a-z0-9+]+://")
 """pandas and its like also write to object stores."""
+_SERVICE = r"([\w-]+?)(?:_v\d\w*)?(?![\w-])"
+"""A service's name, without an API version such as the `_v1` of `vision_v1`."""
 
 
 def find(call: Arguments, effects: Effects) -> Iterator[Found | Undecided]:
@@ -111,6 +113,16 @@ def _settings(address: Value, name: str) -> list[Text]:
     return [t.cut(*m.span(1)) for t in address.texts() for m in pattern.finditer(t.skeleton)]
 
 
+def _cloud(call: Arguments, spec: Spec) -> Iterator[Found]:
+    given = argument(call, spec)
+    names = [*(given.texts() if given else ()), *map(Text.of, constants(spec, given))]
+    if "after" in spec and isinstance(call, Call):
+        pattern = re.escape(spec["after"]) + _SERVICE
+        names += (Text.of(each.lower()) for each in re.findall(pattern, call.name))
+    for name in names:
+        yield Found("cloud", "cloud.service", formatted(spec, name).pattern, [name], reach=3)
+
+
 def _listens(call: Arguments, spec: Spec) -> Iterator[Found]:
     given = argument(call, spec)
     yield from listener(given) if given else ()
@@ -184,6 +196,7 @@ FINDERS: dict[str, Callable[[Arguments, Spec], Iterator[Found | Undecided]]] = {
     "env": _env,
     "family": _family,
     "connects": _connects,
+    "cloud": _cloud,
     "listens": _listens,
     "binds": _binds,
     "runs": _runs,

@@ -97,7 +97,7 @@ def _matches(name: str, patterns: Iterable[str]) -> bool:
 
 
 def _packages(row: Row) -> list[str]:
-    return [name.partition(".")[0] for name in row.of]
+    return [name.removeprefix("npm:").partition(".")[0] for name in row.of]
 
 
 def _needed(row: Row) -> list[int | str]:

@@ -20,6 +20,7 @@ _SOURCE |= {"format": str}
 _EFFECTS: dict[str, Mapping[str, Any]] = {
     "env": _SOURCE | {"fallback": dict, "required": bool, "returned": bool, "connects": bool},
     "connects": _SOURCE | {"url": bool, "setting": _NAMES, "base": dict, "strip": str},
+    "cloud": _SOURCE | {"after": str},
     "listens": _SOURCE,
     "binds": _SOURCE,
     "runs": _SOURCE | {"sought": bool},
@@ -42,8 +43,8 @@ _GROUP |= {"include": (str, dict, list)}
 _CALL = _GROUP | dict.fromkeys(("name", "method", "of", "except"), _NAMES) | _EXAMPLE
 _SETTING = _GROUP | dict.fromkeys(("name", "entry", "used_by"), _NAMES)
 _SETTING |= {"each": bool, "example": str}
-_NEEDS_A_SOURCE = ("env", "connects", "listens", "binds", "runs", "writes", "returns")
-_SOURCES = {"position", "keyword", "value", "object"}
+_NEEDS_A_SOURCE = ("env", "connects", "cloud", "listens", "binds", "runs", "writes", "returns")
+_SOURCES = {"position", "keyword", "value", "object", "after"}
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _NAME = re.compile(r"(?:[\w$@#:/*-]+(?:\(\))*(?:\.|$))+(?<!\.)")
 _FAMILY = re.compile(r"[\w*]*[^\W_][\w*]*", re.ASCII)

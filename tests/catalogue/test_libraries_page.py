@@ -28,7 +28,7 @@ MODULES = {
     "fs.path_objects": "Writes through path objects",
     "fs.temporary": "Temporary files",
 }
-EFFECTS = ("env", "connects", "listens", "runs", "writes", "clock", "random", "returns")
+EFFECTS = ("env", "connects", "cloud", "listens", "runs", "writes", "clock", "random", "returns")
 INTRODUCTION = """\
 # Libraries
 

@@ -32,7 +32,7 @@ OPTIONS = {
     "server": "stdio",
 }
 RULES = """
-    clock.direct clock.local clock.monotonic clock.now comment.invalid comment.unused
+    clock.direct clock.local clock.monotonic clock.now cloud.service comment.invalid comment.unused
     contract.broad contract.dev contract.redundant contract.unused deploy.build-time deploy.data
     deploy.download deploy.listen deploy.missing deploy.not-copied deploy.permission
     deploy.program deploy.read-only deploy.undeclared deploy.undocumented deploy.unpassed
