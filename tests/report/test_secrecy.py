@@ -57,7 +57,7 @@ def test_a_password_in_a_default_may_hold_spaces_and_quotes(password):
 SECRET_NAMES = """
     API_KEYS API_KEY2 OPENAI_API_KEY_2 ACCESS_TOKENS DB_PASSWORD2 SECRET_KEY_FALLBACKS DB_PW
     STRIPE_KEY_LIVE CLIENT_SECRETS AWS_CREDS DBPASS PGPASSWORD privateKey AUTH_HEADER S3KEY
-    ALLOW_TOKEN API_KEY_HEADER TOKEN_TTL"""
+    ALLOW_TOKEN API_KEY_HEADER TOKEN_TTL TOKEN_RATE"""
 
 
 @pytest.mark.parametrize("name", SECRET_NAMES.split())
@@ -73,6 +73,7 @@ def test_a_secret_name_hides_its_default(name):
         ("AUTH_GATEWAY_USER_HEADER", "X-User"),
         ("API_KEY_HEADER_NAME", "Authorization"),
         ("ACCESS_TOKEN_EXPIRE_MINUTES", "30"),
+        ("TOKEN_THROTTLE_RATE", "60/min"),
         ("MAX_OUTPUT_TOKENS", "4000"),
         ("TOKENIZER", "plain"),
         ("KEYBOARD", "us"),

@@ -33,6 +33,7 @@ _SETTINGS = [
             r"|SECONDS|MINUTES|HOURS|DAYS) $",
             r"[\d.]{0,10}[smhd]?",
         ),
+        (r" RATE $", r"[\d.]{0,10}(?:/[a-z]{1,6})?"),
     ]
 ]
 _CONNECTION = re.compile(
