@@ -39,6 +39,8 @@ class Files(NamedTuple):
     """Deployment files, configuration, scripts and code, scanned or not."""
     browser: tuple[str, ...] = ()
     """The part of `reserve` that is JavaScript beside Python, and is taken for a browser's."""
+    skipped: tuple[str, ...] = ()
+    """The files that `remarks` are about."""
 
     @property
     def has_projects(self) -> bool:
@@ -60,7 +62,6 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
         tree, base, _with_scripts(tree, base, walk.candidates + packages.candidates)
     )
     chosen = [each for each in sources if each.language in (settings.languages or [each.language])]
-    left_out = sum(not each.reserve for each in sources) - sum(not each.reserve for each in chosen)
     browser = set() if settings.languages else _browser_code(tree, base, chosen)
     bundles = _bundles(tree, base, [each for each in chosen if each.path not in browser], settings)
     aside = browser | bundles
@@ -68,6 +69,8 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
     reserve = tuple(sorted(each.path for each in chosen if each.reserve))
     vendored = sorted(name for name in walk.vendored if any(p.startswith(name) for p in reserve))
     paths = {each.path for each in chosen if not each.reserve}
+    other_language = {each.path for each in sources if not each.reserve} - paths - aside
+    copied = (path for path in reserve if path.startswith(tuple(vendored)))
     absent = {path for path in paths if tree.is_left_out(join(base, path))}
     return Files(
         paths=tuple(sorted(paths - absent)),
@@ -75,13 +78,14 @@ def find_files(tree: Tree, folder: Path, settings: Settings, split_nested: bool 
         nested=tuple(sorted(walk.nested)),
         unlistable=tuple(sorted({*walk.unlistable, *(_gap(tree, base, each) for each in absent)})),
         remarks=(
-            *_remarks(tree, walk, settings, left_out, vendored, sorted(bundles)),
+            *_remarks(tree, walk, settings, len(other_language), vendored, sorted(bundles)),
             *dict.fromkeys(packages.remarks),
         ),
         absent_projects=tuple(sorted(walk.absent_projects)),
         is_guessed=walk.guessed_ignores,
         others=tuple(sorted({*walk.others, *(each.path for each in walk.candidates)})),
         browser=tuple(sorted(browser)),
+        skipped=tuple(sorted({*bundles, *other_language, *copied, *walk.notebooks})),
     )
 
 

@@ -72,6 +72,12 @@ JSON_KEYS = """
     env hosts writes clock random entries values sites unused suppressions file line column
     end_line end_column kind rule value trace note project why help required default injected
     dev unresolved type choices description required_if"""
+DIFF_KEYS = {
+    "version": "version complete size changes remarks deployment unread",
+    "verdict": "kind value verdict sites detail project variable direct_calls",
+    "secret": "type defaults required required_if secret",
+}
+"""The keys of each object in order, by a key that only this object has."""
 MANUAL = "".join(map(read, PAGES))
 
 
@@ -115,3 +121,13 @@ def test_json_keys(scratch):
         json.loads(scratch.run(command, "--format", "json").out, object_hook=keys.update)
     assert keys == {*JSON_KEYS.split()}
     assert undocumented(keys, "`{}`") == []
+
+
+def test_json_keys_of_diff(scratch):
+    scratch.code(name="../base/app.py")
+    scratch.code('os.getenv("A")')
+    objects = []
+    json.loads(scratch.run("diff", "../base", "--format", "json").out, object_hook=objects.append)
+    found = {key: " ".join(each) for each in objects for key in DIFF_KEYS if key in each}
+    assert found == DIFF_KEYS
+    assert undocumented(" ".join(DIFF_KEYS.values()).split(), '[`"]{}[`"]') == []

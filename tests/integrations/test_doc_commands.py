@@ -25,7 +25,7 @@ COMMAND_BLOCKS = {
     "docs/export.md": 2,
     "docs/guide.md": 3,
     "docs/output.md": 1,
-    "docs/reviewing.md": 6,
+    "docs/reviewing.md": 7,
     "docs/runtime.md": 3,
     "docs/triage.md": 5,
 }
@@ -218,6 +218,18 @@ def test_gates(scratch):
     assert_session(snippets("docs/triage.md", "console")[1])
 
 
+def test_reviewing_for_a_deployment(scratch):
+    scratch.git("init", "-b", "main")
+    old = "import boto3", 'boto3.client("s3")'
+    scratch.code(*old)
+    scratch.run("init")
+    scratch.commit()
+    new = 'int(os.getenv("BATCH_SIZE", "500"))', 'os.environ["SIGNING_KEY"]'
+    scratch.code(*old, 'boto3.client("firehose")', *new)
+    scratch.run("update")
+    assert_session(snippets("docs/reviewing.md", "console")[0])
+
+
 def test_reviewing(scratch):
     scratch.git("init", "-b", "main")
     scratch.code('os.getenv("MODE")', 'os.getenv("OLD")')
@@ -225,7 +237,7 @@ def test_reviewing(scratch):
     scratch.commit()
     scratch.code('os.getenv("MODE")')
     scratch.contract(env=["MODE", "OLD"])
-    assert_session(*snippets("docs/reviewing.md", "console"))
+    assert_session(snippets("docs/reviewing.md", "console")[1])
 
     [sketch] = snippets("docs/reviewing.md", "jsonc")
     shown = json.loads(re.sub(r"/\*.*?\*/|//.*", "", sketch))

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from portlint.commands.check.pairing import unpaired
+from portlint.commands.confine.needs import Variable
 from portlint.commands.diff.records import Change
 from portlint.commands.diff.version import Version
+from portlint.commands.diff.wording import listed_defaults, requirement
 from portlint.contract import POLICY_KINDS, uses
 from portlint.model.records import Finding
-from portlint.model.spelling import first_few
-
-_LONGEST_DEFAULT = 40
 
 _Notes = Iterator[tuple[str, list[Finding]]]
 
@@ -26,7 +25,7 @@ def changed_terms(
             [("a new direct call", unpaired(before.project, old, after.project, direct)[1])]
         )
     elif kind == "env" and not after.contract.env.is_vague(value):
-        notes = _of_variable(old, new)
+        notes = _of_variable(old, new, *(v.variables(dev=True).get(value) for v in (before, after)))
     else:
         notes = _of_host(old, new)
     for detail, found in notes:
@@ -34,18 +33,24 @@ def changed_terms(
             yield Change("changed", kind, value, detail, after.places(each.site for each in found))
 
 
-def _of_variable(old: list[Finding], new: list[Finding]) -> _Notes:
+def _of_variable(
+    old: list[Finding], new: list[Finding], before: Variable | None, after: Variable | None
+) -> _Notes:
     was, now = _defaults(old), _defaults(new)
     if not any(each.required for each in old) and any(each.required for each in new):
-        lost = f"; its default was {_listed(was)}" if was - {"*"} and not now else ""
+        lost = f"; its default was {listed_defaults(was)}" if was - {"*"} and not now else ""
         yield f"now required{lost}", [each for each in new if each.required]
+    elif before and after and after.required > before.required:
+        yield "now required, as its entry says", new
+    elif before and after and not before.required and {*after.required_if} - {*before.required_if}:
+        yield f"now {requirement(after)}", [each for each in new if each.required_if]
     elif was and not now and not any(each.default is None for each in old):
-        yield f"its default was {_listed(was)}, and now it has none", new
+        yield f"its default was {listed_defaults(was)}, and now it has none", new
     # `*` may be any default, so it differs from none of them.
     if "*" not in was and (added := now - was - {"*"}):
-        earlier = f"was {_listed(was)}" if was else "it had none"
+        earlier = f"was {listed_defaults(was)}" if was else "it had none"
         found = [each for each in new if each.default in added]
-        yield f"its default is now {_listed(now)}; {earlier}", found
+        yield f"its default is now {listed_defaults(now)}; {earlier}", found
 
 
 def _of_host(old: list[Finding], new: list[Finding]) -> _Notes:
@@ -60,13 +65,3 @@ def _of_host(old: list[Finding], new: list[Finding]) -> _Notes:
 
 def _defaults(findings: list[Finding]) -> set[str]:
     return {each.default for each in findings if each.default is not None}
-
-
-def _listed(defaults: set[str]) -> str:
-    return first_few(map(_shown, sorted(defaults)), 2)
-
-
-def _shown(default: str) -> str:
-    if default == "*":
-        return "one that is not shown"
-    return f'`"{default[:_LONGEST_DEFAULT]}{"..." * (len(default) > _LONGEST_DEFAULT)}"`'

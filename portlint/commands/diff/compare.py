@@ -9,23 +9,28 @@ from portlint.commands.check.checker import (
     read_contract,
     require_source,
 )
-from portlint.commands.check.remarks import left_out
 from portlint.commands.check.reports import exit_status
 from portlint.commands.check.request import Request
 from portlint.commands.check.secrets import Marks
 from portlint.commands.check.targets import find_project
 from portlint.commands.diff.base import find_base, refuse_two_revisions
-from portlint.commands.diff.entries import changed_entries, pruned_entries
-from portlint.commands.diff.objections import objections
+from portlint.commands.diff.deployment import instructions
+from portlint.commands.diff.entries import changed_entries
+from portlint.commands.diff.objections import fresh_problems, objections
+from portlint.commands.diff.policies import narrowed_policies
 from portlint.commands.diff.projects import Pair, pair_projects
-from portlint.commands.diff.records import VERDICTS, Change, Review
+from portlint.commands.diff.records import VERDICTS, Change, Remark, Review
+from portlint.commands.diff.remarks import differing, not_read, remarks
 from portlint.commands.diff.silences import silences
 from portlint.commands.diff.sizes import changed_lines, total_sizes
 from portlint.commands.diff.uses import changed_uses
 from portlint.commands.diff.version import Version
+from portlint.commands.diff.wording import described
+from portlint.contract import uses
 from portlint.judge import Severities, require_known
 from portlint.model.errors import PortlintError
 from portlint.model.records import KINDS
+from portlint.model.results import Diagnostic
 from portlint.model.spelling import counted
 from portlint.project import relative
 from portlint.project.files import absent_remarks
@@ -40,31 +45,43 @@ def compare(request: Request, base_name: str | None) -> Review:
     root = find_project(request)
     base = find_base(root, base_name)
     pairs = pair_projects(base, root)
-    versions, remarks = [], []
+    versions, all_remarks = [], list[Remark]()
+    changes, deployment, unread = list[Change](), list[str](), list[str]()
     for pair in pairs:
-        notes = list(pair.remarks)
-        if pair.after.contract or pair.before.contract or len(pairs) == 1:
-            versions.append(_examine(pair, request, notes))
-            notes += _remarks(*versions[-1])
-        elif files := pair.after.files.paths:
-            notes.append(f"{counted(len(files), 'file')} under no contract, and not compared")
-        else:
-            notes += absent_remarks(pair.after.files.absent_projects)
+        notes = list(map(Remark, pair.remarks))
         where = f"`{relative(pair.after.folder, '.')}`: " if pairs[1:] else ""
-        remarks += [where + note for note in notes]
+        if pair.after.contract or pair.before.contract or len(pairs) == 1:
+            before, after = _examine(pair, request, notes)
+            versions.append((before, after))
+            files = differing(pair.before, pair.after, not_read(before) | not_read(after))
+            notes += remarks(before, after, files)
+            problems = fresh_problems(before, after)
+            changes += _changes(before, after, problems)
+            deployment += (where + text for text in instructions(before, after, problems))
+        else:
+            paths = pair.after.files.paths
+            files = differing(pair.before, pair.after, {*pair.before.files.paths, *paths})
+            if paths:
+                text = f"{counted(len(paths), 'file')} under no contract, and not compared"
+                notes.append(Remark(text, is_standing=not files))
+            notes += map(Remark, absent_remarks(pair.after.files.absent_projects))
+        unread += (relative(pair.after.folder / file, ".") for file in files)
+        all_remarks += (note._replace(text=where + note.text) for note in notes)
     earlier, later = zip(*versions, strict=True)
     old, new = total_sizes(earlier), total_sizes(later)
     return Review(
         base=base.label,
         sizes={kind: (old[kind], new[kind]) for kind in KINDS},
         lines=changed_lines(versions),
-        changes=tuple(sorted((c for pair in versions for c in _changes(*pair)), key=_order)),
-        remarks=tuple(remarks),
+        changes=tuple(sorted(changes, key=_order)),
+        remarks=tuple(all_remarks),
         is_complete=all(exit_status(each.verdict.diagnostics, "error") < 2 for each in later),
+        deployment=tuple(dict.fromkeys(deployment)),
+        unread=tuple(unread),
     )
 
 
-def _examine(pair: Pair, request: Request, notes: list[str]) -> tuple[Version, Version]:
+def _examine(pair: Pair, request: Request, notes: list[Remark]) -> tuple[Version, Version]:
     before, after = pair.before, pair.after
     if not (before.files.paths or after.files.has_projects):
         require_source(after)
@@ -78,7 +95,7 @@ def _examine(pair: Pair, request: Request, notes: list[str]) -> tuple[Version, V
         old_contract = read_contract(before)
     except PortlintError as error:  # the change may be what repairs it
         old_contract = empty_contract(before)
-        notes.append(f"the base's contract counts as empty: {error}")
+        notes.append(Remark(f"the base's contract counts as empty: {error}"))
     marks = Marks(old_contract, new_contract)  # a mark on either side hides the default on both
     return (
         Version("before", earlier, old_contract, after.settings, marks, request.options),
@@ -86,7 +103,7 @@ def _examine(pair: Pair, request: Request, notes: list[str]) -> tuple[Version, V
     )
 
 
-def _changes(before: Version, after: Version) -> Iterator[Change]:
+def _changes(before: Version, after: Version, problems: list[Diagnostic]) -> Iterator[Change]:
     hidden = list(silences(before, after))
     spoken_for = {(each.kind, each.value, place) for each in hidden for place in each.places}
     changes = list(hidden)
@@ -97,35 +114,22 @@ def _changes(before: Version, after: Version) -> Iterator[Change]:
             changes.append(change)
         elif places:
             changes.append(change._replace(places=tuple(places)))
-    changes += list(objections(before, after, changes))
-    return (change._replace(project=after.project.folder) for change in changes)
+    changes += list(narrowed_policies(before, after, changes))
+    changes += list(objections(after, problems, changes))
+    return _with_variables(changes, before, after)
+
+
+def _with_variables(changes: list[Change], before: Version, after: Version) -> Iterator[Change]:
+    old, new = ({each.value for each in uses(v.assumptions, "env")} for v in (before, after))
+    for change in changes:
+        is_read = change.kind == "env" and change.value in new
+        variable = after.variables(dev=True).get(change.value) if is_read else None
+        if variable and change.value not in old:  # It gets its own row, even under a wildcard.
+            detail = "; ".join(filter(None, (described(variable), change.detail)))
+            change = change._replace(detail=detail, entry="")
+        yield change._replace(project=after.project.folder, variable=variable)
 
 
 def _order(change: Change) -> tuple[object, ...]:
     rank = KINDS.index(change.kind) if change.kind in KINDS else len(KINDS)
-    return list(VERDICTS).index(change.verdict), change.project, rank, change
-
-
-def _remarks(before: Version, after: Version) -> Iterator[str]:
-    for version, name in ((before, "the base"), (after, "the working tree")):
-        if version.project.contract is None:
-            yield f"{name} has no contract, which counts as an empty one"
-        if not version.inventory.files:
-            yield f"{name} has no source to scan"
-        for site, reason in version.inventory.unreadable:
-            yield f"`{site.file}` could not be read in {name}, so its uses are unknown: {reason}"
-    if pruned := list(pruned_entries(before, after)):
-        names = ", ".join(f"`{name}`" for name in pruned)
-        yield f"dropped from the contract, and unused before: {names}"
-    old, new = ({each.package for each in v.inventory.packages} for v in (before, after))
-    if new - old and after.contract.unresolved is None:
-        names = ", ".join(f"`{name}`" for name in sorted(new - old))
-        yield f"newly imported, and nothing is known of their hosts, variables or paths: {names}"
-    old_plugins, new_plugins = (
-        {p.name for p in v.project.settings.plugins} for v in (before, after)
-    )
-    for name in sorted(old_plugins - new_plugins):
-        yield f"the plug-in `{name}` was dropped: what it found is missing from both sides"
-    if after.project.isolated:
-        yield "--isolated ignored settings, plug-ins, directives and `external` marks on both sides"
-    yield from left_out(after.project, after.inventory)
+    return list(VERDICTS).index(change.verdict), change.project, rank, change[:5]

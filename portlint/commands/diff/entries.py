@@ -1,12 +1,13 @@
-"""The verdicts on the contract's own entries: padded and widened."""
+"""The verdicts on the contract's own entries: narrowed, padded and widened."""
 
 from collections.abc import Iterator
 
 from portlint.commands.diff.records import Change, Verdict
 from portlint.commands.diff.version import Version
-from portlint.contract import GRAMMARS, POLICY_KINDS, Entries, Entry, uses
+from portlint.contract import GRAMMARS, PACKAGES, POLICY_KINDS, Entries, Entry, uses
+from portlint.contract.model import UNRESOLVED
 from portlint.contract.usage import unread_files
-from portlint.model.spelling import first_few
+from portlint.model.spelling import counted, first_few
 
 
 def changed_entries(before: Version, after: Version) -> Iterator[Change]:
@@ -16,15 +17,19 @@ def changed_entries(before: Version, after: Version) -> Iterator[Change]:
         unused = set() if unread_files(after.inventory) else set(after.unused(kind))
         for entry in _added(old, new):
             if narrower := _narrower(entry, old):
-                yield _change("widened", kind, entry, narrower, after)
+                yield _change("widened", kind, entry, f"was {narrower}", after)
             elif new.is_vague(entry.value):
                 yield _change("padded", kind, entry, "too broad to cover anything", after)
             elif entry in unused and not entry.external:
                 yield _change("padded", kind, entry, "", after)
-        yield from _unmarked(kind, old, new, after)
+        for entry in _added(new, old):
+            if narrower := _narrower(entry, new):
+                yield _change("narrowed", kind, entry, f"now only {narrower}", before)
+        yield from _changed_marks(kind, old, new, after)
     for kind in POLICY_KINDS:
         yield from _changed_mode(kind, before, after)
         yield from _changed_providers(kind, before, after)
+    yield from _changed_acceptance(before, after)
 
 
 def pruned_entries(before: Version, after: Version) -> Iterator[str]:
@@ -40,18 +45,44 @@ def _added(old: Entries, new: Entries) -> list[Entry]:
     return list({entry.value: entry for entry in new if entry.value not in known}.values())
 
 
-def _narrower(entry: Entry, old: Entries) -> str:
-    """What an entry grew from, if it did."""
-    labels = [f"`{each.label}`" for each in old if old.grammar.covers(entry.value, each.value)]
-    return f"was {first_few(labels)}" if labels and not old.covers(entry.value) else ""
+def _narrower(entry: Entry, others: Entries) -> str:
+    """The other version's entries that this one is wider than, unless it is covered there too."""
+    labels = [f"`{e.label}`" for e in others if others.grammar.covers(entry.value, e.value)]
+    return "" if others.covers(entry.value) else first_few(labels)
 
 
-def _unmarked(kind: str, old: Entries, new: Entries, after: Version) -> Iterator[Change]:
-    """Exports leave out an entry with one of these marks, so dropping the mark grants it."""
-    marked = {e.value: "link" if e.link else "dev" for e in old if e.link or e.dev}
+def _changed_marks(kind: str, old: Entries, new: Entries, after: Version) -> Iterator[Change]:
+    """Exports leave out an entry that is marked `link` or `dev`, so dropping the mark grants it."""
+    marks = {entry.value: _mark(entry) for entry in old}
     for entry in new:
-        if entry.value in marked and not (entry.link or entry.dev):
-            yield _change("widened", kind, entry, f"was marked `{marked[entry.value]}`", after)
+        was, now = marks.get(entry.value), _mark(entry)
+        if was and not now:
+            yield _change("widened", kind, entry, f"was marked `{was}`", after)
+        elif was == "" and now:
+            yield _change("narrowed", kind, entry, f"now marked `{now}`", after)
+
+
+def _mark(entry: Entry) -> str:
+    return "link" if entry.link else "dev" if entry.dev else ""
+
+
+def _changed_acceptance(before: Version, after: Version) -> Iterator[Change]:
+    """A blind spot that is newly accepted is `silenced`, at its place in the code."""
+    old, new = before.contract.unresolved, after.contract.unresolved
+    if old is not None and new is None and after.project.contract:
+        places = after.places([after.contract.document.site(0, 0)])
+        yield Change("widened", "contract", UNRESOLVED, "dropped: any blind spot passes", places)
+    if old is None or new is None:
+        return
+    for key in (key for key in old if key[0] == PACKAGES and key not in new):
+        detail = "no longer accepted as an unknown package"
+        yield Change("narrowed", *key, detail, before.places([old[key].site]))
+    for kind in GRAMMARS:
+        was, now = ({k: e.number for k, e in side.items() if k[0] == kind} for side in (old, new))
+        if (fewer := sum(was.values()) - sum(now.values())) > 0:
+            places = before.places(old[key].site for key in was if was[key] > now.get(key, 0))
+            detail = f"accepts {counted(fewer, 'blind spot')} fewer"
+            yield Change("narrowed", kind, "*", detail, places)
 
 
 def _changed_mode(kind: str, before: Version, after: Version) -> Iterator[Change]:
@@ -74,7 +105,7 @@ def _changed_providers(kind: str, before: Version, after: Version) -> Iterator[C
     unused = new.unused(f"./{each.site.file}" for each in uses(after.assumptions, kind))
     for entry in _added(old or Entries(new.grammar), new):
         if old and (narrower := _narrower(entry, old)):
-            yield _change("widened", kind, entry, f"a provider that {narrower}", after)
+            yield _change("widened", kind, entry, f"a provider that was {narrower}", after)
         elif entry in unused and not (entry.external or unread_files(after.inventory)):
             yield _change("padded", kind, entry, "a provider", after)
         # With no more providers than before, one of them was only renamed.
@@ -82,5 +113,5 @@ def _changed_providers(kind: str, before: Version, after: Version) -> Iterator[C
             yield _change("widened", kind, entry, "one more provider", after)
 
 
-def _change(verdict: Verdict, kind: str, entry: Entry, detail: str, after: Version) -> Change:
-    return Change(verdict, kind, entry.label, detail, after.places([entry.site]))
+def _change(verdict: Verdict, kind: str, entry: Entry, detail: str, side: Version) -> Change:
+    return Change(verdict, kind, entry.label, detail, side.places([entry.site]))

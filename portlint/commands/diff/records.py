@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from portlint.commands.confine.needs import Variable
 from portlint.model.results import Size
 
 Verdict = Literal[
     "removed",
+    "narrowed",
     "unresolved",
     "introduced",
     "changed",
@@ -20,14 +22,15 @@ Verdict = Literal[
 
 VERDICTS: Mapping[Verdict, str] = {
     "removed": "the code no longer makes the assumption",
+    "narrowed": "a tighter entry or mode, or fewer direct clock or random calls",
     "unresolved": "the use is still there, and its value is no longer known",
-    "introduced": "a new use, with an entry",
+    "introduced": "a new use that the contract allows",
     "changed": "an assumption that is now made on other terms",
     "declared": "an old use that only gained an entry",
     "undeclared": "a use with no entry",
     "padded": "a new entry that nothing uses",
     "widened": "an entry that now covers more",
-    "silenced": "still there, but hidden from the check",
+    "silenced": "newly accepted, or hidden from the check",
 }
 
 
@@ -50,6 +53,10 @@ class Change(NamedTuple):
     project: Path = Path()
     entry: str = ""
     """The entry that it falls under, or would. People get one row for each."""
+    variable: Variable | None = None
+    """For a variable that the working tree reads, what is known of it."""
+    direct_calls: tuple[int, int] | None = None
+    """Where there are fewer direct clock or random calls, how many before and after."""
 
 
 class Lines(NamedTuple):
@@ -59,6 +66,12 @@ class Lines(NamedTuple):
     removed: int
 
 
+class Remark(NamedTuple):
+    text: str
+    is_standing: bool = False
+    """It is as true of the base, so only JSON repeats it."""
+
+
 class Review(NamedTuple):
     base: str
     """How the reader knows the earlier version."""
@@ -66,6 +79,10 @@ class Review(NamedTuple):
     """Before and after, by kind, summed over the projects."""
     lines: Lines
     changes: tuple[Change, ...]
-    remarks: tuple[str, ...]
+    remarks: tuple[Remark, ...]
     is_complete: bool
     """False if part of the working tree could not be read."""
+    deployment: tuple[str, ...]
+    """What must change where the service is deployed, one instruction each."""
+    unread: tuple[str, ...]
+    """The files that were not read in full, and are not known to be the same on both sides."""

@@ -60,7 +60,8 @@ def _position(finding: Finding) -> tuple[object, ...]:
 def _by_acceptance(before: Version, after: Version) -> _Hidden:
     old, new = _accepted(before), _accepted(after)
     for spot in unpaired(before.project, old, after.project, new)[1]:
-        yield from ((each, "accepted under `unresolved`") for each in new[spot])
+        what = "a package whose needs are not known" if spot.kind == PACKAGES else "a blind spot"
+        yield from ((each, f"{what}, accepted under `unresolved`") for each in new[spot])
 
 
 def _accepted(version: Version) -> dict[Finding, Sequence[Finding | Diagnostic]]:

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from portlint.commands.diff.records import VERDICTS, Change, Review
-from portlint.commands.diff.wording import rows, scope, size_table, tally, whereabouts
+from portlint.commands.diff.wording import (
+    is_eventful,
+    notes,
+    rows,
+    scope,
+    size_table,
+    tally,
+    whereabouts,
+)
 from portlint.report.safe import printable, without_ci_commands
 
 WIDTH = 100
@@ -19,6 +27,15 @@ def render(review: Review, width: int = WIDTH) -> str:
 
 
 def _lines(review: Review, width: int) -> Iterator[str]:
+    if is_eventful(review):
+        yield from _details(review, width)
+    else:
+        yield printable(f"{tally(review)} {scope(review)}")
+    for note in notes(review):
+        yield from _wrap(note, width, "  - ", "    ")
+
+
+def _details(review: Review, width: int) -> Iterator[str]:
     yield from (*_wrap(scope(review), width, "", ""), "")
     table = size_table(review, "->")
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
@@ -32,8 +49,6 @@ def _lines(review: Review, width: int) -> Iterator[str]:
         for change in changes:
             yield from _row(change, column, width)
     yield from ("", *_wrap(tally(review), width, "", ""))
-    for remark in review.remarks:
-        yield from _wrap(remark, width, "  - ", "    ")
 
 
 def _row(change: Change, column: int, width: int) -> Iterator[str]:

@@ -12,7 +12,7 @@ from portlint.commands.diff.version import Version
 from portlint.contract import GRAMMARS, POLICY_KINDS, uses
 from portlint.model.records import Finding
 from portlint.model.spelling import first_few
-from portlint.project.partial import REASONS
+from portlint.report.wording import CAUSES
 
 # These have no value that an entry could name, so the value alone would puzzle the reader.
 _DESCRIPTIONS = {
@@ -22,6 +22,7 @@ _DESCRIPTIONS = {
     "net.mention": "a mention in prose",
     "fs.machine-path": "a path on one person's machine",
 }
+_NEED_NO_ENTRY = ("cloud", "programs")
 
 
 class _Use(NamedTuple):
@@ -39,24 +40,21 @@ def changed_uses(before: Version, after: Version) -> Iterator[Change]:
     fates = Fates(
         before.project, before.assumptions, after.project, after.assumptions, after.inventory.files
     )
-    unread = {each.site.file for each in after.inventory.unreadable}
-    # A file that would not parse may have been repaired. What git left out says nothing at all.
-    unseen = {each.site.file for each in before.inventory.unreadable if each.reason in REASONS}
     for use, (gone, came) in steps.items():
         injected, direct = use._replace(injected=True), use._replace(injected=False)
-        if gone and not any(_rests_on(each, unread) for each in gone):
+        if gone and not any(map(after.could_not_read, gone)):
             if not use.injected and new[injected]:
                 yield _change("removed", before, gone, "now only injected")
             # Calling it directly is no deletion, and a link that had no entry was no assumption.
             elif not (use.injected and new[direct]) and not _is_idle_link(gone, before):
                 yield from _departure(gone, fates, before, after, _doubt(use, unknowns, after))
-        came = [each for each in came if not _rests_on(each, unseen)]
+        came = [each for each in came if not before.could_not_see(each)]
         is_upgrade = use.injected and old[direct] and came and after.entries_for(came[0])
         if came and not is_upgrade and not _is_idle_link(came, after):
             yield _arrival(came, before, after)
         elif not came and old[use] and new[use]:
             yield from _redeclared(old[use], new[use], before, after)
-            seen = [each for each in new[use] if not _rests_on(each, unseen)]
+            seen = [each for each in new[use] if not before.could_not_see(each)]
             yield from changed_terms(before, old[use], after, seen) if seen else ()
 
 
@@ -69,6 +67,8 @@ def _by_use(version: Version, other: Version) -> defaultdict[_Use, list[Finding]
 
 
 def _matters(finding: Finding, version: Version) -> bool:
+    if finding.kind in _NEED_NO_ENTRY:  # Their rules are off, so that `check` does not list them.
+        return True
     if finding.kind in ("env", "hosts"):
         name = finding.value.removeprefix("${").removesuffix("}")
         is_variable = finding.kind == "env" or name != finding.value
@@ -84,16 +84,12 @@ def _step(
     """The findings that went, and those that came."""
     if not (old and new):
         return old, new
-    if use.kind in GRAMMARS and before.contract.entries(use.kind).is_vague(use.value):
+    is_vague = use.kind in GRAMMARS and before.contract.entries(use.kind).is_vague(use.value)
+    if is_vague or (use.kind == "cloud" and "*" in use.value):
         # Each unknown value may be a different one, so one more is a new use. One fewer proves
         # nothing: the calls may have been gathered into a helper.
         return [], unpaired(before.project, old, after.project, new)[1]
     return [], []
-
-
-def _rests_on(finding: Finding, unread: set[str]) -> bool:
-    files = (finding.site.file, *(step.site.file for step in finding.trace))
-    return any(f"{file}/".startswith(f"{name}/") for file in files for name in unread)
 
 
 def _is_idle_link(findings: list[Finding], version: Version) -> bool:
@@ -156,8 +152,10 @@ def _doubt(use: _Use, unknowns: Iterable[Finding], after: Version) -> str:
 
 
 def _arrival(came: list[Finding], before: Version, after: Version) -> Change:
+    if came[0].kind in _NEED_NO_ENTRY:
+        return _change("introduced", after, came)
     if bare := _without_entry(came, after):
-        return _change("undeclared", after, bare)
+        return _change("undeclared", after, bare, _why_unknown(bare, after))
     example = next(each for each in came if after.entries_for(each))
     entries = after.entries_for(example)
     # An `assume` comment that names an old unknown brings no new use.
@@ -167,6 +165,16 @@ def _arrival(came: list[Finding], before: Version, after: Version) -> Change:
     if kept := [entry for entry in entries if entry in before.entries_for(example)]:
         return _change("introduced", after, came, f"under the existing entry `{kept[0][1]}`")
     return _change("introduced", after, came, _under(example, after))
+
+
+def _why_unknown(findings: list[Finding], version: Version) -> str:
+    causes = sorted({each.cause for each in findings if each.cause})
+    notes = (
+        f"`{place.file}:{place.line}`: {CAUSES[cause.kind]}"
+        for cause in causes
+        for place in version.places([cause.site])
+    )
+    return first_few(dict.fromkeys(notes), 2)
 
 
 def _redeclared(
@@ -196,6 +204,7 @@ def _under(finding: Finding, version: Version) -> str:
 def _change(verdict: Verdict, version: Version, found: Sequence[Finding], *notes: str) -> Change:
     first = next(iter(uses(found, found[0].kind)), found[0])
     what = "an injection point" if first.injected else _DESCRIPTIONS.get(first.rule, "")
-    detail = "; ".join(filter(None, (what, *notes)))
+    scope = "only in `dev` code" * all(each.dev for each in found)
+    detail = "; ".join(filter(None, (what, *notes, scope)))
     places = version.places(each.site for each in found)
     return Change(verdict, first.kind, first.value, detail, places, entry=version.row_for(first))

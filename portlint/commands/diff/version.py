@@ -1,11 +1,13 @@
 """One side of a comparison, analysed and judged."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Collection, Iterable
+from functools import cache, cached_property
 from typing import Literal
 
 from portlint.commands.check.checker import Checker
 from portlint.commands.check.secrets import Marks
+from portlint.commands.confine.gather import gather
+from portlint.commands.confine.needs import Variable
 from portlint.commands.diff.projects import without_folders
 from portlint.commands.diff.records import Place
 from portlint.contract import (
@@ -20,8 +22,10 @@ from portlint.contract import (
 )
 from portlint.contract.propose import fewest_entries
 from portlint.driver.request import Options
+from portlint.model.deployment import is_within
 from portlint.model.records import Finding, Site
 from portlint.project import Settings, relative
+from portlint.project.partial import REASONS
 
 
 class Version:
@@ -42,6 +46,7 @@ class Version:
         self.inventory = marks.conceal(checker.inventory(options))
         self.verdict = checker.judge(self.inventory, contract)
         self.out_of_sight = self._seen_only_under(other_settings, options)
+        self.variables = cache(self._variables)
 
     @cached_property
     def assumptions(self) -> list[Finding]:
@@ -49,6 +54,21 @@ class Version:
         # Judged with no comments, so that an `assume` does not take the place of its finding.
         bare = self.checker.judge(self.inventory._replace(comments=()), self.contract).findings
         return list(dict.fromkeys((*self.verdict.findings, *bare, *self.out_of_sight)))
+
+    def _variables(self, *, dev: bool) -> dict[str, Variable]:
+        """Those with a known name, as the exports describe them."""
+        needs = gather(self.project, self.contract, self.inventory, self.assumptions, dev=dev)
+        return {each.name: each for each in needs.variables if "*" not in each.name}
+
+    def could_not_read(self, finding: Finding, reasons: Collection[str] = ()) -> bool:
+        """Whether the other version's finding passes through a file that is unread in this one."""
+        unread = (e for e in self.inventory.unreadable if not reasons or e.reason in reasons)
+        files = (finding.site.file, *(step.site.file for step in finding.trace))
+        return any(is_within(file, each.site.file) for each in unread for file in files)
+
+    def could_not_see(self, finding: Finding) -> bool:
+        """Only for what git left out. A file that did not parse may since have been repaired."""
+        return self.could_not_read(finding, REASONS)
 
     def entries_for(self, finding: Finding) -> list[tuple[str, str]]:
         """The entries that answer a finding, each as its key in the contract and its label."""

@@ -30,6 +30,9 @@ class History:
         changes = self.report(*args)["changes"]
         return {"{verdict} {kind} {value}".format(**each): each["detail"] for each in changes}
 
+    def printed(self, format):
+        return self.scratch.run("diff", "--format", format).out
+
     def verdicts(self, *args):
         return list(self.details(*args))
 

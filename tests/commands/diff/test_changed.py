@@ -73,6 +73,9 @@ def test_dropping_a_mark_widens_an_entry(history, mark, kind, value):
     history.commit(**{kind: [{"value": value, mark: True}]})
     history.edit(**{kind: [value]})
     assert history.details() == {f"widened {kind} {value}": f"was marked `{mark}`"}
+    history.scratch.commit()
+    history.edit(**{kind: [{"value": value, mark: True}]})
+    assert history.details() == {f"narrowed {kind} {value}": f"now marked `{mark}`"}
 
 
 @pytest.mark.parametrize(

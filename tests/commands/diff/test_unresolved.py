@@ -31,14 +31,20 @@ def sites(history):
 def test_a_finding_that_is_lost_altogether(history, lines, line):
     history.commit(SEEN, READ, env=["MODE"])
     history.edit(UNSEEN, *lines, env=["MODE"])
-    assert sites(history) == {"unresolved MODE": [("app.py", line)]}
+    assert sites(history) == {
+        "unresolved MODE": [("app.py", line)],
+        "introduced elsewhere": [("app.py", line)],
+    }
 
 
 def test_a_lost_finding_is_followed_to_another_file(history, scratch):
     history.commit(SEEN, READ, env=["MODE"])
     history.edit(env=["MODE"])
     scratch.code(UNSEEN, READ, name="other.py")
-    assert sites(history) == {"unresolved MODE": [("other.py", 3)]}
+    assert sites(history) == {
+        "unresolved MODE": [("other.py", 3)],
+        "introduced elsewhere": [("other.py", 3)],
+    }
 
 
 def test_javascript_is_followed_too(history, scratch):
@@ -47,9 +53,9 @@ def test_javascript_is_followed_too(history, scratch):
     scratch.contract(env=["MODE"])
     scratch.commit()
     scratch.write("app.js", f"const env = require('elsewhere');\n{read}")
-    assert history.verdicts() == ["unresolved env MODE"]
+    assert history.verdicts() == ["unresolved env MODE", "introduced packages elsewhere"]
     scratch.write("app.js", f"const env = require('elsewhere');\n// {read}")
-    assert history.verdicts() == ["removed env MODE"]
+    assert history.verdicts() == ["removed env MODE", "introduced packages elsewhere"]
 
 
 @pytest.mark.parametrize("lines", [[f"# {READ}"], ['"""', READ, '"""'], ['mode = "MODE"']])

@@ -94,7 +94,11 @@ def test_fewer_unknown_writes_are_not_a_removal(history):
 def test_obscuring_a_name_does_not_pass_for_deleting_it(history):
     history.commit(READ, env=["MODE"])
     history.edit("from elsewhere import NAME", "os.getenv(NAME)")
-    assert history.verdicts() == ["unresolved env MODE", "undeclared env *"]
+    assert history.verdicts() == [
+        "unresolved env MODE",
+        "introduced packages elsewhere",
+        "undeclared env *",
+    ]
 
 
 def test_a_removal_names_a_new_unknown_that_stands_elsewhere(history, scratch):
@@ -107,7 +111,11 @@ def test_a_removal_names_a_new_unknown_that_stands_elsewhere(history, scratch):
 def test_injecting_the_clock_removes_the_direct_call(history):
     history.commit("time.time()", clock="system")
     history.edit("def expire(now=time.time): return now()", clock="injected")
-    assert history.details() == {"removed clock time.time": "now only injected"}
+    assert history.details() == {
+        "removed clock time.time": "now only injected",
+        "narrowed clock direct calls": "1 fewer, from 1 to 0; "
+        "the mode went from `system` to `injected`",
+    }
 
 
 def providers(*files):
@@ -125,14 +133,17 @@ def providers(*files):
         ("time.time()", "clock", providers("app.py"), providers("./"), "./"),
     ],
 )
-def test_widened(history, line, kind, before, after, value):
+def test_widened_and_narrowed_again(history, line, kind, before, after, value):
     history.commit(line, **{kind: before})
     history.edit(line, **{kind: after})
     assert history.verdicts() == [f"widened {kind} {value or after[0]}"]
+    history.scratch.commit()
+    history.edit(line, **{kind: before})
+    assert [each.split()[:2] for each in history.verdicts()] == [["narrowed", kind]]
 
 
-def test_narrowing_and_pruning_earn_no_verdict(history):
-    history.commit('os.getenv("APP_A")', env=["APP_*", "STALE"])
+def test_pruning_earns_no_verdict(history):
+    history.commit('os.getenv("APP_A")', env=["APP_A", "STALE"])
     history.edit('os.getenv("APP_A")', env=["APP_A"])
     report = history.report()
     assert report["changes"] == []
@@ -145,11 +156,13 @@ def test_a_mode_that_nothing_uses_is_padding(history):
     assert history.verdicts() == ["padded random system"]
 
 
-@pytest.mark.parametrize("old_lines", [(), (READ,)])
-def test_silenced_by_allow(history, old_lines):
+@pytest.mark.parametrize(
+    ("old_lines", "facts"), [((), "text, optional, no default; "), ((READ,), "")]
+)
+def test_silenced_by_allow(history, old_lines, facts):
     history.commit(*old_lines)
     history.edit(f"{READ}  # portlint: allow env.static -- trust me")
-    assert history.details() == {"silenced env MODE": "by `allow env.static`: trust me"}
+    assert history.details() == {"silenced env MODE": f"{facts}by `allow env.static`: trust me"}
 
 
 def test_silenced_by_assume(history):
