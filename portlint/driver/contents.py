@@ -74,9 +74,11 @@ class Contents:
     def digest(self, path: str) -> str:
         if path not in self.digests:
             data = self._data[path] = self._loaded(path)
-            self.digests[path] = (
-                f"!{data}" if isinstance(data, OSError) else sha256(data).hexdigest()
-            )
+            if isinstance(data, OSError):
+                # Without the error's absolute path, so that the cache serves any checkout.
+                self.digests[path] = f"!{data.strerror or data}"
+            else:
+                self.digests[path] = sha256(data).hexdigest()
         return self.digests[path]
 
 

@@ -26,22 +26,25 @@ def key_of(*parts: object) -> str:
 
 @cache
 def _installation() -> str:
-    folders = [Path(__file__).parents[1], *map(Path, import_module("portlint.rules").__path__)]
-    stamps: list[object] = [sys.version]
-    for folder in folders:
+    """By content and not by file times, so that the cache outlives a fresh install in CI."""
+    digest = sha256(sys.version.encode())
+    for folder in [Path(__file__).parents[1], *map(Path, import_module("portlint.rules").__path__)]:
         for parent, children, names in os.walk(folder):
             children[:] = sorted(child for child in children if child != "__pycache__")
-            stamps += [_stamp(os.path.join(parent, name)) for name in sorted(names)]
+            for name in sorted(names):
+                with suppress(OSError), open(os.path.join(parent, name), "rb", 0) as file:
+                    digest.update(ascii((name, zlib.crc32(file.read()))).encode())
     for parser in ("libcst", "tree_sitter", "tree_sitter_javascript", "tree_sitter_typescript"):
-        spec = find_spec(parser)
-        stamps.append(spec and spec.origin and _stamp(spec.origin))
-    return sha256(ascii(stamps).encode()).hexdigest()
+        if (spec := find_spec(parser)) and spec.origin:
+            digest.update(ascii(_version(parser, Path(spec.origin))).encode())
+    return digest.hexdigest()
 
 
-def _stamp(path: str) -> object:
+def _version(package: str, module: Path) -> object:
+    """Its metadata folder's name, such as `libcst-1.9.0.dist-info`, or else its file's time."""
     with suppress(OSError):
-        status = os.stat(path)
-        return path, status.st_size, status.st_mtime_ns
+        names = [name for name in os.listdir(module.parents[1]) if name.startswith(f"{package}-")]
+        return sorted(names) or module.stat().st_mtime_ns
     return None
 
 
