@@ -145,7 +145,7 @@ def _doubt(use: _Use, unknowns: Iterable[Finding], after: Version) -> str:
     """Making a value too hard to work out must not pass for deleting it."""
     for each in unknowns:
         could_be = each.kind == use.kind and each.rule not in _DESCRIPTIONS and "*" not in use.value
-        if could_be and use.kind in GRAMMARS and each.value.strip("*") in use.value:
+        if could_be and each.value.strip("*") in use.value:
             (place,) = after.places([each.site])
             return f"unless it is the new `{each.value}` at `{place.file}:{place.line}`"
     return ""

@@ -106,6 +106,12 @@ def test_each_sdk_names_its_service(history, scratch, file, source, service):
     ]
 
 
+def test_a_service_whose_name_is_lost_is_not_simply_removed(history):
+    history.commit(*S3, FIREHOSE, **AWS)
+    history.edit(*S3, "stream = boto3.client(sys.argv[1])", **AWS)
+    assert "unless it is the new `aws:*`" in history.details()["removed cloud aws:firehose"]
+
+
 def test_a_new_program_and_an_unknown_package(history):
     history.commit('os.system("git gc")')
     history.edit('os.system("git gc")', 'os.system("git fsck && ffmpeg")', "import acme; acme.go()")
