@@ -17,7 +17,8 @@ _LOOKS_FOR = re.compile(r"\s*(?:which|command -v|type)\s+([\w.+-]+)")
 def program(finding: Finding, contract: Contract) -> Iterator[Problem]:
     """The code runs another program.
 
-    It needs no entry. `scan` lists these, and `deploy.program` holds them against the image.
+    It needs no entry. `deploy.program` holds these against the image, and `diff` names each new
+    one. Turn this on to have `scan` list them all.
     """
     yield Problem(f"runs `{finding.value}`", "make sure that it is installed where this runs")
 

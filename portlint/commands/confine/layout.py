@@ -43,7 +43,7 @@ class Layout(NamedTuple):
             yield from _through(copy, path)
 
     def locate(self, grant: Grant, project: ProjectFolder) -> list[str]:
-        """Where a grant is: nowhere if that is unknown, and more than once if `./` or `~` is in doubt."""
+        """Where a grant may be. `./` and `~` can each mean several places."""
         if not grant.root.startswith("."):
             starts = {"": ["/"], "<tmp>": ["/tmp"], "~": self.homes}.get(grant.root, ())
             return [join(start, *grant.names) for start in starts]

@@ -22,7 +22,7 @@ _HARMLESS = ("deploy.undeclared", "deploy.undocumented", "deploy.unread", "deplo
 def instructions(before: Version, after: Version, problems: Iterable[Diagnostic]) -> Iterator[str]:
     """`problems` are those that the base did not have."""
     yield from _variables_to_set(before, after)
-    granted = deployed(before.contract, dev=False)
+    granted = deployed(before.contract, before.assumptions, dev=False)
     for kind, instruction in _INSTRUCTIONS.items():
         old = {each.value for each in _needed(before, kind)}
         for each in _needed(after, kind):
