@@ -27,7 +27,7 @@ __all__ = ["Case", "check_case", "find", "read_cases"]
 _LABEL = re.compile(r"\s*(?:#|//) (want|maybe): (.*?)(?=\s*(?:#|//) (?:want|maybe): |\s*$)")
 _ONLY_BY_RULE_ID = {
     *("net.dynamic", "net.port", "net.mention", "fs.machine-path", "clock.monotonic"),
-    *("clock.local", "env.library", "program.run", "cloud.service"),
+    *("clock.local", "clock.frozen", "env.library", "program.run", "cloud.service"),
 }
 """A kind's label does not stand for these, and they fail only a case that names them."""
 _LINES_OF_SLACK = 2

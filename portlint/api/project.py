@@ -77,9 +77,16 @@ class Project:
 
     def method_calls(self, name: str) -> Iterator[Call]:
         """Every call of a method of this name, on anything."""
-        for code, attribute in self._mentions(words.attribute(name)):
-            for user in code.graph.users[attribute]:
-                if isinstance(node := code.nodes[user], ir.Call) and node.callee == attribute:
+        return self._calls(words.attribute(name))
+
+    def calls_named(self, name: str) -> list[Call]:
+        """Every call of a function or a method that is spelled with this name."""
+        return [*self._calls(name), *self.method_calls(name)]
+
+    def _calls(self, word: str) -> Iterator[Call]:
+        for code, callee in self._mentions(word):
+            for user in code.graph.users[callee]:
+                if isinstance(node := code.nodes[user], ir.Call) and node.callee == callee:
                     yield Call.at(self._evaluator, user, self._evaluator.top(code))
 
     def attribute_uses(self, name: str) -> Iterator[Use]:

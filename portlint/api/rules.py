@@ -67,6 +67,8 @@ class Survey(NamedTuple):
     """The inspected packages of which the project now pins another version."""
     spare: Mapping[tuple[str, str], int] = {}
     """By kind and file, how many more blind spots the contract accepts than there are."""
+    may_read_env: Callable[[str], object] | None = None
+    """Whether the `env-readers` setting lists a file. None without that setting."""
 
 
 FindingCheck = Callable[..., Iterable[Problem]]

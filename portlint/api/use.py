@@ -13,13 +13,14 @@ from portlint.analysis.values.atoms import Function
 from portlint.analysis.values.frames import Frame
 from portlint.api.value import Value
 from portlint.ir import nodes as ir
+from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
 from portlint.ir.operands import alternatives, spelling
 from portlint.model.records import Site
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
-    from portlint.api.events import Call
+    from portlint.api.events import Call, ClassEvent
 
 _MAKERS = (ir.Sequence, ir.Mapping, ir.Call)
 
@@ -104,6 +105,23 @@ class Use:
         node = self._node
         arguments = node.arguments if isinstance(node, ir.Call) else getattr(node, "operands", ())
         return arguments.index(self._read) if self._read in arguments else None
+
+    @property
+    def is_at_top_level(self) -> bool:
+        """Whether it happens as the module loads, and not in a function's body."""
+        code = self._frame.code
+        scope = code.scope_of[self._user]
+        return (code.graph.scopes[scope].parent if self.kind == "default" else scope) == TOP
+
+    @property
+    def owner(self) -> ClassEvent | None:
+        """The top-level class in whose own body it is `bound`."""
+        from portlint.api.events import ClassEvent
+
+        code = self._frame.code
+        holder = code.class_members.get(self._user)
+        cls = None if holder is None else self._evaluator.objects.class_of_unit(code)
+        return ClassEvent(self._evaluator, cls) if cls and cls.node == holder else None
 
     @property
     def is_negated(self) -> bool:

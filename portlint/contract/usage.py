@@ -6,7 +6,15 @@ from portlint.model.records import Finding, Inventory
 
 # These share a kind with real uses, but no entry answers them.
 _ASIDES = frozenset(
-    {"net.port", "net.mention", "fs.machine-path", "clock.monotonic", "clock.local", "env.library"}
+    {
+        "net.port",
+        "net.mention",
+        "fs.machine-path",
+        "clock.monotonic",
+        "clock.local",
+        "clock.frozen",
+        "env.library",
+    }
 )
 
 

@@ -44,6 +44,7 @@ class Surroundings(NamedTuple):
     shipped: Callable[[], Sequence[str]]
     may_be_needed: Callable[[str, Entry], bool]
     past: Past
+    may_read_env: Callable[[str], object] | None = None
 
 
 def judge(
@@ -69,6 +70,7 @@ def judge(
     raised: dict[Diagnostic, Change | None] = {}
     silenced = []
     survey = Survey(contract, findings, (), inventory.unreadable, tuple(uncovered), inventory.files)
+    survey = survey._replace(may_read_env=surroundings.may_read_env)
     services = inventory.deployment.services if inventory.deployment else ()
     homes = (each.home.rstrip("/") for each in services if each.home)
     breadth = Breadth(findings, inventory.files, surroundings.shipped, homes)

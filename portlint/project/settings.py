@@ -22,7 +22,7 @@ AMBIENT_ENV = (
 
 _KEYS = (
     *("roots", "exclude", "extend-exclude", "languages", "fail-on", "severity", "per-file"),
-    *("ambient-env", "plugins", "call", "services", "dev"),
+    *("ambient-env", "plugins", "call", "services", "dev", "env-readers"),
 )
 _LANGUAGES: dict[str, Language] = {
     "python": "python",
@@ -58,6 +58,8 @@ class Settings(NamedTuple):
     services: tuple[str, ...] | None = None
     """The compose services and containers that are this project, if it is not to be worked out."""
     dev: Patterns = Patterns()
+    env_readers: Patterns | None = None
+    """The only files that may read the environment. None if any may."""
 
 
 class SettingsTable:
@@ -78,6 +80,7 @@ class SettingsTable:
             _LANGUAGES[self._choice("languages", "language", name, list(_LANGUAGES))]
             for name in self._strings("languages")
         )
+        readers = self._patterns(self._strings("env-readers"), prefix)
         return Settings(
             file=self._file,
             roots=() if prefix else self._strings("roots"),
@@ -97,6 +100,7 @@ class SettingsTable:
             rows=self._rows(),
             services=self._strings("services") if "services" in table and not prefix else None,
             dev=self._patterns(self._strings("dev"), prefix),
+            env_readers=readers if "env-readers" in table else None,
         )
 
     def _strings(self, key: str) -> tuple[str, ...]:

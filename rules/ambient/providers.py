@@ -8,7 +8,7 @@ from portlint.api import Call, Finding, Use
 
 _WORDS = {
     "clock": re.compile(r"clocks?|(?:utc)?now|today|(?:date|time)(?:s|times?|stamp|zone|utils?)?"),
-    "random": re.compile(r"rand(?:om|omness)?|rng|entropy|(?:uu)?ids?|nonce|tokens?"),
+    "random": re.compile(r"rand(?:om|omness)?|rng|entropy|(?:uu)?ids?|uuid\d|nonce|tokens?"),
 }
 _CONVERSIONS = ("int", "str", "float", "round")
 

@@ -1,8 +1,8 @@
 """What the contract makes of reads of the environment."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from portlint.api import Contract, Finding, Problem, comment_for, rule, undeclared
+from portlint.api import Contract, Finding, Problem, Survey, comment_for, rule, undeclared
 
 
 @rule("env.static", severity="error")
@@ -70,4 +70,45 @@ def fallback_for_required(finding: Finding, contract: Contract) -> Iterator[Prob
         yield Problem(
             f"reads `{finding.value}` with a fallback, though the contract says it is required",
             'drop the fallback, or drop "required" from the entry',
+        )
+
+
+def _outside_readers(survey: Survey) -> Callable[[Finding], bool]:
+    may_read, code = survey.may_read_env, set(survey.files)
+
+    def is_outside(finding: Finding) -> bool:
+        # The other steps say only where the name was written, which is no read.
+        calls = (
+            s.site for s in finding.trace if not s.note.endswith(("from here", "assumed here"))
+        )
+        files = [site.file for site in (finding.site, *calls)]
+        return bool(may_read and files[0] in code and not any(map(may_read, files)))
+
+    return is_outside
+
+
+@rule(
+    "env.scattered",
+    severity="error",
+    judges=["env.static", "env.dynamic"],
+    context=_outside_readers,
+)
+def scattered_read(
+    finding: Finding, contract: Contract, is_outside: Callable[[Finding], bool]
+) -> Iterator[Problem]:
+    """A variable is read outside the files that the `env-readers` setting lists.
+
+    Without that setting it reports nothing. A read that goes through a function of a listed file
+    is fine, and so is one that a listed file makes through a helper. It leaves out what a library
+    reads by itself, deployment files, `dev` code and the variables in `ambient-env`.
+    """
+    # Django's entry points set this variable so that the settings can be found at all.
+    is_exempt = (
+        finding.dev or "implicit" in finding.traits or finding.value == "DJANGO_SETTINGS_MODULE"
+    )
+    if not is_exempt and is_outside(finding) and not contract.ambient_env.covers(finding.value):
+        name = "a variable" if finding.value == "*" else f"`{finding.value}`"
+        yield Problem(
+            f"reads {name} outside the files that `env-readers` lists",
+            "read it in one of those files and import the value, or add this file to `env-readers`",
         )

@@ -31,7 +31,7 @@ def variable(reference: Reference) -> Iterator[Found]:
     name = reference.name.removeprefix(f"{ENVIRONMENT}.")
     if name not in _OF_EVERY_OBJECT:
         fallback = _fallback(reference.uses(), 0)
-        yield from reads.read([Text.of(name)], default=fallback)
+        yield from reads.read([Text.of(name)], default=fallback, at=reference.site)
         yield from host_setting(name, fallback) if fallback else ()
 
 

@@ -24,7 +24,10 @@ def read(
             fallback = describe(default)
             is_required = required and default is None
             found = Found("env", rule, name.pattern, [name], at, is_required, fallback)
-            yield declared.onto(found) if declared else found
+            found = declared.onto(found) if declared else found
+            is_spelled = at or declared or name.via or any(each.origin for each in name.pieces)
+            is_implicit = name.literal and not is_spelled
+            yield found._replace(traits=("implicit",)) if is_implicit else found
 
 
 def describe(default: Value | None) -> str | None:

@@ -41,7 +41,8 @@ def values(source, rule):
     ],
 )
 def test_injection_points_are_told_from_direct_calls(source, injected):
-    assert [each.injected for each in findings(source) if each.rule != "clock.local"] == [injected]
+    uses = (each for each in findings(source) if each.rule not in ("clock.local", "clock.frozen"))
+    assert [each.injected for each in uses] == [injected]
 
 
 @pytest.mark.parametrize(

@@ -32,12 +32,14 @@ OPTIONS = {
     "server": "stdio",
 }
 RULES = """
-    clock.direct clock.local clock.monotonic clock.now cloud.service comment.invalid comment.unused
+    clock.direct clock.frozen clock.local clock.monotonic clock.now cloud.service
+    comment.invalid comment.unused
     contract.broad contract.dev contract.redundant contract.unused deploy.build-time deploy.data
     deploy.download deploy.listen deploy.missing deploy.not-copied deploy.permission
     deploy.program deploy.read-only deploy.undeclared deploy.undocumented deploy.unpassed
     deploy.unread deploy.unreadable deploy.value env.conflict env.dump env.dynamic env.early
-    env.fallback env.library env.static env.truthy env.whole fs.dynamic fs.machine-path fs.write
+    env.fallback env.library env.scattered env.static env.truthy env.whole fs.dynamic
+    fs.machine-path fs.write
     net.dynamic net.literal net.mention net.port package.outdated package.unknown program.run
     random.call random.direct source.uncovered source.unreadable"""
 NAMES = {

@@ -180,6 +180,7 @@ class Definition(Event):
         super().__init__(evaluator, function.frame)
         self._function = function
         self.name = scope_of(function).name
+        self.file = function.frame.code.file.path
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Definition) and other._function.place == self._function.place

@@ -12,7 +12,7 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.frames import Frame
 from portlint.api.events.base import Event
-from portlint.api.events.calls import Definition
+from portlint.api.events.calls import Call, Definition
 from portlint.api.value import Value
 from portlint.ir import nodes as ir
 from portlint.ir.nodes import NodeId
@@ -73,6 +73,15 @@ class ClassEvent(Event):
 
     def outside_ancestors(self) -> list[str]:
         return self._evaluator.objects.outside_ancestors(self._cls)
+
+    def decorators(self) -> list[str]:
+        """The names of the outside ones."""
+        frame, reached, names = self._cls.frame, [self._cls.node], []
+        for user in (user for node in reached for user in frame.code.graph.users[node]):
+            if getattr(frame.code.nodes[user], "decorating", False):
+                reached.append(user)
+                names += Call.at(self._evaluator, user, frame).callee.names()
+        return names
 
     def fields(self, name: str | None = None) -> list[Field]:
         """Those of its own body, in order; with a `name`, only those so named."""

@@ -103,12 +103,13 @@ class Checker(NamedTuple):
     ) -> Verdict:
         if self.project.isolated:
             inventory, contract = inventory._replace(comments=()), contract.without_external()
-        marks = Marks(contract)
+        marks, readers = Marks(contract), self.project.settings.env_readers
         around = Surroundings(
             # The contract counts even before `init` has written it.
             shipped=lambda: sorted({CONTRACT_NAME, *shipped_files(self.project)}),
             may_be_needed=Mentions(self.project, inventory).may_need,
             past=GitPast(self.project),
+            may_read_env=readers.verdict if readers else None,
         )
         verdict = judge(
             marks.conceal(inventory), contract, self.rulebook, self.severities, around, uncovered

@@ -239,6 +239,7 @@ def _report(
         each
         for each in marks.without_defaults(verdict.findings)
         if checker.severities.of(each.rule, each.site.file) != "off" and _concerns(target, each)
+        if each.rule != "clock.frozen"  # The call behind it is already listed.
     )
     sizes = measure(verdict, contract)
     source = marks.source(project, (*inventory.findings, *verdict.findings))
