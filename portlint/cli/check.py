@@ -15,6 +15,7 @@ examples:
   portlint check app/jobs.py              report only what concerns one file
   portlint check --since origin/main      report only what this branch brought
   portlint check --all                    print every warning and note in full
+  portlint check --diff                   print what --fix would change; status 1 if anything
   portlint check --sarif portlint.sarif   print text, and also write SARIF
 
 exit status: 0 clean, 1 a problem at or above --fail-on, 2 the check could not be completed
@@ -31,13 +32,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--since", metavar="REF", help="report only what the merge base with REF does not have"
     )
+    parser.add_argument(
+        "--fix", action="store_true", help="send clock and random calls through the providers"
+    )
+    parser.add_argument(
+        "--diff", action="store_true", help="print what --fix would change, and write nothing"
+    )
     options.add_analysis_arguments(parser)
     add_output_arguments(parser, CHECK_FORMATS)
 
 
 def run(args: argparse.Namespace) -> int:
     with options.request_from(args) as request:
-        report = run_check(request._replace(fail_on=args.fail_on, since=args.since))
+        request = request._replace(fail_on=args.fail_on, since=args.since)
+        if args.fix or args.diff:
+            from portlint.cli import fix
+
+            if args.diff:
+                return fix.print_diff(request, args)
+            report = fix.fix(request)  # portlint: allow fs.write -- the checked source files
+        else:
+            report = run_check(request)
     emit(report, args, "check")
     if args.sarif or args.format == "sarif":
         from portlint.report.sarif import over_limits

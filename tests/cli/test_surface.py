@@ -14,7 +14,7 @@ from portlint.cli.commands import COMMANDS
 ANALYSIS = "severity tracked isolated no-cache cache-dir jobs exhaustive"
 JOB = f"{ANALYSIS} contract fail-on no-network timeout"
 OPTIONS = {
-    "check": f"{ANALYSIS} contract fail-on since format output sarif all quiet",
+    "check": f"{ANALYSIS} contract fail-on since fix diff format output sarif all quiet",
     "scan": f"{ANALYSIS} contract files format output",
     "init": f"{ANALYSIS} each",
     "update": f"{ANALYSIS} contract prune dry-run from",

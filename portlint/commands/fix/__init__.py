@@ -1,0 +1,1 @@
+"""`check --fix`: sends direct clock and random calls through the contract's providers."""
