@@ -22,7 +22,7 @@ from portlint.contract import Contract
 from portlint.driver.request import Options, Preview
 from portlint.driver.session import Session
 from portlint.judge import Verdict
-from portlint.model.deployment import Deployment
+from portlint.model.deployment import Deployment, Service
 from portlint.model.errors import PortlintError
 from portlint.model.records import Inventory, Site, Unreadable
 from portlint.model.results import Diagnostic
@@ -64,6 +64,10 @@ class Project:
         self._contract: Contract | None = None
         self._contract_checker: Checker | None = None
         self._judged: tuple[tuple[Inventory, Contract], Verdict] | None = None
+
+    @property
+    def services(self) -> tuple[Service, ...]:
+        return self._job.deployment.services if self._job and self._job.deployment else ()
 
     def close(self) -> None:
         self._session.close()

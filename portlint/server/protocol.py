@@ -146,10 +146,14 @@ async def _code_actions(ls: Server, params: types.CodeActionParams) -> list[type
     abilities = ls.client_capabilities.workspace
     editing = abilities and abilities.workspace_edit
     is_versioned = bool(editing and editing.document_changes)
+    operations = (editing and editing.resource_operations) or ()
+    can_create = is_versioned and types.ResourceOperationKind.Create in operations
     uri, only, found = params.text_document.uri, params.context.only, []
     lines = range(params.range.start.line + 1, params.range.end.line + 2)
     if not only or types.CodeActionKind.QuickFix in only:
-        fixes = partial(actions.quick_fixes, lines=lines, is_versioned=is_versioned)
+        fixes = partial(
+            actions.quick_fixes, lines=lines, is_versioned=is_versioned, can_create=can_create
+        )
         found += await ls.about_file(uri, fixes)
     if (not only or types.CodeActionKind.Source in only) and (path := path_of(uri)):
         found += await ls.ask(lambda: list(actions.offer_of_contract(ls.state, path)))

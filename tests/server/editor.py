@@ -107,12 +107,16 @@ class Editor:
         actions = await self.actions(name, word)
         (action,) = (each for key, each in actions.items() if key.startswith(title))
         (change,) = action.edit.document_changes
+        self.type(self.name(change.text_document.uri), self.edited(change))
+
+    def edited(self, change):
+        """A file's text with these edits."""
         target = self.name(change.text_document.uri)
         text = self.text(target)
         spans = [(*self._offsets(target, each.range), each.new_text) for each in change.edits]
         for start, end, new in reversed(spans):
             text = text[:start] + new + text[end:]
-        self.type(target, text)
+        return text
 
     async def hover(self, name, word):
         params = types.HoverParams(self._id(name), self.position(name, word))

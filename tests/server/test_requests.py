@@ -108,3 +108,17 @@ async def test_without_a_contract_it_is_quiet_and_offers_one(scratch, editor):
     assert json.loads(editor.text(CONTRACT))["env"] == ["PORT"]
     assert await editor.problems() == ["app.py:3 env.static"]
     assert offer.title not in await editor.actions("app.py", "PORT")
+
+
+async def test_a_call_is_moved_as_fix_would(scratch, editor):
+    scratch.contract(clock={"mode": "injected", "providers": ["clock.py"]})
+    scratch.write("main.py", "import time\r\n\r\nx = '😀', time.time()")
+    await editor.start()
+    actions = await editor.actions("main.py", "time.time")
+    created, *changes = actions["Call it through the contract's provider"].edit.document_changes
+    assert (created.kind, editor.name(created.uri)) == ("create", "clock.py")
+    before = {"clock.py": scratch.write("clock.py"), "main.py": scratch.folder / "main.py"}
+    edited = {editor.name(each.text_document.uri): editor.edited(each) for each in changes}
+    before["clock.py"].unlink()
+    assert scratch.run("check", "--fix").status == 0
+    assert edited == {name: path.read_bytes().decode() for name, path in before.items()}
