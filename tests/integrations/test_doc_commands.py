@@ -23,6 +23,7 @@ COMMAND_BLOCKS = {
     "docs/editors.md": 1,
     "docs/example/README.md": 2,
     "docs/export.md": 2,
+    "docs/fixing.md": 1,
     "docs/guide.md": 3,
     "docs/output.md": 1,
     "docs/reviewing.md": 7,
@@ -209,6 +210,18 @@ def test_export_of_a_start_script(scratch):
     scratch.contract(writes=["./out/"])
     shell(snippets("docs/export.md", "sh")[1])
     assert Path("out").is_dir()
+
+
+def test_fixing(scratch):
+    scratch.write("runtime.contract.json", *snippets("docs/fixing.md", "json"))
+    scratch.write("portlint.toml", *snippets("docs/fixing.md", "toml"))
+    scratch.write("app/__init__.py")
+    scratch.write("app/jobs.py", "import time\n\nstarted = time.time()\n")
+    printed = shell(*snippets("docs/fixing.md", "sh"))
+    assert snippets("docs/fixing.md", "diff")[0] in printed
+    assert "Passed: no problems" in printed
+    scratch.code('os.getenv("PORT")', name="app/api.py")
+    assert "error env.scattered PORT" in scratch.check()[1]
 
 
 def test_gates(scratch):
