@@ -88,7 +88,9 @@ def _by_external(before: Version, after: Version) -> _Hidden:
 
 def _by_settings(before: Version, after: Version) -> _Hidden:
     """Judges today's code and contract under the earlier settings."""
-    checker = after.checker._replace(severities=before.checker.severities)
+    settings = after.project.settings._replace(env_readers=before.project.settings.env_readers)
+    project = after.project._replace(settings=settings)
+    checker = after.checker._replace(severities=before.checker.severities, project=project)
     contract = after.contract._replace(ambient_env=before.contract.ambient_env)
     today = {(each.site, each.rule, each.value): each for each in after.verdict.diagnostics}
     was, now = before.project.settings.fail_on, after.project.settings.fail_on
@@ -97,7 +99,8 @@ def _by_settings(before: Version, after: Version) -> _Hidden:
         if not at_least(level, item.severity):
             yield item, f"`{item.rule}` was lowered from {item.severity} to {level}"
         elif (item.site, item.rule, item.value) not in today:
-            yield item, "by the `ambient-env` setting"
+            setting = "env-readers" if item.rule == "env.scattered" else "ambient-env"
+            yield item, f"by the `{setting}` setting"
         elif at_least(item.severity, was) and not at_least(level, now):
             yield item, f"`fail-on` was raised from {was} to {now}"
 

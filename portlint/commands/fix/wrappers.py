@@ -1,11 +1,12 @@
 """Tells whether a provider's function can stand in for a call, and which one to add if none can."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
+
+import tomli
 
 from portlint.languages.editing import UNKNOWN, CallSite, Wrapper
 
@@ -72,4 +73,4 @@ def _by_name(
 
 @cache
 def _signatures() -> Mapping[str, Mapping[str, str]]:
-    return tomllib.loads(files(__package__).joinpath("functions.toml").read_text("utf-8"))
+    return tomli.loads(files(__package__).joinpath("functions.toml").read_text("utf-8"))

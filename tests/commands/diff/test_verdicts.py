@@ -212,3 +212,10 @@ def test_lifting_an_exclude_introduces_nothing(history, scratch):
     scratch.write("portlint.toml")
     history.edit(READ, env=["MODE"])
     assert history.verdicts() == ["declared env MODE"]
+
+
+def test_silenced_by_one_more_reader_of_the_environment(history, scratch):
+    scratch.write("portlint.toml", 'env-readers = ["config.py"]')
+    history.commit(READ, env=["MODE"])
+    scratch.write("portlint.toml", 'env-readers = ["*.py"]')
+    assert history.details() == {"silenced env MODE": "by the `env-readers` setting"}
