@@ -12,6 +12,8 @@ CAUSES = {
     "unknown": "the value is not known from here on",
     "lost": "portlint loses track of the value here",
 }
+_STOPPED = (130, 143)
+"""The statuses of a command that SIGINT or SIGTERM has ended, as one ends a server."""
 
 
 def fails(project: ProjectReport, severity: Severity) -> bool:
@@ -33,6 +35,8 @@ def verdict(report: Report) -> str:
     outcome = {0: "Passed", 1: "Failed"}.get(report.status, "Incomplete")
     if report.command_status is None:
         return f"{outcome}: {totals} in {scope(report)}."
+    if report.command_status == report.status and report.status in _STOPPED:
+        return f"Stopped: {totals} observed."
     if report.command_status:  # The report's status may be the command's own, which can be any.
         return f"Failed: the command did not succeed; {totals} observed."
     if report.is_partly_observed and not report.status:

@@ -22,15 +22,16 @@ def with_values(target: Target, needs: Needs) -> Target:
     _require_known(target.values, needs)
     service, notes = target.service, []
     variables = service.environment if service else {}
-    given = _placing(read_env_files(target.env_files), needs, target)
+    in_files = read_env_files(target.env_files)
+    given = _placing(in_files, needs, target)
     present = _placing({name: each.value or "" for name, each in variables.items()}, needs, target)
     if target.own:
         # Another value could move the service's data away from its volume.
-        fixed = [name for name in given if name in present and variables[name].origin == "service"]
-        if differing := [name for name in fixed if given.pop(name) != present[name]]:
-            notes.append(
-                f"Assumed: {some(differing, 10)} as in `{target.own.site.file}`, which wins."
-            )
+        own = {n: each.value for n, each in variables.items() if each.origin == "service"}
+        given = {name: value for name, value in given.items() if not own.get(name)}
+        if overruled := [name for name in in_files if own.get(name) not in (None, in_files[name])]:
+            file = target.own.site.file
+            notes.append(f"May fail: `{file}` overrules the env file's {some(overruled, 10)}.")
     # A path that the service already has need not be written out again.
     is_inherited = target.platform in ("compose", "kubernetes")
     carried = {
@@ -46,7 +47,7 @@ def with_values(target: Target, needs: Needs) -> Target:
     if target.env_files:
         # The service ran with these files, and so without whatever they lack.
         optional = {each.name for each in needs.variables if not each.required}
-        mentioned = read_env_files(target.env_files).keys() | variables.keys() | values.keys()
+        mentioned = in_files.keys() | variables.keys() | values.keys()
         if unset := sorted((_wanted(needs, target) & optional) - mentioned):
             notes.append(f"Assumed: not set, since no env file has them: {some(unset, 10)}.")
             values |= dict.fromkeys(unset, "")

@@ -7,7 +7,7 @@ from functools import cached_property
 from posixpath import basename, dirname
 
 from portlint.commands.fix.language import PURPOSE, Language, free_name
-from portlint.commands.fix.python_path import SearchPath, stem_of
+from portlint.commands.fix.python_path import SCRIPT, SearchPath, stem_of
 from portlint.commands.fix.python_style import Style
 from portlint.commands.fix.wrappers import Template
 from portlint.languages.editing import CallSite, ImportedName, ImportStatement, Source, Unsafe
@@ -35,6 +35,12 @@ class Python(Language):
         return call.name.partition(".")[0] in sys.stdlib_module_names
 
     def new_provider(self, path: str, kind: str) -> Source:
+        # Python puts a script's own folder first on its search path.
+        beside = (each for each in self.paths if dirname(each) == dirname(path))
+        scripts = (each for each in beside if SCRIPT.search(self.read(each).decode("latin-1")))
+        name = basename(stem_of(path))
+        if name in sys.stdlib_module_names and (script := next(scripts, None)):
+            raise Unsafe(f"`{path}` would hide Python's `{name}` from `{script}`; rename it")
         return self.parse(path, f'"""The one place that {PURPOSE[kind]}."""\n'.encode())
 
     def with_function(self, provider: Source, template: Template, user: Source) -> Source:

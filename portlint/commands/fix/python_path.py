@@ -18,7 +18,7 @@ from portlint.languages.python.semantics.modules import ModuleResolver
 Roots = Iterator[tuple[str, str]]
 """Each root, and a top-level name that is known to be found in it."""
 
-_SCRIPT = re.compile(r"\A#!|^if __name__ *==", re.MULTILINE)
+SCRIPT = re.compile(r"\A#!|^if __name__ *==", re.MULTILINE)
 
 
 def stem_of(path: str) -> str:
@@ -51,7 +51,7 @@ class SearchPath:
         own = [*self._roots(path, (s.module for s in source.imports if s.block is not None))]
         yield from own
         package = self._top_package(path)
-        if _SCRIPT.search(source.text) and not (package and path.endswith("__main__.py")):
+        if SCRIPT.search(source.text) and not (package and path.endswith("__main__.py")):
             # A script's root is its own folder, unless it may also be loaded as `folder.script`.
             if not package and all(root == folder for root, _ in (*own, *self._named_from(path))):
                 yield folder, ""

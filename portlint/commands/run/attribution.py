@@ -51,6 +51,11 @@ class Attribution:
         seen = (pid for each in self._observation.writes for pid in each.process.lineage)
         return {*seen, *self._pythons}
 
+    def needing_folders(self) -> set[str]:
+        """The files that cannot be made writable alone."""
+        observed = map(_of_database, self._observation.writes)
+        return {each.path for each in observed if each.shape == "name"}
+
     def writes(self, project: str) -> Iterator[Written]:
         observation = self._observation
         observed = [_of_database(each) for each in observation.writes]

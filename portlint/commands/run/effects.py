@@ -19,7 +19,7 @@ from portlint.project import ProjectFolder, relative
 from portlint.project.names import is_test
 
 _AMBIENT_RULES = {"clock": "clock.now", "random": "random.call"}
-_SHAPES: dict[str, Any] = {"existing": "folder", "attributes": "file"}
+_SHAPES: dict[str, Any] = {"existing": "folder", "attributes": "file", "name": "file"}
 _SPELLED_OTHERWISE = {"HOME": "~", "PWD": ".", "TMPDIR": "<tmp>", "TEMP": "<tmp>", "TMP": "<tmp>"}
 
 
@@ -138,6 +138,7 @@ class Effects:
 
     def _writes(self) -> Iterator[Effect]:
         lent, random_names = self._lent_by_tests(), dict(self._observation.records("temporary"))
+        needing_folders = self._attribution.needing_folders()
         for origin, path, shape, here, below in self._written:
             if self._is_of_tests(origin):
                 continue
@@ -159,9 +160,14 @@ class Effects:
             effect = self._effect(origin, "writes", "fs.write", value, *spellings)
             if shape == "attributes" and os.path.isdir(path):
                 shape = "folder"
+            needs_folder = path in needing_folders
+            finding = effect.finding._replace(
+                shape=_SHAPES.get(shape, shape), traits=("renamed",) if needs_folder else ()
+            )
+            changed = os.path.dirname(path) if needs_folder else path
             yield effect._replace(
-                finding=effect.finding._replace(shape=_SHAPES.get(shape, shape)),
-                is_refused=shape != "existing" and self._is_refused(path),
+                finding=finding,
+                is_refused=shape != "existing" and self._is_refused(changed),
                 is_configured=path in self._databases,
             )
 

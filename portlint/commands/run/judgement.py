@@ -39,8 +39,9 @@ class Judgement:
             for each, *_ in self._lacking
             if each.kind == "writes"
         }
+        renamed = {each.value for each, *_ in self._lacking if "renamed" in each.traits}
         shipped = (*checker.project.files.paths, *tracked_files(checker.project)) if written else ()
-        self._folded = entries_for(written, shipped)
+        self._folded = entries_for(written, shipped, renamed)
 
     def _is_harmless(self, effect: Effect) -> bool:
         """A dependency may look for what nobody set, and every export leaves /tmp writable."""

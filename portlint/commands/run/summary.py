@@ -59,10 +59,10 @@ def caveats(observation: Observation, files_run: Sequence[str]) -> Iterator[str]
     if not is_anything_observed(observation):
         yield "nothing was observed"
     elif not observation.values("started"):
-        yield (
-            "variables, the clock and randomness were not observed: that needs Python 3.9 or "
-            "later, run without -I, -E, -S or a PYTHONPATH of its own"
-        )
+        ran_python = any(each.startswith("python") for each in observation.programs)
+        where = "Python 3.9 or later, run without -I, -E, -S or a PYTHONPATH of its own"
+        why = f"that needs {where}" if ran_python else "portlint sees those only in Python"
+        yield f"variables, the clock and randomness were not observed: {why}"
     elif not files_run:
         yield "none of the project's own files ran; an installed copy counts as a dependency"
 

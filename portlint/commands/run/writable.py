@@ -53,7 +53,8 @@ class Writable:
             self.paths += glob.glob(pattern, include_hidden=True)
             self._notes.append(
                 f"no file can be made for `{grant.write.path}`, since its folder also holds "
-                f"`{next(self._undeclared_in(path), '')}`, which is not declared"
+                f"`{next(self._undeclared_in(path), '')}`, which is not declared. "
+                "Give it a folder of its own"
             )
 
     def _widen(self, folder: str) -> bool:

@@ -236,10 +236,11 @@ def test_the_compose_file_gives_them_to_every_target(scratch, configured, export
 
 
 def test_an_env_file_does_not_move_the_services_data(scratch, configured, export):
-    own = {"build": ".", "environment": {"DATA": "/srv/own"}, "volumes": ["kept:/srv/own"]}
+    own = {"build": ".", "volumes": ["kept:/srv/own"]}
+    own["environment"] = {"DATA": "/srv/own", "API_KEY": "example"}
     scratch.write("compose.yaml", yaml.dump({"services": {"web": own}}))
     text = export("compose", "--env-file", "prod.env")
-    assert ("/data" in text, "`DATA` as in `compose.yaml`" in text) == (False, True)
+    assert ("/data" in text, "overrules the env file's `DATA`, `API_KEY`" in text) == (False, True)
 
 
 def test_a_secret_that_is_taken_for_a_host_is_not_written(scratch):

@@ -280,3 +280,12 @@ def test_every_function_that_can_be_added_is_typed_tidy_and_gives_the_same(scrat
         python("-m", "mypy", "--strict", "app")
         python("-m", "ruff", "check", "--select", "E,F,I,UP,B", "app")
         python("-m", "ruff", "format", "--diff", "app/clock.py", "app/dice.py")
+
+
+@pytest.mark.parametrize("has_script", [True, False])
+def test_a_new_provider_hides_no_standard_module_from_a_script(project, fixed, has_script):
+    files = PACKAGE | {"app/jobs.py": "import random\n\nrandom.random()\n"}
+    files["app/manage.py"] = "#!/usr/bin/env python\n" * has_script
+    project(files, random="app/random.py")
+    changed, summary = fixed()
+    assert (not changed, "would hide Python's `random`" in summary) == (has_script, has_script)

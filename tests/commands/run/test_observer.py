@@ -111,3 +111,22 @@ def test_a_process_that_may_not_be_read_makes_the_run_incomplete(scratch, namesp
     command = [*without_ptrace, *RUN, "--", sys.executable, "app.py"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, "may not be read" in done.stdout) == (2, True)
+
+
+def test_a_socket_needs_its_folder(scratch, watch, enforceable):
+    Path("state").mkdir()
+    scratch.code(
+        "import socket, contextlib",
+        "with contextlib.suppress(OSError): socket.socket(socket.AF_UNIX).bind(sys.argv[1])",
+    )
+    command = sys.executable, "app.py", "state/control"
+    assert watch(*command).observed == ["./state/"]
+    Path("state/control").unlink()
+    scratch.contract(writes=["./state/control.ctl"])
+    run = watch(sys.executable, "app.py", "state/control.ctl", options=["--enforce"])
+    assert (run.status, "cannot be left writable" in run.items[0]["why"]) == (1, True)
+
+
+def test_a_server_that_is_stopped_has_not_failed(scratch):
+    status, out, _ = scratch.run("run", "--", "sh", "-c", "kill -TERM $$")
+    assert (status, out.splitlines()[-1]) == (143, "Stopped: no problems observed.")

@@ -19,13 +19,14 @@ _FIRST, _SECOND, _AT = ((None, 0),), ((None, 1),), ((0, 1),)
 _CHANGES: dict[str, tuple[str, _Paths]] = {
     name: (shape, paths)
     for names, shape, paths in (
-        ("truncate mknod unlink", "file", _FIRST),
-        ("mknodat unlinkat", "file", _AT),
-        ("link symlink", "file", _SECOND),
-        ("linkat", "file", ((2, 3),)),
-        ("symlinkat", "file", ((1, 2),)),
-        ("rename", "file", (*_FIRST, *_SECOND)),
-        ("renameat renameat2", "file", (*_AT, (2, 3))),
+        ("truncate", "file", _FIRST),
+        ("mknod unlink", "name", _FIRST),
+        ("mknodat unlinkat", "name", _AT),
+        ("link symlink", "name", _SECOND),
+        ("linkat", "name", ((2, 3),)),
+        ("symlinkat", "name", ((1, 2),)),
+        ("rename", "name", (*_FIRST, *_SECOND)),
+        ("renameat renameat2", "name", (*_AT, (2, 3))),
         ("mkdir rmdir", "folder", _FIRST),
         ("mkdirat", "folder", _AT),
         ("chmod chown lchown utime utimes", "attributes", _FIRST),
@@ -68,7 +69,7 @@ class Files:
             is_folder = os.path.isdir(_absolute(caller, name, folder))
             if is_folder and call.name.startswith("mkdir"):
                 shape = "existing"
-            elif is_folder and shape == "file":  # it is moved or removed
+            elif is_folder and shape == "name":  # it is moved or removed
                 shape = "folder"
             self.record(caller, name, shape, folder)
 

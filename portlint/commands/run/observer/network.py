@@ -97,7 +97,7 @@ class Network:
     def _bind(self, call: Call, caller: Caller) -> None:
         peer = _peer(caller, *call.arguments[1:3])
         if isinstance(peer, str):
-            self._files.record(caller, peer, "file")
+            self._files.record(caller, peer, "name")
         elif peer[1]:
             self._listeners[peer[1]] = caller.process().lineage[0]
             # To find a free port, a program binds port 0, closes the socket, and binds what it got.

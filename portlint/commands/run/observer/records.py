@@ -17,7 +17,8 @@ class Write(NamedTuple):
     process: Process
     path: str
     shape: str
-    """`file`, `folder`, `existing` for a folder that is made again, or `attributes`."""
+    """`file`, `folder`, `existing` for a folder that is made again, `attributes`, or `name` for a
+    file that is renamed, removed, linked or bound, and so needs its folder to be writable."""
     relative_to: str
     """The working directory, if the program gave the path from there."""
     below: tuple[tuple[str, str], ...]
