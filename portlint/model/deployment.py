@@ -98,8 +98,8 @@ class Image(Protocol):
     def ignoring(self, path: str) -> Site | None:
         """The line of `.dockerignore` that leaves out a file of the project."""
 
-    def has_folder(self, path: str) -> bool:
-        """Whether the build is seen to make or copy it."""
+    def has_folder(self, path: str, *, copied: bool = True) -> bool:
+        """Whether the build is seen to make it, or else to copy it from this working tree."""
 
     def filling(self, folder: str) -> Site | None:
         """A line of the build that is seen to put files into a folder."""

@@ -88,8 +88,9 @@ def _about_volumes(new: Iterable[Opening], needs: Needs, target: Target) -> Iter
             "image's files reach it only once you remove its volume."
         )
     paths = [each.path for each in openings]
-    if image:
-        paths = [p for p in paths if not (image.has_folder(p) and image.lets_user_write(p))]
+    if image:  # A folder in the working tree may only be what a run has left.
+        made = [each for each in paths if image.has_folder(each, copied=False)]
+        paths = [each for each in paths if not (each in made and image.lets_user_write(each))]
     if paths and user:
         run = [
             "docker",

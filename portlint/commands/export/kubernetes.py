@@ -5,6 +5,7 @@ from copy import deepcopy
 
 import yaml
 
+from portlint.commands.confine.layout import Layout
 from portlint.commands.confine.needs import Needs, Variable
 from portlint.commands.confine.plan import Opening, Plan
 from portlint.commands.export.caveats import Alarm, Caveat, Export, some, with_header
@@ -12,12 +13,12 @@ from portlint.commands.export.environment import pinned, plain_variables, requir
 from portlint.commands.export.folders import is_locked, labels, plan_folders
 from portlint.commands.export.manifest import Manifest, Object, move_credentials, own_manifest
 from portlint.commands.export.single_files import files_to_supply
-from portlint.commands.export.target import COPY_NOTICE, Target, unprivileged_user
-from portlint.model.deployment import OWN_CONTAINER_PREFIX
+from portlint.commands.export.target import COPY_NOTICE, Target, layout_of, unprivileged_user
+from portlint.model.deployment import OWN_CONTAINER_PREFIX, is_within
 
 _FILE = "file"
 """A single file's name in its volume."""
-_SEED = 'ls -A /mnt | grep -qvx lost+found || cp -R "$0/." /mnt'
+_SEED = 'test ! -d "$0" || ls -A /mnt | grep -qvx lost+found || cp -R "$0/." /mnt'
 """Fills a volume that is still empty from the image's folder, as Docker would."""
 _NOBODYS_GROUP = 65534
 _SELECTING_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet")
@@ -87,13 +88,14 @@ def _add_volumes(manifest: Manifest, plan: Plan, needs: Needs, target: Target) -
     supplied = files_to_supply(plan, needs)
     # An `emptyDir` could not hold a file that the operator brings.
     openings = [o._replace(is_lasting=o.is_lasting or o.path in supplied) for o in plan.openings]
+    layout = layout_of(needs, target)
     volumes = labels(openings, target.name, taken)
     _extend(manifest.container, "volumeMounts", (_mount(*each) for each in volumes.items()))
     _extend(pod, "volumes", (_volume(*each) for each in volumes.items()))
     if steps := [
         _preparation(each, name, manifest.container, is_supplied=each.path in supplied)
         for each, name in volumes.items()
-        if each.is_seeded or not each.is_folder
+        if each.is_seeded or not each.is_folder or _may_be_built(each, layout)
     ]:
         pod["initContainers"] = [*steps, *(pod.get("initContainers") or ())]
     if claims := {each.path: each.source or n for each, n in volumes.items() if each.is_lasting}:
@@ -109,6 +111,15 @@ def _add_volumes(manifest: Manifest, plan: Plan, needs: Needs, target: Target) -
         advice = f"The pod waits until the claim `{claims[path]}` holds it, named `{_FILE}`"
         reason = "the program could take an empty one for its own"
         yield Alarm("NOT CREATED", f"`{path}`, since {reason}. {advice}.")
+
+
+def _may_be_built(opening: Opening, layout: Layout) -> bool:
+    """Any step of a build, such as `npm run build`, may fill a folder among the code."""
+    image, homes = layout.image, (each.target or "" for each in layout.copies)
+    is_among_code = any(is_within(opening.path, each) for each in homes)
+    if not (image and opening.is_lasting and is_among_code):
+        return False
+    return bool(image.ran()) and image.has_program("sh") is not False
 
 
 def _preparation(opening: Opening, volume: str, own: Object, *, is_supplied: bool) -> Object:

@@ -72,7 +72,13 @@ class Attribution:
             # `mkdir -p` tries every folder on the way, from the root down.
             is_on_the_way = each.shape in ("folder", "existing") and each.path in parents
             is_machines = each.shape == "existing" and not within(each.path, project)
-            if is_on_the_way or is_machines or _KERNELS_OWN.match(each.path):
+            # `rm -f` and its like succeed on a read-only root if there is nothing to remove.
+            if (
+                is_on_the_way
+                or is_machines
+                or each.shape == "missing"
+                or _KERNELS_OWN.match(each.path)
+            ):
                 continue
             if os.path.realpath(each.path) not in explained:
                 shape = "database" if each.path in databases else each.shape

@@ -30,17 +30,17 @@ def steady_name(name: str) -> str:
 
 
 def entries_for(
-    written: Mapping[str, bool], shipped: Iterable[str], renamed: Collection[str] = ()
+    written: Mapping[str, bool], shipped: Iterable[str], with_folder: Collection[str] = ()
 ) -> dict[str, str]:
     """The entry for each path. `written` says whether each is a folder.
 
-    A file that is `renamed`, or removed, is of no use without its folder.
+    The files in `with_folder` get their whole folder, if that is theirs alone.
     """
     taken = {path[:at] for file in shipped for path in [f"./{file}"] for at in _slashes(path)}
     entries, by_home = {}, defaultdict(list)
     for path, is_folder in written.items():
         entries[path], home = _entry_and_home(path, is_folder, taken)
-        if home and path in renamed and entries[path] == path and not is_folder:
+        if home and path in with_folder and entries[path] == path and not is_folder:
             entries[path] = f"{dirname(path)}/"
         by_home[home or dirname(entries[path]), home is not None].append(path)
     for (folder, is_own), paths in by_home.items():

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import filterfalse
+from posixpath import dirname
 
 from portlint.api.rules import FindingRule
 from portlint.commands.check.checker import Checker
@@ -39,9 +40,15 @@ class Judgement:
             for each, *_ in self._lacking
             if each.kind == "writes"
         }
-        renamed = {each.value for each, *_ in self._lacking if "renamed" in each.traits}
+        # A second file beside a declared one, as a rotated log is, will have more to follow it.
+        in_use = {dirname(entry.value) for entry in deployed.writes if not entry.is_folder}
+        with_folder = {
+            each.value
+            for each, *_ in self._lacking
+            if "renamed" in each.traits or dirname(each.value) in in_use
+        }
         shipped = (*checker.project.files.paths, *tracked_files(checker.project)) if written else ()
-        self._folded = entries_for(written, shipped, renamed)
+        self._folded = entries_for(written, shipped, with_folder)
 
     def _is_harmless(self, effect: Effect) -> bool:
         """A dependency may look for what nobody set, and every export leaves /tmp writable."""
@@ -150,7 +157,7 @@ class Judgement:
             what = "write" if item.kind == "writes" else "connection"
             item = item._replace(why=f"{item.why}; the {what} was refused")
         elif item.kind == "env" and self._is_harmless(effect):
-            why = f"`{effect.dependency}` looks at `{item.value}`, which the command was not given"
+            why = f"`{effect.dependency}` looks at `{item.value}`, which is not declared"
             item = item._replace(why=why)
         if self._foresight.foresaw(effect) or not self._lacks_entry(effect.finding):
             return item

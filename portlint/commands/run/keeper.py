@@ -25,6 +25,8 @@ FORWARDED = (
     *(signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT),
     *(signal.SIGUSR1, signal.SIGUSR2, signal.SIGWINCH),
 )
+# These ask a server to reload, and would kill its workers.
+_FOR_THE_COMMAND_ALONE = signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2
 
 _CLONE_NEWUSER, _CLONE_NEWNET = 0x10000000, 0x40000000
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
@@ -67,6 +69,10 @@ def main(*descriptors: int) -> int:
         with suppress(OSError):
             os.killpg(command.pid, number)
 
+    def tell(number: int, frame: object) -> None:
+        with suppress(OSError):
+            os.kill(command.pid, number)
+
     def kill_when_abandoned() -> None:
         with suppress(OSError):
             line.recv(1)
@@ -74,7 +80,7 @@ def main(*descriptors: int) -> int:
         command.kill()  # it may have left its group
 
     for number in FORWARDED:
-        signal.signal(number, send)
+        signal.signal(number, tell if number in _FOR_THE_COMMAND_ALONE else send)
     line.sendall(b"\n")
     threading.Thread(target=kill_when_abandoned, daemon=True).start()
     while (ended := os.wait())[0] != command.pid:

@@ -20,11 +20,13 @@ from portlint.model.errors import PortlintError
 
 _GRACE_SECONDS = 2
 _KEEPER = """\
-import sys
+import os, sys
 sys.path.append(sys.argv[1])
 from portlint.commands.run.keeper import main
-sys.exit(main(*map(int, sys.argv[2:])))
+status = main(*map(int, sys.argv[2:]))
+os._exit(status)
 """
+"""A normal exit would stop the observer's thread, and then wait for it at a watched call."""
 _STREAMS = {
     "shared": (None, None, None),
     "stderr": (subprocess.DEVNULL, 2, None),

@@ -89,9 +89,9 @@ class FinalImage:
         is_named = any(fnmatchcase(part, name) for part in path.split("/") for name in names)
         return is_named or is_copied(path, placed)
 
-    def has_folder(self, path: str) -> bool:
-        copied = (p for p in self._copies if p.target and is_within(path, p.target))
-        sources = (self._workspace.inside(p.source, relpath(path, p.target)) for p in copied)
+    def has_folder(self, path: str, *, copied: bool = True) -> bool:
+        above = (p for p in self._copies if copied and p.target and is_within(path, p.target))
+        sources = (self._workspace.inside(p.source, relpath(path, p.target)) for p in above)
         return path in self._final.owners.folders or any(map(self._is_shipped, sources))
 
     def filling(self, folder: str) -> Site | None:

@@ -51,8 +51,27 @@ def test_a_folder_that_the_build_fills_starts_with_its_files(scratch, locked, ex
     scratch.code(*STATIC, "open('cache/a', 'w'); open('logs/a', 'w')")
     service = locked()
     assert (folder in targets(service), "/srv/logs" in service["tmpfs"]) == (True, True)
-    (seeding,) = pod_of(export("kubernetes"))["initContainers"]
-    assert seeding["command"][-1] == folder
+    seeded = {each["command"][-1] for each in pod_of(export("kubernetes"))["initContainers"]}
+    assert seeded == {"/srv/built", folder}
+
+
+@pytest.mark.parametrize(("step", "seeded"), [("RUN npm run build\n", ["/srv/pages"]), ("", [])])
+def test_a_claim_among_the_code_hides_nothing_that_a_build_may_make(
+    scratch, locked, export, step, seeded
+):
+    scratch.write("Dockerfile", IMAGE.format(step))
+    scratch.code("open('pages/a', 'w'); open('/data/a', 'w')")
+    locked()
+    assert [
+        c["command"][-1] for c in pod_of(export("kubernetes")).get("initContainers", ())
+    ] == seeded
+
+
+def test_a_folder_that_a_run_left_is_not_taken_for_the_images(scratch, locked):
+    scratch.write("Dockerfile", IMAGE.format("RUN useradd app && chown -R app /srv\nUSER app\n"))
+    scratch.code("open('uploads/a', 'w')")
+    Path("uploads").mkdir()
+    assert "-R app /srv/uploads`" in locked()["notes"]
 
 
 def test_a_volume_is_filled_only_once(scratch, locked, export, tmp_path):

@@ -39,7 +39,7 @@ def test_a_write_that_node_loses_is_reported_and_learned(scratch, watch, enforce
         ("echo > a; cd old; : >> b", "./a ./old/b"),
         ("mkdir -p a/b/c", "./a/b/c"),
         ("mv old/x y", "./old/x ./y"),
-        ("rm old/x", "./old/x"),
+        ("rm old/x; rm -f nothing", "./old/x"),
         ("ln -s app.py a; ln app.py b; mkfifo c", "./a ./b ./c"),
         ("chmod 600 old/x", "./old/x"),
         ("touch -c old/x", "./old/x"),
@@ -130,3 +130,9 @@ def test_a_socket_needs_its_folder(scratch, watch, enforceable):
 def test_a_server_that_is_stopped_has_not_failed(scratch):
     status, out, _ = scratch.run("run", "--", "sh", "-c", "kill -TERM $$")
     assert (status, out.splitlines()[-1]) == (143, "Stopped: no problems observed.")
+
+
+def test_a_file_beside_a_declared_one_is_learned_as_its_folder(scratch, watch):
+    scratch.write("logs/.gitkeep")
+    scratch.contract(writes=["./logs/app.log"])
+    assert watch("touch", "logs/app1.log").observed == ["./logs/"]

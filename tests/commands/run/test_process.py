@@ -108,3 +108,21 @@ def test_a_run_whose_record_has_no_room_does_not_pass(scratch):
     status, out, err = scratch.run("run", "--", sys.executable, "app.py")
     assert (status, out) == (2, "")
     assert "the record of the run is lost" in err
+
+
+def test_a_request_to_reload_reaches_only_the_command(scratch):
+    scratch.code(
+        "import signal, subprocess",
+        "worker = subprocess.Popen(['sleep', '600'])",
+        "signal.signal(signal.SIGHUP, lambda *_: (time.sleep(0.2), sys.exit(worker.poll() or 7)))",
+        "print(flush=True); time.sleep(600)",
+    )
+    with start() as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGHUP)
+        assert process.wait() == 7
+
+
+def test_a_command_that_ignores_the_timeout_is_killed(watch):
+    run = watch("sh", "-c", "trap '' TERM; sleep 600", options=["--timeout", "0.5"])
+    assert (run.status, "timed out" in run.remarks) == (1, True)

@@ -66,9 +66,11 @@ class Files:
         for at, position in paths:
             folder = WORKING_DIRECTORY if at is None else call.arguments[at]
             name = caller.text(call.arguments[position])
-            is_folder = os.path.isdir(_absolute(caller, name, folder))
+            is_folder = os.path.isdir(path := _absolute(caller, name, folder))
             if is_folder and call.name.startswith("mkdir"):
                 shape = "existing"
+            elif call.name.startswith(("unlink", "rmdir")) and not os.path.lexists(path):
+                shape = "missing"
             elif is_folder and shape == "name":  # it is moved or removed
                 shape = "folder"
             self.record(caller, name, shape, folder)

@@ -17,8 +17,9 @@ class Write(NamedTuple):
     process: Process
     path: str
     shape: str
-    """`file`, `folder`, `existing` for a folder that is made again, `attributes`, or `name` for a
-    file that is renamed, removed, linked or bound, and so needs its folder to be writable."""
+    """`file`, `folder` or `attributes`. `name` for a file that is renamed, removed, linked or
+    bound, which needs a writable folder. `existing` for a folder that is made again, and `missing`
+    for a path that is removed though it is not there."""
     relative_to: str
     """The working directory, if the program gave the path from there."""
     below: tuple[tuple[str, str], ...]
