@@ -41,6 +41,7 @@ def test_a_write_that_node_loses_is_reported_and_learned(scratch, watch, enforce
         ("mv old/x y", "./old/x ./y"),
         ("rm old/x; rm -f nothing", "./old/x"),
         ("ln -s app.py a; ln app.py b; mkfifo c", "./a ./b ./c"),
+        ("mkdir -p .npm/_logs; : > .npm/_logs/a.log", ""),
         ("chmod 600 old/x", "./old/x"),
         ("touch -c old/x", "./old/x"),
         ("cat app.py > /dev/null; echo > /dev/stderr; echo > stream; mkdir -p /usr/lib", ""),

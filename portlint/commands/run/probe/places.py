@@ -24,7 +24,8 @@ _RUNTIMES_OWN = (
 
 def is_housekeeping(path: str) -> bool:
     """Whether a write to this path needs no entry."""
-    return path.startswith(_STREAMS) or any(part in path for part in _RUNTIMES_OWN)
+    is_runtimes = path.endswith("/.npm") or any(part in path for part in _RUNTIMES_OWN)
+    return is_runtimes or path.startswith(_STREAMS)
 
 
 def variables_above(
