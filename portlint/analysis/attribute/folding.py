@@ -23,9 +23,12 @@ def folded(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _merged(preferred: Finding, *others: Finding) -> Finding:
-    return (
-        preferred._replace(port=0) if any(e.port != preferred.port for e in others) else preferred
-    )
+    """One fact, with every port and every rename that its reports have between them."""
+    if any(each.port != preferred.port for each in others):
+        preferred = preferred._replace(port=0)
+    if any("renamed" in each.traits for each in others):
+        preferred = preferred._replace(traits=("renamed",))
+    return preferred
 
 
 def _most_general(findings: list[Finding]) -> list[Finding]:

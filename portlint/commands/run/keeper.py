@@ -69,7 +69,7 @@ def main(*descriptors: int) -> int:
         with suppress(OSError):
             os.killpg(command.pid, number)
 
-    def tell(number: int, frame: object) -> None:
+    def tell(number: int, frame: object = None) -> None:
         with suppress(OSError):
             os.kill(command.pid, number)
 
@@ -77,7 +77,7 @@ def main(*descriptors: int) -> int:
         with suppress(OSError):
             line.recv(1)
         send(signal.SIGKILL)
-        command.kill()  # it may have left its group
+        tell(signal.SIGKILL)  # it may have left its group
 
     for number in FORWARDED:
         signal.signal(number, tell if number in _FOR_THE_COMMAND_ALONE else send)

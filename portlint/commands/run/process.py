@@ -23,8 +23,11 @@ _KEEPER = """\
 import os, sys
 sys.path.append(sys.argv[1])
 from portlint.commands.run.keeper import main
-status = main(*map(int, sys.argv[2:]))
-os._exit(status)
+try:
+    os._exit(main(*map(int, sys.argv[2:])))
+except BaseException:
+    sys.excepthook(*sys.exc_info())
+    os._exit(2)
 """
 """A normal exit would stop the observer's thread, and then wait for it at a watched call."""
 _STREAMS = {

@@ -287,3 +287,8 @@ def test_the_other_services_of_the_project_are_named(scratch, locked):
     scratch.write("compose.yaml", "services:\n  web: {build: .}\n  worker: {build: .}\n")
     scratch.code()
     assert "`worker`, which also run this code" in locked()["notes"]
+
+
+def test_a_file_that_a_helper_writes_and_then_replaces(scratch, locked):
+    scratch.code("def save(p): open(p, 'a'); os.replace('/tmp/new', p)", "save('app.log')")
+    assert "renames or rotates `./app.log`" in locked()["notes"]
