@@ -11,6 +11,8 @@ _DRIVE = re.compile(r"[A-Za-z]:$")
 
 def spell(path: Text) -> str:
     """`./a`, `../a`, `/a`, `C:/a`, `~/a`, `<tmp>/a`, `${DIR}/a`; with no known root, `*/a`."""
+    if not path.skeleton:
+        return "."
     while path.skeleton.startswith(_LONG_PATH) and path.skeleton != _LONG_PATH:
         path = path.cut(len(_LONG_PATH))
     if [each.kind for each in path.cut(0, 3).filled] == ["root", "literal", "env"] and (

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from portlint.commands.run.observation import Observation, Origin
 from portlint.commands.run.observer.records import Contact, Process, Write
+from portlint.commands.run.probe.places import THIS_MACHINE
 from portlint.commands.run.probe.stack import within
 from portlint.commands.run.writable import JOURNAL, without_stand_in
 
@@ -46,6 +47,9 @@ class Attribution:
         self._observation = observation
         self._pythons = observation.values("started")
         self._spawners = {pid: origin for origin, (pid,) in observation.effects("spawned")}
+        self._own_ports = {each.port for each in observation.contacts if each.is_own}
+        self.called_itself: set[int] = set()
+        """The ports of the command's own servers that it called. `contacts` fills it."""
 
     def process_ids(self) -> set[int]:
         seen = (pid for each in self._observation.writes for pid in each.process.lineage)
@@ -110,9 +114,14 @@ class Attribution:
         # A resolver's own thread has none of the project's files on its stack.
         origins = {each.origin for each in matching if each.origin.file}
         origins = origins or {each.origin for each in matching}
-        is_unnamed = contact.names in ((contact.address,), ("localhost",))
-        if not origins and is_unnamed and contact.listener == contact.process.lineage[0]:
-            return  # a process that talks to itself assumes nothing about its machine
+        # A script that starts a server and then calls it assumes nothing about its machine.
+        if (
+            not origins
+            and contact.port in self._own_ports
+            and THIS_MACHINE.issuperset(contact.names)
+        ):
+            self.called_itself.add(contact.port)
+            return
         sources = dict.fromkeys((*contact.sources, *(s for m in matching for s in m.sources)))
         for origin in origins or [self._origin(contact.process)]:
             facts = not contact.address, contact.is_refused, contact.is_name_lost

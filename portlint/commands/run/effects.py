@@ -68,6 +68,7 @@ class Effects:
         """The programs whose effects count as the tests' own. Iterating fills it."""
         self._conditions = conditions
         self._attribution = Attribution(observation)
+        self.called_itself = self._attribution.called_itself
         self._written = list(self._attribution.writes(str(project.folder)))
         ids = "|".join(map(str, self._attribution.process_ids())) or "(?!)"
         self._process_id = re.compile(rf"(?<![A-Za-z\d])(?:{ids})(?![A-Za-z\d])")

@@ -154,6 +154,8 @@ class Subject:
                 len(seen.borrowed), "temporary path or port", "temporary paths or ports"
             )
             notes.append(f"not judged: the use of {places} that the tests provided")
+        if ports := [f"localhost:{each}" for each in sorted(seen.called_itself)]:
+            notes.append(f"not judged: calls to its own servers at {summary.listing(ports)}")
         if programs := sorted(f"`{each}`" for each in seen.started_by_tests):
             notes.append(f"not judged: what the tests ran: {summary.listing(programs)}")
         if inventory.unreadable:

@@ -199,3 +199,13 @@ def test_a_variable_that_python_sets_for_itself_counts(scratch, island, enforcea
     scratch.code("os.environ['PEER'] = sys.argv[1]", "urllib.request.urlopen(os.environ['PEER'])")
     run = island(PYTHON, "app.py", "http://site.test:8081/", options=["--enforce"])
     assert (run.status, run.reached) == (0, 1)
+
+
+def test_a_script_may_wait_for_its_own_server(scratch, island, client, enforceable):
+    scratch.contract()
+    server = f"sleep 0.3; {PYTHON} -I -m http.server -b 127.0.0.1 8000"
+    call = f"{needs('curl')} -sf --retry 9 --retry-connrefused -o /dev/null localhost:8000"
+    run = island("sh", "-c", f"({server}) & {call}", options=["--enforce"])
+    assert (run.status, "own servers at localhost:8000" in run.remarks) == (0, True)
+    run = island(*client("curl", "127.0.0.1"), options=["--enforce"])
+    assert (run.status, run.reached) == (1, 0)

@@ -11,6 +11,7 @@ from portlint.commands.run.observer.records import Process
 WORKING_DIRECTORY = -100
 """In place of a folder's descriptor."""
 _LONGEST_PATH = 4096
+_LISTENS = "0A"
 
 
 class Caller:
@@ -45,12 +46,13 @@ class Caller:
         name: bytes = vars(os)["getxattr"](f"{self._proc}/fd/{descriptor}", "system.sockprotoname")
         return name.decode().rstrip("\0")
 
-    def tcp_port(self, descriptor: int) -> int:
-        """The port that a socket is bound to. The kernel lists it once it listens."""
-        inode = self.opened(descriptor).strip("socket:[]")
+    def listening(self) -> dict[str, int]:
+        """The port of each TCP socket that listens on its network, by its name in /proc."""
         tables = (each.read_text() for each in Path(self._proc, "net").glob("tcp*"))
         rows = (line.split() for table in tables for line in table.splitlines()[1:])
-        return next((int(row[1].partition(":")[2], 16) for row in rows if row[9] == inode), 0)
+        return {
+            f"socket:[{r[9]}]": int(r[1].partition(":")[2], 16) for r in rows if r[3] == _LISTENS
+        }
 
     def shares(self, path: str) -> bool:
         """Whether a path under /proc/PID, such as `ns/net`, is the same for it as for us."""

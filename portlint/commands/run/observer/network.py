@@ -37,8 +37,8 @@ class Network:
         """Our copies of the UDP sockets that may be a resolver's, by their names in /proc."""
         self._resolvers: set[int] = set()
         """The processes that have asked a name server themselves."""
-        self._listeners: dict[int, int] = {}
-        """The process that listens on each port."""
+        self._own_ports: set[int] = set()
+        """Those on which the command listens."""
         self._listening: list[tuple[Caller, int]] = []
         """The sockets whose port is not known yet."""
         self._aimed: dict[int, tuple[int, str, Contact]] = {}
@@ -99,7 +99,7 @@ class Network:
         if isinstance(peer, str):
             self._files.record(caller, peer, "name")
         elif peer[1]:
-            self._listeners[peer[1]] = caller.process().lineage[0]
+            self._own_ports.add(peer[1])
             # To find a free port, a program binds port 0, closes the socket, and binds what it got.
             holders = [
                 name for name, kept in self._kept.items() if kept.getsockname()[1] == peer[1]
@@ -195,16 +195,22 @@ class Network:
         is_lost = not (names or is_local) and process.lineage[0] in self._resolvers
         names = names or (address,)
         sources = variables_pointing_to(names, port, caller.variables())
-        listener = self._listener_on(port) if is_local else 0
-        may_refuse = not (listener or is_lost)
-        return Contact(process, names, address, port, sources, listener, is_lost, may_refuse)
+        is_own = is_local and self._is_own_port(port)
+        # A script may be waiting for its own server to start, and expects ECONNREFUSED until then.
+        is_closed = (
+            THIS_MACHINE.issuperset(names)
+            and not is_own
+            and port not in caller.listening().values()
+        )
+        may_refuse = not (is_own or is_closed or is_lost)
+        return Contact(process, names, address, port, sources, is_own, is_lost, may_refuse)
 
-    def _listener_on(self, port: int) -> int:
+    def _is_own_port(self, port: int) -> bool:
         while self._listening:
             caller, descriptor = self._listening.pop()
-            with suppress(OSError):  # it has been closed since
-                self._listeners[caller.tcp_port(descriptor)] = caller.process().lineage[0]
-        return self._listeners.get(port, 0)
+            with suppress(OSError, KeyError):  # it has been closed since
+                self._own_ports.add(caller.listening()[caller.opened(descriptor)])
+        return port in self._own_ports
 
 
 def _peer(caller: Caller, address: int, size: int) -> Peer | str:

@@ -37,8 +37,8 @@ class Contact(NamedTuple):
     port: int
     sources: tuple[str, ...]
     """The variables that point to it."""
-    listener: int = 0
-    """The process of the command's own that listens there, if one does."""
+    is_own: bool = False
+    """One of the command's own processes listens there."""
     is_name_lost: bool = False
     """The address may be the answer to a look-up that could not be read."""
     is_refused: bool = False
