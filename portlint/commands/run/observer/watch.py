@@ -16,8 +16,8 @@ from portlint.commands.run.observer.seccomp import Call, Listener
 
 # The caller is gone, or passed an argument that the kernel is about to reject.
 _CALLERS_OWN = {
-    *(errno.ENOENT, errno.ESRCH, errno.EIO, errno.EBADF, errno.EINVAL, errno.EAGAIN),
-    *(errno.EAFNOSUPPORT, errno.ENODATA, errno.EOPNOTSUPP, errno.EMFILE),
+    *(errno.ENOENT, errno.ESRCH, errno.EIO, errno.EBADF),
+    *(errno.EINVAL, errno.EAGAIN, errno.EAFNOSUPPORT),
 }
 
 
