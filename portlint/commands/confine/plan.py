@@ -77,23 +77,24 @@ class Plan:
 
     @property
     def openings(self) -> list[Opening]:
+        return [each._replace(is_seeded=self._is_seeded(each)) for each in self._outermost()]
+
+    def _is_seeded(self, opening: Opening) -> bool:
+        if not opening.is_folder:
+            return False
+        if any(each.is_seeded and is_within(each.path, opening.path) for each in self._openings):
+            return True
+        image = self._layout.image
+        return bool(image and not is_shared_folder(opening.path) and image.filling(opening.path))
+
+    def _outermost(self) -> list[Opening]:
         """One lies inside another only if it must outlast that."""
         found: list[Opening] = []
         for each in sorted(self._openings, key=lambda o: (o.path, not o.source, not o.is_lasting)):
             above = (other for other in found if is_within(each.path, other.path))
             if not any(other.is_lasting >= each.is_lasting for other in above):
                 found.append(each)
-        image = self._layout.image
-        seeded = [each.path for each in self._openings if each.is_seeded]
-        return [
-            each._replace(
-                is_seeded=any(is_within(path, each.path) for path in seeded)
-                or bool(image and not is_shared_folder(each.path) and image.filling(each.path))
-            )
-            if each.is_folder
-            else each
-            for each in found
-        ]
+        return found
 
     def allows(self, path: str) -> bool:
         mount = self._layout.kept_over(path)
@@ -102,7 +103,7 @@ class Plan:
     def _opening_over(self, path: str) -> str | None:
         """The deepest one, unless a kept mount lies deeper still."""
         mount = self._layout.kept_over(path)
-        above = (each.path for each in self.openings if is_within(path, each.path))
+        above = (each.path for each in self._outermost() if is_within(path, each.path))
         return max(
             (p for p in above if not mount or len(p) > len(mount.path)), key=len, default=None
         )

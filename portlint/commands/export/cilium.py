@@ -9,7 +9,7 @@ import yaml
 
 from portlint.commands.confine.needs import Needs
 from portlint.commands.export.caveats import Export, blind_spots, some, with_header
-from portlint.commands.export.destinations import destinations, is_loopback
+from portlint.commands.export.destinations import WEB_PORTS, destinations, is_loopback
 from portlint.commands.export.manifest import own_manifest
 from portlint.commands.export.target import Target
 from portlint.model.errors import PortlintError
@@ -23,7 +23,7 @@ _SERVICE = re.compile(
     r"(?:\.svc(?:\.cluster\.local)?)?)?"
 )
 _IN_NAMESPACE = re.compile(r".+\.(?P<space>[a-z0-9-]+)\.(?:svc|(?:svc|pod)\.cluster\.local)")
-_WEB_PORTS = {80, 443}
+_WEB_PORTS = {*WEB_PORTS.values()}
 _ADDRESS_PATTERN = re.compile(r"((?:\d+\.){1,3})[\d*.]+")
 _NAMESPACE = "k8s:io.kubernetes.pod.namespace"
 # Cilium learns the addresses of a name only by watching this traffic.

@@ -22,6 +22,7 @@ from portlint.commands.export.single_files import files_to_supply
 from portlint.commands.export.target import Target, changes_user, layout_of, unprivileged_user
 
 _VOLUME_NAME = re.compile(r"\w[\w.-]*")
+_CHOWN_AS_ROOT = "docker compose run --rm --no-deps --user 0 --entrypoint chown"
 
 
 def render(needs: Needs, target: Target) -> Export:
@@ -92,18 +93,7 @@ def _about_volumes(new: Iterable[Opening], needs: Needs, target: Target) -> Iter
         made = [each for each in paths if image.has_folder(each, copied=False)]
         paths = [each for each in paths if not (each in made and image.lets_user_write(each))]
     if paths and user:
-        run = [
-            "docker",
-            "compose",
-            "run",
-            "--rm",
-            "--no-deps",
-            "--user",
-            "0",
-            "--entrypoint",
-            "chown",
-        ]
-        command = shlex.join([*run, target.name, "-R", user, *paths])
+        command = f"{_CHOWN_AS_ROOT} {shlex.join([target.name, '-R', user, *paths])}"
         yield f"Prepare: give the new volumes to `{user}`, once, with your -f options: `{command}`."
     elif paths and (not image or (target.service and changes_user(target.service))):
         yield "Prepare: a new volume is root's, unless the image has its folder."

@@ -12,7 +12,7 @@ from portlint.model.errors import PortlintError
 
 _HOST = re.compile(r"[a-z0-9_*-]+(?:\.[a-z0-9_*-]+)*|[0-9a-f.]*:[0-9a-f:.]+")
 _PORT = re.compile(r"(?:[^:]*|\[.*\]):(\d{1,5})")
-_WEB_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
+WEB_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
 
 
 def destinations(needs: Needs, target: Target) -> tuple[dict[str, set[int]], list[str]]:
@@ -61,7 +61,7 @@ def peers_in(value: str) -> list[tuple[str, int]] | None:
         if scheme.endswith("+srv"):  # DNS names the real servers, under the same domain.
             peers.append((f"*.{name.partition('.')[2] if name.count('.') > 1 else name}", 0))
         else:
-            peers.append((name, int(port[1]) if port else _WEB_PORTS.get(scheme, 0)))
+            peers.append((name, int(port[1]) if port else WEB_PORTS.get(scheme, 0)))
     return peers
 
 

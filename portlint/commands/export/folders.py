@@ -74,9 +74,7 @@ def _present_mounts(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat
     for each in sorted(plan.relied_on - {*mounts}):
         yield Alarm("NOT WRITABLE", f"`{each.path}`, unless `{each.site.file}` is used too.")
     unused = [each for each in mounts if each.is_lasting and not (own or plan.allows(each.path))]
-    if volumes := [
-        each.path for each in unused if each.is_writable and not {*"./"} & {*each.source}
-    ]:
+    if volumes := [each.path for each in unused if each.is_writable and not _is_bind(each)]:
         advice = "If the service writes there, `portlint run` and `update --from` declare it."
         yield Alarm("NOT KEPT", f"{some(volumes, 10)}, where no declared write lands. {advice}")
     if binds := [each.path for each in unused if each.path not in volumes]:
@@ -84,6 +82,11 @@ def _present_mounts(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat
     beside = (e for e in needs.deployment.services if own and e.site.file == own.site.file)
     if others := sorted({each.name for each in beside if own and each.name != own.name}):
         yield f"Left out: {some(others, 10)}, which also run this code. Export each with --name."
+
+
+def _is_bind(mount: Mount) -> bool:
+    """Its source looks like a path on the host, and not like a volume's name."""
+    return "/" in mount.source or "." in mount.source
 
 
 def _unjudged(needs: Needs, target: Target) -> Iterator[str]:
