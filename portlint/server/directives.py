@@ -60,9 +60,9 @@ def _is_in_scalar(text: str, line: int) -> bool:
     import yaml
 
     with suppress(yaml.YAMLError):  # a chart's template is no YAML yet
-        return any(
-            isinstance(token, yaml.ScalarToken) and token.start_mark.line < line - 1
-            for token in yaml.scan(text)
-            if token.start_mark.line <= line - 1 < token.end_mark.line
-        )
+        for token in yaml.scan(text):
+            start, end = token.start_mark, token.end_mark
+            is_scalar = isinstance(token, yaml.ScalarToken)
+            if is_scalar and start and end and start.line < line - 1 < end.line:
+                return True
     return False
