@@ -21,39 +21,44 @@ class Code:
         self._scanned = cache(partial(_joined, scanned, read))
         self._unscanned = cache(partial(_joined, unscanned, read))
         self._spelled = cache(lambda text: set(re.findall(_ANY_SPELLED, text())))
-        self._answers: dict[tuple[re.Pattern[bytes], bool], bool] = {}
+        self._answers: dict[tuple[bytes, bytes, bool], bool] = {}
 
     def is_quoted(self, name: str, unscanned: bool = False) -> bool:
         """Whether a name stands in quotes, or after `$` or `env.`."""
-        pattern = _SPELLED.replace(b"NAME", _escaped(name))
-        word = name.encode() if re.fullmatch(r"(?a)\w+", name) else None
-        return self._has(pattern, False, word) or (unscanned and self._has(pattern, True, word))
+        return self._has(_SPELLED, name) or (unscanned and self._has(_SPELLED, name, True))
 
     def has_word(self, word: str) -> bool:
-        return any(self._has(_escaped(each), False) for each in (word, word.upper()))
+        return self._has(b"NAME", word) or self._has(b"NAME", word.upper())
 
     def has_outside_comments(self, word: str) -> bool:
         """Whether a word stands on a line that does not start with `#`."""
-        return self._has(rb"(?m)^(?![ \t]*#).*" + _escaped(word), False)
+        return self._has(rb"(?m)^(?![ \t]*#).*NAME", word)
 
     def survives(self, before: bytes, after: bytes) -> bool:
         """Whether every answer so far still holds, now that a file has changed like this."""
         self._scanned.cache_clear()
         self._unscanned.cache_clear()
         self._spelled.cache_clear()
-        return all(bool(p.search(before)) == bool(p.search(after)) for p, _ in self._answers)
+        return all(_holds(before, *ask[:2]) == _holds(after, *ask[:2]) for ask in self._answers)
 
-    def _has(self, source: bytes, unscanned: bool, name: bytes | None = None) -> bool:
-        pattern, text = re.compile(source), self._unscanned if unscanned else self._scanned
-        if (pattern, unscanned) not in self._answers:
-            is_listed = name and len(self._answers) > _MOST_SEARCHES
-            found = name in self._spelled(text) if is_listed else pattern.search(text())
-            self._answers[pattern, unscanned] = bool(found)
-        return self._answers[pattern, unscanned]
+    def _has(self, pattern: bytes, name: str, unscanned: bool = False) -> bool:
+        word, text = name.encode(errors="replace"), self._unscanned if unscanned else self._scanned
+        key = (pattern, word, unscanned)
+        if key not in self._answers:
+            is_listed = pattern == _SPELLED and len(self._answers) > _MOST_SEARCHES
+            if is_listed and re.fullmatch(rb"\w+", word):
+                self._answers[key] = word in self._spelled(text)
+            else:
+                self._answers[key] = _holds(text(), pattern, word)
+        return self._answers[key]
 
 
-def _escaped(word: str) -> bytes:
-    return re.escape(word.encode(errors="replace"))
+def _holds(text: bytes, pattern: bytes, word: bytes) -> bool:
+    """The pattern is tried only from the word's first line to its last, which is much faster."""
+    if (first := text.find(word)) < 0:
+        return False
+    start, end = text.rfind(b"\n", 0, first) + 1, text.rfind(word) + len(word) + 1
+    return bool(re.compile(pattern.replace(b"NAME", re.escape(word))).search(text, start, end))
 
 
 def _joined(paths: Sequence[str], read: Callable[[str], bytes]) -> bytes:

@@ -86,10 +86,11 @@ class Ownership:
         half of the container's variables.
         """
         likely = {
-            self.unknown_image(each)
+            image
             for each in workloads
+            if (image := self.unknown_image(each))
             if each.service.platform != "compose" or self._is_configured(each.service)
-        } - {None}
+        }
         return likely.pop() if len(likely) == 1 and not self._workspace.layout.nested else None
 
     def _is_configured(self, service: Service) -> bool:

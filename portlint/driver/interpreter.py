@@ -4,6 +4,7 @@ import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -12,6 +13,7 @@ RECURSION_LIMIT = 30_000
 """Enough for the deepest code that a front end accepts, and for the evaluator's own bound."""
 _YOUNG_OBJECTS = 5_000_000
 _NEVER = 1 << 30
+_ANALYSES = count()
 
 
 @contextmanager
@@ -19,7 +21,7 @@ def tuned_interpreter() -> Iterator[None]:
     """Most of the analysis's objects stay alive: each is looked at once, in a huge project only."""
     limit, thresholds, was_collecting = sys.getrecursionlimit(), gc.get_threshold(), gc.isenabled()
     sys.setrecursionlimit(max(limit, RECURSION_LIMIT))
-    if not was_collecting:
+    if next(_ANALYSES) and not was_collecting:
         gc.collect(1)  # what an earlier project's analysis left
     gc.set_threshold(_YOUNG_OBJECTS, _NEVER, _NEVER)
     gc.enable()

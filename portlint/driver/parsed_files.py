@@ -5,12 +5,7 @@ from functools import cached_property
 
 from portlint.driver.store import Store, key_of
 from portlint.ir import codec
-from portlint.ir.frontend import Sought
 from portlint.ir.outline import Outline
-
-
-def entry_key(path: str, digest: str, sought: Sought) -> str:
-    return key_of(digest, path.rpartition(".")[2], list(map(list, sought)))
 
 
 class ParsedFile:

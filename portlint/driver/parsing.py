@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from portlint.analysis.index.program import UnitId
 from portlint.driver.contents import Contents
-from portlint.driver.parsed_files import ParsedFiles, entry_key
+from portlint.driver.parsed_files import ParsedFiles
+from portlint.driver.store import key_of
 from portlint.driver.tasks import Key, Result, Task
 from portlint.driver.workers import Workers
 from portlint.ir import codec
@@ -21,6 +22,7 @@ class Parsing:
     ) -> None:
         self._contents = contents
         self._sought = sought
+        self._sought_key = key_of(list(map(list, sought)))
         self._files = files
         self._workers = Workers(jobs, self._keep)
         self._failures: dict[Key, Result] = {}
@@ -44,9 +46,8 @@ class Parsing:
             except OSError as error:
                 self._fail(path, error.strerror or str(error), 1, 1)
                 continue
-            entry = self._files.open(
-                path, entry_key(path, self._contents.digest(path), self._sought)
-            )
+            key = key_of(self._contents.digest(path), path.rpartition(".")[2], self._sought_key)
+            entry = self._files.open(path, key)
             if entry.outline is None:
                 tasks.append(Task(path, data, self._sought))
             else:

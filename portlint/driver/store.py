@@ -78,7 +78,7 @@ class Store:
             return None
         path = os.path.join(self._folder, key + _SUFFIX)
         try:
-            with open(path, "rb") as file:
+            with open(path, "rb", buffering=0) as file:
                 checksum, data = file.read(4), file.read()
                 is_stale = os.fstat(file.fileno()).st_mtime < time.time() - _DAY
         except OSError:

@@ -187,4 +187,4 @@ def _open_regular(path: str) -> BinaryIO:
     # Opening a FIFO would wait for a writer, and a device may never end.
     if not stat.S_ISREG(os.stat(path).st_mode):
         raise OSError(errno.EINVAL, "not a regular file")
-    return open(path, "rb")
+    return open(path, "rb", buffering=0)

@@ -56,6 +56,15 @@ class File:
                 rebinders.setdefault(name, []).append(index)
         return rebinders
 
+    @cached_property
+    def unit_by_line(self) -> dict[int, int]:
+        """The innermost, since a method follows its class."""
+        return {
+            line: index
+            for index, unit in enumerate(self.units)
+            for line in range(unit.first_line, unit.last_line + 1)
+        }
+
     def methods_of(self, owner: int) -> Sequence[int]:
         return self._methods.get(owner, ())
 
@@ -190,12 +199,8 @@ class Program:
         return self.files[unit[0]].units[unit[1]]
 
     def unit_at(self, site: Site) -> UnitId | None:
-        """The innermost: a method follows its class."""
-        units = self.files[site.file].units if site.file in self.files else ()
-        holding = (
-            i for i, unit in enumerate(units) if unit.first_line <= site.line <= unit.last_line
-        )
-        index = max(holding, default=None)
+        file = self.files.get(site.file)
+        index = file.unit_by_line.get(site.line) if file else None
         return None if index is None else (site.file, index)
 
     def rank(self, unit: UnitId) -> tuple[object, ...]:

@@ -29,6 +29,9 @@ class ModuleResolver:
                 self._folders.add(path)
                 self._register(path)
         self._resolve_from = cache(self._resolve)
+        self._roots_for = cache(self._ranked_roots)
+        self._under = cache(lambda root, dotted: self._at(join(root, *dotted.split("."))))
+        self.submodule = cache(self._submodule)
 
     def _register(self, stem: str) -> None:
         self._roots[basename(stem)].append(dirname(stem))
@@ -39,16 +42,17 @@ class ModuleResolver:
         return None if imports_itself else found
 
     def _resolve(self, folder: str, module: str) -> str | None:
-        names = module.lstrip(".").split(".") if module.strip(".") else []
         if level := len(module) - len(module.lstrip(".")):
+            names = module[level:].split(".")
             return self._at(normpath(join(folder, *[".."] * (level - 1), *names)))
-        if names[0] in sys.stdlib_module_names:
+        top, _, rest = module.partition(".")
+        if top in sys.stdlib_module_names:
             return None
-        for root in self._ranked_roots(folder, names[0], len(names) > 1):
-            if (found := self._at(join(root, *names))) is not None:
+        for root in self._roots_for(folder, top, bool(rest)) if top in self._roots else ():
+            if (found := self._under(root, module)) is not None:
                 return found
-        if names[0] == self._folder_name and (_INIT in self._files or len(names) > 1):
-            return self._at(join("", *names[1:]))
+        if top == self._folder_name and (_INIT in self._files or rest):
+            return self._under("", rest)
         return None
 
     def _ranked_roots(self, folder: str, top: str, is_dotted: bool) -> list[str]:
@@ -81,7 +85,7 @@ class ModuleResolver:
                 return path
         return (stem or ".") if stem in self._folders else None
 
-    def submodule(self, module: str, name: str) -> str | None:
+    def _submodule(self, module: str, name: str) -> str | None:
         if module in self._files and basename(module) != _INIT:
             return None
         if module in self._files:
