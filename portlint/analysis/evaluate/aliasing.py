@@ -19,6 +19,7 @@ from portlint.analysis.flow.changes import Changes, Shape, Store
 from portlint.analysis.flow.flows import Flows
 from portlint.analysis.flow.resolver import Owner
 from portlint.analysis.flow.uses import literal_at
+from portlint.analysis.index.program import Place
 from portlint.analysis.limits import Limits
 from portlint.analysis.values.atoms import (
     NONE,
@@ -82,6 +83,7 @@ class Aliasing:
         lower = cache(lambda: another(Sight.UNKNOWNS, self.flows))
         self._stored = StoredValues(evaluator, lower if sight is Sight.VALUES else None)
         self._escaped = cache(partial(unknown_at, evaluator))
+        self._changes = evaluator.program.dependencies.cached(self._changes_to_mapping)
         self._mappings: dict[tuple[Frame, NodeId], Lazy] = {}
 
     # Containers
@@ -146,15 +148,8 @@ class Aliasing:
 
     def _stored_in_mapping(self, frame: Frame, node: NodeId, shape: Shape = "mapping") -> Values:
         """A mapping for each store, an unknown for an escape, and None if a key may be removed."""
-        found = (
-            Changes() if self._is_plain else self.flows().changes_to_node((frame.code, node), shape)
-        )
-        stores = [each for each in found.stores if not each.is_own]
-        escaped = self._escaped(found.escape, (frame.code, node)) if found.escape else ()
-        # The unknown already covers every store, so only those with a literal key are evaluated.
-        if escaped:
-            stores = [each for each in stores if _key_of(each)]
-        if not stores or (escaped and len(stores) > Limits.variants):
+        stores, escaped = ([], ()) if self._is_plain else self._changes((frame.code, node), shape)
+        if not stores:
             return escaped
         # Stores that read the mapping back would otherwise be evaluated in every possible order.
         key = (frame, node)
@@ -163,6 +158,16 @@ class Aliasing:
                 partial(self._all_as_mappings, stores, frame)
             )
         return join([escaped, self._mappings[key]()])
+
+    def _changes_to_mapping(self, place: Place, shape: Shape) -> tuple[list[Store], Values]:
+        """The stores that are worth evaluating, and the unknown that stands for any others."""
+        found = self.flows().changes_to_node(place, shape)
+        stores = [each for each in found.stores if not each.is_own]
+        if not found.escape:
+            return stores, ()
+        # The unknown already covers every store, so only those with a literal key are evaluated.
+        stores = list(filter(_key_of, stores))
+        return stores if len(stores) <= Limits.variants else [], self._escaped(found.escape, place)
 
     def _all_as_mappings(self, stores: list[Store], origin: Frame) -> Values:
         return join([self._as_mapping(each, origin) for each in stores])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -25,6 +24,7 @@ from portlint.analysis.values.atoms import (
     Values,
     constant_of,
     derived,
+    distinct,
     fixed,
     is_none,
     join,
@@ -33,7 +33,7 @@ from portlint.analysis.values.atoms import (
 )
 from portlint.analysis.values.frames import Frame
 from portlint.analysis.values.instances import HeldMember
-from portlint.analysis.values.marks import Open, Provenance
+from portlint.analysis.values.marks import Open, Provenance, union
 from portlint.analysis.values.pooling import perhaps, pooled
 from portlint.analysis.values.text import NAME, Text
 from portlint.ir import nodes as ir
@@ -42,6 +42,8 @@ from portlint.ir.operands import alternatives, operands
 
 if TYPE_CHECKING:
     from portlint.analysis.evaluate.evaluator import Evaluator
+
+Entry = tuple[Lazy | None, Lazy]
 
 _KEY_BUILDING_NODES = (
     ir.Local, ir.Binding, ir.Item, ir.Call, ir.Attribute, ir.Template, ir.Operation, ir.Sequence,
@@ -89,6 +91,9 @@ class _Tagged(NamedTuple):
 
 
 def tagged_lazily(member: Lazy, via: Provenance) -> Lazy:
+    if via and type(member) is _Tagged:
+        via = union(member.via, via)
+        member = member.member
     return cast(Lazy, _Tagged(member, via)) if via else member
 
 
@@ -214,30 +219,38 @@ def _iteration_frames(evaluator: Evaluator, key: NodeId, frame: Frame) -> list[F
     return frames
 
 
-def entries(
-    mapping: Table, *, aliased: bool = True, budget: Iterator[int] | None = None
-) -> Iterator[tuple[Lazy | None, Lazy]]:
+def entries(mapping: Table, *, aliased: bool = True) -> list[Entry]:
     """The entries, with each `**other` expanded. One with no key is a mapping that is unknown.
 
     What is stored through other names comes last, since it may be stored at any time.
     """
-    budget, own = budget or iter(range(Limits.combinations, 0, -1)), mapping.entries
-    origins = mapping.origins if aliased else ()
-    if stored := join([stores(frame, node) for frame, node, stores in origins]):
-        if any(map(is_none, stored)):
-            own = tuple((perhaps(key), value) for key, value in own)
-        own = (*own, (None, fixed(*stored, *NONE)))
-    for key, value in own:
-        if key:
-            yield key, value
-            continue
-        for source in (sources := value()):
-            if isinstance(source, Table) and next(budget, 0):
-                for inner_key, inner in entries(source, aliased=aliased, budget=budget):
-                    inner_key = perhaps(inner_key) if len(sources) > 1 else inner_key
-                    yield inner_key, tagged_lazily(inner, source.via)
-            elif not is_none(source):
-                yield None, fixed(Unknown(source.via) if isinstance(source, Table) else source)
+    found: list[Entry] = []
+    budget = iter(range(Limits.combinations, 0, -1))
+
+    def expand(table: Table, via: Provenance, is_sure: bool) -> None:
+        origins = table.origins if aliased else ()
+        stored = join([stores(frame, node) for frame, node, stores in origins])
+        is_kept = is_sure and not any(map(is_none, stored))
+        for key, value in table.entries:
+            if key:
+                found.append((key if is_kept else perhaps(key), tagged_lazily(value, via)))
+            else:
+                copy_in(value(), via, is_sure)
+        if stored:
+            copy_in(stored, via, False)
+
+    def copy_in(sources: Values, via: Provenance, is_sure: bool) -> None:
+        unknown = []
+        for each in sources:
+            if type(each) is Table and next(budget, 0):
+                expand(each, union(each.via, via), is_sure and len(sources) == 1)
+            elif not is_none(each):
+                unknown.append(Unknown(each.via) if type(each) is Table else each)
+        if unknown:
+            found.append((None, tagged_lazily(fixed(*distinct(unknown)), via)))
+
+    expand(mapping, (), True)
+    return found
 
 
 def lookup(
@@ -254,7 +267,7 @@ def lookup(
     found: list[Values] = []
     opaque: list[Values] = []
     sure, by_tuple = False, Collection in map(type, keys)
-    for key, value in reversed(list(entries(mapping))):
+    for key, value in reversed(entries(mapping)):
         if key is None:
             opaque.append(value())
             continue

@@ -51,7 +51,7 @@ def _property_of(
     table: Table, name: str, look_in: Callable[[Atom], Values], *, aliased: bool
 ) -> Values:
     found: list[Values] = []
-    for key, value in reversed(list(containers.entries(table, aliased=aliased))):
+    for key, value in reversed(containers.entries(table, aliased=aliased)):
         if key is None:
             found += map(look_in, value())
             continue
