@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +14,7 @@ from portlint.model.errors import PortlintError
 ENTRY_POINT_GROUP = "portlint.rules"
 
 
+@cache
 def builtin_modules() -> list[ModuleType]:
     return _with_submodules(import_module("portlint.rules"))
 

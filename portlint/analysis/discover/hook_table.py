@@ -16,17 +16,15 @@ _BOUNDARY = re.compile(r"(?=\.|\(\))")
 class HookTable:
     def __init__(self, hooks: Iterable[Hook]) -> None:
         self._hooks: dict[Event, dict[str, list[Hook]]] = defaultdict(lambda: defaultdict(list))
-        self._leads: set[str] = set()
-        self._known: set[str] = set()
-        self._children: dict[str, set[str]] = defaultdict(set)
         self.watches_every_call = False
         for hook in hooks:
             self.watches_every_call |= hook.event == "call" and not hook.names
             for name in hook.names or ("*",):
                 self._hooks[hook.event][name].append(hook)
-                if hook.event in (*_WATCHED_BY_NAME, *MODELS, "like"):
-                    self._index(name, watched=hook.event in _WATCHED_BY_NAME)
+        watched, self._children = _stems(self._names_under(*_WATCHED_BY_NAME))
+        self._known = watched | _stems(self._names_under(*MODELS, "like"))[0]
         # The result of a modelled method, such as `environ.copy()`, may have hooks of its own.
+        self._leads = set(watched)
         self._leads.update(n for n in self._hooks["result"] if n.rpartition(".")[0] in self._leads)
         self.likes: dict[str, str] = {n: h[0].function(n) for n, h in self._hooks["like"].items()}
         self.methods = frozenset(self._hooks["method"])
@@ -42,15 +40,8 @@ class HookTable:
         self.keywords = frozenset(self._hooks["keyword"])
         self.bindings = re.compile("|".join(f"(?:{p})" for p in self._hooks["binding"]) or "(?!)")
 
-    def _index(self, name: str, watched: bool) -> None:
-        prefix = ""
-        for part in _BOUNDARY.split(name):
-            if watched and part != "()":
-                self._children[prefix].add(part.removeprefix("."))
-            prefix += part
-            self._known.add(prefix)
-            if watched:
-                self._leads.add(prefix)
+    def _names_under(self, *events: Event) -> frozenset[str]:
+        return frozenset().union(*(self._hooks[event] for event in events))
 
     def named(self, event: Event, name: str) -> list[Hook]:
         """The hooks for an external name. `a.b.*` stands for any one attribute of `a.b`."""
@@ -99,6 +90,22 @@ class HookTable:
     def children(self, name: str) -> set[str]:
         """The attributes that lead on from a name; from "", the top-level names."""
         return self._children.get(name, set())
+
+
+@lru_cache(maxsize=4)
+def _stems(names: frozenset[str]) -> tuple[frozenset[str], Mapping[str, set[str]]]:
+    """The names with all their beginnings, and the attributes that lead on from each of those."""
+    stems: set[str] = set()
+    children: dict[str, set[str]] = defaultdict(set)
+    for name in names:
+        while name and name not in stems:
+            stems.add(name)
+            if name.endswith("()"):
+                name = name[:-2]
+            else:
+                name, _, attribute = name.rpartition(".")
+                children[name].add(attribute)
+    return frozenset(stems), children
 
 
 @lru_cache(maxsize=4096)

@@ -95,7 +95,7 @@ def test_paths_are_spelled_as_the_contract_spells_them(
     assert watch(any_python, "app.py").status == 0
 
 
-def test_tests_and_their_runner_are_not_the_program(scratch, watch):
+def test_tests_and_their_runner_are_not_the_program(scratch, watch, tmp_path):
     scratch.contract()
     scratch.code("def save(path): path.write_text('')", "def stray(): os.getenv('STRAY')")
     scratch.write(
@@ -105,7 +105,9 @@ def test_tests_and_their_runner_are_not_the_program(scratch, watch):
         "    os.getenv('ONLY_IN_TESTS'); open('note', 'w').close()\n"
         "    app.save(tmp_path / 'x'); app.stray()\n",
     )
-    run = watch("env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest")
+    # With the usual temporary folder, it would spend minutes on deleting earlier runs' files.
+    runner = (sys.executable, "-m", "pytest", f"--basetemp={tmp_path / 'inner'}")
+    run = watch("env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", *runner)
     assert run.problems == ["app.py:3 env.static STRAY"]
     assert "not judged: the use of 1 temporary path" in run.remarks
 
