@@ -26,7 +26,7 @@ def program(finding: Finding, contract: Contract) -> Iterator[Problem]:
 def programs_in(command: Value, *, is_sought: bool = False) -> Iterator[Found | Undecided]:
     """`command` is a list of words, or a line for a shell."""
     for option in command.options():
-        first = option.get(0) if option.is_sequence else option
+        first = option.first() if option.is_sequence else option
         for text in first.texts() if first else ():
             line = re.sub(r"'[^']*'|\"[^\"]*\"", HOLE, text.skeleton)
             if sought := _LOOKS_FOR.match(line):
@@ -37,8 +37,7 @@ def programs_in(command: Value, *, is_sought: bool = False) -> Iterator[Found | 
                     yield named(basename(word), is_sought=is_sought)._replace(because=[text])
             if text.skeleton.startswith(HOLE):
                 yield Undecided([text.cut(0, 1)], reach=3)
-        second = option.get(1) if option.is_sequence else None
-        if first and second and first.literals() == ["which"]:
+        if first and first.literals() == ["which"] and (second := option.get(1)):
             yield from programs_in(second, is_sought=True)
 
 

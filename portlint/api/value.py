@@ -159,6 +159,18 @@ class Value:
                 found += [tagged(item(), atom.via) for item in chosen]
         return self._another(join(found)) if any(found) else None
 
+    def first(self) -> Value | None:
+        """The member that a list starts with; None if it is no list, or an empty one.
+
+        If the list's length is not known, this is a guess: the first text that was put in it.
+        """
+        found = []
+        for each in (atom for atom in self.atoms if isinstance(atom, Collection) and atom.items):
+            options = tagged(each.items[0](), each.via)
+            texts = (n for n, option in enumerate(options, 1) if type(option) is Text)
+            found.append(options if each.exact or each.placed else options[: next(texts, None)])
+        return self._another(join(found)) if found else None
+
     def entries(self) -> Iterator[tuple[Value, Value]]:
         """A mapping's keys and values."""
         for atom in self.atoms:
