@@ -74,9 +74,16 @@ class Development:
 
     def _is_tooling(self, path: str) -> bool:
         if path == "tasks.py":  # Celery's, unless it is Invoke's
-            units = self._modules.files[path].units
-            return any(each.module == "invoke" for unit in units for each in unit.imports)
+            return self._imports(path, "invoke")
         return bool(conventions.TOOLING_FILE.search(path) or self._tooling_folder(path))
+
+    def _is_build_script(self, path: str) -> bool:
+        """Comments and manuals often name this file, though no service runs it."""
+        return path == "setup.py" and self._imports(path, "setuptools")
+
+    def _imports(self, path: str, module: str) -> bool:
+        units = self._modules.files[path].units
+        return any(each.module == module for unit in units for each in unit.imports)
 
     def _tooling_folder(self, path: str) -> str | None:
         """A `scripts` among routes, or inside a package, is a part of that like any other."""
@@ -99,7 +106,8 @@ class Development:
 
     @cached_property
     def _files(self) -> set[str]:
-        modules, candidates, declared = self._modules, set(self._candidates), set(self._starts.dev)
+        modules, candidates = self._modules, set(self._candidates)
+        declared = {*self._starts.dev, *filter(self._is_build_script, candidates)}
         try:
             others = self._unscanned().keys() - modules.files.keys()
         except OSError:

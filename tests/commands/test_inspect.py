@@ -92,7 +92,7 @@ def test_a_package_that_does_nothing_is_settled_whole(scratch):
         ({"other.py": ""}, "it is not installed"),
         ({"sdk.cpython-311-x86_64-linux-gnu.so": ""}, "it has native code"),
         ({"sdk/__init__.py": "from ._core import run\n", "sdk/_core.so": ""}, "it has native code"),
-        ({"sdk.py": "import wire\ndef run(): wire.send()\n"}, "it uses `wire`, and it is not"),
+        ({"sdk.py": "import wire\ndef run(): wire.send()\n"}, "it uses `wire`, which is not"),
         ({"sdk.py": "def run(:\n"}, "sdk.py: "),
     ],
 )
@@ -120,6 +120,39 @@ def test_its_own_dependencies_and_computed_imports_are_followed(scratch):
     install(scratch, files | {"wire.py": call.format("wire.io")})
     scratch.write("app.py", "import sdk\nsdk.run()\n")
     assert needs(inspected(scratch)["sdk"]) == {"eu.sdk.io", "wire.io"}
+
+
+def test_code_that_only_a_computed_import_may_load_adds_no_variable_or_path(scratch):
+    script = "import os, builder\nopen('a.out', 'w'); os.getenv('CFLAGS'); builder.run()\n"
+    files = {
+        "sdk/__init__.py": "import os\ndef run(n): os.getenv('SDK_KEY'); __import__(n)\n",
+        "sdk/build.py": script,
+        "sdk/testing/fake.py": "import requests\nrequests.get('https://fake.sdk.io')\n",
+        "builder.py": "import requests\ndef run(): requests.get('https://builder.io')\n",
+    }
+    install(scratch, files)
+    scratch.write("app.py", "import sdk\nsdk.run()\n")
+    sdk = inspected(scratch)["sdk"]
+    assert needs(sdk) == {"SDK_KEY"}
+    assert sdk["unknown"].startswith("code that it may load by a computed name")
+
+
+def test_what_a_lazy_package_loads_when_asked_counts_in_full(scratch):
+    lazy = "import importlib\ndef __getattr__(name): return importlib.import_module(name)\n"
+    client = "import os\ndef run(): os.getenv('SDK_KEY')\n"
+    install(scratch, {"sdk/__init__.py": lazy, "sdk/client.py": client})
+    scratch.write("app.py", "import sdk\nsdk.run()\n")
+    sdk = inspected(scratch)["sdk"]
+    assert needs(sdk) == {"SDK_KEY"} and "unknown" not in sdk
+
+
+def test_an_entry_is_pruned_once_the_file_stops_listing_it(service):
+    inspected(service)
+    service.run("update", "--prune")
+    service.commit()
+    file = service.folder / FILE
+    file.write_text(file.read_text().replace('writes = ["~/.geo/"]', ""))
+    assert "- writes ~/.geo/" in service.run("update", "--prune").out
 
 
 @pytest.mark.parametrize(

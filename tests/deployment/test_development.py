@@ -20,6 +20,7 @@ def dev(scratch, files):
     ("files", "expected"),
     [
         ({"main.py": "", "scripts/a.py": "", "setup.py": ""}, ["scripts/a.py", "setup.py"]),
+        ({"main.py": "# see setup.py\n", "setup.py": "import setuptools\n"}, ["setup.py"]),
         ({"lib.py": "", "scripts/bot.py": ""}, []),
         ({"main.py": "def f():\n  from tools import a", "tools/a.py": ""}, []),
         ({"main.py": 'run(["python", "scripts/a.py"])', "scripts/a.py": ""}, []),

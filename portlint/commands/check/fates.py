@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from portlint.commands.check.edits import Edits, overlaps
+from portlint.commands.check.inspected import PACKAGES_NAME
 from portlint.commands.check.pairing import unpaired
 from portlint.contract import GRAMMARS, uses
 from portlint.contract.usage import cause_of
@@ -52,6 +53,8 @@ class Fates:
         found = self._new.at(site, use.kind)
         if same := next((each for each in found if _refines(each, use)), None):
             return Fate("same", site, same)
+        if record := next((s.site for s in use.trace if s.site.file == PACKAGES_NAME), None):
+            return Fate("gone", record)  # The file no longer lists it, and nothing else did.
         known_before = {each.value for each in self._old.at(use.site, use.kind)}
         fresh = [each for each in found if each.value not in known_before]
         literal = next(self._deleted_literals(use), None)

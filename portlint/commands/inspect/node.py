@@ -30,7 +30,7 @@ class NodeNarrowing(Narrowing):
         self._paths = {path for path in installed.files if path.endswith(_SCRIPTS)}
         self._modules = ModuleResolver(self._paths, self.read)
 
-    def reached(self, part: str) -> Reached:
+    def reached(self, part: str, *, by_name: bool) -> Reached:
         module, _, member = part.partition("#")
         entry = None if part == EVERY_PART else self._entry("." + module.removeprefix(self.name))
         whole = {path for path in self._paths if not is_test(path)}
@@ -39,7 +39,7 @@ class NodeNarrowing(Narrowing):
         required, seen = self.installed.manifest.get("dependencies") or (), set(pending)
         for path in pending:
             found.units.update(self._units_of([path]))
-            loaded = set(whole) if _LOADS_BY_NAME.search(self.read(path)) else set()
+            loaded = set(whole) if by_name and _LOADS_BY_NAME.search(self.read(path)) else set()
             if _NATIVE.search(self.read(path)):
                 found.obstacles.add("it has native code")
             for each in (i for unit in self.outline(path).units for i in unit.imports if i.loads):

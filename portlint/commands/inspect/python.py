@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import filterfalse
 from pathlib import PurePosixPath
 
 from portlint.analysis.discover.hook_table import HookTable
@@ -16,9 +17,10 @@ from portlint.commands.check.inspected import EVERY_PART
 from portlint.commands.inspect.installed import Installed
 from portlint.commands.inspect.reachable import Dependency, Narrowing, Reached
 from portlint.ir import words
-from portlint.ir.outline import EVERYTHING, Imported, UnitId
+from portlint.ir.outline import COMPUTED, EVERYTHING, Imported, UnitId
 from portlint.languages.python.semantics.modules import ModuleResolver
 from portlint.project.names import is_test
+from portlint.reach.conventions import TOOLING_FOLDER
 
 _LOADERS = ("import_module", "__import__", "iter_modules", "walk_packages", "__subclasses__")
 _LOADS_BY_NAME = {word for name in _LOADERS for word in (name, words.attribute(name))}
@@ -40,6 +42,8 @@ Lead = UnitId | Name | Dependency | str
 """Where the search goes on. A string is an obstacle."""
 
 _WHOLE: Name = ("", EVERYTHING)
+_ANY: Name = ("", "")
+"""An import by a computed name, which may load any module."""
 
 
 class PythonNarrowing(Narrowing):
@@ -54,7 +58,7 @@ class PythonNarrowing(Narrowing):
         self._names = cache(self._units_by_name)
         self._kin = cache(self._classes_and_methods)
 
-    def reached(self, part: str) -> Reached:
+    def reached(self, part: str, *, by_name: bool) -> Reached:
         pending: list[Lead] = [_WHOLE] if part == EVERY_PART else list(self._start(part))
         found, seen = Reached(set(), set(), set()), set(pending)
         for lead in pending:
@@ -65,10 +69,10 @@ class PythonNarrowing(Narrowing):
             else:
                 if isinstance(lead[1], int):
                     found.units.add((lead[0], lead[1]))
-                pending += (fresh := self._leads(lead) - seen)
+                pending += (fresh := self._leads(lead) - seen if by_name or lead != _ANY else set())
                 seen |= fresh
         if not found.units and _WHOLE not in seen:  # The name is made in some other way.
-            return self.reached(EVERY_PART)
+            return self.reached(EVERY_PART, by_name=by_name)
         return found
 
     def to_analyse(self) -> list[str]:
@@ -94,7 +98,8 @@ class PythonNarrowing(Narrowing):
 
     def _start(self, part: str) -> Iterator[Lead]:
         """The longest module in the dotted name, and the name that is taken from it."""
-        names = part.split(".")
+        names = part.removesuffix(f".{COMPUTED}").split(".")
+        yield from [_ANY] if part.endswith(COMPUTED) else ()
         for end in range(len(names), 0, -1):
             if module := self._modules.resolve("", ".".join(names[:end])):
                 yield module, names[end] if names[end:] else EVERYTHING
@@ -106,8 +111,10 @@ class PythonNarrowing(Narrowing):
 
     def _leads_from(self, lead: UnitId | Name) -> Iterator[Lead]:
         path, what = lead
-        if lead == _WHOLE:
-            yield from self._units_of(sorted(each for each in self._paths if not is_test(each)))
+        if lead == _ANY:
+            yield _WHOLE
+        elif lead == _WHOLE:
+            yield from self._units_of(sorted(filterfalse(_is_tooling, self._paths)))
             yield from () if self._paths else [_NATIVE]
         elif isinstance(what, int):
             yield from self._from_unit(path, what)
@@ -144,7 +151,8 @@ class PythonNarrowing(Narrowing):
     def _from_unit(self, path: str, index: int) -> Iterator[Lead]:
         unit, mentioned = self.outline(path).units[index], self._words(path)[index]
         yield path, ""
-        yield from [_WHOLE] if mentioned & _LOADS_BY_NAME else ()
+        if mentioned & _LOADS_BY_NAME:  # A module's `__getattr__` loads what was asked for.
+            yield _WHOLE if "__getattr__" in unit.binds else _ANY
         yield from [_NATIVE] if mentioned & _LOADS_A_LIBRARY else ()
         yield from ((path, each) for each in self._kin(path)[index])
         for each in unit.imports:
@@ -230,3 +238,8 @@ class PythonNarrowing(Narrowing):
                 found[unit.owner].append(index)
                 found[index].append(unit.owner)
         return found
+
+
+def _is_tooling(path: str) -> bool:
+    """The package's own name does not count, even if it is `tools`."""
+    return is_test(path) or bool(TOOLING_FOLDER.search("/" + path.partition("/")[2]))

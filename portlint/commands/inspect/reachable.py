@@ -40,7 +40,8 @@ class Narrowing(ABC):
         """Those that were looked into, whether or not any of their code is reached."""
 
     @abstractmethod
-    def reached(self, part: str) -> Reached: ...
+    def reached(self, part: str, *, by_name: bool) -> Reached:
+        """With `by_name`, an import by a computed name leads to the whole package."""
 
     def to_analyse(self) -> list[str]:
         return sorted(self.files)

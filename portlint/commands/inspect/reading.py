@@ -6,7 +6,7 @@ from pathlib import Path
 
 from portlint.analysis.discover.hook_table import HookTable, hooks_in
 from portlint.commands.check.inspected import EVERY_PART, Effects, Package
-from portlint.commands.inspect.effects import effects_of, without_noise
+from portlint.commands.inspect.effects import as_possible, effects_of, without_noise
 from portlint.commands.inspect.installed import find_node, find_python
 from portlint.commands.inspect.node import NodeNarrowing
 from portlint.commands.inspect.python import PythonNarrowing
@@ -20,6 +20,8 @@ from portlint.rulebook import load_rulebook
 _SMALL = 150
 """Files. A package that has no more is also read whole, in case no part of it does anything."""
 _MOST_HOSTS = 40
+_ANY_VARIABLE = ("env", "*")
+_BY_NAME = "code that it may load by a computed name"
 
 
 def read_package(language: str, name: str, parts: Collection[str], folders: list[Path]) -> Package:
@@ -35,6 +37,7 @@ def read_package(language: str, name: str, parts: Collection[str], folders: list
 class _Reader:
     def __init__(self, language: str) -> None:
         self._language = language
+        self._find = find_python if language == "python" else find_node
         self._knowledge = Knowledge(load_rulebook(installed=False).modules, (), "", "")
         self._hooks = HookTable(hooks_in(self._knowledge.modules, (), ""))
 
@@ -43,7 +46,7 @@ class _Reader:
     ) -> Package:
         """`above` are the packages that led to this one. It has no parts if it is missing."""
         is_python = self._language == "python"
-        installed = (find_python if is_python else find_node)(name, folders)
+        installed = self._find(name, folders)
         if installed is None:
             return Package(name, self._language, unknown="it is not installed")
         if not is_python:  # Node looks beside a package, wherever a link has put it.
@@ -65,24 +68,36 @@ class _Reader:
         above: tuple[str, ...],
     ) -> Package:
         name, installed = narrowing.name, narrowing.installed
-        reached = {part: narrowing.reached(part) for part in parts}
+        sure = {part: narrowing.reached(part, by_name=False) for part in parts}
+        possible = {part: narrowing.reached(part, by_name=True) for part in parts}
         data = [path for path in installed.files if path not in narrowing.files]
         sources = Sources(narrowing.to_analyse(), (), narrowing.read, "", unscanned=data.copy)
         inventory = analyse(sources, self._knowledge, Options(jobs=1, cache=False))
-        obstacles = {each for found in reached.values() for each in found.obstacles}
+        obstacles = {each for found in possible.values() for each in found.obstacles}
         obstacles.update(f"{each.site.file}: {each.reason}" for each in inventory.unreadable)
         theirs: dict[Dependency, Effects] = {}
-        needed = {each for found in reached.values() for each in found.dependencies}
+        needed = {each for found in sure.values() for each in found.dependencies}
         for uses, other in self._dependencies(needed, folders, above):
             theirs |= {each: other.parts.get(each.part, frozenset()) for each in uses}
             if other.unknown and (other.parts or not all(each.is_optional for each in uses)):
-                obstacles.add(f"it uses `{other.name}`, and {other.unknown}")
-        effects = {
-            part: frozenset(effects_of(_within(found, inventory.findings, narrowing), name)).union(
-                *(theirs.get(each, ()) for each in found.dependencies)
-            )
-            for part, found in reached.items()
-        }
+                obstacles.add(_because_of(other))
+        unread = {each for found in possible.values() for each in found.dependencies} - needed
+        for each in sorted({each.package for each in unread} - {*above}):
+            if self._find(each, folders):
+                obstacles.add(f"{_BY_NAME} uses `{each}`")
+
+        def own_effects(found: Reached) -> Effects:
+            return frozenset(effects_of(_within(found, inventory.findings, narrowing), name))
+
+        effects = {}
+        for part, found in sure.items():
+            certain = own_effects(found).union(*(theirs.get(d, ()) for d in found.dependencies))
+            doubtful = own_effects(possible[part]) - certain
+            if any(key in ("env", "writes") for key, _ in doubtful):
+                obstacles.add(f"{_BY_NAME} needs variables or paths")
+            if _ANY_VARIABLE in certain:
+                obstacles.add("it reads a variable whose name is not known")
+            effects[part] = (certain - {_ANY_VARIABLE}) | as_possible(doubtful)
         version, unknown = installed.version, min(obstacles, default="")
         return Package(name, self._language, installed.distribution, version, unknown, effects)
 
@@ -95,6 +110,16 @@ class _Reader:
         for name in sorted(by_package.keys() - above):
             uses = by_package[name]
             yield uses, self.read(name, {each.part for each in uses}, folders, above)
+
+
+def _because_of(dependency: Package) -> str:
+    """In a chain of dependencies, only the last is named."""
+    name, reason = dependency.name, dependency.unknown
+    if reason.startswith("it uses "):
+        return reason
+    if reason.startswith("it "):
+        return f"it uses `{name}`, which {reason.removeprefix('it ')}"
+    return f"it uses `{name}`, where {reason}"
 
 
 def _within(reached: Reached, findings: Iterable[Finding], narrowing: Narrowing) -> list[Finding]:
