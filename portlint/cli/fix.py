@@ -55,6 +55,8 @@ def _summarise(plans: Mapping[Path, Plan], verb: str) -> None:
     files = counted(sum(len(each.changes) for each in plans.values()), "file")
     lines = [f"{verb} {calls}, changing {files}; left {sum(map(len, left.values()))}"]
     lines += (f"{len(at)} left, since {why}: {first_few(at)}" for why, at in left.items())
+    if left:
+        lines.append('Move those by hand, or list their files under "providers" until you do.')
     log(
         "\n".join(lines)
         if plans

@@ -10,20 +10,23 @@ _ACTION = {"clock": "reads the clock", "random": "draws randomness"}
 _INJECT = {"clock": "take the clock as a parameter", "random": "take a generator as a parameter"}
 
 
-def _advice(kind: str) -> Callable[[Survey], str]:
-    """Where the calls should go, which is the same for all of them."""
+Advice = Callable[[Finding], str]
 
-    def advise(survey: Survey) -> str:
-        found = candidate(kind, survey.findings)
+
+def _advice(kind: str) -> Callable[[Survey], Advice]:
+    """Where a call should go. A provider's function is named only if it makes the same call."""
+
+    def advise(survey: Survey) -> Advice:
         if providers := survey.contract.policy(kind).providers:
-            found = found if found and providers.covers(f"./{found.site.file}") else None
-            files = [f"`{each.label.removeprefix('./')}`" for each in providers]
-            return f"call {_named(found) if found else ' or '.join(files)}"
+            wrapped = (each for each in survey.findings if each.kind == kind and each.default)
+            same = {e.value: _named(e) for e in wrapped if _provides(kind, e, survey.contract)}
+            files = " or ".join(f"`{each.label.removeprefix('./')}`" for each in providers)
+            return lambda call: f"call {same.get(call.value, files)}"
+        found = candidate(kind, survey.findings)
         listing = f'"{found.site.file}"' if found else "FILE"
         policy = f'set "{kind}": {{"mode": "injected", "providers": [{listing}]}}'
-        return (
-            f"{f'call {_named(found)}' if found else 'gather the calls in one file'} and {policy}"
-        )
+        step = f"call {_named(found)}" if found else "gather the calls in one file"
+        return lambda call: f"{step} and {policy}"
 
     return advise
 
@@ -34,7 +37,7 @@ def _named(provider: Finding) -> str:
 
 
 @rule("clock.now", severity="error", context=_advice("clock"))
-def refused_clock(finding: Finding, contract: Contract, advice: str) -> Iterator[Problem]:
+def refused_clock(finding: Finding, contract: Contract, advice: Advice) -> Iterator[Problem]:
     """The wall clock is used where the contract does not allow it.
 
     Code that reads the clock itself gives another result on each run, and tests cannot set the
@@ -45,7 +48,7 @@ def refused_clock(finding: Finding, contract: Contract, advice: str) -> Iterator
 
 
 @rule("clock.direct", severity="warning", judges=["clock.now"], context=_advice("clock"))
-def direct_clock(finding: Finding, contract: Contract, advice: str) -> Iterator[Problem]:
+def direct_clock(finding: Finding, contract: Contract, advice: Advice) -> Iterator[Problem]:
     """The clock is called directly, though the contract says that it is injected.
 
     Hand the function over instead, as in `def expire(now=time.time)`. Or list the files that may
@@ -70,7 +73,7 @@ def monotonic_timer(finding: Finding, contract: Contract) -> Iterator[Problem]:
 
 
 @rule("random.call", severity="error", context=_advice("random"))
-def refused_randomness(finding: Finding, contract: Contract, advice: str) -> Iterator[Problem]:
+def refused_randomness(finding: Finding, contract: Contract, advice: Advice) -> Iterator[Problem]:
     """Ambient randomness is used where the contract does not allow it.
 
     A run that draws from a global source cannot be repeated. With no `"random"` key every use is
@@ -81,7 +84,7 @@ def refused_randomness(finding: Finding, contract: Contract, advice: str) -> Ite
 
 
 @rule("random.direct", severity="warning", judges=["random.call"], context=_advice("random"))
-def direct_randomness(finding: Finding, contract: Contract, advice: str) -> Iterator[Problem]:
+def direct_randomness(finding: Finding, contract: Contract, advice: Advice) -> Iterator[Problem]:
     """Randomness is drawn directly, though the contract says that it is injected.
 
     Hand the function over instead, as in `def create(new_id=uuid.uuid4)`. Or list the files that
@@ -90,7 +93,7 @@ def direct_randomness(finding: Finding, contract: Contract, advice: str) -> Iter
     return _direct("random", finding, contract, advice)
 
 
-def _refused(kind: str, finding: Finding, contract: Contract, advice: str) -> Iterator[Problem]:
+def _refused(kind: str, finding: Finding, contract: Contract, advice: Advice) -> Iterator[Problem]:
     policy = contract.policy(kind)
     use = f"{_ACTION[kind]} with `{finding.value}`"
     if policy.mode == "none":
@@ -100,15 +103,17 @@ def _refused(kind: str, finding: Finding, contract: Contract, advice: str) -> It
             edit = f'{_INJECT[kind]} and set "{kind}": "injected", or {edit}'
         yield Problem(f"{use}, which the contract does not allow", edit, Change("set", kind, mode))
     elif not (policy.providers is None or finding.injected or _provides(kind, finding, contract)):
-        yield Problem(f"{use}, outside the contract's providers", f"{_INJECT[kind]}, or {advice}")
+        yield Problem(
+            f"{use}, outside the contract's providers", f"{_INJECT[kind]}, or {advice(finding)}"
+        )
 
 
-def _direct(kind: str, finding: Finding, contract: Contract, advice: str) -> Iterator[Problem]:
+def _direct(kind: str, finding: Finding, contract: Contract, advice: Advice) -> Iterator[Problem]:
     policy = contract.policy(kind)
     if policy.mode == "injected" and policy.providers is None and not finding.injected:
         yield Problem(
             f"{_ACTION[kind]} with `{finding.value}`, though the contract says it is injected",
-            f"{_INJECT[kind]}, or {advice}; `portlint why {kind}` lists the calls by file",
+            f"{_INJECT[kind]}, or {advice(finding)}; `portlint why {kind}` lists the calls by file",
         )
 
 

@@ -35,6 +35,12 @@ def test_a_call_outside_the_providers_is_sent_to_them(scratch):
     assert help.endswith("or call `now` in `app/utils.py`")
 
 
+def test_a_function_that_makes_another_call_is_not_suggested(scratch):
+    scratch.code("def now(): return time.time_ns()", name="app/utils.py")
+    help = advice(scratch, clock={"mode": "injected", "providers": ["app/utils.py"]})
+    assert help.endswith("or call `app/utils.py`")
+
+
 def test_why_groups_the_calls_by_file_with_the_busiest_first(scratch):
     scratch.code(WRAPPER, "def run(now=time.time): ...", name="a.py")
     scratch.code("time.time()", "time.time_ns()", name="b.py")

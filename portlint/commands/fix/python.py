@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from posixpath import basename, dirname
 
@@ -100,12 +101,14 @@ class Python(Language):
     ) -> Source:
         word = name.local
         in_text = (
-            rf"(?s:__all__.*['\"]{word}['\"])|\b{word} as {word}\b"  # It is exported on purpose.
+            rf"__all__[^\])]*['\"]{word}['\"]|\b{word} as {word}\b"  # It is exported on purpose.
             rf"|(?:# type:|>>>|\.\.\. ).*\b{word}\b"  # A type comment or a doctest uses it.
         )
         is_kept = re.search(in_text, source.text) or self._is_used_elsewhere(source.path, word)
         edit = None if is_kept else self._style.removing(source, statement, name)
-        return source.edited([edit]) if edit else source
+        with suppress(Unsafe):  # The import may be all that its block holds.
+            return source.edited([edit]) if edit else source
+        return source
 
     def loads(self, path: str, importer: str) -> Iterator[str]:
         # A package around the importer has already begun to load, so it closes no circle.

@@ -25,6 +25,10 @@ from portlint.languages.editing import (
 from portlint.languages.python.lower.positions import Positions
 from portlint.model.records import Site
 
+_HOLD_STATEMENTS = (
+    *(cst.BaseCompoundStatement, cst.IndentedBlock, cst.Else, cst.Finally, cst.MatchCase),
+    *(cst.ExceptHandler, cst.ExceptStarHandler),
+)
 _SYNONYMS = {"datetime.UTC": "datetime.timezone.utc"}
 
 
@@ -100,7 +104,7 @@ class PythonSource(Source):
 
     def _call(self, call: cst.Call, parameters: Sequence[str]) -> CallSite:
         if (name := self._qualified(call.func)) is None:
-            raise Unsafe("the callee is not a name that one unconditional import binds")
+            raise Unsafe("the function is not called by the name that an import gave it")
         if any(each.star for each in call.args):
             raise Unsafe("its arguments are unpacked")
         arguments = tuple(
@@ -142,17 +146,14 @@ class PythonSource(Source):
     def _imports_in(
         self, body: Sequence[cst.CSTNode], block: int | None
     ) -> Iterator[tuple[cst.CSTNode, ImportStatement]]:
-        """Those that are alone on their lines, and directly in the module or a function."""
+        """Those that are alone on their lines. Only the module's own statements have a block."""
         for statement in body:
             match statement:
                 case cst.SimpleStatementLine(body=[cst.Import() | cst.ImportFrom() as node]):
                     yield node, self._import(node, block)
                     continue
-                case cst.FunctionDef():
-                    yield from self._imports_in(statement.body.body, None)
-                case cst.ClassDef():
-                    methods = [m for m in statement.body.body if isinstance(m, cst.FunctionDef)]
-                    yield from self._imports_in(methods, None)
+                case _ if isinstance(statement, _HOLD_STATEMENTS):
+                    yield from self._imports_in(statement.children, None)
             block = None if block is None else block + 1
 
     def _import(self, node: cst.Import | cst.ImportFrom, block: int | None) -> ImportStatement:

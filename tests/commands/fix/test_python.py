@@ -39,6 +39,19 @@ def test_the_provider_is_created_and_the_check_then_passes(scratch, project, fix
             "import time\n\ntime.sleep(time.time())  # why\n",
             "import time\n\nfrom app import clock\n\ntime.sleep(clock.timestamp())  # why\n",
         ),
+        (  # An import inside a block goes too, unless the block would be left empty.
+            "def f(x):\n    if x:\n        import time\n        return time.time()\n",
+            "from app import clock\n\n\ndef f(x):\n    if x:\n        return clock.timestamp()\n",
+        ),
+        (
+            "import os\n\nif os:\n    import time\nx = time.time()\n",
+            "import os\n\nfrom app import clock\n\n"
+            "if os:\n    import time\nx = clock.timestamp()\n",
+        ),
+        (  # Only `__all__` itself exports a name.
+            "import time\n\n__all__ = ['x']\nx = {'time': time.time()}\n",
+            "from app import clock\n\n__all__ = ['x']\nx = {'time': clock.timestamp()}\n",
+        ),
         (
             "import os, time, sys\nimport yaml\n\nx = time.time()\n",
             "import os, sys\nimport yaml\n\nfrom app import clock\n\nx = clock.timestamp()\n",
@@ -164,9 +177,18 @@ def test_a_function_that_is_already_imported_is_called_by_that_name(project, fix
     ("files", "reason"),
     [
         ({"app/jobs.py": "import time\nx = f'{time.time()=}'\n"}, "prints the call's own text"),
-        ({"app/jobs.py": "import time\nnow = time.time\nnow()\n"}, "one unconditional import"),
-        ({"app/jobs.py": "if x:\n    import time\ntime.time()\n"}, "one unconditional import"),
-        ({"app/jobs.py": "from datetime import *\ndate.today()\n"}, "one unconditional import"),
+        (
+            {"app/jobs.py": "import time\nnow = time.time\nnow()\n"},
+            "the name that an import gave it",
+        ),
+        (
+            {"app/jobs.py": "try:\n    import time\nexcept E:\n    time = None\ntime.time()\n"},
+            "the name that an import gave it",
+        ),
+        (
+            {"app/jobs.py": "from datetime import *\ndate.today()\n"},
+            "the name that an import gave it",
+        ),
         ({"app/jobs.py": "import datetime\ndatetime.datetime.now(*a)\n"}, "unpacked"),
         ({"app/jobs.py": "import time\ntime.ctime()\n"}, "no function is known"),
         ({"app/jobs.py": "def f():\n    import arrow\n    arrow.utcnow()\n"}, "inside a function"),
