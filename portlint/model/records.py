@@ -10,7 +10,7 @@ KINDS = ("env", "hosts", "writes", "clock", "random")
 ValueType = Literal["bool", "int", "float", "list", "json", "url", "path", "text"]
 Trait = Literal[
     "parsed", "not-empty", "examined", "tested", "cast", "text-default",
-    "branch", "member", "browser", "made", "renamed", "implicit",
+    "branch", "member", "browser", "made", "renamed", "implicit", "fallback",
 ]  # fmt: skip
 """Of a variable's text:
 
@@ -22,6 +22,7 @@ Trait = Literal[
 Of a read: it stands in a `branch`, is a class's `member`, or is bundled for a `browser`.
 It is `implicit` if a library makes it, by a name that the project does not spell.
 Of a write: a folder is only `made`, or a file is `renamed`, as a log is when it is rotated.
+Of a port: it is only the `fallback` for a variable.
 """
 
 

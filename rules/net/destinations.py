@@ -68,7 +68,10 @@ def destinations(text: Text, *, urls_only: bool = False) -> Iterator[Found]:
 
 def listener(port: Value) -> Iterator[Found]:
     """`port` may also be `host:port`. Port 0 asks the system for a free one."""
-    for text in port.texts():
+    texts = port.texts()
+    is_settable = any(each.filled[-1].kind == "env" for each in texts if each.filled)
+    for text in texts:
         number = text.cut(text.skeleton.rfind(":") + 1)
         if number.literal and number.literal.isdecimal() and number.literal.strip("0"):
-            yield Found("hosts", "net.port", number.literal, [number])
+            found = Found("hosts", "net.port", number.literal, [number])
+            yield found._replace(traits=("fallback",)) if is_settable else found

@@ -99,12 +99,14 @@ def fixed_port(finding: Finding, contract: Contract) -> Iterator[Problem]:
     """A listener's port is hard-coded, or falls back to a hard-coded one.
 
     Two copies cannot share a machine, and a platform that assigns the port will not find the
-    service on it.
+    service on it. A port that a variable can change is a note by default.
     """
-    yield Problem(
-        f"listens on the hard-coded port `{finding.value}`",
-        "take the port from a variable such as PORT, with no fallback",
-    )
+    if "fallback" in finding.traits:
+        why = f"listens on the port `{finding.value}` unless a variable gives another"
+        yield Problem(why, "drop the fallback if the port must always be given", severity="note")
+    else:
+        why = f"listens on the hard-coded port `{finding.value}`"
+        yield Problem(why, "take the port from a variable such as PORT")
 
 
 @rule("net.mention", severity="off")

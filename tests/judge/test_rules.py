@@ -28,6 +28,12 @@ PROVIDED = {"mode": "injected", "providers": ["app.py"]}
         ),
         (WRITE_ANY, {}, ["error fs.write *", "warning fs.dynamic *"]),
         (WRITE_ANY, {"writes": ["<dynamic>"]}, ["warning fs.dynamic *"]),
+        ("import uvicorn; uvicorn.run('a', port=80)", {}, ["warning net.port 80"]),
+        (
+            "import uvicorn; uvicorn.run('a', port=int(os.getenv('PORT', 80)))",
+            {"env": ["PORT"]},
+            ["note net.port 80"],
+        ),
         (POINT, {}, ["error clock.now time.time"]),
         (POINT, {"clock": "Injected"}, []),
         (CALL, {"clock": "injected"}, ["warning clock.direct time.time"]),
