@@ -145,7 +145,10 @@ def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat]:
     if refused and is_locked(plan, target):
         yield f"May fail: start-up can change {first_few(refused.values(), 5)}, which is read-only."
     for unknown in needs.unknown("writes"):
-        yield f"Unknown: {describe(unknown)}. It fails outside the writable folders."
+        mounts = (target.service and target.service.mounts) or ()
+        paths = {each.path for each in mounts} | {each.path for each in plan.openings}
+        writable = some(sorted(filter(plan.allows, paths)), 6) or "the writable folders"
+        yield f"Unknown: {describe(unknown)}. It fails outside {writable}."
     if plan.unset:
         names = some(sorted(plan.unset), 6)
         yield f"Unknown: {names}, planned for at the default. If you set one, use --env-file."

@@ -28,6 +28,11 @@ class Foresight:
             for each in candidates
         )
 
+    def found_unknown(self, effect: Effect) -> bool:
+        """Whether static analysis could not work out the value at this place."""
+        candidates = filter(_is_unknown, self._findings[effect.finding.kind])
+        return any(_passes_through(each, effect.finding.site) for each in candidates)
+
     def knows_destination(self, variable: str) -> bool:
         """`variable` is spelled `${NAME}`."""
         return any(each.value == variable for each in self._findings["hosts"])

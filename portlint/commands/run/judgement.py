@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import filterfalse
 from posixpath import dirname
 
-from portlint.api.rules import FindingRule
+from portlint.api.rules import FindingRule, comment_for
 from portlint.commands.check.checker import Checker
 from portlint.commands.run.effects import Effect
 from portlint.commands.run.folding import entries_for, steady_name
@@ -159,6 +159,10 @@ class Judgement:
         elif item.kind == "env" and self._is_harmless(effect):
             why = f"`{effect.dependency}` looks at `{item.value}`, which is not declared"
             item = item._replace(why=why)
+        if item.kind == "hosts" and self._foresight.found_unknown(effect):
+            directive = comment_for(effect.finding, "allow net.dynamic")
+            advice = f'add {quote(entry_for(effect.finding))} to "hosts", and not as a link'
+            return item._replace(help=f"{advice}; if any host may come, say why with {directive}")
         if self._foresight.foresaw(effect) or not self._lacks_entry(effect.finding):
             return item
         # `check` would call a plain entry unused, and `update --prune` would drop it.

@@ -89,8 +89,8 @@ def unexercised(
         entries = contract.entries(kind)
         values = {v for each in effects if each.finding.kind == kind for v in each.spellings}
         used = {entry.value for value in values for entry in entries.covering(value)}
-        if idle := [f"`{entry.label}`" for entry in entries if entry.value not in used]:
-            yield f"{kind} never exercised: {listing(idle)}"
+        if idle := [f"`{e.label}`" for e in entries if e.value not in used and not e.link]:
+            yield f"{kind} never exercised: {first_few(idle, 10)}"
 
 
 def withheld_from_libraries(effects: Sequence[Effect]) -> Iterator[str]:

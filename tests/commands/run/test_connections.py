@@ -194,6 +194,20 @@ def test_an_allow_comment_for_any_host_keeps_connections_open(scratch, island, e
     assert "but not connections, since app.py:2 may reach any host" in run.remarks
 
 
+def test_a_refusal_at_an_open_destination_says_how_to_allow_any(scratch, island, enforceable):
+    scratch.contract()
+    scratch.code("urllib.request.urlopen(sys.argv[1])")
+    (item,) = island(PYTHON, "app.py", "http://site.test:8081/", options=["--enforce"]).items
+    assert '"site.test"' in item["help"] and "allow net.dynamic" in item["help"]
+
+
+def test_an_address_to_listen_on_admits_no_peer(scratch, island, monkeypatch):
+    scratch.contract(env=["LISTEN_HOST"])
+    scratch.code("os.getenv('LISTEN_HOST')", "urllib.request.urlopen(sys.argv[1])")
+    monkeypatch.setenv("LISTEN_HOST", "site.test")
+    assert hosts(island(PYTHON, "app.py", "http://site.test:8081/")) == ["site.test"]
+
+
 def test_a_variable_that_python_sets_for_itself_counts(scratch, island, enforceable):
     scratch.contract(env=["PEER"])
     scratch.code("os.environ['PEER'] = sys.argv[1]", "urllib.request.urlopen(os.environ['PEER'])")

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 _OWN_NAME = os.uname().nodename.lower() if hasattr(os, "uname") else ""
 THIS_MACHINE = frozenset(("", "0.0.0.0", "::", "::1", "127.0.0.1", "localhost", _OWN_NAME))
 
+_OWN_ADDRESS = {"LISTEN", "BIND"}
+"""A variable so named says where the program listens, and not what it connects to."""
 _SEPARATORS = str.maketrans(dict.fromkeys("/@,;=?#\"'", " "))
 _STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/pts/", "/dev/fd/", "/proc/self/fd/")
 # Bytecode, multiprocessing's sockets and memory, and npm's records. Each program does without.
@@ -46,6 +48,8 @@ def variables_pointing_to(
     """A value that gives a port points to that port alone. Those, and then URLs, come first."""
     ranks = {}
     for variable, value in variables.items():
+        if "://" not in value and not _OWN_ADDRESS.isdisjoint(variable.upper().split("_")):
+            continue
         for word in value.lower().translate(_SEPARATORS).split():
             name, _, number = word.rpartition(":")
             if name.strip("[]") in hosts and (not port or number == str(port)):
