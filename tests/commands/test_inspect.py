@@ -104,6 +104,14 @@ def test_what_cannot_be_settled_stays_unknown_with_the_reason(scratch, files, re
     assert scratch.check() == (1, ["error package.unknown sdk"])
 
 
+def test_a_host_that_is_only_possible_settles_nothing(scratch):
+    source = "import requests\ndef run(a): requests.get(a.url); a('https://cdn.io/')\n"
+    install(scratch, {"sdk.py": source})
+    scratch.write("app.py", "import sdk\nsdk.run()\n")
+    sdk = inspected(scratch)["sdk"]
+    assert needs(sdk) == {"cdn.io"} and "not known for sure" in sdk["unknown"]
+
+
 def test_one_that_takes_too_long_is_stopped(scratch):
     many = {f"sdk/m{n}.py": "import os\n" + "os.getenv('A')\n" * 2000 for n in range(200)}
     install(scratch, many | {"sdk/__init__.py": "def run(n): __import__(n)\n"})

@@ -31,7 +31,13 @@ def read_package(language: str, name: str, parts: Collection[str], folders: list
     if any(sum(key.endswith("hosts") for key, _ in e) > _MOST_HOSTS for e in effects.values()):
         reason = f"one part of it names more than {_MOST_HOSTS} hosts"
         return package._replace(unknown=reason, parts=dict.fromkeys(parts, frozenset()))
+    if not package.unknown and any(map(_has_only_possible_hosts, effects.values())):
+        package = package._replace(unknown="it connects to a host that is not known for sure")
     return package._replace(parts=effects)
+
+
+def _has_only_possible_hosts(effects: Effects) -> bool:
+    return {key for key, _ in effects if key.endswith("hosts")} == {"possible-hosts"}
 
 
 class _Reader:
