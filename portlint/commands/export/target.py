@@ -111,11 +111,16 @@ def layout_of(needs: Needs, target: Target) -> Layout:
 
 
 def _homes(service: Service, image: Image) -> tuple[str, ...]:
-    """A start-up that changes its user may end as any that the image has."""
+    """A start-up that changes its user may end as any that the image has.
+
+    There are many ways for root to do so, and an account that the build added is made for that.
+    """
     homes, user = image.homes(), service.user.text.partition(":")[0] if service.user else "root"
     if user not in homes:
         return ()
-    return tuple(sorted({*homes.values()})) if changes_user(service) else (homes[user],)
+    adds_account = any(each.words[0] in ("useradd", "adduser") for each in image.ran())
+    may_change = changes_user(service) or (homes[user] == "/root" and adds_account)
+    return tuple(sorted({*homes.values()})) if may_change else (homes[user],)
 
 
 def changes_user(service: Service) -> bool:

@@ -111,6 +111,7 @@ def test_an_image_with_no_workdir(scratch, locked, base, folder, is_assumed):
         ("RUN adduser --home /var/app app\nUSER app:app\n", ["/var/app"]),
         ("USER 1000\n", []),
         ('RUN useradd -m app\nENTRYPOINT ["gosu", "app"]\n', ["/home/app", "/root"]),
+        ('RUN useradd -m app\nENTRYPOINT ["chpst", "-u", "app"]\n', ["/home/app", "/root"]),
     ],
 )
 def test_the_home_folder_comes_from_the_image(scratch, locked, steps, homes):
