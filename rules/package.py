@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from portlint.api import Problem, Survey, accepting, project_rule
 
+_LEARN = "learn its needs with `portlint run` and `portlint update --from`"
+
 
 @project_rule("package.unknown", severity="error")
 def unknown(survey: Survey) -> Iterator[Problem]:
@@ -18,7 +20,8 @@ def unknown(survey: Survey) -> Iterator[Problem]:
     accepted = survey.contract.unresolved
     for name, use in {each.package: each for each in reversed(survey.packages)}.items():
         why = f"uses the package `{name}`, whose hosts, variables and paths are not known"
-        advice = f"run `portlint inspect {name}`"
+        is_tried = use.reason and not use.reason.endswith("was not inspected")
+        advice = _LEARN if is_tried else f"run `portlint inspect {name}`"
         problem = Problem(
             f"{why}: {use.reason}" if use.reason else why, advice, None, use.site, "packages", name
         )

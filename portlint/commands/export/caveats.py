@@ -65,7 +65,8 @@ def blind_spots(needs: Needs, *kinds: str) -> Iterator[str]:
     if needs.unread:
         yield f"Unknown: the needs of {some(needs.unread, 10)}, which could not be read."
     if names := needs.packages:
-        yield f"Unknown: the needs of {some(names, len(names))}. See `portlint inspect`."
+        listed = some(names, len(names))
+        yield f"Unknown: the needs of {listed}, which `portlint inspect` or a run may find."
     if "hosts" in kinds and (hosts := needs.doubtful_hosts):
         yield (
             f"Widened: {some(hosts, len(hosts))}, which the code names but is not seen to connect "

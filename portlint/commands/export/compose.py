@@ -68,7 +68,7 @@ def render(needs: Needs, target: Target) -> Export:
     use = (
         "Pass it as the last -f, after your own." if target.own else "Values come from `env_file`."
     )
-    purpose = f"{use} `x-variables` lists the variables that the service may need."
+    purpose = f"{use} `x-variables` lists the variables that the service or its libraries may read."
     body = yaml.safe_dump(document, sort_keys=False)
     return with_header("compose", purpose, [*notes, *about_variables], body)
 

@@ -73,6 +73,10 @@ def _present_mounts(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat
     mounts = (service and service.mounts) or ()
     for each in sorted(plan.relied_on - {*mounts}):
         yield Alarm("NOT WRITABLE", f"`{each.path}`, unless `{each.site.file}` is used too.")
+    code = {each.target for each in layout_of(needs, target).code_mounts}
+    for each in (each for each in mounts if own and each.is_writable and each.path in code):
+        where = f"{each.site.file}:{each.site.line} mounts the source writable at `{each.path}`"
+        yield Alarm("NOT READ-ONLY", f"{where}. Drop that mount, or add `:ro`, and export again.")
     unused = [each for each in mounts if each.is_lasting and not (own or plan.allows(each.path))]
     if volumes := [each.path for each in unused if each.is_writable and not _is_bind(each)]:
         advice = "If the service writes there, `portlint run` and `update --from` declare it."

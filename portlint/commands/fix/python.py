@@ -49,7 +49,9 @@ class Python(Language):
         passed = ", ".join(f"{key}={key}" if key else value[1:] for key, value in call.arguments)
         text = f"def {name}({template.signature.partition('(')[2]}:\n"
         text += f"    return <{call.name}>({passed})\n"
-        if "_T" in text and not re.search(r"(?m)^_T = (typing\.)?TypeVar\(._T.\)", provider.text):
+        if "_T" in text and self._style.has_type_parameters:
+            text = text.replace("(", "[T](", 1).replace("_T", "T")
+        elif "_T" in text and not re.search(r"(?m)^_T = (typing\.)?TypeVar\(._T.\)", provider.text):
             variable = free_name(provider, "_T", "T")
             text = f'_T = <typing.TypeVar>("_T")\n\n\n{text}'.replace("_T", variable)
         for needed in re.findall(r"<([\w.]+)>", text):
@@ -60,7 +62,7 @@ class Python(Language):
             text = text.replace(f"<{needed}>", provider.spelling(needed) or needed)
         if "from __future__ import annotations" in provider.text:
             text = re.sub(r'(?<=: )"(.*?)"', r"\1", text)
-        text = re.sub(r"(?m)^(def \w+\()(.+)(\) -> .*)", self._wrapped, text)
+        text = re.sub(r"(?m)^(def [\w\[\]]+\()(.+)(\) -> .*)", self._wrapped, text)
         text = text.replace('"', "'") if self._style.option("quote-style") == "single" else text
         text = text.replace("    ", "\t") if "\n\t" in provider.text else text
         is_after_imports = any(s.site.end_line == provider.last_line for s in provider.imports)

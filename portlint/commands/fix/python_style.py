@@ -19,6 +19,10 @@ class Style:
         self._resolve = resolver.resolve
         self._settings = "\n".join(project.text(name) or "" for name in _SETTINGS_FILES)
         self.width = int(width) if (width := self.option("line-length")).isdecimal() else 88
+        oldest = r"""(?m)^(?:target[-_]version|requires-python) *= *["'](?:py|>=) *3\.?(\d+)"""
+        self.has_type_parameters = (
+            min(map(int, re.findall(oldest, self._settings)), default=0) >= 12
+        )
         is_selected = re.search(r"""select *= *\[[^]]*["'](?:E|E5|E501|ALL)["']""", self._settings)
         self.forbids_long_lines = is_selected and not re.search(
             r"ignore *= *\[[^]]*E501", self._settings

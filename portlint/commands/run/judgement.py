@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import filterfalse
 from posixpath import dirname
 
@@ -47,8 +48,17 @@ class Judgement:
             for each, *_ in self._lacking
             if "renamed" in each.traits or dirname(each.value) in in_use
         }
-        shipped = (*checker.project.files.paths, *tracked_files(checker.project)) if written else ()
-        self._folded = entries_for(written, shipped, with_folder)
+        self._folded = entries_for(written, self._shipped if written else (), with_folder)
+
+    @cached_property
+    def _shipped(self) -> set[str]:
+        return {*self._checker.project.files.paths, *tracked_files(self._checker.project)}
+
+    def databases_among_code(self) -> list[str]:
+        """Those that cannot be left writable, since SQLite makes files beside them."""
+        opened = {each.value for each, *_ in self._effects if each.shape == "database"}
+        folders = {dirname(f"./{path}") for path in self._shipped} if opened else set()
+        return sorted(each for each in opened if dirname(each) in folders)
 
     def _is_harmless(self, effect: Effect) -> bool:
         """A dependency may look for what nobody set, and every export leaves /tmp writable."""
@@ -135,12 +145,14 @@ class Judgement:
         refused = (each.finding for each in self._effects if each.is_refused)
         for finding in (each for each in refused if each.kind == "writes"):
             severity = self._checker.severities.of("fs.write", finding.site.file)
-            # SQLite opens a database that it cannot write for reading, and says nothing.
-            if finding.shape == "database" and severity == "error":
+            # SQLite opens a database that it cannot write for reading, and says nothing. One that
+            # the repository ships may well be only read.
+            is_shipped = finding.value.removeprefix("./") in self._shipped
+            if finding.shape == "database" and is_shipped and severity == "error":
                 severity = "warning"
             if severity != "off" and self._contract.writes.covers(finding.value):
                 why = f"writes `{finding.value}`, which cannot be left writable"
-                advice = "declare a whole folder, which holds none of the repository's files"
+                advice = "keep it in a folder without the repository's files, and declare that"
                 site, trace = finding.site, finding.trace
                 yield Diagnostic(
                     site, "fs.write", severity, "writes", finding.value, why, advice, trace

@@ -147,6 +147,11 @@ class Subject:
             notes.append(f"`portlint update --from` can add {entries}, given this report as JSON")
         if any(each.is_withheld and each.finding.rule == "env.static" for each in effects):
             notes.append("without what was withheld, the program may have taken another path")
+        if databases := [f"`{each}`" for each in judgement.databases_among_code()]:
+            notes.append(
+                f"move {summary.listing(databases)} to a folder of its own before you lock the "
+                "service down: SQLite writes beside its file, and so among the repository's"
+            )
         if judgement.allowed:
             notes.append(f"{counted(judgement.allowed, 'effect')} explained by `allow` comments")
         if seen.borrowed:

@@ -149,6 +149,14 @@ def test_mount_points_are_made_in_source_that_is_mounted_read_only(scratch, lock
     assert Path("cache/my pages").is_dir()
 
 
+@pytest.mark.parametrize(("mount", "is_open"), [(".:/srv", True), (".:/srv:ro", False)])
+def test_source_that_stays_mounted_writable_is_an_alarm(scratch, locked, mount, is_open):
+    scratch.write("Dockerfile", IMAGE.format(""))
+    scratch.write("compose.yaml", f"services:\n  web:\n    build: .\n    volumes: ['{mount}']\n")
+    scratch.code("open('data/a', 'w')")
+    assert ("NOT READ-ONLY: compose.yaml:4 mounts the source" in locked()["notes"]) == is_open
+
+
 def test_a_long_command_can_be_pasted(scratch, locked, export):
     scratch.code("open('app.log', 'a')")
     locked()

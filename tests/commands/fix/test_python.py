@@ -174,6 +174,18 @@ def test_a_function_that_is_already_imported_is_called_by_that_name(project, fix
 
 
 @pytest.mark.parametrize(
+    ("setting", "signature"),
+    [(">=3.12", "def choice[T](seq: Sequence[T]) -> T:"), (">=3.9", "def choice(seq: Sequence[_T")],
+)
+def test_a_generic_function_is_written_for_the_oldest_python(project, fixed, setting, signature):
+    source = "import random\n\nx = random.choice('ab') + random.choice('cd')\n"
+    settings = f'[project]\nrequires-python = "{setting}"\n'
+    project(PACKAGE | {"app/jobs.py": source, "pyproject.toml": settings}, random="app/rand.py")
+    changed, summary = fixed()
+    assert "".join(changed.values()).count(signature) == 1 and "left 0" in summary
+
+
+@pytest.mark.parametrize(
     ("files", "reason"),
     [
         ({"app/jobs.py": "import time\nx = f'{time.time()=}'\n"}, "prints the call's own text"),

@@ -87,6 +87,17 @@ def test_a_database_in_a_folder_of_its_own_can_have_a_journal(scratch, watch):
     assert os.listdir("data") == ["a.db"]
 
 
+def test_a_database_among_the_code_is_told_of_early_and_fails_the_run(scratch, watch):
+    scratch.code(
+        "import sqlite3, contextlib",
+        "with contextlib.suppress(Exception): sqlite3.connect('a.db').execute('create table t(a)')",
+    )
+    scratch.contract(writes=["./a.db"])
+    first = watch()
+    assert first.status == 0 and "move `./a.db` to a folder of its own" in first.remarks
+    assert watch(options=["--enforce"]).status == 1
+
+
 def test_an_undeclared_file_beside_a_wildcard_fails_the_run(scratch, watch):
     scratch.code()
     scratch.contract(writes=["./out/*.csv"])
