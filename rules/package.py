@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from portlint.api import Problem, Survey, accepting, project_rule
 
+_WORTH_ANOTHER_TRY = ("not inspected", "not installed", "--timeout sets")
 _LEARN = "learn its needs with `portlint run` and `portlint update --from`"
 
 
@@ -20,8 +21,8 @@ def unknown(survey: Survey) -> Iterator[Problem]:
     accepted = survey.contract.unresolved
     for name, use in {each.package: each for each in reversed(survey.packages)}.items():
         why = f"uses the package `{name}`, whose hosts, variables and paths are not known"
-        is_tried = use.reason and not use.reason.endswith("was not inspected")
-        advice = _LEARN if is_tried else f"run `portlint inspect {name}`"
+        is_stuck = use.reason and not use.reason.endswith(_WORTH_ANOTHER_TRY)
+        advice = _LEARN if is_stuck else f"run `portlint inspect {name}`"
         problem = Problem(
             f"{why}: {use.reason}" if use.reason else why, advice, None, use.site, "packages", name
         )

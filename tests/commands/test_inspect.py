@@ -102,6 +102,8 @@ def test_what_cannot_be_settled_stays_unknown_with_the_reason(scratch, files, re
     scratch.contract(unresolved={})
     assert inspected(scratch)["sdk"]["unknown"].startswith(reason)
     assert scratch.check() == (1, ["error package.unknown sdk"])
+    is_missing = "is not" in reason
+    assert ("run `portlint inspect sdk`" in scratch.run("check").out) == is_missing
 
 
 def test_a_host_that_is_only_possible_settles_nothing(scratch):

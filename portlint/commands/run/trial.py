@@ -150,7 +150,7 @@ class Subject:
         if databases := [f"`{each}`" for each in judgement.databases_among_code()]:
             notes.append(
                 f"move {summary.listing(databases)} to a folder of its own before you lock the "
-                "service down: SQLite writes beside its file, and so among the repository's"
+                "service down: SQLite needs a writable folder, and this one holds tracked files"
             )
         if judgement.allowed:
             notes.append(f"{counted(judgement.allowed, 'effect')} explained by `allow` comments")
