@@ -224,33 +224,40 @@ def entries(mapping: Table, *, aliased: bool = True) -> list[Entry]:
 
     What is stored through other names comes last, since it may be stored at any time.
     """
-    found: list[Entry] = []
-    budget = iter(range(Limits.combinations, 0, -1))
+    expansion = _Expansion(aliased)
+    expansion.add(mapping, (), True)
+    return expansion.entries
 
-    def expand(table: Table, via: Provenance, is_sure: bool) -> None:
-        origins = table.origins if aliased else ()
+
+class _Expansion:
+    def __init__(self, aliased: bool) -> None:
+        self.entries: list[Entry] = []
+        self._aliased = aliased
+        self._tables_left = Limits.combinations
+
+    def add(self, table: Table, via: Provenance, is_sure: bool) -> None:
+        """`via` is that of the tables which lead here. A key that is not sure hides no other."""
+        origins = table.origins if self._aliased else ()
         stored = join([stores(frame, node) for frame, node, stores in origins])
         is_kept = is_sure and not any(map(is_none, stored))
         for key, value in table.entries:
             if key:
-                found.append((key if is_kept else perhaps(key), tagged_lazily(value, via)))
+                self.entries.append((key if is_kept else perhaps(key), tagged_lazily(value, via)))
             else:
-                copy_in(value(), via, is_sure)
+                self._copy_in(value(), via, is_sure)
         if stored:
-            copy_in(stored, via, False)
+            self._copy_in(stored, via, False)
 
-    def copy_in(sources: Values, via: Provenance, is_sure: bool) -> None:
+    def _copy_in(self, sources: Values, via: Provenance, is_sure: bool) -> None:
         unknown = []
         for each in sources:
-            if type(each) is Table and next(budget, 0):
-                expand(each, union(each.via, via), is_sure and len(sources) == 1)
+            if type(each) is Table and self._tables_left:
+                self._tables_left -= 1
+                self.add(each, union(each.via, via), is_sure and len(sources) == 1)
             elif not is_none(each):
                 unknown.append(Unknown(each.via) if type(each) is Table else each)
         if unknown:
-            found.append((None, tagged_lazily(fixed(*distinct(unknown)), via)))
-
-    expand(mapping, (), True)
-    return found
+            self.entries.append((None, tagged_lazily(fixed(*distinct(unknown)), via)))
 
 
 def lookup(
