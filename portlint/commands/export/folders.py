@@ -147,7 +147,8 @@ def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat]:
         if not all(map(plan.allows, layout.locate(grant, needs.project))):
             refused[each.value] = f"`{each.value}` ({each.site.file}:{each.site.line})"
     if refused and is_locked(plan, target):
-        yield f"May fail: start-up can change {first_few(refused.values(), 5)}, which is read-only."
+        change = f"start-up can change {first_few(refused.values(), 5)}, which is read-only"
+        yield f"May fail: {change}. If that step runs here, move it to the image's build."
     for unknown in needs.unknown("writes"):
         mounts = (target.service and target.service.mounts) or ()
         paths = {each.path for each in mounts} | {each.path for each in plan.openings}

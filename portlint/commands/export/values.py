@@ -31,7 +31,8 @@ def with_values(target: Target, needs: Needs) -> Target:
         given = {name: value for name, value in given.items() if not own.get(name)}
         if overruled := [name for name in in_files if own.get(name) not in (None, in_files[name])]:
             file = target.own.site.file
-            notes.append(f"May fail: `{file}` overrules the env file's {some(overruled, 10)}.")
+            clash = f"`{file}` overrules the env file's {some(overruled, 10)}"
+            notes.append(f"May fail: {clash}. Keep each value in one of the two.")
     # A path that the service already has need not be written out again.
     is_inherited = target.platform in ("compose", "kubernetes")
     carried = {
