@@ -13,8 +13,7 @@ def needing(value: str, scanned: Report) -> Report:
         for project in scanned.projects
     )
     if any(project.findings for project in projects):
-        # The remarks say what may have been missed, which matters only if nothing is found.
-        return scanned._replace(projects=tuple(each._replace(remarks=()) for each in projects))
+        return scanned._replace(projects=projects)
     values = {each.value for project in scanned.projects for each in project.findings}
     miss = f"found no use of `{value}`{did_you_mean(value, sorted(values))}"
     last = projects[-1]._replace(remarks=(*projects[-1].remarks, miss))

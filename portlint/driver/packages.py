@@ -11,8 +11,6 @@ from portlint.model.records import PackageUse, Site
 
 _IMPORT = re.compile(r".*(?:import|require|from)")
 _NO_IMPORT = re.compile(r"(?!\s*(?:import\b|from\b|#|//|/?\*|[\w$]+,?\s*$)|.*\brequire\()")
-_NAME_START = re.compile(r"(?<![\w.$'\"/@-])")
-_NAME_END = re.compile(r"(?![\w$'\"/-])")
 
 
 def package_uses(
@@ -61,16 +59,14 @@ def _first_use(
 ) -> Site:
     """Outlines have no positions, so the text of the unit is searched for the name."""
     rest = part.partition(f".{imported.member}" if imported.member else imported.module)[2]
+    spelled = re.escape(imported.local + (rest if users else ""))
+    used = re.compile(rf"(?<![\w.$'\"/@-]){spelled}(?![\w$'\"/-])")
     places = ([file.units[index] for index in users] or [unit]) if imported.local else []
-    used = (imported.local + (rest if users else ""), places, _NO_IMPORT, _is_whole)
-    for name, units, line_shape, fits in (used, (imported.loads, [unit], _IMPORT, None)):
-        for row in (row for each in units for row in range(each.first_line, each.last_line + 1)):
-            line, start = lines[row - 1] if row <= len(lines) else "", -1
-            while (start := line.find(name, start + 1)) >= 0 and line_shape.match(line):
-                if not fits or fits(line, start, start + len(name)):
-                    return Site(file.path, row, start + 1, row, start + len(name) + 1)
+    searches = (used, places, _NO_IMPORT), (re.compile(re.escape(imported.loads)), [unit], _IMPORT)
+    for pattern, units, line_shape in searches:
+        for each in units:
+            for number, line in enumerate(lines[each.first_line - 1 : each.last_line]):
+                if (match := pattern.search(line)) and line_shape.match(line):
+                    row = each.first_line + number
+                    return Site(file.path, row, match.start() + 1, row, match.end() + 1)
     return Site(file.path, unit.first_line, 1, unit.first_line, 2)
-
-
-def _is_whole(line: str, start: int, end: int) -> bool:
-    return bool(_NAME_START.match(line, start) and _NAME_END.match(line, end))
