@@ -14,6 +14,7 @@ RECURSION_LIMIT = 30_000
 _YOUNG_OBJECTS = 5_000_000
 _NEVER = 1 << 30
 _ANALYSES = count()
+"""Counts this process's analyses. Before the first there is nothing to collect."""
 
 
 @contextmanager

@@ -23,8 +23,8 @@ class HookTable:
                 self._hooks[hook.event][name].append(hook)
         watched, self._children = _stems(self._names_under(*_WATCHED_BY_NAME))
         self._known = watched | _stems(self._names_under(*MODELS, "like"))[0]
-        # The result of a modelled method, such as `environ.copy()`, may have hooks of its own.
         self._leads = set(watched)
+        # The result of a modelled method, such as `environ.copy()`, may have hooks of its own.
         self._leads.update(n for n in self._hooks["result"] if n.rpartition(".")[0] in self._leads)
         self.likes: dict[str, str] = {n: h[0].function(n) for n, h in self._hooks["like"].items()}
         self.methods = frozenset(self._hooks["method"])

@@ -230,6 +230,8 @@ def entries(mapping: Table, *, aliased: bool = True) -> list[Entry]:
 
 
 class _Expansion:
+    """Collects the entries of a mapping and of those that are copied into it."""
+
     def __init__(self, aliased: bool) -> None:
         self.entries: list[Entry] = []
         self._aliased = aliased
