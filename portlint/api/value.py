@@ -162,13 +162,14 @@ class Value:
     def first(self) -> Value | None:
         """The member that a list starts with; None if it is no list, or an empty one.
 
-        If the list's length is not known, this is a guess: the first text that was put in it.
+        A comprehension has one member that stands for all, and then its first text is taken.
         """
         found = []
         for each in (atom for atom in self.atoms if isinstance(atom, Collection) and atom.items):
             options = tagged(each.items[0](), each.via)
             texts = (n for n, option in enumerate(options, 1) if type(option) is Text)
-            found.append(options if each.exact or each.placed else options[: next(texts, None)])
+            is_all_in_one = len(each.items) == 1 and not each.exact
+            found.append(options[: next(texts, None)] if is_all_in_one else options)
         return self._another(join(found)) if found else None
 
     def entries(self) -> Iterator[tuple[Value, Value]]:

@@ -78,8 +78,9 @@ class Development:
         return bool(conventions.TOOLING_FILE.search(path) or self._tooling_folder(path))
 
     def _is_build_script(self, path: str) -> bool:
-        """Comments and manuals often name this file, though no service runs it."""
-        return path == "setup.py" and self._imports(path, "setuptools")
+        """Comments and manuals often name this file. An image that lacks it cannot run it."""
+        is_left_out = path in self._starts.left_out
+        return path == "setup.py" and is_left_out and self._imports(path, "setuptools")
 
     def _imports(self, path: str, module: str) -> bool:
         units = self._modules.files[path].units

@@ -20,7 +20,15 @@ def dev(scratch, files):
     ("files", "expected"),
     [
         ({"main.py": "", "scripts/a.py": "", "setup.py": ""}, ["scripts/a.py", "setup.py"]),
-        ({"main.py": "# see setup.py\n", "setup.py": "import setuptools\n"}, ["setup.py"]),
+        ({"main.py": "# see setup.py\n", "setup.py": "import setuptools\n"}, []),
+        (
+            {
+                "main.py": "# see setup.py\n",
+                "setup.py": "import setuptools\n",
+                "Dockerfile": "FROM python:3.13\nCOPY main.py .\nCMD python main.py\n",
+            },
+            ["setup.py"],
+        ),
         ({"lib.py": "", "scripts/bot.py": ""}, []),
         ({"main.py": "def f():\n  from tools import a", "tools/a.py": ""}, []),
         ({"main.py": 'run(["python", "scripts/a.py"])', "scripts/a.py": ""}, []),

@@ -18,6 +18,9 @@ from portlint.languages.python.editing import PythonSource
 from portlint.languages.python.semantics.modules import ModuleResolver
 from portlint.project import ProjectFolder
 
+_IN_ALL = r"""__all__(?:.|\n(?=[\s#'"\])]))*"""
+"""From `__all__` to anywhere in its statement, which ends where a new one starts a line."""
+
 
 class Python(Language):
     name, suffixes, front_end = "python", (".py",), frontend
@@ -103,7 +106,7 @@ class Python(Language):
     ) -> Source:
         word = name.local
         in_text = (
-            rf"__all__[^\])]*['\"]{word}['\"]|\b{word} as {word}\b"  # It is exported on purpose.
+            rf"{_IN_ALL}['\"]{word}['\"]|\b{word} as {word}\b"  # It is exported on purpose.
             rf"|(?:# type:|>>>|\.\.\. ).*\b{word}\b"  # A type comment or a doctest uses it.
         )
         is_kept = re.search(in_text, source.text) or self._is_used_elsewhere(source.path, word)

@@ -48,6 +48,11 @@ def test_the_provider_is_created_and_the_check_then_passes(scratch, project, fix
             "import os\n\nfrom app import clock\n\n"
             "if os:\n    import time\nx = clock.timestamp()\n",
         ),
+        (
+            "import time\n\n__all__ = ['x'] + [\n    'time',\n]\nx = time.time()\n",
+            "import time\n\nfrom app import clock\n\n"
+            "__all__ = ['x'] + [\n    'time',\n]\nx = clock.timestamp()\n",
+        ),
         (  # Only `__all__` itself exports a name.
             "import time\n\n__all__ = ['x']\nx = {'time': time.time()}\n",
             "from app import clock\n\n__all__ = ['x']\nx = {'time': clock.timestamp()}\n",
