@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from portlint.analysis.flow.resolver import Resolver
 from portlint.configuration.comments import Comments
 from portlint.configuration.conversions import Usage
-from portlint.configuration.guards import required_if
+from portlint.configuration.guards import conditions_at, required_if
 from portlint.configuration.guesses import guessed_type
 from portlint.configuration.reads import Reads
 from portlint.ir.graph import Conditionality
@@ -50,4 +50,6 @@ def described(
                     finding = finding._replace(required_if=required_if(resolver, finding, route[0]))
             elif not is_declared:
                 finding = finding._replace(type=guessed_type(finding, roots))
+        elif finding.rule == "fs.write":
+            finding = finding._replace(conditions=tuple(conditions_at(resolver, finding.site)))
         yield finding

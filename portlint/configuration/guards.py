@@ -1,13 +1,15 @@
-"""Finds the variables whose presence leads to a read that fails without its own."""
+"""Finds the tests of variables that lead to a read or a write."""
+
+from collections.abc import Iterator
 
 from portlint.analysis.flow.resolver import Resolver
 from portlint.analysis.index.program import Code, Place
-from portlint.analysis.values.atoms import ExternalRef
+from portlint.analysis.values.atoms import ExternalRef, is_none
 from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
-from portlint.model.records import Finding
+from portlint.model.records import Condition, Finding, Site
 
 _ENVIRONMENTS = ("os.environ", "node:process.env", "environ.Env()")
 
@@ -25,6 +27,42 @@ def required_if(resolver: Resolver, finding: Finding, read: Place) -> tuple[str,
                 return ()
             needed += names if truth else ()
     return tuple(sorted(set(needed)))
+
+
+def conditions_at(resolver: Resolver, site: Site) -> Iterator[Condition]:
+    """Tests of any other form are left out, so these are needed but may not be enough."""
+    unit = resolver.program.unit_at(site)
+    if unit is None or resolver.program.unit(unit).only_imports:
+        return
+    code = resolver.program.code(unit)
+    for test, truth, first, end in code.graph.branches:
+        spanned = (each for each in range(first, end) if code.nodes[each].span)
+        if any(code.origin(each).site == site for each in spanned):
+            yield from _conditions_in(resolver, code, test, truth)
+
+
+def _conditions_in(
+    resolver: Resolver, code: Code, test: NodeId, truth: bool
+) -> Iterator[Condition]:
+    node, equals = code.nodes[test], None
+    if type(node) is ir.Operation and node.operator == "not":
+        yield from _conditions_in(resolver, code, node.operands[0], not truth)
+        return
+    if type(node) is ir.Operation and node.operator in ("==", "!="):
+        equals = getattr(code.nodes[node.operands[1]], "value", None)
+        if type(code.nodes[node.operands[1]]) is not ir.Constant or type(equals) is not str:
+            return
+        test, truth = node.operands[0], truth == (node.operator == "==")
+    elif type(node) is ir.Operation and node.operator == "in":
+        names = _tested_in(resolver, code, test)
+        yield from (Condition(name, None, None, truth) for name in names if len(names) == 1)
+        return
+    options = [each for each in resolver.values(code, test, ()) if not is_none(each)]
+    texts = [each for each in options if type(each) is Text]
+    defaults = [each.literal for each in texts if each.literal is not None]
+    read = [piece for each in texts if each.literal is None for piece in each.pieces]
+    if texts == options and len(defaults) <= 1 and [piece.kind for piece in read] == ["env"]:
+        yield Condition(read[0].text, equals, next(iter(defaults), None), truth)
 
 
 def _tested_in(resolver: Resolver, code: Code, test: NodeId) -> list[str]:

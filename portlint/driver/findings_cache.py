@@ -10,6 +10,7 @@ from portlint.model.deployment import Reach
 from portlint.model.records import (
     Cause,
     Comment,
+    Condition,
     Finding,
     Inventory,
     PackageUse,
@@ -72,4 +73,5 @@ def _finding(row: list[Any]) -> Finding:
         site=Site(*found.site),
         trace=tuple(Step(Site(*where), note) for where, note in found.trace),
         cause=Cause(found.cause[0], Site(*found.cause[1])) if found.cause else None,
+        conditions=tuple(Condition(*each) for each in found.conditions),
     )

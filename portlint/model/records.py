@@ -10,7 +10,7 @@ KINDS = ("env", "hosts", "writes", "clock", "random")
 ValueType = Literal["bool", "int", "float", "list", "json", "url", "path", "text"]
 Trait = Literal[
     "parsed", "not-empty", "examined", "tested", "cast", "text-default",
-    "branch", "member", "browser", "made", "renamed", "implicit", "fallback",
+    "branch", "member", "browser", "made", "renamed", "moved", "implicit", "fallback",
 ]  # fmt: skip
 """Of a variable's text:
 
@@ -22,6 +22,7 @@ Trait = Literal[
 Of a read: it stands in a `branch`, is a class's `member`, or is bundled for a `browser`.
 It is `implicit` if a library makes it, by a name that the project does not spell.
 Of a write: a folder is only `made`, or a file is `renamed`, as a log is when it is rotated.
+It is also `moved` if the same call names its other path.
 Of a port: it is only the `fallback` for a variable.
 """
 
@@ -52,6 +53,25 @@ class Cause(NamedTuple):
 
     kind: Literal["input", "unknown", "lost"]
     site: Site
+
+
+class Condition(NamedTuple):
+    """A test of one variable, and the truth that leads to a branch."""
+
+    variable: str
+    equals: str | None
+    """The text that it is compared with. None if it is only asked whether it is set."""
+    default: str | None
+    truth: bool
+
+    def rules_out(self, value: str | None) -> bool:
+        """Whether the branch is not taken while the variable has this value, or is not set."""
+        text = self.default if value is None else value
+        if self.equals is not None:
+            return (text == self.equals) != self.truth
+        # A library may have made a boolean of it, and `in` is true of an empty text.
+        is_doubtful = (text or "").lower() in ("0", "false", "no", "off", "n", "f") or value == ""
+        return not is_doubtful and bool(text) != self.truth
 
 
 class Finding(NamedTuple):
@@ -90,6 +110,8 @@ class Finding(NamedTuple):
     """env: what its text meets on the way. writes: how it writes."""
     port: int = 0
     """hosts: the port that its URL gives, or 0."""
+    conditions: tuple[Condition, ...] = ()
+    """writes: those tests before it that ask about one variable."""
 
 
 class Comment(NamedTuple):

@@ -161,9 +161,8 @@ def _writes(call: Arguments, spec: Spec) -> Iterator[Found | Undecided]:
         if not _REMOTE.match(path.skeleton)
     )
     by, renamed = call.name if isinstance(call, Call) else "", spec.get("renamed")
-    if renamed is True or (renamed and applies(call, {"when": renamed}) is not None):
-        by = "rename"
-    yield from write(paths, spec.get("shape", "file"), mode, by=by)
+    is_rotated = renamed is True or bool(renamed and applies(call, {"when": renamed}) is not None)
+    yield from write(paths, spec.get("shape", "file"), mode, by=by, is_rotated=is_rotated)
 
 
 def _is_only_passed_on(call: Arguments, spec: Spec, mode: Value) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from portlint.api import ENDLESS, HOLE, Found, Text, Value
+from portlint.api import ENDLESS, HOLE, Found, Text, Trait, Value
 
 from .spelling import spell
 
@@ -46,7 +46,12 @@ def _is_stream(option: Value) -> bool:
 
 
 def write(
-    paths: Iterable[Text], shape: Shape = "file", mode: Value | None = None, *, by: str = ""
+    paths: Iterable[Text],
+    shape: Shape = "file",
+    mode: Value | None = None,
+    *,
+    by: str = "",
+    is_rotated: bool = False,
 ) -> Iterator[Found]:
     """`by` names the call. Making a folder that is always there, such as `.`, is no write."""
     for path in paths:
@@ -65,14 +70,16 @@ def write(
             "writes", rule, value, because, shape=shape, reach=3 if is_settled else ENDLESS
         )
         yield found._replace(
-            traits=("made",)
-            if _MAKES_A_FOLDER.search(by)
-            else ("renamed",)
-            if _RENAMES.search(by)
-            else (),
+            traits=("renamed",) if is_rotated else _traits_of(by),
             resembles=_A_PATH,
             anchor=None if mode and not mode.is_known else path.cut(0, 1),
         )
+
+
+def _traits_of(call: str) -> tuple[Trait, ...]:
+    if _MAKES_A_FOLDER.search(call):
+        return ("made",)
+    return ("renamed", "moved") if _RENAMES.search(call) else ()
 
 
 def may_write(mode: Value) -> bool:

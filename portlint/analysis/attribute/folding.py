@@ -26,8 +26,9 @@ def _merged(preferred: Finding, *others: Finding) -> Finding:
     """One fact, with every port and every rename that its reports have between them."""
     if any(each.port != preferred.port for each in others):
         preferred = preferred._replace(port=0)
-    if any("renamed" in each.traits for each in others):
-        preferred = preferred._replace(traits=("renamed",))
+    renames = [each.traits for each in (preferred, *others) if "renamed" in each.traits]
+    if renames:
+        preferred = preferred._replace(traits=max(renames, key=len))
     return preferred
 
 

@@ -189,9 +189,12 @@ def _with_parts(
     for each in found:
         if dev or not each.dev:
             below[GRAMMARS["writes"].clean(each.value)].append(each)
+    # Code may allow for a folder in its database's place, and would use one if it were made.
+    databases = tuple(f"{each.value}/" for each in found if each.shape == "database")
     parts = [
         _write(entry._replace(value=path, is_folder=False, external=False), below[path], fallbacks)
         for path in sorted(below)
+        if not path.startswith(databases)
     ]
     whole = _write(entry, found, fallbacks)
     whole = whole._replace(is_prefilled=any(map(deployment.is_prefilled, found)))
@@ -217,6 +220,8 @@ def _write(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks) -> Writ
         persistent=entry.persistent,
         is_from_workdir={each.rule for each in found} == {"deploy.undeclared"},
         renamed_at=_places(each for each in found if "renamed" in each.traits),
+        moved_at=_places(each for each in found if "moved" in each.traits),
+        conditions=() if entry.external else tuple(each.conditions for each in found),
     )
 
 

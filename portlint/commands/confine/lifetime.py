@@ -8,6 +8,7 @@ from portlint.model.deployment import is_within
 _DISPOSABLE_FOLDERS = ("/tmp", "/var/tmp", "/run", "/var/run", "/var/cache", "/var/log")
 _DISPOSABLE_NAME = re.compile(
     r"<tmp>|__pycache__|[._]?(?:te?mp|caches?|logs?)|[\w.-]+[._-]cache"
+    r"|\.gunicorn|\.npm"  # a control socket, and a cache
     r"|\$\{(?:\w+_)?(?:TE?MP|CACHE|LOGS?)_?(?:DIR|DIRECTORY|FOLDER|PATH|FILE|HOME)\}",
     re.IGNORECASE,
 )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from portlint.contract import Contract
 from portlint.model.deployment import Deployment
-from portlint.model.records import ValueType
+from portlint.model.records import Condition, ValueType
 from portlint.project import ProjectFolder
 
 Fallbacks = tuple[frozenset[str], ...]
@@ -55,8 +55,12 @@ class Write(NamedTuple):
     """For a database that comes from no entry, the variable whose URL names it."""
     renamed_at: tuple[str, ...] = ()
     """The places that rename a file from it or to it."""
+    moved_at: tuple[str, ...] = ()
+    """Those of them that also name the other path. A rotated log stays in its folder."""
     is_prefilled: bool = False
     """The image's build is known to fill it."""
+    conditions: tuple[tuple[Condition, ...], ...] = ()
+    """For each use, the tests of variables that lead to it."""
 
 
 class Unknown(NamedTuple):
@@ -103,3 +107,17 @@ class Needs(NamedTuple):
 def is_replaced(need: Host | Write, values: Mapping[str, str]) -> bool:
     """Whether it is only ever the fallback of a variable that has a value."""
     return bool(need.fallbacks) and all(any(map(values.get, names)) for names in need.fallbacks)
+
+
+def ruled_out_by(write: Write, environment: Mapping[str, str | None]) -> list[str]:
+    """The variables whose values keep the code from every use of it, if they do."""
+    names = [
+        {
+            c.variable
+            for c in use
+            if c.variable in environment
+            if c.rules_out(environment[c.variable])
+        }
+        for use in write.conditions
+    ]
+    return sorted(set().union(*names)) if all(names) else []

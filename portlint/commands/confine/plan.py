@@ -42,7 +42,7 @@ class Plan:
     ) -> None:
         self.obstacles: dict[str, str] = {}
         """Why the root cannot be read-only, by the folder or variable that is the cause."""
-        self.sealed: dict[str, str | Mount] = {}
+        self.sealed: dict[str, tuple[Write, str | Mount]] = {}
         """The declared paths that stay read-only, each with the shipped file or the read-only
         mount that is in the way."""
         self.widened: dict[str, str] = {}
@@ -96,6 +96,15 @@ class Plan:
                 found.append(each)
         return found
 
+    def close(self, file: str) -> None:
+        """Takes back the opening of a single file."""
+        self._openings = {each for each in self._openings if each.is_folder or each.path != file}
+
+    def places_of(self, write: Write) -> list[str]:
+        if is_replaced(write, self._layout.values):
+            return []
+        return self._layout.locate(grant_for(write, self._layout.values), self._needs.project)
+
     def allows(self, path: str) -> bool:
         mount = self._layout.kept_over(path)
         return bool(mount and mount.is_writable) or self._opening_over(path) is not None
@@ -112,10 +121,8 @@ class Plan:
         """A file cannot be renamed from one mount to another, so both ends get one if they can."""
         ends: defaultdict[str, set[str]] = defaultdict(set)
         for part in parts:
-            if part.renamed_at and not is_replaced(part, self._layout.values):
-                grant = grant_for(part, self._layout.values)
-                for place in part.renamed_at:
-                    ends[place].update(self._layout.locate(grant, self._needs.project)[:1])
+            for place in part.moved_at:
+                ends[place].update(self.places_of(part)[:1])
         for place, paths in ends.items():
             kept = {
                 m.path
@@ -149,10 +156,12 @@ class Plan:
                 if not is_replaced(part, self._layout.values):
                     self._add(part)
         else:
-            self.sealed[write.path] = in_the_way[0]
+            self.sealed[write.path] = write, in_the_way[0]
 
     def _open(self, grant: Grant, path: str) -> str | Mount:
         """Gives the shipped file or the read-only mount that prevents it, if one does."""
+        if not grant.is_folder and self._is_a_folder(path):  # as in `shutil.move(file, folder)`
+            grant = grant._replace(is_folder=True)
         write, folder = grant.write, path if grant.is_folder else dirname(path)
         if any(is_within(folder, each) for each in _KERNEL_FOLDERS):
             self.foreign.append(write.path)
@@ -187,6 +196,13 @@ class Plan:
             if not write.is_folder or "*" in write.path:
                 self.widened[write.path] = folder
         return ""
+
+    def _is_a_folder(self, path: str) -> bool:
+        if path in self._shipped:
+            return False
+        image = self._layout.image
+        is_known = is_shared_folder(path) or bool(self._shipped_under(path))
+        return is_known or bool(image and image.has_folder(path, copied=False))
 
     def _needs_own(self, write: Write, folder: str, mount: Mount) -> bool:
         """Whether a folder inside a kept mount gets one of its own, which then hides nothing."""

@@ -16,7 +16,7 @@ import yaml
 from portlint.commands.confine.needs import Needs
 from portlint.commands.confine.plan import Opening
 from portlint.commands.export.caveats import Alarm, Export, some, with_header
-from portlint.commands.export.environment import pinned, plain_variables, require_all_names
+from portlint.commands.export.environment import pinned, plain_variables
 from portlint.commands.export.folders import is_locked, labels, plan_folders
 from portlint.commands.export.single_files import files_to_supply
 from portlint.commands.export.target import Target, changes_user, layout_of, unprivileged_user
@@ -26,9 +26,8 @@ _CHOWN_AS_ROOT = "docker compose run --rm --no-deps --user 0 --entrypoint chown"
 
 
 def render(needs: Needs, target: Target) -> Export:
-    require_all_names(needs, target)
     plan, notes = plan_folders(needs, target, mounts=True)
-    variables, about_variables = plain_variables(needs)
+    about_variables = plain_variables(needs)[1]
     # Docker fills a new volume with what the image has there, but not a tmpfs.
     openings = (
         each._replace(is_lasting=each.is_lasting or each.is_seeded) for each in plan.openings
@@ -50,7 +49,7 @@ def render(needs: Needs, target: Target) -> Export:
         "env_file": _env_files(needs, target),
         # A bare name here would unset what an env file or the image supplies.
         "environment": {name: _literal(value) for name, value in pinned(needs, target).items()},
-        "x-variables": list(dict.fromkeys([*(each.name for each in variables), *needs.families])),
+        "x-variables": list(dict.fromkeys([*(v.name for v in needs.variables), *needs.families])),
     }
     keys = {key: value for key, value in service.items() if value}
     document: dict[str, object] = {"services": {target.name: keys}}

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from posixpath import dirname
 
-from portlint.commands.confine.needs import Needs, Write
+from portlint.commands.confine.needs import Needs, Write, ruled_out_by
 from portlint.commands.confine.paths import grant_for
 from portlint.commands.confine.plan import Opening, Plan
 from portlint.commands.export.caveats import Alarm, Caveat, blind_spots, describe, some
+from portlint.commands.export.single_files import close_alternatives
 from portlint.commands.export.target import Target, is_export, known_workdir, layout_of
 from portlint.contract import Entries
 from portlint.deployment.document import Document, ParseError
@@ -29,9 +30,10 @@ def plan_folders(needs: Needs, target: Target, *, mounts: bool) -> tuple[Plan, l
     if mounts and target.service and not target.workdir:
         shipped = [each for each in shipped if not target.service.lacks(each)]
     plan = Plan(needs, layout_of(needs, target), shipped, mounts=mounts)
-    notes = [*_failures(plan, needs, target), *_choices(plan, needs, target)]
+    closed = close_alternatives(plan, needs)
+    notes = [*_failures(plan, needs, target), *closed, *_choices(plan, needs, target)]
     if mounts:
-        notes += [*_present_mounts(plan, needs, target), *_losses(plan)]
+        notes += [*_present_mounts(plan, needs, target), *_lifetimes(plan)]
     return plan, [*notes, *target.assumptions, *blind_spots(needs, "writes")]
 
 
@@ -121,11 +123,17 @@ def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat]:
             yield Alarm("NOT WRITABLE", f"the root stays read-only, though {reasons}.")
         else:
             yield Alarm("NOT READ-ONLY", f"{reasons}.")
-    for path, mount in plan.sealed.items():
+    blocked = {}
+    for path, (write, cause) in plan.sealed.items():
+        if tested := ruled_out_by(write, target.environment):
+            yield f"Assumed: `{path}` is not written, going by {some(tested)}. It stays read-only."
+        else:
+            blocked[path] = cause
+    for path, mount in blocked.items():
         if isinstance(mount, Mount):
             where = f"`{mount.path}` ({mount.site.file}:{mount.site.line})"
             yield Alarm("NOT WRITABLE", f"`{path}`, to keep {where} read-only.")
-    if sealed := {path: file for path, file in plan.sealed.items() if isinstance(file, str)}:
+    if sealed := {path: file for path, file in blocked.items() if isinstance(file, str)}:
         outermost = [
             p for p in sealed if not any(is_within(dirname(p), o) for o in sealed if o != ".")
         ]
@@ -174,7 +182,17 @@ def _choices(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
         yield f"Assumed: the project is at `{workdir}`. Change that with --workdir."
 
 
-def _losses(plan: Plan) -> Iterator[str]:
+def _lifetimes(plan: Plan) -> Iterator[str]:
+    kept = (each.path for each in plan.openings if each.is_lasting and not each.source)
+    writers = {
+        folder: next(iter(grant.write.places), f"the entry {grant.write.path}")
+        for folder in kept
+        for path, grant in reversed(plan.granted)
+        if is_within(path, folder)
+    }
+    if writers:
+        listed = first_few((f"`{folder}` ({writer})" for folder, writer in writers.items()), 10)
+        yield f'Data: kept over a restart, unless marked `"persistent": false`: {listed}.'
     empty = (each.path for each in plan.openings if not each.is_lasting)
     if lost := [path for path in empty if not is_within(path, "/tmp")]:
         yield f"Data: lost at each start, unless marked `persistent`: {some(lost, 10)}."

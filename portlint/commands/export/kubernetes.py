@@ -9,7 +9,7 @@ from portlint.commands.confine.layout import Layout
 from portlint.commands.confine.needs import Needs, Variable
 from portlint.commands.confine.plan import Opening, Plan
 from portlint.commands.export.caveats import Alarm, Caveat, Export, some, with_header
-from portlint.commands.export.environment import pinned, plain_variables, require_all_names
+from portlint.commands.export.environment import pinned, plain_variables
 from portlint.commands.export.folders import is_locked, labels, plan_folders
 from portlint.commands.export.manifest import Manifest, Object, move_credentials, own_manifest
 from portlint.commands.export.single_files import files_to_supply
@@ -20,6 +20,7 @@ _FILE = "file"
 """A single file's name in its volume."""
 _SEED = 'test ! -d "$0" || ls -A /mnt | grep -qvx lost+found || cp -R "$0/." /mnt'
 """Fills a volume that is still empty from the image's folder, as Docker would."""
+_WHOLE_SOURCES = ("configMapRef", "secretRef")
 _NOBODYS_GROUP = 65534
 _SELECTING_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet")
 
@@ -56,16 +57,15 @@ def render(needs: Needs, target: Target) -> Export:
 
 
 def _new_deployment(needs: Needs, target: Target, notes: list[Caveat]) -> Manifest:
-    require_all_names(needs, target)
     variables, about_variables = plain_variables(needs)
     notes += about_variables
-    if families := some(needs.families):
-        notes.append(f"Left out: what libraries may look at ({families}). Add as needed.")
     container = {
         "name": target.name,
         "image": target.name,
         "securityContext": {"readOnlyRootFilesystem": False},
         "env": [_reference(each, target) for each in variables],
+        # No list holds what libraries read, or the names that the code computes.
+        "envFrom": [{ref: {"name": target.name, "optional": True}} for ref in _WHOLE_SOURCES],
     }
     template = {"metadata": {"labels": {"app": target.name}}, "spec": {"containers": [container]}}
     whole = {

@@ -10,6 +10,7 @@ from posixpath import basename
 
 from portlint.commands.confine.needs import Needs, Write
 from portlint.commands.confine.plan import Plan
+from portlint.commands.export.caveats import Alarm
 
 _BLIND_WRITE = re.compile(
     r"""\bopen\(.*\0\)*, *(?:mode=)?["'][wa][bt]?["']"""
@@ -24,6 +25,29 @@ def files_to_supply(plan: Plan, needs: Needs) -> list[str]:
     alone = {each.path for each in plan.openings if not each.is_folder}
     writes = ((path, grant.write) for path, grant in plan.granted if path in alone)
     return sorted({path for path, write in writes if not _may_start_empty(path, write, needs)})
+
+
+def close_alternatives(plan: Plan, needs: Needs) -> list[Alarm]:
+    """Mounts no file that the operator must bring if the same line may write it elsewhere.
+
+    The container would not start without a file that the service is unlikely ever to have.
+    """
+    supplied, alarms = files_to_supply(plan, needs), []
+    elsewhere = {
+        (place, basename(part.path)): part.path
+        for part in (part for write in needs.writes for part in write.parts if supplied)
+        if any(plan.allows(each) and each not in supplied for each in plan.places_of(part))
+        for place in part.places
+    }
+    for path in supplied:
+        writes = [grant.write for at, grant in plan.granted if at == path]
+        uses = [(place, basename(path)) for each in writes for place in each.places]
+        is_vouched_for = any(each.reason or each.persistent or not each.places for each in writes)
+        if not is_vouched_for and all(map(elsewhere.get, uses)):
+            plan.close(path)
+            why = f"`{path}`, since `{uses[0][0]}` may write `{elsewhere[uses[0]]}` instead"
+            alarms.append(Alarm("NOT WRITABLE", f"{why}. To mount it, give its entry a `reason`."))
+    return alarms
 
 
 def _may_start_empty(path: str, write: Write, needs: Needs) -> bool:

@@ -37,6 +37,8 @@ class Target(NamedTuple):
     env_files: tuple[Path, ...] = ()
     assumptions: tuple[str, ...] = ()
     """Notes on the values that the operator did not give one by one."""
+    environment: Mapping[str, str | None] = {}
+    """Every value that is known, and None for a variable that is not set. No output shows them."""
 
 
 def resolve(target: Target, needs: Needs) -> Target:
@@ -118,8 +120,7 @@ def _homes(service: Service, image: Image) -> tuple[str, ...]:
     homes, user = image.homes(), service.user.text.partition(":")[0] if service.user else "root"
     if user not in homes:
         return ()
-    adds_account = any(each.words[0] in ("useradd", "adduser") for each in image.ran())
-    may_change = changes_user(service) or (homes[user] == "/root" and adds_account)
+    may_change = changes_user(service) or (homes[user] == "/root" and image.adds_account())
     return tuple(sorted({*homes.values()})) if may_change else (homes[user],)
 
 

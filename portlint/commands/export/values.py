@@ -52,7 +52,24 @@ def with_values(target: Target, needs: Needs) -> Target:
         if unset := sorted((_wanted(needs, target) & optional) - mentioned):
             notes.append(f"Assumed: not set, since no env file has them: {some(unset, 10)}.")
             values |= dict.fromkeys(unset, "")
-    return target._replace(values=values, assumptions=tuple(notes))
+    environment = _environment(in_files, needs, target)
+    return target._replace(values=values, assumptions=tuple(notes), environment=environment)
+
+
+def _environment(
+    in_files: Mapping[str, str], needs: Needs, target: Target
+) -> dict[str, str | None]:
+    """Empty without env files, since the values may then come from anywhere."""
+    if not target.env_files:
+        return {}
+    found: dict[str, str | None] = {each.name: None for each in needs.variables}
+    present = target.service.environment if target.service else {}
+    found |= {**{name: each.value for name, each in present.items()}, **in_files}
+    for name, each in present.items():
+        if each.origin == "script" or (each.origin == "service" and target.own):
+            found[name] = each.value
+    unknown = {name for name in present if found[name] is None}
+    return {name: value for name, value in found.items() if name not in unknown} | {**target.values}
 
 
 def _destinations(needs: Needs) -> set[str]:

@@ -51,7 +51,9 @@ def enforcing(needs: Needs, variables: Mapping[str, str], folder: Path) -> Itera
         notes += (
             f"read-only, though an export would not be: {each}" for each in plan.obstacles.values()
         )
-        if sealed := [f"`{path}` (would expose `{file}`)" for path, file in plan.sealed.items()]:
+        if sealed := [
+            f"`{path}` (would expose `{file}`)" for path, (_, file) in plan.sealed.items()
+        ]:
             notes.append(f"kept read-only, to protect the repository's files: {first_few(sealed)}")
         notes += (
             f"a rename at {place} works here, but an export mounts its two ends apart"

@@ -18,6 +18,7 @@ from portlint.model.results import Diagnostic, Observed
 from portlint.project.shipped import tracked_files
 
 _DECLARABLE = ("env.static", "net.literal", "fs.write")
+_TEMPORARY = ("<tmp>/", "/tmp/", "/dev/shm/")
 
 
 class Judgement:
@@ -49,6 +50,10 @@ class Judgement:
             if "renamed" in each.traits or dirname(each.value) in in_use
         }
         self._folded = entries_for(written, self._shipped if written else (), with_folder)
+        # A compiler alone makes hundreds of temporary files, which need no note each.
+        for each, *_ in filter(self._is_harmless, self._lacking):
+            if each.kind == "writes":
+                self._folded[each.value] = next(filter(each.value.startswith, _TEMPORARY))
 
     @cached_property
     def _shipped(self) -> set[str]:
@@ -65,7 +70,7 @@ class Judgement:
         if not effect.dependency or effect.is_withheld or effect.is_refused:
             return False
         if effect.finding.kind == "writes":
-            return effect.finding.value.startswith(("<tmp>/", "/tmp/", "/dev/shm/"))
+            return effect.finding.value.startswith(_TEMPORARY)
         return effect.finding.rule == "env.static" and not self._foresight.foresaw(effect)
 
     def folded(self, effects: Iterable[Effect]) -> Iterator[Effect]:

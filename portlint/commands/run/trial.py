@@ -22,7 +22,7 @@ from portlint.commands.run.judgement import Judgement
 from portlint.commands.run.observation import observe
 from portlint.commands.run.peers import Peers
 from portlint.commands.run.process import Ending, Job
-from portlint.contract import Contract, families
+from portlint.contract import GRAMMARS, Contract, families
 from portlint.judge import Verdict
 from portlint.model.records import Inventory
 from portlint.model.results import ProjectReport, Report
@@ -185,6 +185,9 @@ class Subject:
     def _is_news(self, effect: Effect, foresight: Foresight) -> bool:
         finding = effect.finding
         is_basic = finding.kind == "env" and self.contract.ambient_env.covers(finding.value)
+        entries = self.contract.entries(finding.kind) if finding.kind in GRAMMARS else None
+        if entries and any(each.external for each in entries.covering(finding.value)):
+            return False  # an earlier run has already told of it
         return not (
             is_basic or finding.rule in ("env.whole", "env.library") or foresight.foresaw(effect)
         )

@@ -120,6 +120,9 @@ class FinalImage:
                 homes |= dict.fromkeys([names[0], *option(words, "-u", "--uid")], given[0])
         return homes
 
+    def adds_account(self) -> bool:
+        return any(each.command.words[0] in _ADD_A_USER for each in self._final.steps)
+
     def lets_user_write(self, path: str) -> bool | None:
         return self._final.owners.lets_write(path) or (None if self._final.doubt else False)
 

@@ -301,3 +301,99 @@ def test_the_other_services_of_the_project_are_named(scratch, locked):
 def test_a_file_that_a_helper_writes_and_then_replaces(scratch, locked):
     scratch.code("def save(p): open(p, 'a'); os.replace('/tmp/new', p)", "save('app.log')")
     assert "renames or rotates `./app.log`" in locked()["notes"]
+
+
+def test_a_log_is_not_rotated_from_one_of_its_possible_places_to_another(scratch, locked):
+    scratch.code(
+        "import logging.handlers as h",
+        "h.RotatingFileHandler('/data/a.log' if sys.argv[1:] else '/config/a.log')",
+    )
+    service = locked()
+    assert (service["tmpfs"], "NOT" in service["notes"]) == (["/config", "/data", "/tmp"], False)
+
+
+@pytest.mark.parametrize("folder", ["os.path.dirname(__file__)", "'/srv/shop'", "'/etc'"])
+def test_no_file_is_mounted_over_a_folder(scratch, locked, folder):
+    scratch.write("Dockerfile", IMAGE.format(""))
+    scratch.write("shop/views.py")
+    scratch.code(f"import shutil; shutil.copy(sys.argv[1], {folder})")
+    scratch.contract(writes=["./", "/srv/shop", "/etc"])
+    service = locked()
+    assert (service["volumes"], "NOT CREATED" in service["notes"]) == ([], False)
+
+
+def test_no_folder_is_mounted_in_a_databases_place(scratch, locked):
+    scratch.code(
+        "import sqlite3; path = 'app.db'",
+        "if os.path.isdir(path): path += '/app.db'",
+        "sqlite3.connect(path); open(os.path.dirname(path) + '/app.log', 'a')",
+    )
+    assert "/app/app.db" not in str(locked()["volumes"] + locked()["tmpfs"])
+
+
+@pytest.mark.parametrize("entry", ["./.key", {"value": "./.key", "reason": "the old place"}])
+def test_a_file_that_may_be_written_elsewhere_does_not_stop_the_start(scratch, locked, entry):
+    scratch.code(
+        "key = ('.' if sys.argv[1:] else '/config') + '/.key'",
+        "os.path.exists(key) or open(key, 'w')",
+    )
+    scratch.contract(writes=[entry, "/config/.key"])
+    service, is_mounted = locked(), type(entry) is dict
+    assert ("/app/.key" in str(service["volumes"])) == is_mounted
+    assert ("NOT CREATED" in service["notes"]) == is_mounted
+    assert ("may write `/config/.key` instead" in service["notes"]) != is_mounted
+
+
+@pytest.mark.parametrize(
+    ("test", "values", "is_written"),
+    [
+        ("'DB' not in os.environ", "DB=postgres://db", False),
+        ("'DB' not in os.environ", "", True),
+        ("'DB' in os.environ", "DB=", True),
+        ("not os.getenv('DB')", "DB=postgres://db", False),
+        ("not os.getenv('DB')", "DB=false", True),
+        ("os.getenv('DB')", "", False),
+        ("os.getenv('DB', 'on')", "", True),
+        ("os.getenv('DB', 'pg') == 'lite'", "", False),
+        ("os.getenv('DB', 'lite') == 'lite'", "", True),
+        ("os.getenv('DB', 'lite') == 'lite'", "DB=pg", False),
+        ("os.getenv('DB') != 'pg'", "DB=pg", False),
+        ("os.getenv('DB') != 'pg'", "DB=lite", True),
+        ("os.getenv('DB', '').lower() == 'lite'", "DB=LITE", True),
+        ("os.getenv('DB') == 'lite' or sys.argv[1:]", "DB=pg", True),
+        ("os.getenv('DB', sys.argv[1]) == 'lite'", "", True),
+        ("os.getenv('DB', 'pg') == 'lite'", None, True),
+    ],
+)
+def test_a_write_that_the_env_file_rules_out_is_no_alarm(scratch, locked, test, values, is_written):
+    scratch.code("import sqlite3", f"if {test}: sqlite3.connect('app.db')")
+    scratch.write("prod.env", values or "")
+    notes = locked(*(["--env-file", "prod.env"] if values is not None else []))["notes"]
+    assert ("NOT WRITABLE" in notes, "going by `DB`" in notes) == (is_written, not is_written)
+
+
+def test_one_use_that_is_not_ruled_out_keeps_the_alarm(scratch, locked):
+    scratch.code(
+        "import sqlite3", "if os.getenv('DB'): sqlite3.connect('a.db')", "sqlite3.connect('a.db')"
+    )
+    scratch.write("prod.env")
+    assert "NOT WRITABLE" in locked("--env-file", "prod.env")["notes"]
+
+
+@pytest.mark.parametrize("given", ["environment: {DB: lite}", "environment: [DB]"])
+def test_the_services_own_value_may_lead_to_the_write(scratch, locked, given):
+    scratch.write("Dockerfile", IMAGE.format(""))
+    scratch.write("compose.yaml", f"services:\n  web:\n    build: .\n    {given}\n")
+    scratch.code("import sqlite3", "if os.getenv('DB') == 'lite': sqlite3.connect('a.db')")
+    scratch.write("prod.env", "DB=pg")
+    assert "NOT WRITABLE" in locked("--env-file", "prod.env")["notes"]
+
+
+def test_each_volume_says_what_it_is_for(scratch, locked):
+    scratch.write("Dockerfile", IMAGE.format(""))
+    scratch.code("open('uploads/a', 'w')")
+    external = ({"value": v, "external": True, "reason": "x"} for v in ("/data/", "~/.gunicorn/"))
+    scratch.contract(writes=["./uploads/", *external])
+    service = locked()
+    assert "`/data` (the entry /data), `/srv/uploads` (app.py:2)." in service["notes"]
+    assert service["tmpfs"] == ["/root/.gunicorn", "/tmp"]

@@ -191,14 +191,14 @@ def test_any_file_may_collect_static_files(scratch, locked, name, text, is_the_s
     assert targets(locked()) == ["/static"] * is_the_services
 
 
-@pytest.mark.parametrize("target", ["compose", "kubernetes"])
-def test_unknown_names_make_no_allow_list(scratch, export, target):
+def test_variables_that_no_list_holds_still_arrive(scratch, locked, export):
     scratch.code("os.getenv(sys.argv[1])")
-    scratch.contract()
-    status, out, err = scratch.run("export", target)
-    assert (status, out) == (2, "")
-    assert "`app.py:2`" in err
-    assert "whose names are not known" in export(target, "--allow-unknown")
+    service = locked()
+    assert "whose names are not known (`app.py:2`)" in service["notes"]
+    assert service["env_file"] == [{"path": ".env", "required": False}]
+    pod = yaml.safe_load(export("kubernetes"))["spec"]["template"]["spec"]
+    whole = {"name": "project", "optional": True}
+    assert pod["containers"][0]["envFrom"] == [{"configMapRef": whole}, {"secretRef": whole}]
 
 
 def test_kubernetes_gets_its_variables(service, export):

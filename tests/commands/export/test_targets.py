@@ -105,7 +105,7 @@ def test_compose(service, export):
     text = export("compose", "--name", "shop")
     document = yaml.safe_load(text)
     variables = document["services"]["shop"].pop("x-variables")
-    assert variables[:4] == ["API_TOKEN", "APP_MODE", "GREETING", "PORT"]
+    assert variables[:5] == ["API_TOKEN", "APP_*", "APP_MODE", "GREETING", "PORT"]
     assert document["volumes"] == {"shop-app-data": {}, "shop-app-out": {}}
     assert document["services"]["shop"] == {
         "image": "shop",
@@ -114,7 +114,6 @@ def test_compose(service, export):
         "volumes": ["shop-app-data:/app/data", "shop-app-out:/app/out"],
         "env_file": [{"path": ".env", "required": False}],
     }
-    assert "Left out: `APP_*`" in comments(text)
 
 
 def test_systemd_quotes_its_paths(service, export):

@@ -252,3 +252,18 @@ def test_the_commands_load_where_the_probe_cannot():
         "import portlint.cli.run, portlint.cli.swap"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_what_an_external_entry_declares_is_not_missed_again(scratch, watch):
+    scratch.contract(writes=[{"value": "./hidden.txt", "external": True, "reason": "eval"}])
+    scratch.code("""eval("open('hidden.txt', 'w')").close()""")
+    run = watch(sys.executable, "app.py")
+    assert (run.status, "missed" in run.remarks) == (0, False)
+
+
+def test_a_programs_temporary_files_are_one_note(scratch):
+    scratch.contract()
+    scratch.code()
+    script = "for n in 1 2 3 4 5 6; do rm $(mktemp /tmp/XXXXXX.$n); done"
+    status, out, _ = scratch.run("run", "--all", "--", "sh", "-c", script)
+    assert (status, out.count("note[fs.write]"), "6 paths at `<tmp>/`" in out) == (0, 1, True)
