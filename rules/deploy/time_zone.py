@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from portlint.api import Call, Contract, Finding, Found, Problem, on_call, rule
+from portlint.api import Call, Contract, Finding, Found, Problem, on_call, on_method, rule
 
 _ALWAYS = (
     *("datetime.datetime.today", "datetime.date.today", "datetime.date.fromtimestamp"),
@@ -12,16 +12,13 @@ _ALWAYS = (
 _UNLESS_GIVEN = {
     "datetime.datetime.now": (0, "tz"),
     "datetime.datetime.fromtimestamp": (1, "tz"),
-    "datetime.datetime.now().astimezone": (0, "tz"),
     "time.strftime": (1, "t"),
     "time.asctime": (0, "t"),
 }
 _PARTS = ("FullYear", "Month", "Date", "Day", "Hours")
-_OF_A_DATE = (
-    *(f"Date().{verb}{part}" for verb in ("get", "set") for part in _PARTS),
-    *("Date().getTimezoneOffset", "Date().toDateString", "Date().toTimeString"),
-)
-_FORMATS = tuple(f"Date().toLocale{part}String" for part in ("", "Date", "Time"))
+_GETTERS = (*(f"get{part}" for part in _PARTS), "getTimezoneOffset", "toDateString", "toTimeString")
+_SETTERS = tuple(f"set{part}" for part in _PARTS)
+_FORMATS = tuple(f"toLocale{part}String" for part in ("", "Date", "Time"))
 
 
 @rule("clock.local", severity="off")
@@ -39,11 +36,25 @@ def local_time(finding: Finding, contract: Contract) -> Iterator[Problem]:
         )
 
 
-@on_call(*_ALWAYS, *_UNLESS_GIVEN, *_OF_A_DATE, *_FORMATS)
+@on_call(*_ALWAYS, *_UNLESS_GIVEN)
 def in_local_time(call: Call) -> Iterator[Found]:
-    if call.name in _UNLESS_GIVEN:
-        zone = call.argument(*_UNLESS_GIVEN[call.name])
-        if zone is not None and not zone.is_none:
-            return
-    if call.name not in _FORMATS or call.argument(1) is None:  # Its options may name a zone.
+    zone = call.argument(*_UNLESS_GIVEN[call.name]) if call.name in _UNLESS_GIVEN else None
+    if zone is None or zone.is_none:
         yield Found("clock", "clock.local", call.name)
+
+
+# Methods are found by name. A hook on `now().astimezone` would have every timestamp followed.
+@on_method("astimezone", given=(0,))
+def to_local_time(call: Call) -> Iterator[Found]:
+    if call.is_python and call.argument(0, "tz") is None:
+        yield Found("clock", "clock.local", "datetime.datetime.astimezone")
+
+
+@on_method(*_GETTERS, *_SETTERS, *_FORMATS)
+def of_a_date(call: Call) -> Iterator[Found]:
+    method = call.spelling.rpartition(".")[2]
+    if call.is_python or (method in _FORMATS and call.argument(1)):  # Options may name a zone.
+        return
+    # Numbers have `toLocaleString` too, and `setDate` is as often a form's.
+    if call.name.startswith("Date().") or (method in _GETTERS and not call.positional):
+        yield Found("clock", "clock.local", f"Date().{method}")

@@ -152,8 +152,15 @@ datetime.now(UTC)  # want: clock
 datetime.fromtimestamp(1)  # want: clock.local
 datetime.fromtimestamp(1, tz=UTC)
 time.localtime(1)  # want: clock.local
+def shown(at): return at.astimezone()  # want: clock.local
+def kept(at): return at.astimezone(UTC), at.astimezone(tz=UTC)
 --- a.js
 new Date(1).getHours(); // want: clock.local
+new Date(1).setHours(0); // want: clock.local
+new Date(1).toLocaleString("de"); // want: clock.local
+new Date(1).toLocaleString("de", { timeZone: "UTC" });
+export const day = (at) => at.getDay(); // want: clock.local
+export const other = (form, total) => form.setDate(total.toLocaleString());
 new Date(1).getUTCHours();
 """)
 
