@@ -33,8 +33,8 @@ def escaped_environment(escape: Escape) -> Iterator[Found]:
 
 @on_escape("os.getenv", "os.environ.get")
 def stored_reader(escape: Escape) -> Iterator[Found]:
-    """As in a template's globals. A row reports one that is passed to a call."""
-    if escape.use.call is None:
+    """As in a template's globals. A row reports one that is passed to outside code."""
+    if escape.use.call is None or escape.use.call.callee.is_first_party:
         yield Found("env", "env.dynamic", "*", at=escape.use.site, is_lost=True)
 
 

@@ -81,6 +81,29 @@ def test_past_a_limit_a_value_is_widened_and_not_dropped(limit, monkeypatch):
     assert all(any(fnmatchcase(value, pattern) for pattern in bounded) for value in lifted)
 
 
+@pytest.mark.parametrize(
+    "functions",
+    [
+        lines("def f{n}(x): return f{next}(x)", 10) + "def f10(x): return {}",
+        "def f0(x, again=True): return f0(x, False) if again else {}",
+    ],
+    ids=["deep", "recursive"],
+)
+@pytest.mark.parametrize(
+    ("result", "use"),
+    [
+        ("x", "f0(os.environ)['A']"),
+        ("[x]", "f0(os.environ)[0]['A']"),
+        ("x", "f0(os.getenv)('A')"),
+        ("x", "def read(name): os.getenv(name)\nread('B'); f0(read)('A')"),
+        ("x and os.environ", "f0([1])['A']"),
+        ("x and os.environ.get", "f0([1])('A')"),
+    ],
+)
+def test_a_tracked_result_that_a_bound_loses_is_reported(functions, result, use):
+    assert not values(f"{functions.format(result)}\n{use}").isdisjoint({"A", "*"})
+
+
 def test_past_the_bound_on_all_work_the_run_ends_loudly(monkeypatch):
     source = (
         "import os\ndef costly(name): return os.getenv(name.upper().strip() + '_A'.lower())\n"

@@ -198,6 +198,8 @@ class Dispatch:
                 self.dispatch(context, self._tracking.wrappers_behind(callee), call, carried)
             elif isinstance(callee, Function):
                 self._wrappers.enter(context, callee, call, bool(carried))
+                if not context.level and self._facts.tracked_members[callee.place]:
+                    self.escapes.of_lost_result(context, callee)
             elif isinstance(callee, Class):
                 self.class_hooks(context, callee, call.arguments)
                 instance = self._evaluator.calls.construct(callee, call)

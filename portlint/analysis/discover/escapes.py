@@ -83,6 +83,15 @@ class Escapes:
         for wrapper in wrappers:
             self._facts.effects.escape(wrapper, context.stop, texts)
 
+    def of_lost_result(self, context: CallContext, function: Function) -> None:
+        """The function may return a tracked value, and a bound has left this call's unknown."""
+        call, frame = context.code.nodes[context.node], context.frame_of(context.node)
+        if type(call) is ir.Call and self._tracking.is_lost(context.node, context):
+            held = self._tracking.tracked_in_result(function)
+            for thing in (each for each in held if type(each) is ExternalRef):
+                event = self._events.escape(call.callee, frame, context.node, True)
+                self._recorder.fire(context, self._hooks.under("escape", thing.name), event)
+
     def of_replacement(self, context: CallContext) -> None:
         """The decorator in hand may return another wrapper, which the name's callers then call."""
         evaluator, frame = self._evaluator, context.frame_of(context.node)

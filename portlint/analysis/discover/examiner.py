@@ -87,6 +87,8 @@ class Examiner:
                 self._examine(context)
                 work.left -= len(context.sites)
                 work.by_function[_named(context)] += before - work.left
+                if context.caller and self._tracking.is_result_lost(context):
+                    self._wrappers.refused.append((context.caller, context.route[-1].node))
             waiting = self._wrappers.admitted()
             contexts.update(dict.fromkeys(waiting))
             while self._wrappers.refused:

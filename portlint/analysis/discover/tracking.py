@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import permutations
 from typing import TypeGuard
 
@@ -34,6 +34,7 @@ from portlint.analysis.values.atoms import (
     Module,
     Partial,
     Table,
+    Unknown,
     Values,
     join,
 )
@@ -100,6 +101,13 @@ class Tracking:
         nodes = sorted(self._facts.tracked_nodes[code.id])
         return self._evaluator.each(nodes, self._evaluator.top(code))
 
+    def tracked_in_result(self, function: Function) -> Iterable[Atom]:
+        """What its own unit sees it return, where no call has used up any of the bounds."""
+        result, own = scope_of(function).result, CallContext(self._evaluator.top(function.place[0]))
+        values = () if result is None else self._evaluator.evaluate(result, own.frame_of(result))
+        held = self.tracked_in(values)
+        return self.tracked_in_unit(function) if held is None else held
+
     def origins_of(self, node: NodeId, context: CallContext) -> Values:
         """The tracked values that a node's was made from, here and in the callers."""
         found, calls = [], (stop.node for stop in reversed(context.route))
@@ -118,6 +126,21 @@ class Tracking:
         parts = context.tracked.intersection(operands(context.code.nodes[context.node]))
         held = [evaluate(member, frame) for member in sorted(parts)]
         return any(not self.any_tracked(each, 1) and self.any_tracked(each) for each in held)
+
+    def is_lost(self, call: NodeId, context: CallContext) -> bool:
+        """Whether a call's result is used, is not seen to be tracked, and may be anything."""
+        if self.is_tracked(call, context) or _is_discarded(context.code.graph, call):
+            return False
+        return Unknown in map(type, self._evaluator.evaluate(call, context.frame_of(call)))
+
+    def is_result_lost(self, context: CallContext) -> bool:
+        """Whether a tracked argument comes back, and a bound kept the caller from seeing that."""
+        result = context.code.graph.scopes[context.frame.scope].result
+        if not context.caller or result not in context.tracked:
+            return False
+        return self.is_lost(context.route[-1].node, context.caller) and self.any_tracked(
+            self._evaluator.evaluate(result, context.frame)
+        )
 
     def _is_tracked(self, atom: Atom, depth: int) -> bool:
         if isinstance(atom, ExternalRef) and (

@@ -53,7 +53,7 @@ class Wrappers:
         self._seen: set[frozenset[object]] = set()
         self._counts: Counter[Stop] = Counter()
         self.refused: list[tuple[CallContext, NodeId]] = []
-        """The calls whose tracked arguments were not followed, since too many calls led there."""
+        """The calls whose tracked arguments were not followed in, or not back out."""
 
     def admitted(self) -> list[CallContext]:
         """The contexts that were asked for. A call gets all or none, so order cannot matter."""
