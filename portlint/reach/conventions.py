@@ -51,6 +51,13 @@ TOOL_FIELDS = frozenset(
 )
 """The fields of package.json that only development tools read."""
 
+TOOL_TABLES = re.compile(
+    rb"^\[\[?tool\.(?:bandit|black|codespell|coverage|deptry|flake8|isort|mypy|pylint|pyright"
+    rb"|pytest|ruff|ty|vulture)[.\]].*?(?=^[ \t]*\[|\Z)",
+    re.MULTILINE | re.DOTALL,
+)
+"""Likewise the tables of pyproject.toml."""
+
 SERVICE_SCRIPT = re.compile(r"(?:pre)?(?:start|serve|dev$)|.*(?:prod|worker|migrat|cron|release)")
 
 BUILD_SCRIPT = re.compile(

@@ -34,7 +34,7 @@ class Mentions:
         self._texts = texts
         self._paths: set[str] = set()
         self._scripts: list[bytes] = []
-        """The parts of package.json files that count as the service's."""
+        """The parts of package.json and pyproject.toml files that count as the service's."""
         self._build_scripts: dict[str, str] = {}
         """The package.json scripts that no text has been seen to run."""
         self._searchable = cache(_searchable)
@@ -44,6 +44,8 @@ class Mentions:
         for path in paths:
             if basename(path) == "package.json":
                 self._scripts.append(self._without_build_scripts(_searchable(read(path))))
+            elif basename(path) == "pyproject.toml":
+                self._scripts.append(conventions.TOOL_TABLES.sub(b"", _searchable(read(path))))
             else:
                 self._paths.add(path)
         while run := set(self._scripts_run()):

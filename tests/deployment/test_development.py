@@ -30,6 +30,13 @@ def dev(scratch, files):
             ["setup.py"],
         ),
         ({"lib.py": "", "scripts/bot.py": ""}, []),
+        (
+            {
+                **dict.fromkeys(["main.py", "extras/a.py", "tools/b.py"], ""),
+                "pyproject.toml": '[tool.ruff]\nsrc = ["extras"]\n[tool.jobs]\nfrom = "tools"\n',
+            },
+            ["extras/a.py"],
+        ),
         ({"main.py": "def f():\n  from tools import a", "tools/a.py": ""}, []),
         ({"main.py": 'run(["python", "scripts/a.py"])', "scripts/a.py": ""}, []),
         ({"main.py": 'import_module(f"tools.{name}")', "tools/a.py": ""}, []),

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from posixpath import commonpath, dirname
 from typing import NamedTuple
 
@@ -96,14 +96,9 @@ class Plan:
                 found.append(each)
         return found
 
-    def close(self, file: str) -> None:
-        """Takes back the opening of a single file."""
-        self._openings = {each for each in self._openings if each.is_folder or each.path != file}
-
-    def places_of(self, write: Write) -> list[str]:
-        if is_replaced(write, self._layout.values):
-            return []
-        return self._layout.locate(grant_for(write, self._layout.values), self._needs.project)
+    def close(self, files: Collection[str]) -> None:
+        """Takes back the openings of these single files."""
+        self._openings = {o for o in self._openings if o.is_folder or o.path not in files}
 
     def allows(self, path: str) -> bool:
         mount = self._layout.kept_over(path)
@@ -121,8 +116,10 @@ class Plan:
         """A file cannot be renamed from one mount to another, so both ends get one if they can."""
         ends: defaultdict[str, set[str]] = defaultdict(set)
         for part in parts:
-            for place in part.moved_at:
-                ends[place].update(self.places_of(part)[:1])
+            if part.moved_at and not is_replaced(part, self._layout.values):
+                grant = grant_for(part, self._layout.values)
+                for place in part.moved_at:
+                    ends[place].update(self._layout.locate(grant, self._needs.project)[:1])
         for place, paths in ends.items():
             kept = {
                 m.path

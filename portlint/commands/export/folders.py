@@ -10,7 +10,7 @@ from portlint.commands.confine.needs import Needs, Write, ruled_out_by
 from portlint.commands.confine.paths import grant_for
 from portlint.commands.confine.plan import Opening, Plan
 from portlint.commands.export.caveats import Alarm, Caveat, blind_spots, describe, some
-from portlint.commands.export.single_files import close_alternatives
+from portlint.commands.export.single_files import close_unconfirmed
 from portlint.commands.export.target import Target, is_export, known_workdir, layout_of
 from portlint.contract import Entries
 from portlint.deployment.document import Document, ParseError
@@ -30,7 +30,7 @@ def plan_folders(needs: Needs, target: Target, *, mounts: bool) -> tuple[Plan, l
     if mounts and target.service and not target.workdir:
         shipped = [each for each in shipped if not target.service.lacks(each)]
     plan = Plan(needs, layout_of(needs, target), shipped, mounts=mounts)
-    closed = close_alternatives(plan, needs)
+    closed = list(close_unconfirmed(plan, needs)) if mounts else []
     notes = [*_failures(plan, needs, target), *closed, *_choices(plan, needs, target)]
     if mounts:
         notes += [*_present_mounts(plan, needs, target), *_lifetimes(plan)]

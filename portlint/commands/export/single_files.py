@@ -11,6 +11,7 @@ from posixpath import basename
 from portlint.commands.confine.needs import Needs, Write
 from portlint.commands.confine.plan import Plan
 from portlint.commands.export.caveats import Alarm
+from portlint.model.spelling import first_few
 
 _BLIND_WRITE = re.compile(
     r"""\bopen\(.*\0\)*, *(?:mode=)?["'][wa][bt]?["']"""
@@ -27,27 +28,22 @@ def files_to_supply(plan: Plan, needs: Needs) -> list[str]:
     return sorted({path for path, write in writes if not _may_start_empty(path, write, needs)})
 
 
-def close_alternatives(plan: Plan, needs: Needs) -> list[Alarm]:
-    """Mounts no file that the operator must bring if the same line may write it elsewhere.
+def close_unconfirmed(plan: Plan, needs: Needs) -> Iterator[Alarm]:
+    """Mounts a file that the operator must bring only if its entry says that it is needed.
 
-    The container would not start without a file that the service is unlikely ever to have.
+    No container starts without it, and the write may lie in a command or branch that never runs.
     """
-    supplied, alarms = files_to_supply(plan, needs), []
-    elsewhere = {
-        (place, basename(part.path)): part.path
-        for part in (part for write in needs.writes for part in write.parts if supplied)
-        if any(plan.allows(each) and each not in supplied for each in plan.places_of(part))
-        for place in part.places
+    confirmed = {
+        path
+        for path, grant in plan.granted
+        if grant.write.reason or grant.write.persistent or not grant.write.places
     }
-    for path in supplied:
-        writes = [grant.write for at, grant in plan.granted if at == path]
-        uses = [(place, basename(path)) for each in writes for place in each.places]
-        is_vouched_for = any(each.reason or each.persistent or not each.places for each in writes)
-        if not is_vouched_for and all(map(elsewhere.get, uses)):
-            plan.close(path)
-            why = f"`{path}`, since `{uses[0][0]}` may write `{elsewhere[uses[0]]}` instead"
-            alarms.append(Alarm("NOT WRITABLE", f"{why}. To mount it, give its entry a `reason`."))
-    return alarms
+    places = {path: grant.write.places for path, grant in plan.granted}
+    if closed := [each for each in files_to_supply(plan, needs) if each not in confirmed]:
+        plan.close(closed)
+        listed = first_few((f"`{path}` ({places[path][0]})" for path in closed), 6)
+        advice = "If the service writes one, give it a folder of its own, or mark it `persistent`."
+        yield Alarm("NOT WRITABLE", f"{listed}, beside the code. {advice}")
 
 
 def _may_start_empty(path: str, write: Write, needs: Needs) -> bool:

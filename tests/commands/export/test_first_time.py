@@ -331,17 +331,15 @@ def test_no_folder_is_mounted_in_a_databases_place(scratch, locked):
     assert "/app/app.db" not in str(locked()["volumes"] + locked()["tmpfs"])
 
 
-@pytest.mark.parametrize("entry", ["./.key", {"value": "./.key", "reason": "the old place"}])
-def test_a_file_that_may_be_written_elsewhere_does_not_stop_the_start(scratch, locked, entry):
-    scratch.code(
-        "key = ('.' if sys.argv[1:] else '/config') + '/.key'",
-        "os.path.exists(key) or open(key, 'w')",
-    )
-    scratch.contract(writes=[entry, "/config/.key"])
-    service, is_mounted = locked(), type(entry) is dict
+@pytest.mark.parametrize("marks", [{}, {"reason": "the key"}, {"persistent": True}])
+def test_a_write_that_may_never_run_does_not_stop_the_start(scratch, locked, export, marks):
+    scratch.code("os.path.exists('.key') or open('.key', 'w')")
+    scratch.contract(writes=[{"value": "./.key", **marks}])
+    service, is_mounted = locked(), bool(marks)
     assert ("/app/.key" in str(service["volumes"])) == is_mounted
+    assert ("initContainers" in pod_of(export("kubernetes"))) == is_mounted
     assert ("NOT CREATED" in service["notes"]) == is_mounted
-    assert ("may write `/config/.key` instead" in service["notes"]) != is_mounted
+    assert ("NOT WRITABLE: `/app/.key` (app.py:2)" in service["notes"]) != is_mounted
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,7 @@ def test_a_log_does_not_put_the_data_beside_it_on_an_empty_mount(scratch, locked
 )
 def test_a_file_is_made_empty_only_if_the_code_never_looks_at_it(scratch, export, line, is_made):
     scratch.code(line)
-    scratch.contract(writes=["./state", "./logs/"])
+    scratch.contract(writes=[{"value": "./state", "persistent": True}, "./logs/"])
     assert "claimName: project-app-state" in export("kubernetes")
     for target, making in (
         ("compose", "touch"),
