@@ -31,16 +31,28 @@ def pooled(versions: Values) -> Values:
         else:
             kept.append(atom)
     if lists := groups.pop(Collection, None):
-        items = dict.fromkeys(item for each in lists for item in each.items)
-        kept.append(
-            Collection(tuple(items), False, origins=_origins(lists), via=provenance_of(lists))
-        )
+        kept.append(_one_list(lists))
     if tables := groups.pop(Table, None):
         entries = tuple({(perhaps(k), v): None for each in tables for k, v in each.entries})
         if len(entries) > Limits.options // 4:
             entries = (*entries[: Limits.options // 4], (None, fixed(*CUT_SHORT)))
         kept.append(Table(entries, origins=_origins(tables), via=provenance_of(tables)))
     return (*kept, *(atom for group in groups.values() for atom in _least_and_most(group)))
+
+
+def _one_list(lists: list[Collection]) -> Collection:
+    """Its first member is that of any version, as a command's program is."""
+    firsts = dict.fromkeys(one for each in lists for item in each.items[:1] for one in _each(item))
+    items = [item for each in lists for item in each.items]
+    if len(firsts) > 1:
+        rest = (item for each in lists for item in each.items[1:])
+        items = [cast(Lazy, _AnyOf(tuple(firsts))), *rest]
+    origins, via = _origins(lists), provenance_of(lists)
+    return Collection(tuple(dict.fromkeys(items)), False, origins=origins, via=via)
+
+
+def _each(value: Lazy) -> tuple[Lazy, ...]:
+    return value.options if type(value) is _AnyOf else (value,)
 
 
 def _origins(containers: list[Any]) -> tuple[Allocation, ...]:
@@ -54,7 +66,7 @@ def _least_and_most(versions: list[Any]) -> list[Any]:
     options: dict[str, dict[Lazy, None]] = defaultdict(dict)
     settings = [dict(each.fields) for each in versions]
     for name, value in (field for each in settings for field in each.items()):
-        options[name].update(dict.fromkeys(value.options if type(value) is _AnyOf else [value]))
+        options[name].update(dict.fromkeys(_each(value)))
     most = tuple((name, _AnyOf(tuple(values))) for name, values in options.items())
     least = tuple(field for field in most if all(field[0] in each for each in settings))
     return [
