@@ -7,6 +7,7 @@ save("out.txt")           # entered from here, `path` is "out.txt" and has this 
 
 from __future__ import annotations
 
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from portlint.analysis.limits import Limits
@@ -83,7 +84,9 @@ def was_passed(via: Provenance) -> bool:
 def union(first: Provenance, second: Provenance) -> Provenance:
     if not first or first == second:
         return second
-    for mark in second:
+    # Searching a long provenance for each mark of another takes quadratic time.
+    is_long = len(second) > Limits.variants
+    for mark in filterfalse(set(first).__contains__, second) if is_long else second:
         # A few gaps are enough to explain an unknown, and most unknowns are never asked about.
         is_wanted = mark.from_caller or len(first) < Limits.variants
         if mark not in first and (is_wanted or type(mark) not in map(type, first)):
