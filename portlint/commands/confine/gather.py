@@ -1,19 +1,18 @@
 """Joins a contract with the findings that say how each entry is used."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from portlint.commands.confine.fallbacks import Fallbacks
 from portlint.commands.confine.needs import Host, Needs, Unknown, Variable, Write
+from portlint.commands.confine.paths import shape_by_name
 from portlint.contract import DYNAMIC, GRAMMARS, Contract, Entries, Entry, entry_for, families, uses
 from portlint.model.deployment import Deployment
 from portlint.model.records import Finding, Inventory
 from portlint.model.secrecy import looks_secret, may_hold_login, redact_default
 from portlint.project import ProjectFolder
 
-_DATABASE = re.compile(r"\.(?:db|sqlite3?)$")
 _PORT_NAME = re.compile(r"(?:^|_)(?:PORT|LISTEN|BIND)(?:$|_)", re.IGNORECASE)
 
 
@@ -204,7 +203,7 @@ def _with_parts(
 def _write(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks) -> Write:
     depth = entry.value.count("/")
     if entry.is_folder or not found:
-        is_folder = entry.is_folder or not posixpath.splitext(entry.value)[1]
+        is_folder = entry.is_folder or shape_by_name(entry.value) == "folder"
     else:
         is_folder = any(each.shape == "folder" or each.value.count("/") > depth for each in found)
     # A slash typed after a database's name does not make a folder of it.
@@ -213,7 +212,7 @@ def _write(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks) -> Writ
     return Write(
         entry.value,
         is_folder,
-        has_database=bool(databases if found else _DATABASE.search(entry.value)),
+        has_database=bool(databases) if found else shape_by_name(entry.value) == "database",
         reason=entry.reason,
         places=_places(found),
         fallbacks=() if entry.external else tuple(map(fallbacks.of, found)),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from posixpath import splitext
 from typing import NamedTuple
 
 from portlint.commands.confine.needs import Needs, Write, is_replaced
@@ -9,6 +10,7 @@ from portlint.contract import GRAMMARS
 from portlint.contract.paths import split, unsplit
 
 _SQLITE_URL = re.compile(r"(?:\w+\+)?(?:sqlite3?|spatialite)(?:\+\w+)?:///(?!:memory:)([^?]+)")
+_DATABASE = re.compile(r"\.(?:db|sqlite3?)$")
 
 
 class Grant(NamedTuple):
@@ -42,6 +44,11 @@ def sqlite_path(value: str) -> str | None:
     return match[1] if match else None
 
 
+def shape_by_name(path: str) -> str:
+    """What an entry with no trailing slash is taken for, if no code says."""
+    return "database" if _DATABASE.search(path) else "file" if splitext(path)[1] else "folder"
+
+
 def writes_with(needs: Needs, values: Mapping[str, str]) -> Iterator[Write]:
     """What is written while variables have these values. An empty one is not set."""
     for write in needs.writes:
@@ -61,6 +68,8 @@ def grant_for(write: Write, values: Mapping[str, str]) -> Grant:
         rest = re.sub(r"^(?:~|<tmp>|\$\{[^}]*\})", "", path)
         path = GRAMMARS["writes"].clean((sqlite_path(value) or value) + rest)
         write = write._replace(is_from_workdir=True)
+        if not write.places and shape_by_name(path) == "database":
+            write = write._replace(is_folder=False, has_database=True)
     root, names = split(path)
     grant = Grant(root, tuple(names), write.is_folder, write)
     if wild := [index for index, name in enumerate(names) if "*" in name]:

@@ -60,6 +60,11 @@ class Attribution:
         observed = map(_of_database, self._observation.writes)
         return {each.path for each in observed if each.shape == "name"}
 
+    def journalled(self) -> set[str]:
+        """The databases beside which a journal was to be written."""
+        observed = map(_of_database, self._observation.writes)
+        return {each.path for each in observed if each.shape == "database"}
+
     def writes(self, project: str) -> Iterator[Written]:
         observation = self._observation
         observed = [_of_database(each) for each in observation.writes]
@@ -70,7 +75,7 @@ class Attribution:
             explained.add(real := os.path.realpath(written.path))
             if real in happened or observation.gaps or written.shape == "database":
                 yield written
-        databases = {each.path for each in observed if each.shape == "database"}
+        databases = self.journalled()
         parents = {str(parent) for each in observed for parent in PurePosixPath(each.path).parents}
         for each in observed:
             # `mkdir -p` tries every folder on the way, from the root down.

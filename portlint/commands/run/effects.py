@@ -140,6 +140,7 @@ class Effects:
     def _writes(self) -> Iterator[Effect]:
         lent, random_names = self._lent_by_tests(), dict(self._observation.records("temporary"))
         needing_folders = self._attribution.needing_folders()
+        journalled = self._attribution.journalled()
         for origin, path, shape, here, below in self._written:
             if self._is_of_tests(origin):
                 continue
@@ -165,7 +166,7 @@ class Effects:
             finding = effect.finding._replace(
                 shape=_SHAPES.get(shape, shape), traits=("renamed",) if needs_folder else ()
             )
-            changed = os.path.dirname(path) if needs_folder else path
+            changed = os.path.dirname(path) if needs_folder or path in journalled else path
             yield effect._replace(
                 finding=finding,
                 is_refused=shape != "existing" and self._is_refused(changed),

@@ -8,6 +8,7 @@ from posixpath import dirname
 
 from portlint.api.rules import FindingRule, comment_for
 from portlint.commands.check.checker import Checker
+from portlint.commands.confine.paths import shape_by_name
 from portlint.commands.run.effects import Effect
 from portlint.commands.run.folding import entries_for, steady_name
 from portlint.commands.run.foresight import Foresight
@@ -50,6 +51,11 @@ class Judgement:
             if "renamed" in each.traits or dirname(each.value) in in_use
         }
         self._folded = entries_for(written, self._shipped if written else (), with_folder)
+        # An export would mount a folder in the place of `./queue`, and none for its journal.
+        for each, *_ in self._lacking:
+            is_alone = self._folded.get(each.value) == each.value and "*" not in each.value
+            if is_alone and shape_by_name(each.value) not in (each.shape, "database"):
+                self._folded[each.value] += "*"
         # A compiler alone makes hundreds of temporary files, which need no note each.
         for each, *_ in filter(self._is_harmless, self._lacking):
             if each.kind == "writes":

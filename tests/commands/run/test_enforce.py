@@ -176,3 +176,15 @@ def test_nothing_starts_on_a_kernel_without_landlock(scratch, monkeypatch):
     outcome = scratch.run("run", "--enforce", "--", "touch", "ran")
     assert (outcome.status, Path("ran").exists(), Path("out").exists()) == (2, False, False)
     assert "needs Landlock" in outcome.err
+
+
+def test_a_refused_journal_is_reported_though_the_database_is_writable(scratch, watch):
+    scratch.code(
+        "import contextlib, sqlite3",
+        "with contextlib.suppress(sqlite3.Error):",
+        "    eval('sqlite3.connect(\"state/queue.bin\")').execute('create table t(x)')",
+    )
+    scratch.write("state/queue.bin")
+    scratch.contract(writes=[{"value": "./state/queue.bin", "external": True, "reason": "eval"}])
+    run = watch(options=["--enforce"])
+    assert (run.status, run.problems) == (1, ["app.py:4 fs.write ./state/queue.bin"])

@@ -21,9 +21,9 @@ def dependency(scratch):
 
 @pytest.fixture
 def learn(scratch):
-    def run(*command):
+    def run(*command, options=()):
         command = command or (sys.executable, "app.py")
-        scratch.run("run", "--format", "json", "-o", "../run.json", "--", *command)
+        scratch.run("run", "--format", "json", "-o", "../run.json", *options, "--", *command)
         outcome = scratch.run("update", "--from", "../run.json")
         assert outcome.status == 0, outcome.err
         contract = json.loads(Path("runtime.contract.json").read_text())
@@ -59,7 +59,29 @@ def test_the_user_can_make_every_look_an_error(dependency, watch):
 def test_a_database_is_learned_as_persistent(scratch, dependency, learn):
     dependency("sqlite3.connect('state/queue')")
     Path("state").mkdir()
-    assert learn()["./state/queue"]["persistent"]
+    assert learn()["./state/queue*"]["persistent"]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        "sqlite3.connect({}).execute('create table t(x)')",
+        "open({}, 'w').close()",
+    ],
+)
+@pytest.mark.parametrize("name", ["queue", "queue.bin", "queue.sqlite"])
+@pytest.mark.parametrize("path", ["os.environ['STORE']", "'state/NAME'"])
+def test_a_learned_file_is_never_taken_for_a_folder(scratch, dependency, learn, write, name, path):
+    dependency(write.format(path.replace("NAME", name)))
+    scratch.contract(env=[{"value": "STORE", "external": True, "reason": "lib"}])
+    scratch.write("../prod.env", f"STORE=state/{name if 'STORE' in path else 'x'}")
+    Path("state").mkdir()
+    learn(options=(given := ("--env-file", "../prod.env")))
+    (file := Path("state", name)).unlink()
+    assert scratch.run("run", "--enforce", *given, "--", sys.executable, "app.py").status == 0
+    assert file.is_file()
+    file.unlink()  # Without git, it would count as shipped.
+    assert ":/app/state\n" in scratch.run("export", "compose", *given).out
 
 
 def test_no_random_name_or_secret_is_learned(scratch, dependency, learn, monkeypatch):
