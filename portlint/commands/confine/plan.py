@@ -171,14 +171,13 @@ class Plan:
         elif not path.isprintable() or ":" in path:
             self.obstacles[folder] = f"`{write.path}` has a name that no mount can be given"
         elif volume := self._volume_over(folder, write):
-            self._openings.add(Opening(volume.path, True, True, volume.source))
+            self._grant(Opening(volume.path, True, True, volume.source), path, grant)
         elif file := self._shipped_under(folder):
             if grant.is_folder or path in self._shipped:
                 return self._shipped.get(path, file)
-            self._openings.add(Opening(path, False, is_data(write, path)))
+            self._grant(Opening(path, False, is_data(write, path)), path, grant)
             if write.renamed_at:
                 self.fixed_files[write.path] = write.renamed_at[0]
-            self.granted.append((path, grant))
         elif folder == "/" or (self._mounts and _IMAGE_FOLDER.fullmatch(folder)):
             self.obstacles[folder] = (
                 f"a mount for `{write.path}` would hide the image's own files in `{folder}`. "
@@ -186,13 +185,16 @@ class Plan:
             )
         else:
             lasts = self._must_last(write, folder)
-            self._openings.add(Opening(folder, True, lasts, is_seeded=write.is_prefilled))
+            self._grant(Opening(folder, True, lasts, is_seeded=write.is_prefilled), path, grant)
             if mount and not mount.is_writable:
                 self.mount_points.add(self._layout.in_mounted_code(folder) or folder)
-            self.granted.append((path, grant))
-            if not write.is_folder or "*" in write.path:
-                self.widened[write.path] = folder
         return ""
+
+    def _grant(self, opening: Opening, path: str, grant: Grant) -> None:
+        self._openings.add(opening)
+        self.granted.append((path, grant))
+        if opening.is_folder and (not grant.write.is_folder or "*" in grant.write.path):
+            self.widened[grant.write.path] = opening.path
 
     def _is_a_folder(self, path: str) -> bool:
         if path in self._shipped:

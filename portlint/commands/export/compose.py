@@ -55,7 +55,7 @@ def render(needs: Needs, target: Target) -> Export:
     document: dict[str, object] = {"services": {target.name: keys}}
     if named := list(filter(_VOLUME_NAME.fullmatch, volumes.values())):
         document["volumes"] = {name: {} for name in named}
-    notes += _about_volumes((each for each in lasting if not each.source), needs, target)
+    notes += _about_volumes(lasting, needs, target)
     supplied = files_to_supply(plan, needs)
     if empty := [name for path, name in files.items() if path not in supplied]:
         names = shlex.join(empty)

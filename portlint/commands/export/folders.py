@@ -183,7 +183,7 @@ def _choices(plan: Plan, needs: Needs, target: Target) -> Iterator[str]:
 
 
 def _lifetimes(plan: Plan) -> Iterator[str]:
-    kept = (each.path for each in plan.openings if each.is_lasting and not each.source)
+    kept = (each.path for each in plan.openings if each.is_lasting)
     writers = {
         folder: next(iter(grant.write.places), f"the entry {grant.write.path}")
         for folder in kept

@@ -6,7 +6,7 @@ from portlint.commands.run.effects import Effect
 from portlint.commands.run.observation import Observation
 from portlint.commands.run.peers import Peers
 from portlint.commands.run.process import Ending, Job
-from portlint.contract import GRAMMARS, Contract
+from portlint.contract import DYNAMIC, GRAMMARS, Contract
 from portlint.model.records import KINDS
 from portlint.model.spelling import counted, first_few
 
@@ -89,6 +89,7 @@ def unexercised(
         entries = contract.entries(kind)
         values = {v for each in effects if each.finding.kind == kind for v in each.spellings}
         used = {entry.value for value in values for entry in entries.covering(value)}
+        used.add(DYNAMIC)  # It permits nothing, so no run could exercise it.
         if idle := [f"`{e.label}`" for e in entries if e.value not in used and not e.link]:
             yield f"{kind} never exercised: {first_few(idle, 10)}"
 

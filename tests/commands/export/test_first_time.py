@@ -395,3 +395,17 @@ def test_each_volume_says_what_it_is_for(scratch, locked):
     service = locked()
     assert "`/data` (the entry /data), `/srv/uploads` (app.py:2)." in service["notes"]
     assert service["tmpfs"] == ["/root/.gunicorn", "/tmp"]
+
+
+@pytest.mark.parametrize("target", ["compose", "kubernetes"])
+@pytest.mark.parametrize("has_service", [True, False])
+def test_exporting_again_changes_nothing(scratch, locked, export, target, has_service):
+    scratch.write("Dockerfile", IMAGE.format("RUN useradd app\nUSER app\n"))
+    if has_service:
+        scratch.write("compose.yaml", "services:\n  web: {build: .}\n")
+    scratch.code("open('/reports/a.txt', 'w')")
+    locked()
+    export(target, "-o", (file := f"{target}.locked.yaml"))
+    assert "Prepare" in (first := Path(file).read_text())
+    export(target, "-o", file)
+    assert Path(file).read_text() == first
