@@ -9,6 +9,8 @@ from portlint.analysis.evaluate.memo import Memo
 from portlint.analysis.index.dependencies import Dependencies
 from portlint.analysis.index.work import Work
 from portlint.contract import parse_contract
+from portlint.model.records import Finding, Site
+from portlint.model.secrecy.derived import without_derived_secrets
 from portlint.testing import find
 
 
@@ -114,3 +116,13 @@ SHAPES = {
 def test_ten_times_the_code_takes_about_ten_times_the_work(make):
     assert find(make(1)).findings  # Imports are not to count.
     assert calls(lambda: find(make(100))) < 12 * calls(lambda: find(make(10)))
+
+
+def test_the_many_files_that_one_line_writes_in_a_run():
+    def concealing(size):
+        site = Site("app.py", 1, 1, 1, 2)
+        findings = [Finding(site, "env", "env.static", "API_KEY", default="hunter2")]
+        findings += [Finding(site, "writes", "fs.write", f"${{OUT}}/{n}.svg") for n in range(size)]
+        assert without_derived_secrets(findings, lambda _: False, ()) == findings
+
+    assert calls(lambda: concealing(500)) < 12 * calls(lambda: concealing(50))

@@ -40,7 +40,8 @@ class _Secrets:
     def __init__(self, findings: Iterable[Finding], is_marked: Callable[[str], bool]) -> None:
         self._is_marked = is_marked
         self.reads: list[Finding] = []
-        self._general_forms: defaultdict[tuple[str, Site], set[str]] = defaultdict(set)
+        self._general_forms: defaultdict[tuple[str, Site], dict[str, set[str]]] = defaultdict(dict)
+        """Each under the text after its last hole, since one line of a run may have thousands."""
         for each in findings:
             name = each.value
             # As a variable's whole name, `PWD` is the working folder.
@@ -48,7 +49,8 @@ class _Secrets:
             if is_named_so or (each.kind == "env" and is_marked(name)):
                 self.reads.append(each)
             if _HOLE.search(each.value):
-                self._general_forms[each.kind, each.site].add(each.value)
+                ending = _HOLE.split(each.value)[-1]
+                self._general_forms[each.kind, each.site].setdefault(ending, set()).add(each.value)
         defaults = (each.default for each in self.reads if each.default)
         self._may_give_a_token = any("*" in text or not is_plain(text) for text in defaults)
 
@@ -68,7 +70,10 @@ class _Secrets:
     def _filled_holes(self, finding: Finding) -> Iterator[tuple[str, str, str]]:
         """Each general form, each hole in it, and the text that the finding has in that place."""
         for site in sites_of(finding):
-            for form in self._general_forms.get((finding.kind, site), ()):
+            forms = self._general_forms.get((finding.kind, site), {})
+            endings = (finding.value[at:] for at in range(len(finding.value) + 1) if forms)
+            found = (form for ending in endings for form in forms.get(ending, ()))
+            for form in (each for each in found if each != finding.value):
                 parts = _HOLE.split(form)
                 pattern = "(.+?)".join(map(re.escape, parts[::2]))
                 if match := re.fullmatch(pattern, finding.value):
