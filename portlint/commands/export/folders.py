@@ -137,9 +137,11 @@ def _failures(plan: Plan, needs: Needs, target: Target) -> Iterator[Caveat]:
         outermost = [
             p for p in sealed if not any(is_within(dirname(p), o) for o in sealed if o != ".")
         ]
+        places = {path: plan.sealed[path][0].places for path in outermost}
+        listed = (f"`{path}` ({at[0]})" if at else f"`{path}`" for path, at in places.items())
         yield Alarm(
             "NOT WRITABLE",
-            f"{some(outermost, 6)}, to keep files that the repository ships, such as "
+            f"{first_few(listed, 6)}, to keep files that the repository ships, such as "
             f"`{sealed[outermost[0]]}`. Move what the service writes to its own folder.",
         )
     for path, place in plan.fixed_files.items():
