@@ -236,12 +236,14 @@ class _Expansion:
         self.entries: list[Entry] = []
         self._aliased = aliased
         self._tables_left = Limits.combinations
+        self._open: list[Table] = []
 
     def add(self, table: Table, via: Provenance, is_sure: bool) -> None:
         """`via` is that of the tables which lead here. A key that is not sure hides no other."""
         origins = table.origins if self._aliased else ()
         stored = join([stores(frame, node) for frame, node, stores in origins])
         is_kept = is_sure and not any(map(is_none, stored))
+        self._open.append(table)
         for key, value in table.entries:
             if key:
                 self.entries.append((key if is_kept else perhaps(key), tagged_lazily(value, via)))
@@ -249,10 +251,17 @@ class _Expansion:
                 self._copy_in(value(), via, is_sure)
         if stored:
             self._copy_in(stored, via, False)
+        self._open.pop()
+
+    def _is_open(self, table: Table) -> bool:
+        """A mapping that a loop copies into itself adds nothing the second time."""
+        return any(o.entries is table.entries and o.origins == table.origins for o in self._open)
 
     def _copy_in(self, sources: Values, via: Provenance, is_sure: bool) -> None:
         unknown = []
         for each in sources:
+            if type(each) is Table and self._is_open(each):
+                continue
             if type(each) is Table and self._tables_left:
                 self._tables_left -= 1
                 self.add(each, union(each.via, via), is_sure and len(sources) == 1)
