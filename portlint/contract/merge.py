@@ -25,7 +25,7 @@ _CONFLICT = re.compile(
 )
 _SAFE_VALUES = {
     **dict.fromkeys(("link", "dev"), "false"),
-    **dict.fromkeys(("external", "secret", "persistent"), "true"),
+    **dict.fromkeys(("external", "secret", "persistent", "file"), "true"),
 }
 """For each mark, the value that takes no permission and no protection away."""
 

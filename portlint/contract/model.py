@@ -42,6 +42,8 @@ class Entry(NamedTuple):
     """Only code that the deployed service never runs needs it."""
     persistent: bool | None = None
     """A path whose files must outlive the process."""
+    file: bool = False
+    """A path that is a file, though its name does not show it."""
 
     @property
     def label(self) -> str:
@@ -51,7 +53,8 @@ class Entry(NamedTuple):
     @property
     def is_annotated(self) -> bool:
         stated = (self.reason, self.required, self.secret, self.persistent)
-        return self.external or self.link or self.dev or any(each is not None for each in stated)
+        is_marked = self.external or self.link or self.dev or self.file
+        return is_marked or any(each is not None for each in stated)
 
 
 class Entries:

@@ -28,7 +28,7 @@ _ENTRY_KEYS = ("value", "external", "reason")
 _MARKS = {
     "env": ("dev", "required", "secret"),
     "hosts": ("dev", "link"),
-    "writes": ("dev", "persistent"),
+    "writes": ("dev", "persistent", "file"),
     "providers": ("dev",),
 }
 
@@ -83,7 +83,10 @@ def _entries(document: Document, node: Node | None, key: str) -> Entries:
             link=bool(_flag(document, keys, "link")),
             dev=bool(_flag(document, keys, "dev")),
             persistent=_flag(document, keys, "persistent"),
+            file=bool(_flag(document, keys, "file")),
         )
+        if entry.file and entry.is_folder:
+            document.fail(item.start, 'a "file" cannot end in a slash')
         if not entry.value:
             document.fail(item.start, f'this entry of "{key}" names nothing')
         if entry.external and not entry.reason:

@@ -71,6 +71,8 @@ class Observed(NamedTuple):
     by: tuple[str, ...]
     """The dependencies, or else the project's files, that needed it."""
     persistent: bool
+    file: bool = False
+    """It is a file, and its name does not show that."""
 
 
 class ProjectReport(NamedTuple):

@@ -63,7 +63,7 @@ PARAMETERS = {
     portlint.ProjectReport: "folder contract files findings diagnostics sizes remarks source "
     "fail_on observed",
     portlint.Finding: "site kind rule value trace required default injected shape "
-    "cause contact dev type choices description required_if traits port",
+    "cause contact dev type choices description required_if traits port conditions",
     portlint.Diagnostic: "site rule severity kind value why help trace fix cause accepted",
     testing.check_case: "case plugins rows",
     testing.find: "files plugins rows exhaustive jobs cache_dir",

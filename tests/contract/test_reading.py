@@ -41,6 +41,7 @@ def test_a_fault_is_named_with_its_place(text, message):
         {"hosts": [{"value": "a.example.org", "secret": True}]},
         {"env": [{"value": "A", "link": True}]},
         {"hosts": [{"value": "a.example.org", "persistent": True}]},
+        {"hosts": [{"value": "a.example.org", "file": True}]},
         {"clock": "real"},
         {"clock": {"mode": "system", "providers": []}},
         {"version": 2},
@@ -51,6 +52,11 @@ def test_the_parser_and_the_schema_both_refuse(document):
     with pytest.raises(PortlintError, match=r"c\.json:1:"):
         parse_contract(json.dumps(document), "c.json")
     assert not jsonschema.Draft7Validator(SCHEMA).is_valid(document)
+
+
+def test_a_folder_cannot_be_marked_as_a_file():
+    with pytest.raises(PortlintError, match="cannot end in a slash"):
+        parse_contract('{"writes": [{"value": "./out/", "file": true}]}', "c.json")
 
 
 def test_the_long_form_is_read_and_meets_the_schema():

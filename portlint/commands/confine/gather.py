@@ -202,7 +202,9 @@ def _with_parts(
 
 def _write(entry: Entry, found: Sequence[Finding], fallbacks: Fallbacks) -> Write:
     depth = entry.value.count("/")
-    if entry.is_folder or not found:
+    if entry.file:
+        is_folder = False
+    elif entry.is_folder or not found:
         is_folder = entry.is_folder or shape_by_name(entry.value) == "folder"
     else:
         is_folder = any(each.shape == "folder" or each.value.count("/") > depth for each in found)

@@ -51,11 +51,10 @@ class Judgement:
             if "renamed" in each.traits or dirname(each.value) in in_use
         }
         self._folded = entries_for(written, self._shipped if written else (), with_folder)
-        # An export would mount a folder in the place of `./queue`, and none for its journal.
-        for each, *_ in self._lacking:
-            is_alone = self._folded.get(each.value) == each.value and "*" not in each.value
-            if is_alone and shape_by_name(each.value) not in (each.shape, "database"):
-                self._folded[each.value] += "*"
+        # The entry of a database must show that it has journals, by its extension or a wildcard.
+        for each in (each for each, *_ in self._lacking if each.shape == "database"):
+            if self._folded[each.value] == each.value and shape_by_name(each.value) != "database":
+                self._folded[each.value] = each.value.rstrip("*") + "*"
         # A compiler alone makes hundreds of temporary files, which need no note each.
         for each, *_ in filter(self._is_harmless, self._lacking):
             if each.kind == "writes":
@@ -122,6 +121,7 @@ class Judgement:
                 by=tuple(sorted({each.dependency or each.finding.site.file for each in group})),
                 persistent=not entry.startswith(("<tmp>", "/tmp/"))
                 and any(each.finding.shape == "database" for each in group),
+                file=kind == "writes" and _looks_like_a_folder(entry),
             )
             for (kind, entry), group in sorted(groups.items())
             if not self._contract.entries(kind).is_vague(entry)
@@ -189,10 +189,15 @@ class Judgement:
         if self._foresight.foresaw(effect) or not self._lacks_entry(effect.finding):
             return item
         # `check` would call a plain entry unused, and `update --prune` would drop it.
-        entry = (
-            f'{{"value": {quote(self._entry(effect.finding))}, "external": true, "reason": "..."}}'
-        )
+        value = self._entry(effect.finding)
+        mark = ', "file": true' if item.kind == "writes" and _looks_like_a_folder(value) else ""
+        entry = f'{{"value": {quote(value)}, "external": true{mark}, "reason": "..."}}'
         return item._replace(help=f'if this is intended, add {entry} to "{item.kind}"')
+
+
+def _looks_like_a_folder(entry: str) -> bool:
+    """Whether a file's entry does. An export would mount a folder in its place."""
+    return not entry.endswith("/") and "*" not in entry and shape_by_name(entry) == "folder"
 
 
 def _as_one(entry: str, group: Collection[Diagnostic]) -> Collection[Diagnostic]:

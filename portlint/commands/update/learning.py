@@ -33,11 +33,11 @@ def read_observed(path: Path) -> list[Observed]:
     )
 
 
-def _observed(kind: str, value: str, by: list[str], persistent: bool, **_: object) -> Observed:
+def _observed(kind: str, value: str, by: list[str], persistent: bool, **more: object) -> Observed:
     is_text = isinstance(by, list) and all(isinstance(each, str) for each in (value, *by))
     if not is_text or GRAMMARS[kind].is_vague(GRAMMARS[kind].clean(value)):
         raise ValueError(value)
-    return Observed(kind, value, tuple(by), persistent is True)
+    return Observed(kind, value, tuple(by), persistent is True, more.get("file") is True)
 
 
 def learn(
@@ -71,7 +71,8 @@ def _additions(observed: Iterable[Observed], contract: Contract) -> Iterator[Cha
         ):
             names = (name for name in each.by if name != contract.document.file)
             reason = f"seen in a run of {first_few(names) or 'the service'}"
-            marks = ("external", *["persistent"] * (each.persistent and each.kind == "writes"))
+            of_path = (*["persistent"] * each.persistent, *["file"] * each.file)
+            marks = ("external", *(of_path if each.kind == "writes" else ()))
             yield Change("add", each.kind, each.value, marks=marks, reason=reason)
 
 

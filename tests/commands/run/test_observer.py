@@ -31,6 +31,10 @@ def test_a_write_that_node_loses_is_reported_and_learned(scratch, watch, enforce
     scratch.run("run", "--format", "json", "-o", "../run.json", "--", *command)
     scratch.run("update", "--from", "../run.json")
     assert watch(*command, options=["--enforce"]).status == 0
+    Path("kept").unlink()
+    assert (
+        "- type: bind\n      source: ./project-files/kept" in scratch.run("export", "compose").out
+    )
 
 
 @pytest.mark.parametrize(
@@ -64,7 +68,7 @@ def test_a_database_is_known_by_its_journal(scratch, watch):
     source = "import sqlite3; sqlite3.connect('state/queue').execute('create table t(a)')"
     scratch.run("run", "--format", "json", "-o", "../run.json", "--", sys.executable, "-Ic", source)
     scratch.run("update", "--from", "../run.json")
-    assert '"./state/queue"' in (contract := Path("runtime.contract.json").read_text())
+    assert '"./state/queue*"' in (contract := Path("runtime.contract.json").read_text())
     assert '"persistent": true' in contract
     assert "journal" not in contract
 
