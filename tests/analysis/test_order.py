@@ -77,3 +77,16 @@ def test_a_value_is_read_in_its_own_language_whichever_file_comes_first(script):
     source = "import pathlib, store\nstore.put(pathlib.Path('/srv/out/x'))"
     found = find({script: "process.env.PORT", "m.py": source}, [plugin]).findings
     assert {each.value for each in found} == {"PORT", "/srv/out"}
+
+
+def test_where_objects_lie_in_memory():
+    names = [f"part{n}" for n in range(12)]
+    listed = ",\n  ".join(names)
+    source = (
+        f"import requests\nclass Client:\n def __init__(self, {listed}):\n"
+        + "".join(f"  self.{name} = {name}\n" for name in names)
+        + f" def fetch_all(self): requests.get({' or '.join(f'self.{n}' for n in names)})\n"
+        + f"def main({listed}):\n Client({listed}).fetch_all()\n"
+    )
+    kept = [(find({"app.py": source}).findings, [object() for _ in range(n)]) for n in range(20)]
+    assert kept[0][0] and len({findings for findings, _ in kept}) == 1

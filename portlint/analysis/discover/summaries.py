@@ -155,13 +155,21 @@ def _split(values: Values) -> _Arrival:
     return provenance_of(unknown) if unknown else None, provenance_of(default) if default else None
 
 
+def _order(dependence: Dependence) -> tuple[object, ...]:
+    if isinstance(given := dependence.input, int):
+        return "", given, dependence[1:]
+    (code, node), name = given
+    return f".{name}", node, dependence[1:], code.id
+
+
 def _ways_in(
     dependences: frozenset[Dependence], passed: dict[Input, _Arrival | None], is_direct: bool
 ) -> tuple[Provenance, Provenance] | None:
     """The provenance of a summary's value and of its anchor; None if this call cannot give it."""
     via: Provenance = ()
     anchor: Provenance = ()
-    for each, is_default, is_part, is_anchor in dependences:
+    # Only the first few gaps of a provenance are kept, so their order must not be a set's.
+    for each, is_default, is_part, is_anchor in sorted(dependences, key=_order):
         came_by = (passed[each] or (None, None))[is_default]
         # The fallback in `given or fallback` depends on both the argument and the default.
         if came_by is None and (each, not is_default) not in (d[:2] for d in dependences):
