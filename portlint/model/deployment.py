@@ -107,6 +107,8 @@ class Image(Protocol):
     def homes(self) -> Mapping[str, str]:
         """The home of each user that it is known to have."""
 
+    def has_shell(self) -> bool | None: ...
+
     def adds_account(self) -> bool: ...
 
     def lets_user_write(self, path: str) -> bool | None:

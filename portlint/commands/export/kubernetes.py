@@ -1,6 +1,6 @@
 """The project's own workload, or else a new Deployment, with a read-only root file system."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 
 import yaml
@@ -92,19 +92,27 @@ def _add_volumes(manifest: Manifest, plan: Plan, needs: Needs, target: Target) -
     volumes = labels(openings, target.name, taken)
     _extend(manifest.container, "volumeMounts", (_mount(*each) for each in volumes.items()))
     _extend(pod, "volumes", (_volume(*each) for each in volumes.items()))
-    if steps := [
+    claims = {each.path: each.source or n for each, n in volumes.items() if each.is_lasting}
+    user, image = unprivileged_user(target), layout.image
+    can_give = user and not target.own and image and image.has_shell()
+    lasting = [name for each, name in volumes.items() if each.is_lasting]
+    steps = [_handover(lasting, user, manifest.container)] if user and can_give and lasting else []
+    steps += (
         _preparation(each, name, manifest.container, is_supplied=each.path in supplied)
         for each, name in volumes.items()
         if each.is_seeded or not each.is_folder or _may_be_built(each, layout)
-    ]:
+    )
+    if steps:
         pod["initContainers"] = [*steps, *(pod.get("initContainers") or ())]
-    if claims := {each.path: each.source or n for each, n in volumes.items() if each.is_lasting}:
+    if claims:
         if manifest.whole.get("kind") == "Deployment":
             spec.setdefault("strategy", {"type": "Recreate"})  # two pods must not share a database
-        if unprivileged_user(target) and not target.own:
-            # A new claim is root's. Kubernetes gives it to this group, and adds the user to that.
+        if can_give:
+            yield f"Widened: an init container runs as root, only to give the claims to `{user}`."
+        elif user and not target.own:
+            # Kubernetes gives a claim to this group, and adds the user to that.
             _part(pod, "securityContext")["fsGroup"] = _NOBODYS_GROUP
-        elif unprivileged_user(target) and "fsGroup" not in (pod.get("securityContext") or {}):
+        elif user and "fsGroup" not in (pod.get("securityContext") or {}):
             yield "May fail: a new claim is root's. Set the pod's `fsGroup` to let your user write."
         yield f"Prepare: a PersistentVolumeClaim for {some(list(claims.values()), 10)}."
     for path in supplied:
@@ -119,7 +127,20 @@ def _may_be_built(opening: Opening, layout: Layout) -> bool:
     is_among_code = any(is_within(opening.path, each) for each in homes)
     if not (image and opening.is_lasting and is_among_code):
         return False
-    return bool(image.ran()) and image.has_program("sh") is not False
+    return bool(image.ran()) and image.has_shell() is not False
+
+
+def _handover(volumes: Sequence[str], user: str, own: Object) -> Object:
+    """An init container. With `fsGroup` a claim stays root's, and `chmod` on it fails."""
+    limits = {"drop": ["ALL"], "add": ["CHOWN"]}
+    return {
+        "name": f"{OWN_CONTAINER_PREFIX}chown",
+        "image": own.get("image"),
+        "securityContext": {"runAsUser": 0, "readOnlyRootFilesystem": True, "capabilities": limits},
+        # Some network file systems refuse this, and are writable without it.
+        "command": ["sh", "-c", 'chown -- "$0" /mnt/* || true', user.replace("$", "$$")],
+        "volumeMounts": [{"name": each, "mountPath": f"/mnt/{each}"} for each in volumes],
+    }
 
 
 def _preparation(opening: Opening, volume: str, own: Object, *, is_supplied: bool) -> Object:

@@ -47,9 +47,9 @@ def with_values(target: Target, needs: Needs) -> Target:
     values = {**carried, **given, **target.values}
     if target.env_files:
         # The service ran with these files, and so without whatever they lack.
-        optional = {each.name for each in needs.variables if not each.required}
+        required = {each.name for each in needs.variables if each.required}
         mentioned = in_files.keys() | variables.keys() | values.keys()
-        if unset := sorted((_wanted(needs, target) & optional) - mentioned):
+        if unset := sorted(_wanted(needs, target) - required - mentioned):
             notes.append(f"Assumed: not set, since no env file has them: {some(unset, 10)}.")
             values |= dict.fromkeys(unset, "")
     environment = _environment(in_files, needs, target)
@@ -111,7 +111,7 @@ def _require_known(values: Mapping[str, str], needs: Needs) -> None:
     """A value that changed nothing would pass for one that was provided for."""
     known = {"HOME", *_destinations(needs), *_roots(needs)}
     for name, value in values.items():
-        if not needs.reads(name):
+        if not (needs.reads(name) or name in known):
             advice = did_you_mean(name, (each.name for each in needs.variables))
             raise PortlintError(f"--set: the program does not read `{name}`{advice}")
         if value and name not in known and not is_path(name, value, needs):

@@ -163,7 +163,7 @@ class Judgement:
                 severity = "warning"
             if severity != "off" and self._contract.writes.covers(finding.value):
                 why = f"writes `{finding.value}`, which cannot be left writable"
-                advice = "keep it in a folder without the repository's files, and declare that"
+                advice = "keep it in a folder of its own, and declare that"
                 site, trace = finding.site, finding.trace
                 yield Diagnostic(
                     site, "fs.write", severity, "writes", finding.value, why, advice, trace

@@ -91,7 +91,8 @@ def unexercised(
         used = {entry.value for value in values for entry in entries.covering(value)}
         used.add(DYNAMIC)  # It permits nothing, so no run could exercise it.
         if idle := [f"`{e.label}`" for e in entries if e.value not in used and not e.link]:
-            yield f"{kind} never exercised: {first_few(idle, 10)}"
+            what = "that no Python code read" if kind == "env" else "never exercised"
+            yield f"{kind} {what}: {first_few(idle, 10)}"
 
 
 def withheld_from_libraries(effects: Sequence[Effect]) -> Iterator[str]:

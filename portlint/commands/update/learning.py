@@ -56,7 +56,10 @@ def learn(
             remarks.append(f"`{each.value}` was not added, since it would also allow {excess}")
         else:
             narrow.append(each)
-    return list(_additions(narrow, deployed(contract, findings, dev=False))), remarks
+    additions = list(_additions(narrow, deployed(contract, findings, dev=False)))
+    if any(each.kind == "env" for each in additions):
+        remarks.append("the run was not given the new variables; if you set any, learn once more")
+    return additions, remarks
 
 
 def _additions(observed: Iterable[Observed], contract: Contract) -> Iterator[Change]:

@@ -120,6 +120,12 @@ class FinalImage:
                 homes |= dict.fromkeys([names[0], *option(words, "-u", "--uid")], given[0])
         return homes
 
+    def has_shell(self) -> bool | None:
+        """A base that has no package manager is distroless."""
+        if self._final.base.manager:
+            return True
+        return False if tables.base_named(self._stage.base) else None
+
     def adds_account(self) -> bool:
         return any(each.command.words[0] in _ADD_A_USER for each in self._final.steps)
 

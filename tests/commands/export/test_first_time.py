@@ -137,7 +137,31 @@ def test_a_new_volume_is_given_to_the_user(scratch, locked, export, steps, is_ro
     scratch.write("Dockerfile", IMAGE.format(f"RUN useradd app\n{steps}USER app\n"))
     scratch.code("open('data/a', 'w')")
     assert ("--entrypoint chown project -R app /srv/data`" in locked()["notes"]) == is_roots
-    assert "fsGroup" in pod_of(export("kubernetes"))["securityContext"]
+    (step, *_) = (pod := pod_of(export("kubernetes")))["initContainers"]
+    assert (step["command"][-1], step["securityContext"]["runAsUser"]) == ("app", 0)
+    assert step["volumeMounts"] == [
+        {"name": "project-srv-data", "mountPath": "/mnt/project-srv-data"}
+    ]
+    assert "securityContext" not in pod
+
+
+def test_an_image_with_no_shell_gets_its_claims_by_a_group(scratch, locked, export):
+    base = "gcr.io/distroless/python3-debian12"
+    last = IMAGE.format("USER 1000\n").replace("python:3.13", base)
+    scratch.write("Dockerfile", f"FROM python:3.13\nRUN pip install flask\n{last}")
+    scratch.code("open('data/a', 'w')")
+    locked()
+    pod = pod_of(export("kubernetes"))
+    assert ("initContainers" in pod, "fsGroup" in pod["securityContext"]) == (False, True)
+
+
+@pytest.mark.parametrize("given", [("--set", "app.data=/data"), ("--env-file", "prod.env")])
+def test_a_place_that_is_asked_for_can_be_given(scratch, locked, given):
+    scratch.write("prod.env")
+    scratch.code()
+    scratch.contract(writes=[{"value": "${app.data}/", "external": True, "reason": "WSGI"}])
+    assert "--set app.data=PATH" in locked()["notes"]
+    assert locked(*given)["read_only"]
 
 
 def test_mount_points_are_made_in_source_that_is_mounted_read_only(scratch, locked, export):

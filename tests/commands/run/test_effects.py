@@ -72,7 +72,7 @@ def test_every_way_to_read_a_variable(scratch, watch, any_python):
     )
     run = watch(any_python, "app.py")
     assert run.problems == [f"app.py:2 env.static {name}" for name in "ABCD"]
-    assert "env never exercised: `IDLE`" in run.remarks
+    assert "env that no Python code read: `IDLE`" in run.remarks
 
 
 def test_paths_are_spelled_as_the_contract_spells_them(
