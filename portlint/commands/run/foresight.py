@@ -1,9 +1,10 @@
 """Sets what a run did beside what static analysis expected of it."""
 
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from portlint.commands.run.effects import Effect
-from portlint.contract import GRAMMARS, families, uses
+from portlint.contract import GRAMMARS, Entries, Entry, families, uses
 from portlint.contract.wildcards import matches
 from portlint.judge import Verdict
 from portlint.model.records import KINDS, Finding, Site
@@ -15,6 +16,9 @@ class Foresight:
         self._findings = {kind: uses(static.findings, kind) for kind in KINDS}
         self._families = families(static.findings)
         self._silenced = static.silenced
+        # A run may write many thousands of files, so each is looked up and not searched for.
+        self._unknown = {k: list(filter(_is_unknown, found)) for k, found in self._findings.items()}
+        self._known = {kind: _as_entries(kind, self._findings[kind]) for kind in GRAMMARS}
 
     def foresaw(self, effect: Effect) -> bool:
         """Whether a static finding has this value, or an unknown one at this place."""
@@ -23,14 +27,12 @@ class Foresight:
         if seen.kind not in GRAMMARS:
             # A function that is handed in is found where it is handed over, or comes from a test.
             return seen.injected or any(_passes_through(each, seen.site) for each in candidates)
-        return any(
-            _passes_through(each, seen.site) if _is_unknown(each) else _names(each, effect)
-            for each in candidates
-        )
+        is_named = any(map(self._known[seen.kind].covers, effect.spellings))
+        return is_named or self.found_unknown(effect)
 
     def found_unknown(self, effect: Effect) -> bool:
         """Whether static analysis could not work out the value at this place."""
-        candidates = filter(_is_unknown, self._findings[effect.finding.kind])
+        candidates = self._unknown[effect.finding.kind]
         return any(_passes_through(each, effect.finding.site) for each in candidates)
 
     def knows_destination(self, variable: str) -> bool:
@@ -62,6 +64,11 @@ class Foresight:
                 if each.value == seen.value and _overlap([each.site], seen.site):
                     return effect._replace(finding=seen._replace(injected=each.injected))
         return effect
+
+
+def _as_entries(kind: str, findings: Iterable[Finding]) -> Entries:
+    grammar, known = GRAMMARS[kind], filterfalse(_is_unknown, findings)
+    return Entries(grammar, (Entry(grammar.clean(each.value), each.site) for each in known))
 
 
 def _is_unknown(static: Finding | Diagnostic) -> bool:
