@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from portlint.analysis.flow.resolver import Resolver
 from portlint.configuration.comments import Comments
 from portlint.configuration.conversions import Usage
-from portlint.configuration.guards import conditions_at, required_if
+from portlint.configuration.guards import Conditions, required_if
 from portlint.configuration.guesses import guessed_type
 from portlint.configuration.reads import Reads
 from portlint.ir.graph import Conditionality
@@ -27,6 +27,7 @@ def described(
     """`conditional` are the reads that fail without their variable, but only in some branch."""
     variables = [each for each in findings if each.rule == "env.static"]
     reads, comments = Reads(resolver), Comments(resolver.program, read, variables)
+    conditions = Conditions(resolver)
     roots = {
         (each.kind, each.value.partition("}")[0][2:]) for each in findings if "${" in each.value
     }
@@ -51,5 +52,5 @@ def described(
             elif not is_declared:
                 finding = finding._replace(type=guessed_type(finding, roots))
         elif finding.rule == "fs.write":
-            finding = finding._replace(conditions=tuple(conditions_at(resolver, finding.site)))
+            finding = finding._replace(conditions=tuple(conditions.at(finding.site)))
         yield finding

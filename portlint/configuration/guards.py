@@ -1,6 +1,7 @@
 """Finds the tests of variables that lead to a read or a write."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from portlint.analysis.flow.resolver import Resolver
 from portlint.analysis.index.program import Code, Place
@@ -9,7 +10,8 @@ from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
-from portlint.model.records import Condition, Finding, Site
+from portlint.model.records import Condition, Finding, Site, may_mean_false
+from portlint.model.secrecy import looks_secret
 
 _ENVIRONMENTS = ("os.environ", "node:process.env", "environ.Env()")
 
@@ -29,16 +31,25 @@ def required_if(resolver: Resolver, finding: Finding, read: Place) -> tuple[str,
     return tuple(sorted(set(needed)))
 
 
-def conditions_at(resolver: Resolver, site: Site) -> Iterator[Condition]:
-    """Tests of any other form are left out, so these are needed but may not be enough."""
-    unit = resolver.program.unit_at(site)
-    if unit is None or resolver.program.unit(unit).only_imports:
-        return
-    code = resolver.program.code(unit)
-    for test, truth, first, end in code.graph.branches:
-        spanned = (each for each in range(first, end) if code.nodes[each].span)
-        if any(code.origin(each).site == site for each in spanned):
-            yield from _conditions_in(resolver, code, test, truth)
+class Conditions:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._nodes = cache(_nodes_by_site)
+
+    def at(self, site: Site) -> Iterator[Condition]:
+        """Tests of any other form are left out, so these are needed but may not be enough."""
+        program = self._resolver.program
+        unit = program.unit_at(site)
+        if unit is None or program.unit(unit).only_imports:
+            return
+        code = program.code(unit)
+        for test, truth, first, end in code.graph.branches:
+            if first <= self._nodes(code).get(site, -1) < end:
+                yield from _conditions_in(self._resolver, code, test, truth)
+
+
+def _nodes_by_site(code: Code) -> dict[Site, NodeId]:
+    return {code.origin(n).site: n for n, node in enumerate(code.nodes) if node.span}
 
 
 def _conditions_in(
@@ -55,14 +66,20 @@ def _conditions_in(
         test, truth = node.operands[0], truth == (node.operator == "==")
     elif type(node) is ir.Operation and node.operator == "in":
         names = _tested_in(resolver, code, test)
-        yield from (Condition(name, None, None, truth) for name in names if len(names) == 1)
+        yield from (Condition(name, None, False, truth) for name in names if len(names) == 1)
         return
     options = [each for each in resolver.values(code, test, ()) if not is_none(each)]
     texts = [each for each in options if type(each) is Text]
     defaults = [each.literal for each in texts if each.literal is not None]
     read = [piece for each in texts if each.literal is None for piece in each.pieces]
-    if texts == options and len(defaults) <= 1 and [piece.kind for piece in read] == ["env"]:
-        yield Condition(read[0].text, equals, next(iter(defaults), None), truth)
+    if texts != options or len(defaults) > 1 or [piece.kind for piece in read] != ["env"]:
+        return
+    name, default = read[0].text, next(iter(defaults), None)
+    if equals is None:
+        if not may_mean_false(default or ""):
+            yield Condition(name, None, bool(default), truth)
+    elif not looks_secret(name, equals):
+        yield Condition(name, equals, default == equals, truth)
 
 
 def _tested_in(resolver: Resolver, code: Code, test: NodeId) -> list[str]:

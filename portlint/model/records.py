@@ -61,17 +61,22 @@ class Condition(NamedTuple):
     variable: str
     equals: str | None
     """The text that it is compared with. None if it is only asked whether it is set."""
-    default: str | None
+    by_default: bool
+    """The test's result while the variable is not set."""
     truth: bool
 
     def rules_out(self, value: str | None) -> bool:
         """Whether the branch is not taken while the variable has this value, or is not set."""
-        text = self.default if value is None else value
+        if value is None:
+            return self.by_default != self.truth
         if self.equals is not None:
-            return (text == self.equals) != self.truth
-        # A library may have made a boolean of it, and `in` is true of an empty text.
-        is_doubtful = (text or "").lower() in ("0", "false", "no", "off", "n", "f") or value == ""
-        return not is_doubtful and bool(text) != self.truth
+            return (value == self.equals) != self.truth
+        return not (self.truth or value == "" or may_mean_false(value))
+
+
+def may_mean_false(text: str) -> bool:
+    """A library may have made a boolean of the text before the code tests it."""
+    return text.lower() in ("0", "false", "no", "off", "n", "f")
 
 
 class Finding(NamedTuple):

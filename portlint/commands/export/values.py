@@ -69,7 +69,8 @@ def _environment(
         if each.origin == "script" or (each.origin == "service" and target.own):
             found[name] = each.value
     unknown = {name for name in present if found[name] is None}
-    return {name: value for name, value in found.items() if name not in unknown} | {**target.values}
+    known = {name: value for name, value in found.items() if name not in unknown}
+    return known | {name: value or None for name, value in target.values.items()}
 
 
 def _destinations(needs: Needs) -> set[str]:

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+import portlint
+
 START = 'CMD ["python", "app.py"]\n'
 IMAGE = f"FROM python:3.13\nWORKDIR /srv\nCOPY . .\n{{}}{START}"
 STATIC = (
@@ -376,6 +378,7 @@ def test_a_write_that_may_never_run_does_not_stop_the_start(scratch, locked, exp
         ("not os.getenv('DB')", "DB=false", True),
         ("os.getenv('DB')", "", False),
         ("os.getenv('DB', 'on')", "", True),
+        ("not os.getenv('DB', '0')", "", True),
         ("os.getenv('DB', 'pg') == 'lite'", "", False),
         ("os.getenv('DB', 'lite') == 'lite'", "", True),
         ("os.getenv('DB', 'lite') == 'lite'", "DB=pg", False),
@@ -392,6 +395,21 @@ def test_a_write_that_the_env_file_rules_out_is_no_alarm(scratch, locked, test, 
     scratch.write("prod.env", values or "")
     notes = locked(*(["--env-file", "prod.env"] if values is not None else []))["notes"]
     assert ("NOT WRITABLE" in notes, "going by `DB`" in notes) == (is_written, not is_written)
+
+
+@pytest.mark.parametrize(
+    "test", ["os.getenv('API_KEY', 'hunter2')", "os.getenv('API_KEY') == 'hunter2'"]
+)
+def test_no_condition_holds_a_secret(scratch, test):
+    scratch.code(f"if {test}: open('a.log', 'w')")
+    writes = [each for each in portlint.scan().projects[0].findings if each.kind == "writes"]
+    assert writes and "hunter2" not in repr(writes)
+
+
+def test_a_variable_that_is_said_to_be_unset_has_its_default(scratch, locked):
+    scratch.code("import sqlite3", "if os.getenv('DB', 'lite') == 'lite': sqlite3.connect('a.db')")
+    scratch.write("prod.env", "DB=pg")
+    assert "NOT WRITABLE" in locked("--env-file", "prod.env", "--set", "DB=")["notes"]
 
 
 def test_one_use_that_is_not_ruled_out_keeps_the_alarm(scratch, locked):
