@@ -19,12 +19,7 @@ def read(
     declared: Declared | None = None,
 ) -> Iterator[Found]:
     for name in names:
-        # `process.env[port]` stands beside a test for a number. No shell can set such a name.
-        if (
-            name.skeleton
-            and not name.skeleton.isdecimal()
-            and not any(piece.text == WALKED_KEY for piece in name.pieces)
-        ):
+        if name.skeleton and not any(piece.text == WALKED_KEY for piece in name.pieces):
             rule = "env.dynamic" if name.literal is None else "env.static"
             fallback = describe(default)
             is_required = required and default is None
