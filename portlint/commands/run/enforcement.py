@@ -61,7 +61,6 @@ def enforcing(needs: Needs, variables: Mapping[str, str], folder: Path) -> Itera
         )
         if marked := [f"`{label}`" for _, label in needs.for_development]:
             notes.append(f"left out unless --dev is given: {first_few(marked)}")
-        # portlint: allow fs.write -- the folders that the checked project declares
         writable.add([each for each in plan.granted if _is_declared(each[1].write, needs)])
         paths = [*(f"/dev/{name}" for name in _DEVICES), *_redirected_streams(), *writable.paths]
         yield Enforcement(tuple(filter(os.path.exists, paths)), variables, tuple(notes))
