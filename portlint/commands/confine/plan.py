@@ -9,8 +9,14 @@ from typing import NamedTuple
 from portlint.commands.confine.layout import Layout
 from portlint.commands.confine.lifetime import is_data
 from portlint.commands.confine.needs import Needs, Write, is_replaced
-from portlint.commands.confine.paths import Grant, grant_for, variable_of, writes_with
-from portlint.contract.propose import is_shared_folder
+from portlint.commands.confine.paths import (
+    Grant,
+    grant_for,
+    shape_by_name,
+    variable_of,
+    writes_with,
+)
+from portlint.contract.propose import is_everyones_folder, is_shared_folder, is_temporary_folder
 from portlint.model.deployment import Mount, is_within
 
 _KERNEL_FOLDERS = ("/dev", "/proc", "/sys")
@@ -200,7 +206,9 @@ class Plan:
         if path in self._shipped:
             return False
         image = self._layout.image
-        is_known = is_shared_folder(path) or bool(self._shipped_under(path))
+        # `/home/notes.txt` has the form of a home folder.
+        is_systems = is_everyones_folder(path) and shape_by_name(path) == "folder"
+        is_known = is_systems or is_temporary_folder(path) or bool(self._shipped_under(path))
         return is_known or bool(image and image.has_folder(path, copied=False))
 
     def _needs_own(self, write: Write, folder: str, mount: Mount) -> bool:

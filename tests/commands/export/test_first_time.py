@@ -348,6 +348,15 @@ def test_no_file_is_mounted_over_a_folder(scratch, locked, folder):
     assert (service["volumes"], "NOT CREATED" in service["notes"]) == ([], False)
 
 
+@pytest.mark.parametrize("file", ["/var/app.log", "/var/state", "/home/notes.txt"])
+def test_no_folder_is_mounted_over_a_file_in_a_system_folder(scratch, locked, file):
+    scratch.code(f"open('{file}', 'a')")
+    scratch.contract(writes=[file])
+    service = locked()
+    assert (service["volumes"], service["tmpfs"]) == ([], ["/tmp"])
+    assert "NOT READ-ONLY" in service["notes"]
+
+
 def test_no_folder_is_mounted_in_a_databases_place(scratch, locked):
     scratch.code(
         "import sqlite3; path = 'app.db'",
