@@ -44,9 +44,10 @@ def in_local_time(call: Call) -> Iterator[Found]:
 
 
 # Methods are found by name. A hook on `now().astimezone` would have every timestamp followed.
-@on_method("astimezone", given=(0,))
+@on_method("astimezone")
 def to_local_time(call: Call) -> Iterator[Found]:
-    if call.is_python and call.argument(0, "tz") is None:
+    zone = call.argument(0, "tz")
+    if call.is_python and (zone is None or zone.is_none):
         yield Found("clock", "clock.local", "datetime.datetime.astimezone")
 
 
@@ -55,6 +56,7 @@ def of_a_date(call: Call) -> Iterator[Found]:
     method = call.spelling.rpartition(".")[2]
     if call.is_python or (method in _FORMATS and call.argument(1)):  # Options may name a zone.
         return
-    # Numbers have `toLocaleString` too, and `setDate` is as often a form's.
-    if call.name.startswith("Date().") or (method in _GETTERS and not call.positional):
+    # Numbers have `toLocaleString` too, and forms `setDate`. A date's getters take no argument.
+    is_anyones = method in ("toLocaleString", "setDate") or (method in _GETTERS and call.positional)
+    if not is_anyones or call.name.startswith("Date()."):
         yield Found("clock", "clock.local", f"Date().{method}")

@@ -160,6 +160,7 @@ datetime.fromtimestamp(1)  # want: clock.local
 datetime.fromtimestamp(1, tz=UTC)
 time.localtime(1)  # want: clock.local
 def shown(at): return at.astimezone()  # want: clock.local
+def local(at): return at.astimezone(None)  # want: clock.local
 def kept(at): return at.astimezone(UTC), at.astimezone(tz=UTC)
 --- a.js
 new Date(1).getHours(); // want: clock.local
@@ -167,6 +168,8 @@ new Date(1).setHours(0); // want: clock.local
 new Date(1).toLocaleString("de"); // want: clock.local
 new Date(1).toLocaleString("de", { timeZone: "UTC" });
 export const day = (at) => at.getDay(); // want: clock.local
+export const start = (at) => at.setHours(0); // want: clock.local
+export const shown = (at) => at.toLocaleDateString(); // want: clock.local
 export const other = (form, total) => form.setDate(total.toLocaleString());
 new Date(1).getUTCHours();
 """)
