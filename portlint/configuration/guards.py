@@ -10,8 +10,9 @@ from portlint.analysis.values.text import Text
 from portlint.ir import nodes as ir
 from portlint.ir.graph import TOP
 from portlint.ir.nodes import NodeId
-from portlint.model.records import Condition, Finding, Site, may_mean_false
+from portlint.model.records import Condition, Finding, Site
 from portlint.model.secrecy import looks_secret
+from portlint.model.switches import may_mean_false
 
 _ENVIRONMENTS = ("os.environ", "node:process.env", "environ.Env()")
 

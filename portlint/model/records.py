@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from portlint.model.switches import may_mean_false
+
 if TYPE_CHECKING:
     from portlint.model.deployment import Deployment, Reach
 
@@ -72,11 +74,6 @@ class Condition(NamedTuple):
         if self.equals is not None:
             return (value == self.equals) != self.truth
         return not (self.truth or value == "" or may_mean_false(value))
-
-
-def may_mean_false(text: str) -> bool:
-    """A library may have made a boolean of the text before the code tests it."""
-    return text.lower() in ("0", "false", "no", "off", "n", "f")
 
 
 class Finding(NamedTuple):

@@ -56,7 +56,7 @@ TOOL_TABLES = re.compile(
     rb"|pytest|ruff|ty|vulture)[.\]].*?(?=^[ \t]*\[|\Z)",
     re.MULTILINE | re.DOTALL,
 )
-"""Likewise the tables of pyproject.toml."""
+"""The tables of pyproject.toml that only development tools read."""
 
 SERVICE_SCRIPT = re.compile(r"(?:pre)?(?:start|serve|dev$)|.*(?:prod|worker|migrat|cron|release)")
 

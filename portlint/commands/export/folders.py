@@ -30,7 +30,7 @@ def plan_folders(needs: Needs, target: Target, *, mounts: bool) -> tuple[Plan, l
     if mounts and target.service and not target.workdir:
         shipped = [each for each in shipped if not target.service.lacks(each)]
     plan = Plan(needs, layout_of(needs, target), shipped, mounts=mounts)
-    closed = list(close_unconfirmed(plan, needs)) if mounts else []
+    closed = close_unconfirmed(plan, needs) if mounts else []
     notes = [*_failures(plan, needs, target), *closed, *_choices(plan, needs, target)]
     if mounts:
         notes += [*_present_mounts(plan, needs, target), *_lifetimes(plan)]

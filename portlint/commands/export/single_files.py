@@ -28,7 +28,7 @@ def files_to_supply(plan: Plan, needs: Needs) -> list[str]:
     return sorted({path for path, write in writes if not _may_start_empty(path, write, needs)})
 
 
-def close_unconfirmed(plan: Plan, needs: Needs) -> Iterator[Alarm]:
+def close_unconfirmed(plan: Plan, needs: Needs) -> list[Alarm]:
     """Mounts a file that the operator must bring only if its entry says that it is needed.
 
     No container starts without it, and the write may lie in a command or branch that never runs.
@@ -43,7 +43,8 @@ def close_unconfirmed(plan: Plan, needs: Needs) -> Iterator[Alarm]:
         plan.close(closed)
         listed = first_few((f"`{path}` ({places[path][0]})" for path in closed), 6)
         advice = "If the service writes one, give it a folder of its own, or mark it `persistent`."
-        yield Alarm("NOT WRITABLE", f"{listed}, beside the code. {advice}")
+        return [Alarm("NOT WRITABLE", f"{listed}, beside the code. {advice}")]
+    return []
 
 
 def _may_start_empty(path: str, write: Write, needs: Needs) -> bool:
